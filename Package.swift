@@ -24,7 +24,7 @@ func library(_ name: String, pkgConfig: String, apt: String, brew: String) -> Ta
 
 /// The fuzz targets are ordinary tests, and for `Tools/fuzz` a program that libFuzzer drives.
 var fuzzing: Target {
-  let uses: [Target.Dependency] = ["TallybookSimulation", "TallybookImport", "TallybookServer"]
+  let uses: [Target.Dependency] = ["TallybookSimulation", "TallybookCLI", "TallybookServer"]
   return Context.environment["TALLYBOOK_FUZZ"] == nil
     ? .testTarget(name: "FuzzTests", dependencies: uses, path: "Tests/Fuzz", exclude: ["Findings", "Driver"])
     : .executableTarget(name: "fuzz", dependencies: uses, path: "Tests/Fuzz", exclude: ["Findings", "Brief"])
