@@ -98,6 +98,7 @@ let package = Package(
       exclude: ["Runner"]),
     .executableTarget(
       name: "simulate", dependencies: ["TallybookSimulation"], path: "Tests/Simulation/Runner"),
+    .executableTarget(name: "senders", dependencies: ["Tallybook"], path: "Tools/Benchmark/Senders"),
     fuzzing,
     .testTarget(name: "CoreTests", dependencies: ["TallybookSimulation"], path: "Tests/Core"),
     .testTarget(

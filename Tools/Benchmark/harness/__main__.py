@@ -3,12 +3,14 @@
 import importlib
 import pkgutil
 import sys
+import time
 from types import ModuleType
 
 from . import benchmarks
 from .disk import scratch_folder
-from .measure import BenchmarkError
+from .measure import BenchmarkError, progress
 from .options import parse_options
+from .table import Goal, summary
 
 
 def discover() -> dict[str, ModuleType]:
@@ -22,17 +24,25 @@ def main() -> int:
     modules = discover()
     summaries = {name: (module.__doc__ or "").split("\n")[0] for name, module in modules.items()}
     names, options = parse_options(summaries)
+    goals: list[Goal] = []
     for name in names:
+        started = time.perf_counter()
         print(f"## {name}\n\n{summaries[name]}\n", flush=True)
         try:
             with scratch_folder() as scratch:
-                for table in modules[name].run(options, scratch):
-                    print(table.markdown(), flush=True)
+                for found in modules[name].run(options, scratch):
+                    if isinstance(found, Goal):
+                        goals.append(found)
+                    else:
+                        print(found.markdown(), flush=True)
         except (BenchmarkError, OSError) as error:
             print(f"bench: {name}: {error}", file=sys.stderr)
             return 1
         except KeyboardInterrupt:
             return 130
+        progress(f"{name} took {time.perf_counter() - started:.0f} s")
+    if goals:
+        print(f"## Targets\n\n{summary(goals).markdown()}")
     return 0
 
 

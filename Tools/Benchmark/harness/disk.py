@@ -1,8 +1,9 @@
 """Scratch folders, and what they take on disk."""
 
 import os
+import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,6 +27,19 @@ def bytes_on_disk(path: Path) -> int:
     """Counts allocated blocks, so that the holes of a sparse file are left out."""
     path.stat()  # A missing path is an error, not zero bytes.
     return sum(file.stat().st_blocks * 512 for file in files_under(path))
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    """The lines bring their own ends."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(lines)
+    settle(path)
+    return path
+
+
+def copy(source: Path, target: Path) -> None:
+    """Keeps links and the holes of sparse files."""
+    subprocess.run(["cp", "-a", source, target], check=True)
 
 
 def settle(path: Path) -> None:

@@ -1,11 +1,11 @@
 """Timing whole processes, and checking what they answered."""
 
-import json
+import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,21 +34,42 @@ def time_process(arguments: Sequence[str | Path], output: Path) -> float:
 def first_refusal(results: Path) -> str:
     with results.open(encoding="utf-8", errors="replace") as lines:
         refusals = (f"line {n}: {s.strip()}" for n, s in enumerate(lines, 1) if '"ok":false' in s)
-        return next(refusals, "no message")
+        return next(refusals, "none")
+
+
+def count_in_lines(path: Path, *needles: bytes) -> list[int]:
+    """How often each occurs. It takes a second for ten million lines, which parsing them would not."""
+    counts = [0] * len(needles)
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20) + file.readline():
+            counts = [count + chunk.count(needle) for count, needle in zip(counts, needles, strict=True)]
+    return counts
 
 
 def require_accepted(commands: Path, results: Path) -> None:
     """Fails unless each line of `commands` has a result, and none is a refusal or a duplicate."""
-    answered = 0
-    with results.open("rb") as lines:
-        for answered, line in enumerate(lines, 1):
-            result = json.loads(line)
-            if result.get("ok") is not True or result.get("duplicate"):
-                raise BenchmarkError(f"line {answered} of {commands.name} was answered {result}")
-    with commands.open("rb") as lines:
-        sent = sum(1 for _ in lines)
-    if answered != sent:
-        raise BenchmarkError(f"{commands.name} has {sent:,} lines, but {answered:,} results")
+    [sent] = count_in_lines(commands, b"\n")
+    accepted, duplicates = count_in_lines(results, b'{"ok":true', b'"duplicate":true')
+    if accepted != sent or duplicates:
+        raise BenchmarkError(
+            f"of {sent:,} lines in {commands.name}, {accepted:,} were accepted, {duplicates:,} of them "
+            f"as duplicates; the first refusal: {first_refusal(results)}"
+        )
+
+
+def in_turns(runs: int, title: str, tasks: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    """Runs each task once, then each again, and gives the median of each one's seconds."""
+    rounds = []
+    for number in range(1, runs + 1):
+        rounds.append({name: task() for name, task in tasks.items()})
+        progress(f"{title}, run {number}: " + ", ".join(f"{n} {s:.3g} s" for n, s in rounds[-1].items()))
+    return {name: statistics.median(each[name] for each in rounds) for name in tasks}
+
+
+def heap_bytes(process: int) -> int:
+    """Memory that no file backs. LMDB's maps are the system's page cache, not heap."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return 1024 * sum(map(int, re.findall(r"(?:RssAnon|VmSwap):\s*(\d+) kB", status)))
 
 
 def median_rate(count: int, seconds: Iterable[float]) -> float:

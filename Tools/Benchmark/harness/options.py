@@ -7,6 +7,10 @@ from pathlib import Path
 
 from .disk import BUILD
 
+STANDARD = ["show-night", "scale", "event-stores"]
+EVENTS = 10_000_000
+QUICK = {"runs": 1, "users": 1000, "commands": 3000, "events": 100_000}
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,6 +21,7 @@ class Options:
     users: int
     commands: int | None
     batches: list[int]
+    events: int = EVENTS
 
 
 def positive(text: str) -> int:
@@ -35,19 +40,33 @@ def parse_options(summaries: dict[str, str]) -> tuple[list[str], Options]:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="benchmarks to run (default: all)")
+    add("names", nargs="*", metavar="NAME", help=f"benchmarks to run, or all (default: {' '.join(STANDARD)})")
     add("--tally", type=Path, metavar="PATH", help="measure this program, and build none")
     add("--runs", type=positive, default=3, metavar="N", help="runs for each median (default: 3)")
     add("--users", type=positive, default=20_000, metavar="N", help="users (default: 20000)")
     add("--commands", type=positive, metavar="N", help="timed commands, at every batch size")
     add("--batch", type=positive, action="append", metavar="N", help="commands a commit; repeats")
+    add(
+        "--events",
+        type=positive,
+        default=EVENTS,
+        metavar="N",
+        help=f"the large store of scale (default: {EVENTS})",
+    )
+    add("--quick", action="store_true", help="one run at small sizes, to see that it all works")
     given = parser.parse_intermixed_args()
+    if given.quick:
+        parser.set_defaults(**QUICK)
+        given = parser.parse_intermixed_args()
+    if given.events < 10_000:
+        parser.error("--events must be at least 10000")
 
-    for name in given.names:
+    names = list(summaries) if given.names == ["all"] else given.names or STANDARD
+    for name in names:
         if name not in summaries:
             parser.error(f"no benchmark is named {name!r}; choose from {', '.join(summaries)}")
     tally = (given.tally or BUILD / "release" / "tally").absolute()
     if not (tally.is_file() and os.access(tally, os.X_OK)):
         parser.error(f"{tally} is not a program")
-    options = Options(tally, given.runs, given.users, given.commands, given.batch or [])
-    return given.names or list(summaries), options
+    options = Options(tally, given.runs, given.users, given.commands, given.batch or [], given.events)
+    return names, options

@@ -4,27 +4,28 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .disk import bytes_on_disk, settle
+from .disk import bytes_on_disk, copy, settle, write_lines
 from .measure import Json, require_accepted, time_process
 
 
 def write_json_lines(path: Path, lines: Iterable[Json]) -> Path:
-    with path.open("w", encoding="utf-8") as file:
-        for line in lines:
-            print(json.dumps(line, ensure_ascii=False, separators=(",", ":")), file=file)
-    settle(path)
-    return path
+    return write_lines(
+        path, (json.dumps(each, ensure_ascii=False, separators=(",", ":")) + "\n" for each in lines)
+    )
 
 
 class Store:
-    """A new store in `folder`. What the last call printed is in the file `output`."""
+    """A new store in `folder`, or a copy of `like`. What the last call printed is in the file `output`."""
 
-    def __init__(self, tally: Path, folder: Path) -> None:
+    def __init__(self, tally: Path, folder: Path, like: "Store | None" = None) -> None:
         self.tally = tally
         self.path = folder / "tally.store"
         self.output = folder / "tally.output"
         self._queries = folder / "queries.jsonl"
-        self._call("init")
+        if like:
+            copy(like.path, self.path)
+        else:
+            self._call("init")
 
     def time(self, *arguments: str | Path) -> float:
         """The seconds that `tally ARGUMENTS` takes, once earlier writes are on the disk."""
@@ -53,6 +54,10 @@ class Store:
             if page["next"] is None:
                 return
             cursor = {"after": page["next"]}
+
+    def position(self) -> int:
+        self._call("audit", "checkpoint")
+        return int(json.loads(self.output.read_text())["position"])
 
     def sizes(self) -> dict[str, int]:
         return {f"{part}/": bytes_on_disk(self.path / part) for part in ("log", "views")}

@@ -6,7 +6,6 @@
 import json
 import os
 import pty
-import re
 import select
 import statistics
 import subprocess
@@ -18,7 +17,7 @@ from xml.etree.ElementTree import iterparse
 
 from ..apple_export import Export, write_export
 from ..disk import scratch_folder, settle
-from ..measure import BenchmarkError, progress
+from ..measure import BenchmarkError, heap_bytes, progress
 from ..options import Options
 from ..store import Store, write_json_lines
 from ..table import Table
@@ -38,12 +37,6 @@ def walk(path: Path) -> float:
     for _, element in iterparse(path):
         element.clear()
     return time.perf_counter() - started
-
-
-def heap_bytes(process: int) -> int:
-    """Resident memory that no file backs. LMDB's maps are the system's page cache, not heap."""
-    found = re.search(r"RssAnon:\s*(\d+) kB", Path(f"/proc/{process}/status").read_text())
-    return int(found[1]) * 1024 if found else 0
 
 
 def watch_import(store: Store, export: Export) -> Run:

@@ -1,62 +1,27 @@
-"""Durable posts, quiz answers, workouts and interruptions: `tally run` beside SQLite."""
+"""Durable commands, a rebuild, ranks and an audit, beside SQLite, Redis and the bare libraries."""
 
+import json
+import random
+import statistics
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from ..disk import scratch_folder
-from ..measure import median_rate, progress
-from ..night.outcome import require_same
-from ..night.readers import read_peer, read_store
-from ..night.reference import expected_outcome
-from ..night.workload import show_night
+from ..disk import write_lines
+from ..limit import time_hashing
+from ..measure import BenchmarkError, in_turns, progress
+from ..night.contest import Contest, Venue
+from ..night.outcome import Board
+from ..night.workload import SHOW
 from ..options import Options
-from ..peer import Peer, write_tab_separated
-from ..store import Store, write_json_lines
-from ..table import Table
+from ..store import write_json_lines
+from ..table import Goal, Table
 
+# By the commands that share a commit.
+TIMES_SQLITE = {1: 0.8, 64: 3, 1000: 4}
+TASKS = {64: 64, 1000: 1024}
 
-@dataclass(frozen=True)
-class Sample:
-    seconds: float
-    bytes_added: dict[str, int]
-
-
-class Contest:
-    """One workload, which each system runs from a fresh set-up and must get right."""
-
-    def __init__(self, options: Options, batch: int, scratch: Path) -> None:
-        night = show_night(options.users, options.commands or default_commands(batch))
-        self.tally = options.tally
-        self.batch = batch
-        self.users = night.users
-        self.commands = len(night.timed)
-        self.expected = expected_outcome(night.set_up + night.timed)
-        self.json_set_up = write_json_lines(scratch / "set-up.jsonl", night.set_up)
-        self.json_timed = write_json_lines(scratch / "timed.jsonl", night.timed)
-        self.peer_set_up = write_tab_separated(scratch / "set-up.tsv", night.set_up)
-        self.peer_timed = write_tab_separated(scratch / "timed.tsv", night.timed)
-
-    def run_tally(self) -> Sample:
-        with scratch_folder() as folder:
-            store = Store(self.tally, folder)
-            store.run(self.json_set_up)
-            before = store.sizes()
-            seconds = store.run(self.json_timed, self.batch)
-            added = growth(before, store.sizes())
-            found = read_store(store, self.expected.boards, self.users)
-            require_same("tally", found, self.expected)
-            return Sample(seconds, added)
-
-    def run_peer(self) -> Sample:
-        with scratch_folder() as folder:
-            peer = Peer(folder)
-            peer.run(self.peer_set_up)
-            before = peer.sizes()
-            peer.preallocate_wal()
-            seconds = peer.run(self.peer_timed, self.batch)
-            require_same("SQLite", read_peer(peer, self.expected.boards), self.expected)
-            return Sample(seconds, growth(before, peer.sizes()))
+OUR_RANKS, THEIR_RANKS = 100_000, 2000
 
 
 def default_commands(batch: int) -> int:
@@ -64,30 +29,121 @@ def default_commands(batch: int) -> int:
     return min(200_000, max(5_000, 800 * batch))
 
 
-def growth(before: dict[str, int], after: dict[str, int]) -> dict[str, int]:
-    return {part: after[part] - before[part] for part in after}
+class Writing:
+    """The tables and goals of durable commands, which gain rows with each batch size."""
 
+    def __init__(self, options: Options) -> None:
+        self.runs = options.runs
+        self.senders = options.tally.with_name("senders")
+        self.speed = Table(
+            f"Commands a second, from {options.users:,} users (median of {options.runs}):",
+            ["A commit", "Commands", "`tally run`", "SQLite", "Redis", "The limit", "Share of the limit"],
+        )
+        self.sends = Table(
+            "Tasks that each await `book.send`:", ["Tasks", "Commands a second", "p50, ms", "p99, ms"]
+        )
+        if not self.senders.exists():
+            progress(f"`book.send` is not measured, since {self.senders} is missing")
 
-def run(options: Options, scratch: Path) -> Iterator[Table]:
-    speed = Table(
-        f"Commands a second, with {options.users:,} users (median of {options.runs}):",
-        ["Batch", "Commands", "tally", "SQLite", "Ratio"],
-    )
-    space = Table("Bytes added on disk for each command:", ["Batch", "log/", "views/", "SQLite"])
-    for batch in options.batches or (1, 64, 1000):
-        contest = Contest(options, batch, scratch)
-        ours, theirs = [], []
-        for number in range(1, options.runs + 1):
-            ours.append(contest.run_tally())
-            theirs.append(contest.run_peer())
-            progress(
-                f"batch {batch}, run {number}: "
-                f"tally {ours[-1].seconds:.2f} s, SQLite {theirs[-1].seconds:.2f} s"
+    def measure(self, contest: Contest) -> Iterator[Goal]:
+        batch, tasks = contest.batch, TASKS.get(contest.batch) if self.senders.exists() else None
+        systems = {
+            "tally": contest.run_tally,
+            "SQLite": contest.run_sqlite,
+            "Redis": contest.run_redis,
+            "limit": contest.run_limit,
+        }
+        shared = {"tasks": partial(contest.run_tasks, self.senders, tasks)} if tasks else {}
+        seconds = in_turns(self.runs, f"{batch:,} a commit", systems | shared)
+        rates = {name: contest.length / each for name, each in seconds.items()}
+        share = f"{rates['tally'] / rates['limit']:.0%}"
+        self.speed.add(batch, contest.length, *(rates[name] for name in systems), share)
+
+        work = f"`tally run`, {batch:,} a commit"
+        if batch in TIMES_SQLITE:
+            yield Goal(
+                work, rates["tally"] / rates["SQLite"], "at least", TIMES_SQLITE[batch], "times SQLite"
             )
-        our_rate = median_rate(contest.commands, (sample.seconds for sample in ours))
-        their_rate = median_rate(contest.commands, (sample.seconds for sample in theirs))
-        speed.add(batch, contest.commands, our_rate, their_rate, f"{our_rate / their_rate:.2f}")
-        added = ours[-1].bytes_added | theirs[-1].bytes_added
-        space.add(batch, *(added[part] / contest.commands for part in space.columns[1:]))
-    yield speed
-    yield space
+        if batch == 64:
+            yield Goal(work, rates["tally"] / rates["Redis"], "over", 1, "times Redis")
+        if batch == 1000:
+            yield Goal(work, rates["tally"] / rates["Redis"], "at least", 2, "times Redis")
+        if tasks:
+            waits = (statistics.median(run[name] for run in contest.sends) for name in ("p50", "p99"))
+            self.sends.add(tasks, rates["tasks"], *(f"{1000 * wait:.1f}" for wait in waits))
+            work = f"{tasks:,} tasks that await `book.send`"
+            yield Goal(work, rates["tasks"] / rates["tally"], "at least", 0.8, "times `tally run`")
+
+
+def space(contest: Contest) -> Iterator[Table | Goal]:
+    venue = contest.venue
+    before, after = venue.store.sizes() | venue.sqlite.sizes(), contest.store.sizes() | contest.sqlite.sizes()
+    added = {part: (after[part] - before[part]) / contest.length for part in after}
+    table = Table(
+        f"Bytes that an event adds on disk, free pages included, at {contest.batch:,} a commit:",
+        ["The log", "The views", "SQLite, in all"],
+    )
+    table.add(*added.values())
+    yield table
+    yield Goal("An event in the log", added["log/"], "at most", 250, "bytes")
+
+
+def time_ranks(contest: Contest, runs: int) -> dict[str, float]:
+    """The seconds of one rank on the show's board."""
+    store, sqlite, folder = contest.store, contest.sqlite, contest.venue.folder
+    board = Board(f"show:{SHOW}")
+    users = random.Random(1).choices(contest.users, k=min(OUR_RANKS, 5 * len(contest.users)))
+    few = users[:THEIR_RANKS]
+    ours = write_json_lines(
+        folder / "ranks.jsonl", ({"query": "rank", "board": board.name, "user": u} for u in users)
+    )
+    theirs = write_lines(folder / "ranks.txt", (f"{user}\n" for user in few))
+    tasks = {"tally": lambda: store.run(ours), "peer": lambda: sqlite.time("rank", theirs, SHOW)}
+    seconds = in_turns(runs, "rank", tasks)
+
+    standings = {each.user: (each.rank, each.points) for each in contest.expected.boards[board]}
+    for system, output, asked in ("tally", store.output, users), ("SQLite", sqlite.output, few):
+        for user, line in zip(asked, map(json.loads, output.read_bytes().splitlines()), strict=True):
+            result = line.get("result", line)
+            if (result["rank"], result["points"]) != standings.get(user, (None, 0)):
+                raise BenchmarkError(f"{system} is wrong about the rank of {user}: {result}")
+    return {"tally": seconds["tally"] / len(users), "peer": seconds["peer"] / len(few)}
+
+
+def reading(contest: Contest, runs: int) -> Iterator[Table | Goal]:
+    store, sqlite = contest.store, contest.sqlite
+    events = store.position()
+
+    def refold() -> float:
+        sqlite.preallocate_wal()
+        return sqlite.time("refold")
+
+    audit = in_turns(
+        runs, "audit", {"tally": lambda: store.time("audit", "verify"), "peer": lambda: time_hashing(store)}
+    )
+    rebuild = in_turns(runs, "rebuild", {"tally": lambda: store.time("rebuild"), "peer": refold})
+    table = Table(
+        f"On the {events:,} events that the last night leaves (median of {runs}):",
+        ["Work", "A second", "`tally`", "Peer", "The peer is"],
+    )
+    for work, things, count, seconds, peer, target in (
+        ("A full rebuild", "Events", events, rebuild, "SQLite", 1.5),
+        (f"`rank` among {len(contest.users):,} users", "Ranks", 1, time_ranks(contest, runs), "SQLite", 50),
+        ("`audit verify`", "Events", events, audit, "hashing alone", 1 / 3),
+    ):
+        table.add(work, things, count / seconds["tally"], count / seconds["peer"], peer)
+        yield Goal(work, seconds["peer"] / seconds["tally"], "at least", target, f"times {peer}")
+    yield table
+
+
+def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
+    venue, writing = Venue(options, scratch), Writing(options)
+    for batch in options.batches or TIMES_SQLITE:
+        contest = Contest(venue, options.commands or default_commands(batch), batch)
+        yield from writing.measure(contest)
+        contest.check()
+    yield from (table for table in (writing.speed, writing.sends) if table.rows)
+    yield from space(contest)
+    yield from reading(contest, options.runs)
+    contest.shared_store = None
+    contest.check()  # The views are now the rebuilt ones.

@@ -1,22 +1,28 @@
 """Reads the outcome of a night out of each system."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 
-from ..peer import Peer
+from ..redis import Redis
+from ..sqlite import SQLite
 from ..store import Store
 from .outcome import Board, Outcome, Standing, ranked
 from .workload import SHOW, STARTS
 
 KINDS = ("internal", "external")
 
-# The `Board` enumeration of Peer/rules.c.
-PEER_SHOW_BOARD = 0
-PEER_HEALTH_BOARDS = {"day": 1, "week": 2, "all": 3}
-PEER_BOARD_QUERY = """
+# The `Board` enumeration of Peers/SQLite/rules.h.
+SQLITE_SHOW_BOARD = 0
+SQLITE_HEALTH_BOARDS = {"day": 1, "week": 2, "all": 3}
+SQLITE_BOARD_QUERY = """
     SELECT name, points FROM scores JOIN users USING(user)
     WHERE board = ? AND period = ? ORDER BY points DESC, changed
 """
+
+
+def day_number(board: Board) -> int:
+    return (board.first_day - date(1970, 1, 1)).days if board.first_day else 0
 
 
 def read_store(store: Store, boards: Iterable[Board], users: list[str]) -> Outcome:
@@ -41,16 +47,15 @@ def read_store(store: Store, boards: Iterable[Board], users: list[str]) -> Outco
     )
 
 
-def read_peer(peer: Peer, boards: Iterable[Board]) -> Outcome:
+def read_sqlite(peer: SQLite, boards: Iterable[Board]) -> Outcome:
     with peer.connect() as database:
         [(show, posts)] = database.execute("SELECT show, posts FROM shows WHERE name = ?", [SHOW])
 
         def standings(board: Board) -> list[Standing]:
             if board.name != "health":
-                return ranked(database.execute(PEER_BOARD_QUERY, (PEER_SHOW_BOARD, show)))
-            day = (board.first_day - date(1970, 1, 1)).days if board.first_day else 0
-            key = (PEER_HEALTH_BOARDS[board.period], day)
-            return ranked(database.execute(PEER_BOARD_QUERY, key))
+                return ranked(database.execute(SQLITE_BOARD_QUERY, (SQLITE_SHOW_BOARD, show)))
+            key = (SQLITE_HEALTH_BOARDS[board.period], day_number(board))
+            return ranked(database.execute(SQLITE_BOARD_QUERY, key))
 
         focus = database.execute(
             "SELECT name, sum(internal), sum(external) FROM interruptions JOIN users USING(user)"
@@ -66,3 +71,23 @@ def read_peer(peer: Peer, boards: Iterable[Board]) -> Outcome:
                 if count
             },
         )
+
+
+def read_redis(peer: Redis, boards: Iterable[Board]) -> Outcome:
+    def pairs(*command: str) -> list[tuple[str, int]]:
+        words = peer.call(*command).split()
+        return list(zip(words[::2], map(int, words[1::2]), strict=True))
+
+    def standings(board: Board) -> list[Standing]:
+        key = f"board:{board.name}:{board.period}:{day_number(board)}"
+        return ranked(pairs("ZREVRANGE", key, "0", "-1", "WITHSCORES"))
+
+    interruptions: Counter[tuple[str, str]] = Counter()
+    for key in peer.call("KEYS", "interruptions:*").split():
+        for user, count in pairs("HGETALL", key):
+            interruptions[user, key.split(":")[1]] += count
+    return Outcome(
+        boards={board: standings(board) for board in boards},
+        wall_posts=int(peer.call("LLEN", f"wall:{SHOW}")),
+        interruptions=interruptions,
+    )

@@ -1,8 +1,9 @@
 """A seeded night of commands, all of them valid."""
 
-import math
+import functools
+import itertools
+import json
 import random
-import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -41,6 +42,11 @@ PACES = {
     "meditation": (0, 0),
 }
 
+POST, ANSWER, WORKOUT, INTERRUPTION = range(4)
+SHARES = (35, 25, 25, 15)
+MOST_ANSWERS = 5000
+"""To one question, so that a stretch of a long night costs what any other does."""
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -50,125 +56,140 @@ class Workload:
 
 
 def show_night(users: int, commands: int, seed: int = 1) -> Workload:
-    """35% wall posts, 25% quiz answers, 25% workouts and 15% interruptions.
-
-    Besides these `commands`, the timed part opens and closes the questions, about ten of them.
-    """
-    night = _Night(users, random.Random(seed))
-    timed = list(night.play(commands))
-    return Workload(night.users, list(night.set_up()), timed)
+    """A `Night` that is small enough to hold in memory."""
+    night = Night(users, commands, seed)
+    set_up = itertools.chain(night.audience(), night.questions())
+    return Workload(night.users, list(map(json.loads, set_up)), list(map(json.loads, night.play())))
 
 
 def timestamp(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-class _Night:
-    def __init__(self, users: int, chance: random.Random) -> None:
+def members(**fields: object) -> str:
+    """The inside of a JSON object."""
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))[1:-1]
+
+
+# Ten million lines must be written in seconds, so their parts are spelled out beforehand.
+SECONDS = [timestamp(STARTS + timedelta(seconds=second))[:-5] for second in range(60 * MINUTES)]
+POSTS = [
+    [members(feed=f"wall:{SHOW}", text=" ".join(some)) for some in itertools.permutations(PHRASES, count)]
+    for count in (1, 2, 3)
+]
+INTERRUPTIONS = [
+    members(kind=kind, **note)
+    for kind in ("internal", "external")
+    for text in NOTES
+    for note in ({}, {"note": text})
+]
+WORKOUTS = list(PACES.items())
+HOURS_A_DAY = 13
+
+
+@functools.cache
+def workout_start(slot: int) -> str:
+    days, hours = divmod(slot, HOURS_A_DAY)
+    return timestamp(STARTS - timedelta(days=days, hours=hours + 1))
+
+
+def line(name: str, milliseconds: int, fields: str, chance: random.Random) -> str:
+    """A command with a random UUID, so long after the show starts."""
+    x = chance.randbytes(16).hex()
+    return (
+        f'{{"command":"{name}","id":"{x[:8]}-{x[8:12]}-4{x[13:16]}-a{x[17:20]}-{x[20:]}",'
+        f'"at":"{SECONDS[milliseconds // 1000]}.{milliseconds % 1000:03}Z",{fields}}}\n'
+    )
+
+
+class Night:
+    """JSON lines: the `audience`, then the `questions`, then the `play`.
+
+    The play has 35% wall posts, 25% quiz answers, 25% workouts and 15% interruptions. Besides these
+    `commands`, it opens and closes the questions.
+    """
+
+    def __init__(self, users: int, commands: int, seed: int = 1) -> None:
         self.users = [f"user-{number}" for number in range(users)]
-        self.chance = chance
-        self.now = STARTS
-        self.questions: list[Json] = []
-        self.opened = STARTS
-        self.yet_to_answer: list[str] = []
-        self.busy_hours: set[tuple[str, datetime]] = set()
+        self._seed = seed
+        self._kinds = bytes(random.Random(seed).choices(range(len(SHARES)), SHARES, k=commands))
+        answers = [number for number, kind in enumerate(self._kinds) if kind == ANSWER]
+        each = max(1, min(users, commands // 40, MOST_ANSWERS))
+        self._rounds = [answers[first : first + each] for first in range(0, len(answers), each)]
+        self.length = commands + 2 * len(self._rounds)
+        """The lines of the play."""
 
-    def play(self, commands: int) -> Iterator[Json]:
-        answers_each = max(1, min(len(self.users), commands // 40))
-        for number in range(commands):
-            self.now = STARTS + timedelta(milliseconds=number * MINUTES * 60_000 // commands)
-            draw = self.chance.random()
-            if draw < 0.35:
-                yield self.post()
-            elif draw < 0.60:
-                yield from self.answer(answers_each)
-            elif draw < 0.85:
-                yield self.workout()
+    def audience(self) -> Iterator[str]:
+        """The show, and four commands for each user. They are the same whatever the play's length."""
+        chance = random.Random(f"audience {self._seed}")
+        times = {"starts": timestamp(STARTS), "ends": timestamp(STARTS + timedelta(minutes=MINUTES))}
+        yield line("show.schedule", 0, members(show=SHOW, title="Monday Live", **times), chance)
+        for number, user in enumerate(self.users):
+            task = f'"actor":"{user}","task":"task-{user}"'
+            yield line("user.register", 0, f'"user":"{user}","username":"Fan{number}"', chance)
+            yield line("show.admit", 0, f'"show":"{SHOW}","user":"{user}"', chance)
+            yield line("task.add", 0, f'{task},"title":"Finish the report"', chance)
+            yield line("pomodoro.start", 0, f'{task},"minutes":{MINUTES}', chance)
+
+    def questions(self) -> Iterator[str]:
+        chance = random.Random(f"questions {self._seed}")
+        for index, answers in enumerate(self._rounds):
+            question = members(
+                show=SHOW,
+                question=f"question-{index}",
+                text="Which door hides the prize?",
+                choices=["Red", "Green", "Blue", "Yellow"],
+                correct=[index % 4],
+                seconds=(self._time(answers[-1]) - self._time(answers[0])) // 1000 + 2,
+            )
+            yield line("question.add", 0, question, chance)
+
+    def play(self) -> Iterator[str]:
+        chance = random.Random(f"play {self._seed}")
+        quiz = self._quiz(chance)
+        busy_hours = [0] * len(self.users)
+        for number, kind in enumerate(self._kinds):
+            if kind == ANSWER:
+                yield from next(quiz)
+                continue
+            user = int(chance.random() * len(self.users))
+            if kind == POST:
+                name, fields = "post.publish", chance.choice(chance.choice(POSTS))
+            elif kind == WORKOUT:
+                name, fields = "workout.log", workout(user, busy_hours, chance)
             else:
-                yield self.interruption()
-        if self.yet_to_answer:
-            yield self.close_question()
+                name, fields = "pomodoro.interrupt", chance.choice(INTERRUPTIONS)
+            yield line(name, self._time(number), f'"actor":"user-{user}",{fields}', chance)
 
-    def set_up(self) -> Iterator[Json]:
-        """Comes after `play`, which decides how many questions there are and how long each runs."""
-        self.now = STARTS
-        ends = timestamp(STARTS + timedelta(minutes=MINUTES))
-        yield self.command(
-            "show.schedule", show=SHOW, title="Monday Live", starts=timestamp(STARTS), ends=ends
-        )
-        for user in self.users:
-            task = f"task-{user}"
-            yield self.command("user.register", user=user, username=user.replace("user-", "Fan"))
-            yield self.command("show.admit", show=SHOW, user=user)
-            yield self.command("task.add", actor=user, task=task, title="Finish the report")
-            yield self.command("pomodoro.start", actor=user, task=task, minutes=MINUTES)
-        for question in self.questions:
-            yield self.command("question.add", show=SHOW, **question)
+    def _time(self, number: int) -> int:
+        return number * MINUTES * 60_000 // len(self._kinds)
 
-    def command(self, name: str, **fields: object) -> Json:
-        key = uuid.UUID(int=self.chance.getrandbits(128), version=4)
-        return {"command": name, "id": str(key), "at": timestamp(self.now), **fields}
+    def _quiz(self, chance: random.Random) -> Iterator[list[str]]:
+        """Each answer, with the opening of its question if it is the first, and the close if the last."""
+        for index, answers in enumerate(self._rounds):
+            question = f'"question":"question-{index}"'
+            for number, user in zip(answers, chance.sample(self.users, len(answers)), strict=True):
+                now = self._time(number)
+                choice = index % 4 if chance.random() < 0.4 else chance.getrandbits(2)
+                lines = [line("quiz.answer", now, f'"actor":"{user}",{question},"choice":{choice}', chance)]
+                if number == answers[0]:
+                    lines.insert(0, line("question.open", now, question, chance))
+                if number == answers[-1]:
+                    lines.append(line("question.close", now, question, chance))
+                yield lines
 
-    def anyone(self) -> str:
-        return self.chance.choice(self.users)
 
-    def post(self) -> Json:
-        text = " ".join(self.chance.sample(PHRASES, self.chance.randint(1, 3)))
-        return self.command("post.publish", actor=self.anyone(), feed=f"wall:{SHOW}", text=text)
-
-    def answer(self, answers_each: int) -> Iterator[Json]:
-        if not self.yet_to_answer:
-            self.yet_to_answer = self.chance.sample(self.users, answers_each)
-            yield self.open_question()
-        question = self.questions[-1]
-        knows = self.chance.random() < 0.4
-        choice = question["correct"][0] if knows else self.chance.randrange(4)
-        actor = self.yet_to_answer.pop()
-        yield self.command("quiz.answer", actor=actor, question=question["question"], choice=choice)
-        if not self.yet_to_answer:
-            yield self.close_question()
-
-    def open_question(self) -> Json:
-        name = f"question-{len(self.questions)}"
-        self.opened = self.now
-        self.questions.append(
-            {
-                "question": name,
-                "text": "Which door hides the prize?",
-                "choices": ["Red", "Green", "Blue", "Yellow"],
-                "correct": [self.chance.randrange(4)],
-            }
-        )
-        return self.command("question.open", question=name)
-
-    def close_question(self) -> Json:
-        question = self.questions[-1]
-        question["seconds"] = math.ceil((self.now - self.opened).total_seconds()) + 1
-        return self.command("question.close", question=question["question"])
-
-    def workout(self) -> Json:
-        user = self.anyone()
-        kind = self.chance.choice(list(PACES))
-        minutes = self.chance.randint(10, 60)
-        amounts = {
-            name: round(minutes * pace * self.chance.uniform(0.6, 1))
-            for name, pace in zip(("meters", "kcal"), PACES[kind], strict=True)
-            if pace
-        }
-        start = timestamp(self.free_hour(user))
-        return self.command("workout.log", actor=user, kind=kind, start=start, minutes=minutes, **amounts)
-
-    def free_hour(self, user: str) -> datetime:
-        """An hour before the show. One in five is of the day before, and so of another week."""
-        hour = STARTS - timedelta(hours=self.chance.randint(1, 13))
-        if self.chance.random() < 0.2:
-            hour -= timedelta(days=1)
-        while (user, hour) in self.busy_hours:
-            hour -= timedelta(days=1)
-        self.busy_hours.add((user, hour))
-        return hour
-
-    def interruption(self) -> Json:
-        kind = self.chance.choice(("internal", "external"))
-        note = {"note": self.chance.choice(NOTES)} if self.chance.random() < 0.5 else {}
-        return self.command("pomodoro.interrupt", actor=self.anyone(), kind=kind, **note)
+def workout(user: int, busy_hours: list[int], chance: random.Random) -> str:
+    """In a free hour before the show. One in five is of the day before, and so of another week."""
+    slot = int(chance.random() * HOURS_A_DAY) + HOURS_A_DAY * (chance.random() < 0.2)
+    while busy_hours[user] >> slot & 1:
+        slot += HOURS_A_DAY
+    busy_hours[user] |= 1 << slot
+    kind, (meters, kcal) = chance.choice(WORKOUTS)
+    minutes = 10 + int(chance.random() * 51)
+    fields = f'"kind":"{kind}","start":"{workout_start(slot)}","minutes":{minutes}'
+    if meters:
+        fields += f',"meters":{round(minutes * meters * chance.uniform(0.6, 1))}'
+    if kcal:
+        fields += f',"kcal":{round(minutes * kcal * chance.uniform(0.6, 1))}'
+    return fields

@@ -8,6 +8,9 @@
 void database_open(const char *path);
 void database_close(void);
 
+// Empties the views, lets `fold` fill them, and indexes them, all in one transaction.
+void database_refill(void (*fold)(void));
+
 // Binds text or integer arguments to ?1, ?2, … of a statement that each call site prepares once.
 // Text is not copied: it must last until the statement has run.
 #define SQL(sql, ...)                                                         \

@@ -1,40 +1,39 @@
-"""The SQLite peer, compiled afresh, against the reference and the rules."""
+"""The peers, compiled afresh, against the reference and the rules."""
 
 import json
-import subprocess
 import unittest
 import uuid
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import ClassVar
 
-from ..disk import scratch_folder
+from ..disk import scratch_folder, write_lines
 from ..measure import BenchmarkError, Json
-from ..night.outcome import require_same
-from ..night.readers import PEER_BOARD_QUERY, read_peer
+from ..night.cells import write_tab_separated
+from ..night.outcome import Board, Outcome, require_same
+from ..night.readers import SQLITE_BOARD_QUERY, read_redis, read_sqlite
 from ..night.reference import expected_outcome
 from ..night.workload import SHOW, show_night
-from ..peer import Peer, write_tab_separated
-
-SOURCES = Path(__file__).resolve().parents[2] / "Peer"
+from ..redis import Redis, running_redis
+from ..sqlite import SQLite
 
 
 def command(name: str, actor: str = "", at: str = "2026-03-02T20:00:00Z", **fields: object) -> Json:
     return {"command": name, "id": str(uuid.uuid4()), "actor": actor, "at": at, **fields}
 
 
-class PeerTests(unittest.TestCase):
-    program: ClassVar[Path]
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.program = cls.enterClassContext(scratch_folder()) / "sqlite-peer"
-        sources = sorted(SOURCES.glob("*.c"))
-        flags = ["-Wall", "-Wextra", "-Werror"]
-        subprocess.run(["cc", *flags, "-o", cls.program, *sources, "-lsqlite3"], check=True)
+class PeerRules:
+    """What both peers must do. A subclass has `start(folder)`, which gives a peer, and `read(boards)`."""
 
     def setUp(self) -> None:
         self.folder = self.enterContext(scratch_folder())
-        self.peer = Peer(self.folder, self.program)
+        self.peer = self.start(self.folder)
+
+    def play(self, users: int, commands: int, batch: int) -> Outcome:
+        night = show_night(users, commands, seed=users)
+        self.send(night.set_up)
+        self.send(night.timed, batch)
+        return expected_outcome(night.set_up + night.timed)
 
     def send(self, commands: list[Json], batch: int = 1000) -> None:
         self.peer.run(write_tab_separated(self.folder / "commands.tsv", commands), batch)
@@ -53,23 +52,10 @@ class PeerTests(unittest.TestCase):
 
     def test_agrees_with_the_reference(self) -> None:
         for users, commands, batch in (1, 200, 1), (20, 3000, 64), (1000, 5000, 1000):
-            with self.subTest(users=users), scratch_folder() as folder:
-                night = show_night(users, commands, seed=users)
-                self.peer = Peer(folder, self.program)
-                self.send(night.set_up)
-                self.send(night.timed, batch)
-                expected = expected_outcome(night.set_up + night.timed)
-                require_same("SQLite", read_peer(self.peer, expected.boards), expected)
-                with self.peer.connect() as database:
-                    [(events,)] = database.execute("SELECT count(*) FROM log")
-                self.assertEqual(events, len(night.set_up) + len(night.timed))
-
-    def test_a_board_is_an_index_walk(self) -> None:
-        self.send([])
-        with self.peer.connect() as database:
-            plan = str(database.execute(f"EXPLAIN QUERY PLAN {PEER_BOARD_QUERY}", (0, 1)).fetchall())
-        self.assertIn("COVERING INDEX ranking", plan)
-        self.assertNotIn("TEMP B-TREE", plan)
+            with self.subTest(users=users):
+                self.setUp()
+                expected = self.play(users, commands, batch)
+                require_same("the peer", self.read(expected.boards), expected)
 
     def test_posts_are_checked_and_land_once(self) -> None:
         post = command("post.publish", "ada", feed=f"wall:{SHOW}", text="Hello")
@@ -84,7 +70,7 @@ class PeerTests(unittest.TestCase):
             (post, "duplicate"),
             (post | {"text": "Other"}, "id_reused"),
         )
-        self.assertEqual(read_peer(self.peer, []).wall_posts, 1)
+        self.assertEqual(self.read([]).wall_posts, 1)
 
     def test_only_a_first_answer_to_an_open_question_counts(self) -> None:
         def answer(actor: str, at: str = "2026-03-02T20:00:30Z", choice: int = 0) -> Json:
@@ -126,3 +112,51 @@ class PeerTests(unittest.TestCase):
             (interruption("22:59:59.999"), "ok"),
             (interruption("23:00:00"), "conflict"),
         )
+
+
+class SQLiteTests(PeerRules, unittest.TestCase):
+    def start(self, folder: Path) -> SQLite:
+        return SQLite(folder)
+
+    def read(self, boards: Iterable[Board]) -> Outcome:
+        return read_sqlite(self.peer, boards)
+
+    def test_a_board_is_an_index_walk_also_after_a_refold(self) -> None:
+        for _ in range(2):
+            self.peer.time("refold")
+            with self.peer.connect() as database:
+                plan = str(database.execute(f"EXPLAIN QUERY PLAN {SQLITE_BOARD_QUERY}", (0, 1)).fetchall())
+            self.assertIn("COVERING INDEX ranking", plan)
+            self.assertNotIn("TEMP B-TREE", plan)
+
+    def test_a_refold_mends_the_views(self) -> None:
+        expected = self.play(users=20, commands=1000, batch=64)
+        with self.peer.connect() as database:
+            database.executescript("UPDATE scores SET points = 1; DELETE FROM interruptions")
+        self.peer.time("refold")
+        require_same("SQLite", self.read(expected.boards), expected)
+
+    def test_ranks_are_those_of_the_reference(self) -> None:
+        board = self.play(users=50, commands=100, batch=64).boards[Board(f"show:{SHOW}")]
+        users = write_lines(self.folder / "users", [*(f"{each.user}\n" for each in board), "nobody\n"])
+        self.peer.time("rank", users, SHOW)
+        self.assertEqual(
+            list(map(json.loads, self.peer.output.read_text().splitlines())),
+            [*({"rank": each.rank, "points": each.points} for each in board), {"rank": None, "points": 0}],
+        )
+
+
+class RedisTests(PeerRules, unittest.TestCase):
+    def start(self, folder: Path) -> Redis:
+        self.server = self.enterContext(ExitStack())
+        return self.server.enter_context(running_redis(folder))
+
+    def read(self, boards: Iterable[Board]) -> Outcome:
+        return read_redis(self.peer, boards)
+
+    def test_what_was_acknowledged_outlasts_a_kill(self) -> None:
+        expected = self.play(users=20, commands=500, batch=64)
+        self.assertEqual(self.peer.call("CONFIG", "GET", "appendfsync").split(), ["appendfsync", "always"])
+        self.server.close()
+        self.peer = self.start(self.folder)
+        require_same("Redis", self.read(expected.boards), expected)

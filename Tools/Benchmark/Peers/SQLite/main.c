@@ -1,11 +1,14 @@
-// The benchmarks' peer: the durable job of `tally run`, done with SQLite.
+// The job of `tally`, done with SQLite.
 //
-//   sqlite-peer DATABASE FILE BATCH
+//   sqlite-peer DATABASE run FILE BATCH
+//   sqlite-peer DATABASE rank FILE SHOW    prints the rank and points of each user in FILE
+//   sqlite-peer DATABASE refold            folds the views again from the log
 //
-// A line of FILE holds, between tabs: a UUID, the command's name, the actor (empty for the
+// For `run`, a line holds, between tabs: a UUID, the command's name, the actor (empty for the
 // operator), the time in milliseconds, and the fields that rules.c lists. BATCH lines share a
 // transaction, and their results are printed after it commits.
 #define _GNU_SOURCE
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +23,7 @@ enum { NAME, ACTOR, AT, FIELDS, MOST_CELLS = FIELDS + MOST_FIELDS };
 typedef struct {
   int64_t position;  // Of the last event.
   int64_t now;
-  FILE *results;
+  FILE *results;     // NULL while the log is folded again.
 } Batch;
 
 static int hex_value(char digit) {
@@ -48,7 +51,7 @@ static Refusal apply(char *event, const Batch *batch) {
   const Rule *rule = rule_named(cells[NAME]);
   if (event || !rule || count != FIELDS + rule->field_count) return "invalid";
 
-  Command command = {batch->position + 1, atoll(cells[AT]), 0, cells + FIELDS};
+  Command command = {batch->position + 1, atoll(cells[AT]), 0, cells + FIELDS, !batch->results};
   if (command.at > batch->now + MOST_AHEAD) return "invalid";
   if (*cells[ACTOR]) {
     if (!fetch(SQL("SELECT user FROM users WHERE name = ?", TEXT(cells[ACTOR])), &command.user))
@@ -125,24 +128,56 @@ static bool run_batch(FILE *input, long size) {
   return accepted;
 }
 
+static void fold_log(void) {
+  Batch batch = {.now = milliseconds_now()};
+  sqlite3_stmt *log = SQL("SELECT event FROM log ORDER BY position");
+  int status;
+  for (; (status = sqlite3_step(log)) == SQLITE_ROW; batch.position++) {
+    char *event = strdup((const char *)sqlite3_column_text(log, 0));
+    if (apply(event, &batch)) errx(3, "event %lld does not fold", (long long)batch.position + 1);
+    free(event);
+  }
+  if (status != SQLITE_DONE) errx(3, "%s", sqlite3_errstr(status));
+  sqlite3_reset(log);
+}
+
+// SQLite's indexes keep no counts, so a rank is a count of the index entries above it.
+static void rank(FILE *users, const char *show_name) {
+  int64_t show, points, above;
+  char user[80];
+  execute(SQL("BEGIN"));
+  if (!fetch(SQL("SELECT show FROM shows WHERE name = ?", TEXT(show_name)), &show))
+    errx(1, "there is no show %s", show_name);
+  while (fscanf(users, "%79s", user) == 1) {
+    if (!fetch(SQL("SELECT points FROM users JOIN scores USING(user)"
+                   " WHERE name = ? AND board = ? AND period = ?",
+                   TEXT(user), INT(SHOW_BOARD), INT(show)), &points)) {
+      puts("{\"rank\":null,\"points\":0}");
+      continue;
+    }
+    fetch(SQL("SELECT count(*) FROM scores WHERE board = ? AND period = ? AND points > ?",
+              INT(SHOW_BOARD), INT(show), INT(points)), &above);
+    printf("{\"rank\":%lld,\"points\":%lld}\n", (long long)above + 1, (long long)points);
+  }
+  execute(SQL("COMMIT"));
+}
+
 int main(int count, char **arguments) {
-  long size = count == 4 ? atol(arguments[3]) : 0;
-  if (size < 1) {
-    fputs("usage: sqlite-peer DATABASE FILE BATCH\n", stderr);
-    return 2;
-  }
-  FILE *input = fopen(arguments[2], "r");
-  if (!input) {
-    perror(arguments[2]);
-    return 2;
-  }
+  bool runs = count == 5 && !strcmp(arguments[2], "run") && atol(arguments[4]) > 0;
+  bool ranks = count == 5 && !strcmp(arguments[2], "rank");
+  bool refolds = count == 3 && !strcmp(arguments[2], "refold");
+  if (!runs && !ranks && !refolds)
+    errx(2, "usage: sqlite-peer DATABASE run FILE BATCH | rank FILE SHOW | refold");
+  FILE *input = refolds ? stdin : fopen(arguments[3], "r");
+  if (!input) err(2, "%s", arguments[3]);
+
   database_open(arguments[1]);
   bool accepted = true;
-  while (!feof(input) && !ferror(input)) accepted &= run_batch(input, size);
+  while (runs && !feof(input) && !ferror(input)) accepted &= run_batch(input, atol(arguments[4]));
+  if (ranks) rank(input, arguments[4]);
+  if (refolds) database_refill(fold_log);
   database_close();
-  if (ferror(input) || ferror(stdout)) {
-    fputs("sqlite-peer: could not read the commands or write the results\n", stderr);
-    return 3;
-  }
+  if (ferror(input) || fflush(stdout) || ferror(stdout))
+    errx(3, "could not read the input or write the results");
   return accepted ? 0 : 1;
 }

@@ -29,6 +29,14 @@ void database_close(void) {
   require(sqlite3_close(database) == SQLITE_OK);
 }
 
+void database_refill(void (*fold)(void)) {
+  execute(SQL("BEGIN IMMEDIATE"));
+  require(sqlite3_exec(database, empty_views, NULL, NULL, NULL) == SQLITE_OK);
+  fold();
+  require(sqlite3_exec(database, schema, NULL, NULL, NULL) == SQLITE_OK);
+  execute(SQL("COMMIT"));
+}
+
 sqlite3_stmt *prepare(const char *sql) {
   sqlite3_stmt *statement;
   require(sqlite3_prepare_v3(database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) ==

@@ -45,3 +45,10 @@ static const char schema[] =
     "CREATE TABLE IF NOT EXISTS scores(user, board, period, points, changed, wall_points,"
     "  PRIMARY KEY(user, board, period)) WITHOUT ROWID;"
     "CREATE INDEX IF NOT EXISTS ranking ON scores(board, period, points DESC, changed);";
+
+// An index is built faster at the end, from sorted rows. Running `schema` again does that.
+static const char empty_views[] =
+    "DROP INDEX ranking; DELETE FROM users; DELETE FROM shows; DELETE FROM admissions;"
+    "DELETE FROM posts; DELETE FROM questions; DELETE FROM answers; DELETE FROM workouts;"
+    "DELETE FROM day_totals; DELETE FROM tasks; DELETE FROM pomodoros; DELETE FROM interruptions;"
+    "DELETE FROM scores;";

@@ -7,7 +7,6 @@
 
 enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 enum { LONGEST_WORKOUT = 1500, LONGEST_POMODORO = 240, QUESTION_POINTS = 1000 };
-typedef enum { SHOW_BOARD, HEALTH_DAY, HEALTH_WEEK, HEALTH_ALL } Board;
 
 static bool equal(const char *left, const char *right) { return strcmp(left, right) == 0; }
 
@@ -40,6 +39,7 @@ static Refusal admit(const Command *c) {
 
 // `show` holds the show's key, first day and last day.
 static bool is_attendee(const Command *c, const int64_t *show) {
+  if (c->accepted) return true;
   int64_t day = c->at / DAY, found;
   return show[1] <= day && day <= show[2] &&
          fetch(SQL("SELECT 1 FROM admissions WHERE show = ? AND user = ?", INT(show[0]),
@@ -184,7 +184,8 @@ static Refusal log_workout(const Command *c) {
   if (kinds[kind].meters_metric != NO_METRIC) totals[kinds[kind].meters_metric] += meters;
   for (int metric = 0; metric < METRICS; metric++)
     if (totals[metric] > most_in_a_day[metric]) return "invalid";
-  if (repeats_a_workout(c->user, kind, start, start + minutes * MINUTE)) return "conflict";
+  if (!c->accepted && repeats_a_workout(c->user, kind, start, start + minutes * MINUTE))
+    return "conflict";
 
   execute(SQL("INSERT INTO workouts VALUES(?, ?, ?, ?, ?)", INT(c->user), INT(start),
               INT(c->position), INT(kind), INT(minutes)));
@@ -224,7 +225,8 @@ static Refusal start_pomodoro(const Command *c) {
   if (!fetch(SQL("SELECT task FROM tasks WHERE name = ? AND user = ?", TEXT(c->fields[0]),
                  INT(c->user)), &task))
     return "not_found";
-  if (find_pomodoro(c->user, c->at, c->at + minutes * MINUTE, &other)) return "conflict";
+  if (!c->accepted && find_pomodoro(c->user, c->at, c->at + minutes * MINUTE, &other))
+    return "conflict";
   execute(SQL("INSERT INTO pomodoros VALUES(?, ?, ?, ?, 0, 0)", INT(c->user), INT(c->at),
               INT(minutes), INT(task)));
   return NULL;

@@ -1,0 +1,61 @@
+"""The benchmarks that have targets, at tiny sizes on the debug build. No time is judged."""
+
+import contextlib
+import io
+import unittest
+from dataclasses import replace
+
+from ..benchmarks import scale, show_night
+from ..disk import BUILD, scratch_folder, write_lines
+from ..measure import BenchmarkError, require_accepted
+from ..night.contest import Contest, Venue
+from ..options import Options
+from ..table import Goal, summary
+
+TINY = Options(BUILD / "debug" / "tally", runs=1, users=20, commands=200, batches=[64], events=2000)
+
+
+class BenchmarkTests(unittest.TestCase):
+    def setUp(self) -> None:
+        self.scratch = self.enterContext(scratch_folder())
+        self.enterContext(contextlib.redirect_stderr(io.StringIO()))
+
+    def test_the_show_night_measures_each_goal(self) -> None:
+        goals = [each for each in show_night.run(TINY, self.scratch) if isinstance(each, Goal)]
+        peers = ["SQLite", "Redis", "`tally run`", "bytes", "SQLite", "SQLite", "hashing alone"]
+        self.assertEqual([goal.unit.removeprefix("times ") for goal in goals], peers)
+
+    def test_scale_measures_each_cost_and_heap(self) -> None:
+        goals = [each for each in scale.run(TINY, self.scratch) if isinstance(each, Goal)]
+        self.assertEqual([goal.bound for goal in goals], [2] * 4 + [512] * 4)
+
+    def test_a_system_that_ends_elsewhere_fails_the_contest(self) -> None:
+        contest = Contest(Venue(TINY, self.scratch), commands=200, batch=64)
+        contest.run_tally()
+        contest.run_sqlite()
+        contest.check()
+        contest.store.time("do", "workout.log", "--actor", "user-0", "--kind", "run", "--minutes", "30")
+        with self.assertRaisesRegex(BenchmarkError, "tally is wrong about health"):
+            contest.check()
+        contest.expected = replace(contest.expected, wall_posts=0)
+        with self.assertRaisesRegex(BenchmarkError, "Redis is wrong"):
+            contest.run_redis()
+
+    def test_refusals_duplicates_and_missing_results_are_found(self) -> None:
+        commands = write_lines(self.scratch / "commands", ["a\n", "b\n"])
+        good = '{"ok":true,"position":1}\n'
+        require_accepted(commands, write_lines(self.scratch / "results", [good, good]))
+        for second in "", '{"ok":false}\n', '{"ok":true,"position":1,"duplicate":true}\n':
+            with self.subTest(second), self.assertRaises(BenchmarkError):
+                require_accepted(commands, write_lines(self.scratch / "results", [good, second]))
+
+    def test_a_goal_is_reached_only_on_the_right_side_of_its_bound(self) -> None:
+        expected = {
+            "at least": "no yes yes",
+            "over": "no no yes",
+            "at most": "yes yes no",
+            "under": "yes no no",
+        }
+        for relation, verdicts in expected.items():
+            table = summary(Goal("Work", figure, relation, 2, "times") for figure in (1.999, 2, 2.001))
+            self.assertEqual([row[-1] for row in table.rows], verdicts.split())
