@@ -7,7 +7,7 @@ import time
 from types import ModuleType
 
 from . import benchmarks
-from .disk import scratch_folder
+from .disk import flush_milliseconds, scratch_folder
 from .measure import BenchmarkError, progress
 from .options import parse_options
 from .table import Goal, summary
@@ -26,7 +26,7 @@ def main() -> int:
     names, options = parse_options(summaries)
     goals: list[Goal] = []
     for name in names:
-        started = time.perf_counter()
+        started, flush = time.perf_counter(), flush_milliseconds()
         print(f"## {name}\n\n{summaries[name]}\n", flush=True)
         try:
             with scratch_folder() as scratch:
@@ -40,6 +40,7 @@ def main() -> int:
             return 1
         except KeyboardInterrupt:
             return 130
+        print(f"A flush took {flush:.2f} ms before, and {flush_milliseconds():.2f} ms after.\n", flush=True)
         progress(f"{name} took {time.perf_counter() - started:.0f} s")
     if goals:
         print(f"## Targets\n\n{summary(goals).markdown()}")

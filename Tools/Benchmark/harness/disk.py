@@ -1,8 +1,10 @@
 """Scratch folders, and what they take on disk."""
 
 import os
+import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,3 +49,15 @@ def settle(path: Path) -> None:
     for file in files_under(path):
         with file.open("rb") as opened:
             os.fsync(opened.fileno())
+
+
+def flush_milliseconds() -> float:
+    """What it takes just now to overwrite a page and flush it. A rationed disk is slower after heavy use."""
+    spans = []
+    with scratch_folder() as folder, (folder / "page").open("wb") as file:
+        for _ in range(101):
+            started = time.perf_counter()
+            os.pwrite(file.fileno(), bytes(4096), 0)
+            os.fsync(file.fileno())
+            spans.append(time.perf_counter() - started)
+    return 1000 * statistics.median(spans)

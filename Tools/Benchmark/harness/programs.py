@@ -15,8 +15,9 @@ LIBRARIES = {"SQLite": ["-l:libsqlite3.a", "-lm"], "Redis": [], "Limit": ["-llmd
 
 
 def build(*call: str | Path) -> None:
-    if subprocess.run(call, stdout=sys.stderr, check=False).returncode != 0:
-        raise BenchmarkError(f"`{' '.join(map(str, call))}` failed")
+    ended = subprocess.run(call, capture_output=True, text=True, check=False)
+    if ended.returncode != 0:
+        raise BenchmarkError(f"`{' '.join(map(str, call))}` failed: {ended.stderr}")
 
 
 @functools.cache
