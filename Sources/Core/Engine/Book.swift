@@ -12,12 +12,14 @@ public final class Book: Sendable {
     self.store = store
     observatory = Observatory(store)
     queue = WriteQueue(store)
+    store.keepFollowing()
   }
 
   deinit { queue.close {} }
 
   package static func open(
-    at path: String, create: Bool, allFeatures features: [Feature], clock: @escaping Store.Clock = { .now }
+    at path: String, create: Bool, allFeatures features: [Feature],
+    sharing driver: (any SharedLog.Type)? = nil, clock: @escaping Store.Clock = { .now }
   ) async throws -> Book {
     try await offPool {
       try Catalog(features).check()
@@ -25,7 +27,7 @@ public final class Book: Sendable {
         // Somebody else may be quicker.
         do { try Store.create(at: path) } catch let error as StoreError where error.kind == .exists {}
       }
-      let store = try Store(at: path, features: features, clock: clock)
+      let store = try Store(at: path, features: features, sharing: driver, clock: clock)
       try store.prepareViews()
       return Book(store)
     }
@@ -103,22 +105,26 @@ public final class Book: Sendable {
   }
 
   /// Sends `tick` again and again, until its task is cancelled or the book is closed. That completes pomodoros,
-  /// expires questions and sends reminders. Any number of processes may run one.
+  /// expires questions and sends reminders. Any number of processes may run one. Among the nodes of a shared book,
+  /// one at a time sends the ticks, and another takes over when it ends.
   ///
   /// A tick that finds nothing due writes nothing. After one that fails, the next is tried.
   public func runClock(every interval: Duration = .seconds(1)) async {
+    let duty = store.node?.duty("clock")
     var lastFailure: Refusal?
     repeat {
       do {
-        try await send(Tick(), as: .operator)
+        if store.node?.isClosed == true { break }
+        if try await duty?.claim() != false { try await send(Tick(), as: .operator) }
         lastFailure = nil
       } catch {
         let failure = Refusal(error)
-        if failure == WriteQueue.closed { return }
+        if failure == WriteQueue.closed { break }
         if failure != lastFailure { store.warn("The clock's tick failed: \(failure)") }
         lastFailure = failure
       }
     } while (try? await Task.sleep(for: interval)) != nil
+    await duty?.release()
   }
 
   /// Finishes the sends that are under way, refuses later ones, ends each `observe`, and flushes the views.

@@ -12,6 +12,8 @@ package final class Store: Sendable {
   package let clock: Clock
   /// Rings after each commit, by any process.
   package let bell: Bell
+  /// Its tie to a log that several machines share; nil where its own log is the one of record.
+  package let node: Node?
   let log: Log
   let keys: KeyFile
   /// Ids that were erased in a history that a restore left behind. They stay taken.
@@ -34,17 +36,20 @@ package final class Store: Sendable {
 
   /// Makes an empty store where there is nothing, or an empty folder. It appears whole or not at all.
   package static func create(at path: String) throws {
-    let storeID = String(hex: Sodium.randomBytes(16))
-    try Folder(path).absolute.createAtomically { draft in
-      try Log.create(in: draft["log"], storeID: storeID)
-      try KeyFile.create(at: draft.path(of: "keys"), store: storeID)
-    }
+    try Folder(path).absolute.createAtomically { try create(in: $0, storeID: newID()) }
   }
+
+  static func create(in folder: Folder, storeID: String) throws {
+    try Log.create(in: folder["log"], storeID: storeID)
+    try KeyFile.create(at: folder.path(of: "keys"), store: storeID)
+  }
+
+  static func newID() -> String { String(hex: Sodium.randomBytes(16)) }
 
   /// Opens the log and the keys. The views are opened when they are first needed.
   package init(
-    at path: String, features: [Feature], clock: @escaping Clock = { .now },
-    snapshotInterval: Int = 100_000,
+    at path: String, features: [Feature], sharing driver: (any SharedLog.Type)? = nil,
+    clock: @escaping Clock = { .now }, snapshotInterval: Int = 100_000,
     warn: @escaping Warning = {
       try? FileHandle.standardError.write(contentsOf: Data("tallybook: \($0)\n".utf8))
     }
@@ -65,6 +70,7 @@ package final class Store: Sendable {
     lock = try WriterLock(in: folder["locks"])
     bell = try Bell(at: folder["locks"].path(of: "bell"))
     viewsFolder = folder["views"]
+    node = try Node(in: folder, storeID: log.storeID, driver: driver)
     self.clock = clock
     self.warn = warn
     self.snapshotInterval = snapshotInterval
@@ -73,6 +79,7 @@ package final class Store: Sendable {
   /// Gets the views ready for queries now, rather than at the first, and so can show progress.
   package func prepareViews(progress: ProgressReport? = nil) throws {
     removeLeftovers()
+    try followIfReachable(progress: progress)
     _ = try currentGeneration(progress: progress)
     do { try updateViews(progress: progress) } catch let error as StoreError where error.kind == .unavailable
     {
@@ -115,7 +122,7 @@ package final class Store: Sendable {
       }
       do {
         hasWritten.store(true, ordering: .relaxed)
-        replies += try locked {
+        replies += try lockedForCommands {
           try writer.commit(
             requests[first..<end], groupSize: groupSize, expectingMore: expectingMore, to: $0, in: self)
         }
@@ -138,6 +145,7 @@ package final class Store: Sendable {
   /// Takes a snapshot that is due, and flushes the views so that they outlast a restart of the machine,
   /// if this process has written them.
   package func close() {
+    node?.close()
     guard hasWritten.exchange(false, ordering: .relaxed) else { return }
     if lock.viewsLag { try? locked { try writer.settle($0, in: self) } }
     if let position = try? position { snapshotIfDue(at: position) }
@@ -158,6 +166,8 @@ package final class Store: Sendable {
 
   func prepare(_ request: inout Request) throws {
     guard let preparation = request.preparation else { return }
+    // A password may have been set on another node a moment ago.
+    refresh()
     request.prepared = try preparation(
       Lookup { [envelope = request.envelope] in try self.read(as: envelope, $0) })
   }

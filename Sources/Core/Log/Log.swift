@@ -112,12 +112,16 @@ package final class Log: Sendable {
   }
 
   /// Appends the batch, whole or not at all, and returns once it is on the disk.
-  package func append(_ batch: LogBatch) throws -> LogHead {
+  ///
+  /// `confirm` is shown the new head before anything lasts, and may throw to leave the log as it was.
+  package func append(_ batch: LogBatch, confirm: (LogHead) throws -> Void = { _ in }) throws -> LogHead {
     let head = try opened().write { log in
       guard try log.head.mark == batch.base.mark else {
         throw StoreError(.unavailable, "Another writer went past the store's lock. Nothing was written.")
       }
-      return try log.append(batch)
+      let head = try log.append(batch)
+      try confirm(head)
+      return head
     }
     try? witness.note(head.length)
     return head

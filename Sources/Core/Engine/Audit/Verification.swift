@@ -10,10 +10,10 @@ extension Store {
   package func verify(extending checkpoint: Checkpoint? = nil, progress: ProgressReport? = nil) throws
     -> Checkpoint
   {
+    let isInTouch = try followIfReachable()
     let sound = try verifyLogAndKeys(extending: checkpoint, progress: progress)
-    let file = CursorFile(store: self)
-    for (name, cursor) in try file.read() where try !log.read(cursor.agrees) {
-      throw file.divergence(of: name, at: cursor.position)
+    for (name, cursor) in isInTouch ? try cursors() : [:] where try !log.read(cursor.agrees) {
+      throw CursorFile(store: self).divergence(of: name, at: cursor.position)
     }
     return sound
   }
@@ -28,7 +28,9 @@ extension Store {
     if let mark = try? linkedGeneration()?.read({ try $0.mark }) {
       witnesses.append((mark, viewsFolder.path))
     }
-    var keyAudit = try KeyAudit(keys, catalog: catalog)
+    // A node writes a tombstone just before the erasure that it comes with.
+    func audit() throws -> KeyAudit { try KeyAudit(keys, catalog: catalog) }
+    var keyAudit = try node == nil ? audit() : lock.holding(audit)
     let head = try log.verifyAll(progress: progress) { try keyAudit.note($0) }
     try keyAudit.finish()
     if let checkpoint { try checkExtends(checkpoint) }

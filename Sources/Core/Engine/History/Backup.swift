@@ -2,9 +2,6 @@ import TallybookLog
 
 /// A backup is a store without views: the log up to some head, and the keys as they were then.
 extension Store {
-  /// Files beside the log and the keys that cannot be folded again.
-  private static let cursorsFile = "cursors"
-
   /// Makes a verified copy in a new folder while others go on writing. Gives its position.
   @discardableResult
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
@@ -12,7 +9,8 @@ extension Store {
     var position = 0
     try Folder(path).absolute.createAtomically { draft in
       // The cursors go first, so that none is ahead of the copy.
-      for name in [Self.cursorsFile, Self.inheritedErasuresFile] { try folder.copy(name, to: draft) }
+      try copyCursors(to: draft)
+      try folder.copy(Self.inheritedErasuresFile, to: draft)
       let head = try lock.holding {
         try keys.copy(keys.count, to: draft.path(of: "keys"))
         return try log.read { try $0.head }
@@ -50,10 +48,19 @@ extension Store {
       try log.copy(through: position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
       try keys.copy(keys.count, to: draft.path(of: "keys"))
       // A cursor past the end would name a history that the store does not have.
-      if position == head.position { try backup.copy(cursorsFile, to: draft) }
+      if position == head.position { try backup.copy(CursorFile.name, to: draft) }
       erased = try Store(at: draft.path, features: features).finishRestore(erasing: known, progress: progress)
     }
     return (position, erased)
+  }
+
+  /// A backup of a node is needed most when its database is lost, so it does without the cursors then.
+  private func copyCursors(to draft: Folder) throws {
+    guard node != nil else { return try folder.copy(CursorFile.name, to: draft) }
+    guard let cursors = try? cursors() else {
+      return warn("The backup lacks the subscriptions' cursors, which the database did not give.")
+    }
+    try CursorFile(store: self).write(cursors, in: draft)
   }
 
   private func finishRestore(erasing known: [UserID], progress: ProgressReport?) throws -> Int {
@@ -96,7 +103,7 @@ private struct RepeatErasure: Decidable {
 
 extension Folder {
   /// Inside a store, a copy would be swept away by a purge, or else outlast one with the keys that it holds.
-  fileprivate func checkIsOutside(_ store: Folder) throws {
+  func checkIsOutside(_ store: Folder) throws {
     guard (absolute.parent.resolved.path + "/").hasPrefix(store.resolved.path + "/") else { return }
     throw Refusal.invalid("inside_store", "\(path) lies inside \(store.path). Choose a folder outside it.")
   }

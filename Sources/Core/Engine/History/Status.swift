@@ -3,6 +3,8 @@ import TallybookLog
 extension Store {
   /// How the store stands. It changes nothing, so it also answers where the views cannot be brought up.
   package func status() throws -> JSON {
+    // On a node this comes first, since it brings the log up to the cursors.
+    let subscriptions = try subscriptionStatus()
     let generation = try linkedGeneration()
     let folded = try generation?.read { try $0.mark.position }
     let head = try log.read { try $0.head }
@@ -17,13 +19,13 @@ extension Store {
           ? ["position": JSON(Int(failure[1]) ?? 0), "type": .string(failure[2])] as JSON : .none,
       ])
     }
-    return [
+    return JSON(present: [
       "store": .string(log.storeID), "format": JSON(Log.format), "position": JSON(head.position),
-      "root": .string(head.mark.root.description), "projections": .array(projections),
+      "root": .string(head.mark.root.description), "node": node?.status, "projections": .array(projections),
       "snapshots": .array(
         snapshots.reversed().map { ["position": JSON($0.position), "bytes": JSON($0.size)] }),
-      "subscriptions": try subscriptionStatus(),
+      "subscriptions": subscriptions,
       "bytes": .object(["log", "keys", "views", "snapshots"].map { JSON.Member($0, JSON(folder[$0].size)) }),
-    ]
+    ])
   }
 }

@@ -24,7 +24,7 @@ struct SubscriptionCursor: Equatable {
 ///
 /// It holds the store's id, the cursors by name and a hash of both, and is replaced in one step.
 struct CursorFile {
-  private static let name = "cursors"
+  static let name = "cursors"
 
   let store: Store
 
@@ -56,18 +56,22 @@ struct CursorFile {
     defer { lock.unlock() }
     var cursors = try read()
     cursors[name] = cursor
+    try write(cursors, in: store.folder)
+  }
+
+  func write(_ cursors: [String: SubscriptionCursor], in folder: Folder) throws {
     let content = ByteWriter.collect { writer in
       var fields = FieldWriter(&writer)
       fields.put(1, store.log.storeID, in: &writer)
       fields.put(2, cursors, in: &writer)
       fields.finish(in: &writer)
     }
-    let draft = store.folder[Self.name + ".new"]
+    let draft = folder[Self.name + ".new"]
     let file = try File(draft.path, .create)
     try file.resize(to: 0)
     try file.write(content + Digest(of: content).bytes, at: 0)
     try file.flush()
-    try draft.move(to: store.folder[Self.name])
+    try draft.move(to: folder[Self.name])
   }
 
   func divergence(of name: String, at position: Int) -> StoreError {
@@ -75,7 +79,8 @@ struct CursorFile {
       .damaged,
       "Subscription '\(name)', at position \(position), has followed a history that the log does not hold. "
         + "If the log was cut short or damaged, restore a backup. If it is as it should be, move the "
-        + "subscription with Book.moveSubscription, or delete \(path) to start all of them again.")
+        + "subscription with Book.moveSubscription"
+        + (store.node == nil ? ", or delete \(path) to start all of them again." : "."))
   }
 
   private func damage(_ what: String) -> StoreError {

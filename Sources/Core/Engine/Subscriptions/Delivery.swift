@@ -20,6 +20,7 @@ struct Delivery {
 
   mutating func run(_ policy: DeliveryPolicy, _ handler: (RecordedEvent) async throws -> Void) async throws {
     while !Task.isCancelled {
+      try subscription.checkIsHeld()
       let start = cursor.position
       if let error = try await deliverBatch(to: handler) {
         guard !Task.isCancelled else { break }
@@ -42,6 +43,7 @@ struct Delivery {
       try subscription.read(after: cursor, types: types)
     }
     for event in batch.events {
+      try subscription.checkIsHeld()
       do {
         try Task.checkCancellation()
         try await handler(event)

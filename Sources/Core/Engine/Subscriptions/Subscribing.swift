@@ -28,7 +28,8 @@ extension Book {
   /// Hands the log's events to `handler`, in order and at least once each, and remembers on the disk how far it
   /// has got. A new name starts at the first event, and no rebuild moves it.
   ///
-  /// One caller at a time, in any process, delivers under a name. The others wait, and take over when it ends.
+  /// One caller at a time, in any process and on any node, delivers under a name. The others wait, and take over
+  /// when it ends.
   ///
   /// - Parameters:
   ///   - name: The subscription, spelled like an id.
@@ -41,15 +42,19 @@ extension Book {
     handler: (RecordedEvent) async throws -> Void
   ) async throws {
     let names = types.map { Set($0.compactMap { $0.storedType?.schema.name }) }
-    var subscription = try Subscription(name, in: store)
-    while subscription == nil {
+    let subscription = try Subscription(name, in: store)
+    // A node outlasts the loss of its database, and then competes for the subscription again.
+    let isPatient = store.node != nil && policy.delays != nil
+    while true {
+      do {
+        let hasRun = try await subscription.ifFree {
+          var delivery = try await Delivery(subscription, of: names, from: store)
+          try await delivery.run(policy, handler)
+        }
+        if hasRun { return }
+      } catch let error as StoreError where isPatient && error.kind == .unavailable {}
       try await Task.sleep(for: .milliseconds(200))
-      subscription = try Subscription(name, in: store)
     }
-    guard let subscription else { return }
-    defer { subscription.release() }
-    var delivery = try await Delivery(subscription, of: names, from: store)
-    try await delivery.run(policy, handler)
   }
 
   /// Puts a subscription after a position: to start it at the present, to pass an event that its handler can never
@@ -73,12 +78,15 @@ extension Book {
   private func withIdleSubscription(_ name: String, _ body: @escaping @Sendable (Subscription) throws -> Void)
     async throws
   {
-    try await offPool { [store] in
-      guard let subscription = try Subscription(name, in: store) else {
-        throw Refusal.conflict("subscription_running", "Subscription '\(name)' is running. Stop it first.")
+    let subscription = try Subscription(name, in: store)
+    let wasIdle = try await subscription.ifFree {
+      try await offPool { [store] in
+        try store.follow()
+        try body(subscription)
       }
-      defer { subscription.release() }
-      try body(subscription)
+    }
+    guard wasIdle else {
+      throw Refusal.conflict("subscription_running", "Subscription '\(name)' is running. Stop it first.")
     }
   }
 }

@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// The sole right, across threads and processes, to read and move one named cursor. Its calls block.
+/// The sole right, across threads, processes and nodes, to read and move one named cursor. Its calls block.
 struct Subscription: Sendable {
   /// A batch ends at this many events or this many bytes of them, or once this many records are looked at.
   private static let limits = (events: 256, bytes: 4 << 20, records: 65_536)
@@ -9,28 +9,48 @@ struct Subscription: Sendable {
   private let store: Store
   /// A process that dies lets go of it.
   private let lock: File
+  private let duty: Duty?
 
-  /// Nil while somebody else has it.
-  init?(_ name: String, in store: Store) throws {
+  init(_ name: String, in store: Store) throws {
     guard name.isID else {
       throw Refusal.invalid("bad_value", "A subscription's name must be \(String.idRule).")
     }
     lock = try File(store.locksFolder.path(of: "subscription." + name), .create)
-    guard lock.tryLock() else { return nil }
+    duty = store.node?.duty("subscription." + name)
     self.name = name
     self.store = store
   }
 
-  func release() { lock.unlock() }
+  /// Runs `body` with the right, and returns true, unless somebody else has it.
+  func ifFree(_ body: () async throws -> Void) async throws -> Bool {
+    guard lock.tryLock() else { return false }
+    defer { lock.unlock() }
+    guard try await duty?.claim() != false else { return false }
+    do { try await body() } catch {
+      await duty?.release()
+      throw error
+    }
+    await duty?.release()
+    return true
+  }
+
+  /// Throws if another node may have taken over.
+  func checkIsHeld() throws { try duty?.checkIsHeld() }
 
   /// Where it stands. A new one is put at the start of the log.
   func load() throws -> SubscriptionCursor {
-    if let cursor = try CursorFile(store: store).read()[name] { return cursor }
+    if let cursor = try store.cursors()[name] { return cursor }
     try save(SubscriptionCursor())
     return SubscriptionCursor()
   }
 
-  func save(_ cursor: SubscriptionCursor?) throws { try CursorFile(store: store).write(cursor, named: name) }
+  func save(_ cursor: SubscriptionCursor?) throws {
+    guard let duty else {
+      try store.checkHasNotMoved()
+      return try CursorFile(store: store).write(cursor, named: name)
+    }
+    try duty.perform { try $0.save(cursor: cursor?.cbor, named: name) }
+  }
 
   func cursor(at position: Int) throws -> SubscriptionCursor {
     try store.log.read { log in
@@ -66,11 +86,16 @@ struct Subscription: Sendable {
 }
 
 extension Store {
+  /// Every subscription's cursor. Those of a node are in the shared log, and its own is brought up to them.
+  func cursors() throws -> [String: SubscriptionCursor] {
+    try node?.cursors(for: self) ?? CursorFile(store: self).read()
+  }
+
   /// Each subscription's part of `status`. Trouble is shown, not thrown.
   func subscriptionStatus() throws -> JSON {
     let file = CursorFile(store: self)
     let cursors: [String: SubscriptionCursor]
-    do { cursors = try file.read() } catch { return [["problem": .string("\(error)")]] }
+    do { cursors = try self.cursors() } catch { return [["problem": .string("\(error)")]] }
     return try log.read { log in
       .array(
         try cursors.sorted { $0.key < $1.key }.map { name, cursor in

@@ -47,6 +47,19 @@ extension Store {
     }
   }
 
+  /// Runs `body` as the book's only writer, on any machine, with a log that holds every commit so far.
+  func lockedForCommands<Result>(_ body: (Generation) throws -> Result) throws -> Result {
+    guard let node else {
+      return try locked { generation in
+        try checkHasNotMoved()
+        return try body(generation)
+      }
+    }
+    // Other machines should not wait for views to be folded anew.
+    _ = try currentGeneration()
+    return try node.writing(to: self) { try locked(body) }
+  }
+
   /// Folds what the log has and the views lack. The caller holds the writer lock.
   @discardableResult
   func catchUp(_ generation: Generation, progress: ProgressReport? = nil) throws -> LogHead {
@@ -64,6 +77,7 @@ extension Store {
 
   /// Runs `body` on views that hold every acknowledged command, and gives it their position.
   func readViews<Result>(_ body: (ViewState, _ position: Int) throws -> Result) throws -> Result {
+    try node?.checkRunning()
     let end = try log.read { try $0.lastPosition }
     let result = try currentGeneration().read { views in
       let position = try views.mark.position

@@ -13,6 +13,8 @@ struct Relay {
   }
 
   let log: Log
+  /// On a node, the shared log takes each group first.
+  let node: Node?
   let keys: KeyRing
   let queue: DispatchQueue
 
@@ -28,9 +30,8 @@ struct Relay {
     let end = Result {
       var (index, leg) = (0, try decide(groups[0], LogBatch(after: head)))
       while true {
-        try keys.saveCreated()
         let isLast = index == groups.count - 1 || leg.replies.count < groups[index].count || keys.hasRetired
-        let (appended, decided) = append(leg.batch) {
+        let (appended, decided) = try append(leg.batch) {
           isLast ? nil : try decide(groups[index + 1], LogBatch(following: leg.batch))
         }
         let head = try appended.get()
@@ -44,18 +45,24 @@ struct Relay {
     return (replies, end)
   }
 
-  func append<Work>(_ batch: LogBatch, meanwhile work: () throws -> Work) -> (
+  /// Saves the new keys, and then appends the batch.
+  func append<Work>(_ batch: LogBatch, meanwhile work: () throws -> Work) throws -> (
     Result<LogHead, any Error>, Result<Work, any Error>
   ) {
-    guard batch.position - batch.base.position >= Self.parallelThreshold else {
-      return (Result { batch.isEmpty ? batch.base : try log.append(batch) }, Result(catching: work))
-    }
-    // Until the wait below is over, nobody changes the batch, and the queue has the outcome to itself.
+    // Until this returns, nobody changes the batch, and the queue has the outcome to itself.
     nonisolated(unsafe) let batch = batch
+    // Deciding the next group changes the keys, so those of this one are set aside.
+    let append = { @Sendable [log, node, changes = node == nil ? [:] : keys.changes] in
+      try log.append(batch) { try node?.publish(batch, endingAt: $0, keys: changes) }
+    }
+    try keys.saveCreated()
+    guard batch.position - batch.base.position >= Self.parallelThreshold else {
+      return (Result { batch.isEmpty ? batch.base : try append() }, Result(catching: work))
+    }
     nonisolated(unsafe) var appended: Result<LogHead, any Error> = .success(batch.base)
     let done = DispatchSemaphore(value: 0)
-    queue.async { [log] in
-      appended = Result { try log.append(batch) }
+    queue.async {
+      appended = Result(catching: append)
       done.signal()
     }
     let worked = Result(catching: work)

@@ -37,7 +37,7 @@ final class Writer: @unchecked Sendable {
 
     let keys = try keyRing(at: head, generation, store)
     let backlog = earlier ?? Backlog(generation, at: head.mark)
-    let relay = Relay(log: store.log, keys: keys, queue: logQueue)
+    let relay = Relay(log: store.log, node: store.node, keys: keys, queue: logQueue)
     func decide(_ requests: ArraySlice<Request>, into batch: LogBatch, _ views: ViewState) throws -> [Reply] {
       let group = CommitGroup(views: views, store: store, batch: batch, keys: keys)
       var replies: [Reply] = []
@@ -73,8 +73,7 @@ final class Writer: @unchecked Sendable {
     do {
       try generation.write(over: backlog.rows) { views in
         replies = try decide(groups[0], into: batch, views)
-        try keys.saveCreated()
-        let (appended, applied) = relay.append(batch) { try views.transaction.applyChanges() }
+        let (appended, applied) = try relay.append(batch) { try views.transaction.applyChanges() }
         let mark = try appended.get().mark
         try keys.destroyRetired()
         lastMark = mark

@@ -8,6 +8,9 @@ import TallybookValues
 package final class KeyFile: Sendable {
   package static let slotSize = 128
 
+  /// The bytes of some slots, by their numbers, as they travel between machines.
+  package typealias Changes = [Int: [UInt8]]
+
   /// A state byte, the length of the name, 64 bytes for the name, 32 for the key, 30 of checksum.
   struct Slot {
     enum State: UInt8 {
@@ -97,6 +100,23 @@ package final class KeyFile: Sendable {
     try copy.flush()
   }
 
+  package func contents(of slots: Range<Int>) throws -> Changes {
+    Changes(uniqueKeysWithValues: try slots.map { ($0, try read($0).bytes) })
+  }
+
+  /// Writes slots that another machine has made, durably.
+  package func adopt(_ changes: Changes) throws {
+    let limit = try count + changes.count
+    try write(
+      Dictionary(
+        uniqueKeysWithValues: changes.map { number, bytes in
+          guard (1...limit).contains(number), let slot = Slot(bytes), slot.state != .header else {
+            throw Malformed("key \(number) is unsound")
+          }
+          return (number, slot)
+        }))
+  }
+
   func write(_ slots: [Int: Slot]) throws {
     for (number, slot) in slots.sorted(by: { $0.key < $1.key }) {
       try file.write(slot.bytes, at: number * Self.slotSize)
@@ -108,13 +128,19 @@ package final class KeyFile: Sendable {
     // Readers take no lock, and may catch a slot while its tombstone is being written.
     for _ in 0..<3 where (0..<Int(Int32.max)).contains(number) {
       let bytes = try file.read(upTo: Self.slotSize, at: number * Self.slotSize)
-      if bytes.count == Self.slotSize, Digest(of: Array(bytes[..<98])).bytes.starts(with: bytes[98...]),
-        let state = Slot.State(rawValue: bytes[0]), (state == .header) == (number == 0)
-      {
-        let name = String(decoding: bytes[2..<66].prefix(Int(bytes[1])), as: UTF8.self)
-        return Slot(state: state, name: name, key: SecretKey(words: SIMD32(bytes[66..<98])))
-      }
+      if let slot = Slot(bytes), (slot.state == .header) == (number == 0) { return slot }
     }
     throw StoreError(.damaged, "Slot \(number) of \(file.path) is missing or damaged. Restore a backup.")
+  }
+}
+
+extension KeyFile.Slot {
+  /// Nil if the bytes fail their checksum.
+  fileprivate init?(_ bytes: [UInt8]) {
+    guard bytes.count == KeyFile.slotSize, Digest(of: Array(bytes[..<98])).bytes.starts(with: bytes[98...]),
+      let state = State(rawValue: bytes[0])
+    else { return nil }
+    let name = String(decoding: bytes[2..<66].prefix(Int(bytes[1])), as: UTF8.self)
+    self.init(state: state, name: name, key: SecretKey(words: SIMD32(bytes[66..<98])))
   }
 }

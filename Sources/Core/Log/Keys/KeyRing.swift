@@ -83,6 +83,11 @@ package final class KeyRing {
 
   package var hasRetired: Bool { !doomed.isEmpty }
 
+  /// The slots as `saveCreated` and `destroyRetired` will leave them.
+  package var changes: KeyFile.Changes {
+    created.merging(doomed.mapValues { KeyFile.Slot(state: .erased, name: $0) }) { $1 }.mapValues(\.bytes)
+  }
+
   package func saveCreated() throws {
     try file.write(created)
     created = [:]

@@ -1,0 +1,37 @@
+/// Where a shared book is. A node keeps it in its `node` file, which is what makes a store a node.
+package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
+  package static let defaultBook = "main"
+  static let file = "node"
+
+  /// The database. It holds no password.
+  package let url: String
+  package let book: String
+
+  package init(url: String, book: String) throws {
+    guard book.isID else { throw Refusal.invalid("bad_value", "A book's name must be \(String.idRule).") }
+    self.url = url
+    self.book = book
+  }
+
+  /// Nil for an embedded store.
+  init?(in folder: Folder) throws {
+    guard folder.contains(Self.file) else { return nil }
+    guard let json = folder.text(of: Self.file).flatMap({ try? JSON(parsing: $0) }),
+      let url = json["log"]?.string, let book = json["book"]?.string, book.isID
+    else {
+      throw StoreError(
+        .damaged,
+        "\(folder.path(of: Self.file)) cannot be read. It should hold {\"log\":\"URL\",\"book\":\"NAME\"}.")
+    }
+    try self.init(url: url, book: book)
+  }
+
+  package var description: String { "book '\(book)' at \(url)" }
+
+  /// In one durable step.
+  func write(to folder: Folder) throws {
+    let json: JSON = ["log": .string(url), "book": .string(book)]
+    try folder.write("\(json)\n", to: Self.file + ".new")
+    try folder[Self.file + ".new"].move(to: folder[Self.file])
+  }
+}

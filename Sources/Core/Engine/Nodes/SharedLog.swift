@@ -1,0 +1,95 @@
+import TallybookLog
+
+/// One session with the database that keeps a book's lock, keys and log of record for several machines.
+///
+/// It connects when it is first used, and again after a failure, which ends whatever lock or duty it had. Its calls
+/// block, and come from one thread at a time. They throw a `StoreError`.
+package protocol SharedLog: AnyObject, SendableMetatype {
+  /// Throws a `Refusal` if the address will not do.
+  static func check(_ address: BookAddress) throws
+
+  /// With a `storeID`, it refuses a book that has another.
+  init(_ address: BookAddress, storeID: String?)
+
+  /// What the book was made with; nil if there is no such book.
+  func charter() throws -> BookCharter?
+  /// Makes the book with the commits that `fill` appends, whole or not at all. Returns false if it exists.
+  func create(
+    _ charter: BookCharter, cursors: [String: [UInt8]],
+    fill: (_ append: (SharedCommit) throws -> Void) throws -> Void
+  ) throws -> Bool
+
+  func tip() throws -> SharedTip
+  /// The first few commits that reach past a length, in order.
+  func commits(past length: Int) throws -> [SharedCommit]
+  /// Waits until a commit is announced, or for `limit`. Gives the greatest length that was announced.
+  func waitForCommit(atMost limit: Duration) throws -> Int?
+
+  /// Waits to become the book's only writer. One that falls silent loses the lock.
+  func lock() throws -> SharedTip
+  /// Returns once the commit is durable. It needs the lock.
+  func append(_ commit: SharedCommit) throws
+  /// Returns once every commit so far is as durable as one of its own would be. It needs the lock.
+  func vouch() throws
+
+  /// Takes a duty, unless another session has it.
+  func claim(_ duty: String) throws -> Bool
+  /// Keeps the duty, for as long as it says.
+  func renew() throws -> Duration
+  /// Gives up the lock or the duty.
+  func release()
+
+  func cursors() throws -> [String: [UInt8]]
+  /// Sets a cursor, or with nil removes it. It needs a duty.
+  func save(cursor: [UInt8]?, named name: String) throws
+
+  func disconnect()
+}
+
+/// What every node of a book starts from.
+package struct BookCharter {
+  package let storeID: String
+  package let format: Int
+  /// The text of the store's `erasures` file.
+  package let erasures: String
+
+  package init(storeID: String, format: Int = Log.format, erasures: String = "") {
+    self.storeID = storeID
+    self.format = format
+    self.erasures = erasures
+  }
+}
+
+/// The end of a history, with the hashes that cover all of it.
+package struct SharedTip: Equatable, Sendable {
+  package let mark: LogMark
+  package let receiptChain: Digest
+
+  package init(_ mark: LogMark, receiptChain: Digest) {
+    self.mark = mark
+    self.receiptChain = receiptChain
+  }
+
+  package init(_ head: LogHead) { self.init(head.mark, receiptChain: head.receiptChain) }
+
+  /// How many records there are, with and without events. Unlike the position, it grows with every commit.
+  package var length: Int { mark.position + mark.receipts }
+}
+
+/// A group of commands as it travels between nodes.
+package struct SharedCommit {
+  /// The length of the log before it.
+  package let start: Int
+  package let end: SharedTip
+  /// See `LogBatch.parcel`.
+  package let records: [UInt8]
+  /// The keys that it makes or destroys. One that has been destroyed since is read back as a tombstone.
+  package let keys: KeyFile.Changes
+
+  package init(start: Int, end: SharedTip, records: [UInt8], keys: KeyFile.Changes) {
+    self.start = start
+    self.end = end
+    self.records = records
+    self.keys = keys
+  }
+}
