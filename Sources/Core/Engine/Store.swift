@@ -58,7 +58,7 @@ package final class Store: Sendable {
     try catalog.check()
     folder = Folder(path).absolute
     guard folder.contains("log") || folder.contains("keys") else {
-      let isLocked = folder.exists && access(folder.path, R_OK | X_OK) != 0
+      let isLocked = access(folder.path + "/", R_OK | X_OK) != 0 && errno == EACCES
       throw isLocked
         ? StoreError(.unavailable, "Cannot open \(path): Permission denied.")
         : StoreError(.missing, "There is no store at \(path).")

@@ -24,6 +24,7 @@ public enum Tally {
     .restore,
     .help,
     .schema,
+    .completions,
   ]
 
   /// Runs the process's arguments, and exits.
@@ -48,21 +49,26 @@ public enum Tally {
     exit(status.rawValue)
   }
 
+  /// Options may stand before the verb, so a first pass has to guess which of them take a value.
+  static func guess(_ words: [String], _ catalog: Catalog) -> Arguments {
+    let switches = Set((Option.global + verbs.flatMap(\.options)).filter(\.isSwitch).map(\.name))
+    let booleans = Set(catalog.messages.flatMap { $0.schema.fields }.filter(\.isBoolean).map(\.flag))
+    return Arguments(words, switches: switches, booleans: booleans)
+  }
+
   private static func run(_ words: [String], in session: Session) throws -> ExitStatus {
     try session.catalog.check()
-    // Options may stand before the verb, so a first pass has to guess which of them take a value.
-    let switches = Set((Option.global + verbs.flatMap(\.options)).filter(\.isSwitch).map(\.name))
-    let booleans = Set(session.catalog.messages.flatMap { $0.schema.fields }.filter(\.isBoolean).map(\.flag))
-    let guess = Arguments(words, switches: switches, booleans: booleans)
+    let guess = guess(words, session.catalog)
 
+    if guess.has("version") {
+      try session.output.line("tally \(version)")
+      return .done
+    }
     guard let name = guess.operands.first else {
-      if guess.has("version") {
-        try session.output.line("tally \(version)")
-      } else if guess.has("help") {
-        try session.output.line(Help.overview(session.catalog))
-      } else {
+      guard guess.has("help") else {
         throw UsageError("Name a verb, such as 'tally init --demo'. 'tally help' lists them.")
       }
+      try session.output.line(Help.overview(session.catalog))
       return .done
     }
     guard let verb = verbs.first(where: { $0.name == name }) else {

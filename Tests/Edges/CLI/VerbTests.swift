@@ -26,6 +26,7 @@ import Testing
       ("do workout.log --actor ada --kind run --minutes soon", 1, "'minutes' must be a number"),
       ("query friends --user @Eve", 1, "no user named 'Eve'"), ("init", 1, "exists already"),
       ("--store typo status", 3, "no store at typo"),
+      ("--store tally.store/keys status", 3, "no store at tally.store/keys"),
       ("restore nowhere --store new", 3, "no backup at nowhere"),
     ]
     for (arguments, status, message) in cases {
@@ -33,6 +34,12 @@ import Testing
       #expect(
         run.status == status && run.errors.contains(message) && run.output.isEmpty, "\(arguments): \(run)")
     }
+    #expect(shell.scratch.folder.entries == ["tally.store"])
+  }
+
+  @Test func askingForTheVersionDoesNothingElse() throws {
+    let run = try shell.tally("init", "--store", "other", "--version")
+    #expect(try run.output.hasPrefix("tally ") && run.output == shell.tally("--version").output)
     #expect(shell.scratch.folder.entries == ["tally.store"])
   }
 

@@ -46,6 +46,7 @@ package final class Catalog: @unchecked Sendable {
   package var vocabularies: [Vocabulary] { features.map(\.vocabulary) }
 
   var allProjections: Set<Int> { Set(projections.indices) }
+  package var projectionNames: [String] { projections.map(\.name) }
 
   func event(named name: String, version: Int) -> EventPlan? {
     eventsByName[name]?.first { $0.version == version }

@@ -9,12 +9,14 @@ extension Store {
     let folded = try generation?.read { try $0.mark.position }
     let head = try log.read { try $0.head }
     let failure = viewsFolder.text(of: Self.failureNote)?.split(separator: "\n").map(String.init) ?? []
+    let rebuild = RebuildNotice.current(in: locksFolder)
 
     let projections = catalog.projections.enumerated().map { index, projection in
       let hasFailed = failure.count == 3 && failure[0] == projection.name
       return JSON(present: [
         "name": .string(projection.name), "version": JSON(projection.version),
         "position": JSON(generation?.stale.contains(index) == false ? folded ?? 0 : 0),
+        "rebuiltTo": rebuild[projection.name].map(JSON.init(_:)),
         "failure": hasFailed
           ? ["position": JSON(Int(failure[1]) ?? 0), "type": .string(failure[2])] as JSON : .none,
       ])

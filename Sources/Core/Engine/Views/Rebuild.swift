@@ -4,7 +4,7 @@ import TallybookLog
 extension Store {
   /// Folds the named projections, or all, again from position 1. Others go on reading and writing.
   package func rebuild(_ names: [String] = [], progress: ProgressReport? = nil) throws {
-    let known = catalog.projections.map(\.name)
+    let known = catalog.projectionNames
     let chosen = try names.map { name in
       guard let index = known.firstIndex(of: name) else {
         throw Refusal.invalid(
@@ -14,6 +14,9 @@ extension Store {
     }
     try log.verifyReceipts(of: log.read { try $0.head })
     try maintaining {
+      let notice = try RebuildNotice(of: names.isEmpty ? known : names, in: locksFolder)
+      defer { notice.withdraw() }
+      let progress = notice.relaying(to: progress)
       let live = try linkedGeneration()
       try checkCanWrite(live)
       // Views that are ahead of the log are the only sign that it has lost something.

@@ -74,6 +74,12 @@ package final class File: Sendable {
 
   package func tryLock() -> Bool { flock(descriptor, LOCK_EX | LOCK_NB) == 0 }
 
+  /// Whether another opening holds the lock alone. Those who only ask do not see each other.
+  package var isLockedElsewhere: Bool {
+    defer { unlock() }
+    return flock(descriptor, LOCK_SH | LOCK_NB) != 0
+  }
+
   package func unlock() { flock(descriptor, LOCK_UN) }
 
   /// Runs `body` with the lock. Any number may have it at once if all ask for it as `shared`.

@@ -5,6 +5,7 @@ extension Verb {
     name: "do", usage: "COMMAND [--FIELD VALUE…]", operands: 1...1, summary: "Send one command.",
     options: [.clear, Option("json", "Print the result line, as 'run' would.")],
     message: { name, catalog in try UsageError.blaming { try catalog.command(named: name) } },
+    choices: { Array($0.commands.keys) },
     run: { call, session in
       let store = try session.readyStore()
       let reply: Reply

@@ -3,7 +3,8 @@ import Tallybook
 extension Verb {
   static let help = Verb(
     name: "help", usage: "[NAME]", operands: 0...1,
-    summary: "List the verbs, commands and queries, or explain one."
+    summary: "List the verbs, commands and queries, or explain one.",
+    choices: { Tally.verbs.map(\.name) + $0.messages.map { $0.schema.name } }
   ) { call, session in
     guard let name = call.operands.first else {
       try session.output.line(Help.overview(session.catalog))
@@ -22,7 +23,8 @@ extension Verb {
 
   static let schema = Verb(
     name: "schema", usage: "[NAME]", operands: 0...1,
-    summary: "Print the JSON Schema of a command, query or event, or of them all."
+    summary: "Print the JSON Schema of a command, query or event, or of them all.",
+    choices: { $0.messages.map { $0.schema.name } + $0.vocabularies.flatMap(\.events).map { $0.schema.name } }
   ) { call, session in
     func members(_ types: [any SchemaValue.Type]) -> [JSON.Member] {
       types.map { JSON.Member($0.schema.name, $0.jsonSchema) }.sorted { $0.name < $1.name }

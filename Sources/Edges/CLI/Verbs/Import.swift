@@ -18,7 +18,8 @@ extension Verb {
       Option("kind", "KIND", "The kind of the workouts in GPX or TCX, such as run."),
       Option("category", "TEXT", "The category of all places."),
       .json,
-    ]
+    ],
+    choices: { _ in ImportFormat.allCases.map(\.rawValue) }
   ) { call, session in
     let format: ImportFormat = try choice(call.operands[0], for: "The format")
     let options = try ImportOptions(call, in: session)

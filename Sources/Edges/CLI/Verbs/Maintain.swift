@@ -28,7 +28,8 @@ extension Verb {
 
   static let rebuild = Verb(
     name: "rebuild", usage: "[PROJECTION…]", operands: 0...Int.max,
-    summary: "Fold projections again from position 1, while others go on reading and writing."
+    summary: "Fold projections again from position 1, while others go on reading and writing.",
+    choices: \.projectionNames
   ) { call, session in
     let store = try session.store()
     try UsageError.blaming {

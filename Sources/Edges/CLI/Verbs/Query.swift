@@ -10,6 +10,7 @@ extension Verb {
       Option("watch", "Print the result again whenever it changes."), .asOf, .dot,
     ],
     message: { name, catalog in try UsageError.blaming { try catalog.query(named: name) } },
+    choices: { Array($0.queries.keys) },
     run: { call, session in
       for rivals in [["json", "csv", "table", "dot"], ["watch", "as-of"], ["watch", "dot"]] {
         let given = rivals.filter(call.has)
