@@ -142,6 +142,7 @@ def declaration(it: Declaration, folder: Role) -> Iterator[str]:
         yield from doc(it.summary)
         yield from ["@nonexhaustive", f"public enum {it.title}: String, CaseIterable, Codable, Sendable {{"]
         for case in it.cases:
+            yield from doc(f"Spelled `{case}` in JSON and on the command line.")
             yield f"case {name(case)}" + ("" if name(case).strip("`") == case else f" = {literal(case)}")
         yield from ["}", ""]
     yield f"extension {it.title}: TextCoded, TableKey, TableValue {{}}"

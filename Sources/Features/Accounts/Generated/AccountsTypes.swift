@@ -5,8 +5,11 @@ import TallybookEngine
 /// Who besides a user may read their health data.
 @nonexhaustive
 public enum HealthVisibility: String, CaseIterable, Codable, Sendable {
+  /// Spelled `friends` in JSON and on the command line.
   case friends
+  /// Spelled `everyone` in JSON and on the command line.
   case everyone
+  /// Spelled `nobody` in JSON and on the command line.
   case nobody
 }
 
@@ -63,7 +66,9 @@ extension MailID: TextCoded, TableKey, TableValue {}
 /// What a mail is for.
 @nonexhaustive
 public enum MailKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `verify-email` in JSON and on the command line.
   case verifyEmail = "verify-email"
+  /// Spelled `reset-password` in JSON and on the command line.
   case resetPassword = "reset-password"
 }
 
@@ -109,7 +114,9 @@ extension NamedUser: SchemaValue {
 /// The language in which a user is addressed.
 @nonexhaustive
 public enum UserLanguage: String, CaseIterable, Codable, Sendable {
+  /// Spelled `en` in JSON and on the command line.
   case en
+  /// Spelled `es` in JSON and on the command line.
   case es
 }
 
@@ -118,8 +125,11 @@ extension UserLanguage: TextCoded, TableKey, TableValue {}
 /// What a user may do. Organizers and admins are staff.
 @nonexhaustive
 public enum UserRole: String, CaseIterable, Codable, Sendable {
+  /// Spelled `member` in JSON and on the command line.
   case member
+  /// Spelled `organizer` in JSON and on the command line.
   case organizer
+  /// Spelled `admin` in JSON and on the command line.
   case admin
 }
 
@@ -128,8 +138,11 @@ extension UserRole: TextCoded, TableKey, TableValue {}
 /// What a user states as their sex.
 @nonexhaustive
 public enum UserSex: String, CaseIterable, Codable, Sendable {
+  /// Spelled `female` in JSON and on the command line.
   case female
+  /// Spelled `male` in JSON and on the command line.
   case male
+  /// Spelled `other` in JSON and on the command line.
   case other
 }
 

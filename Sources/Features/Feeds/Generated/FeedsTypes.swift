@@ -161,8 +161,11 @@ extension PostID: TextCoded, TableKey, TableValue {}
 /// What a user makes of a post.
 @nonexhaustive
 public enum PostReaction: String, CaseIterable, Codable, Sendable {
+  /// Spelled `like` in JSON and on the command line.
   case like
+  /// Spelled `dislike` in JSON and on the command line.
   case dislike
+  /// Spelled `none` in JSON and on the command line.
   case none
 }
 

@@ -615,7 +615,9 @@ extension InterruptingTask: SchemaValue {
 /// Where it goes.
 @nonexhaustive
 public enum InterruptingTaskList: String, CaseIterable, Codable, Sendable {
+  /// Spelled `unplanned` in JSON and on the command line.
   case unplanned
+  /// Spelled `inventory` in JSON and on the command line.
   case inventory
 }
 

@@ -5,12 +5,19 @@ import TallybookEngine
 /// The weekday.
 @nonexhaustive
 public enum DayOfWeek: String, CaseIterable, Codable, Sendable {
+  /// Spelled `monday` in JSON and on the command line.
   case monday
+  /// Spelled `tuesday` in JSON and on the command line.
   case tuesday
+  /// Spelled `wednesday` in JSON and on the command line.
   case wednesday
+  /// Spelled `thursday` in JSON and on the command line.
   case thursday
+  /// Spelled `friday` in JSON and on the command line.
   case friday
+  /// Spelled `saturday` in JSON and on the command line.
   case saturday
+  /// Spelled `sunday` in JSON and on the command line.
   case sunday
 }
 
@@ -708,17 +715,29 @@ extension FocusStatsQuery: Answerable {
 /// The column to ascend by, empty values last; by default the user's order.
 @nonexhaustive
 public enum FocusTaskColumn: String, CaseIterable, Codable, Sendable {
+  /// Spelled `task` in JSON and on the command line.
   case task
+  /// Spelled `title` in JSON and on the command line.
   case title
+  /// Spelled `estimate` in JSON and on the command line.
   case estimate
+  /// Spelled `pomodoros` in JSON and on the command line.
   case pomodoros
+  /// Spelled `internal` in JSON and on the command line.
   case `internal`
+  /// Spelled `external` in JSON and on the command line.
   case external
+  /// Spelled `priority` in JSON and on the command line.
   case priority
+  /// Spelled `project` in JSON and on the command line.
   case project
+  /// Spelled `kind` in JSON and on the command line.
   case kind
+  /// Spelled `due` in JSON and on the command line.
   case due
+  /// Spelled `note` in JSON and on the command line.
   case note
+  /// Spelled `completed` in JSON and on the command line.
   case completed
 }
 
@@ -896,8 +915,11 @@ extension FocusWeekday: SchemaValue {
 /// How it went.
 @nonexhaustive
 public enum PomodoroOutcome: String, CaseIterable, Codable, Sendable {
+  /// Spelled `running` in JSON and on the command line.
   case running
+  /// Spelled `completed` in JSON and on the command line.
   case completed
+  /// Spelled `abandoned` in JSON and on the command line.
   case abandoned
 }
 

@@ -16,7 +16,9 @@ extension FocusLabelID: TextCoded, TableKey, TableValue {}
 /// What a label says of a task: its project, or its kind.
 @nonexhaustive
 public enum FocusLabelType: String, CaseIterable, Codable, Sendable {
+  /// Spelled `project` in JSON and on the command line.
   case project
+  /// Spelled `kind` in JSON and on the command line.
   case kind
 }
 
@@ -25,8 +27,11 @@ extension FocusLabelType: TextCoded, TableKey, TableValue {}
 /// A list of open tasks.
 @nonexhaustive
 public enum FocusList: String, CaseIterable, Codable, Sendable {
+  /// Spelled `todo` in JSON and on the command line.
   case todo
+  /// Spelled `inventory` in JSON and on the command line.
   case inventory
+  /// Spelled `unplanned` in JSON and on the command line.
   case unplanned
 }
 
@@ -35,9 +40,13 @@ extension FocusList: TextCoded, TableKey, TableValue {}
 /// A list of open tasks, or the archive of completed ones.
 @nonexhaustive
 public enum FocusShelf: String, CaseIterable, Codable, Sendable {
+  /// Spelled `todo` in JSON and on the command line.
   case todo
+  /// Spelled `inventory` in JSON and on the command line.
   case inventory
+  /// Spelled `unplanned` in JSON and on the command line.
   case unplanned
+  /// Spelled `archive` in JSON and on the command line.
   case archive
 }
 
@@ -241,9 +250,13 @@ extension FocusTimer: SchemaValue {
 /// What it is doing.
 @nonexhaustive
 public enum FocusTimerState: String, CaseIterable, Codable, Sendable {
+  /// Spelled `idle` in JSON and on the command line.
   case idle
+  /// Spelled `running` in JSON and on the command line.
   case running
+  /// Spelled `ringing` in JSON and on the command line.
   case ringing
+  /// Spelled `break` in JSON and on the command line.
   case `break`
 }
 
@@ -252,7 +265,9 @@ extension FocusTimerState: TextCoded, TableKey, TableValue {}
 /// Where an interruption came from: oneself, or someone else.
 @nonexhaustive
 public enum InterruptionKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `internal` in JSON and on the command line.
   case `internal`
+  /// Spelled `external` in JSON and on the command line.
   case external
 }
 

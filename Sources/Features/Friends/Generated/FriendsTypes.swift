@@ -5,7 +5,9 @@ import TallybookEngine
 /// Which way a friend request goes.
 @nonexhaustive
 public enum RequestDirection: String, CaseIterable, Codable, Sendable {
+  /// Spelled `received` in JSON and on the command line.
   case received
+  /// Spelled `sent` in JSON and on the command line.
   case sent
 }
 

@@ -5,7 +5,9 @@ import TallybookEngine
 /// Who may see and join a challenge: every user, or its creator and their friends.
 @nonexhaustive
 public enum ChallengeAudience: String, CaseIterable, Codable, Sendable {
+  /// Spelled `everyone` in JSON and on the command line.
   case everyone
+  /// Spelled `friends` in JSON and on the command line.
   case friends
 }
 
@@ -25,14 +27,23 @@ extension ChallengeID: TextCoded, TableKey, TableValue {}
 /// Something that is measured by the day.
 @nonexhaustive
 public enum HealthMetric: String, CaseIterable, Codable, Sendable {
+  /// Spelled `steps` in JSON and on the command line.
   case steps
+  /// Spelled `distance` in JSON and on the command line.
   case distance
+  /// Spelled `cycling` in JSON and on the command line.
   case cycling
+  /// Spelled `energy` in JSON and on the command line.
   case energy
+  /// Spelled `exercise` in JSON and on the command line.
   case exercise
+  /// Spelled `stand` in JSON and on the command line.
   case stand
+  /// Spelled `meditation` in JSON and on the command line.
   case meditation
+  /// Spelled `water` in JSON and on the command line.
   case water
+  /// Spelled `sleep` in JSON and on the command line.
   case sleep
 }
 
@@ -106,11 +117,17 @@ extension HealthSample: SchemaValue {
 /// The rule behind an insight.
 @nonexhaustive
 public enum InsightKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `short-sleep` in JSON and on the command line.
   case shortSleep = "short-sleep"
+  /// Spelled `falling-week` in JSON and on the command line.
   case fallingWeek = "falling-week"
+  /// Spelled `rising-week` in JSON and on the command line.
   case risingWeek = "rising-week"
+  /// Spelled `record-in-reach` in JSON and on the command line.
   case recordInReach = "record-in-reach"
+  /// Spelled `new-record` in JSON and on the command line.
   case newRecord = "new-record"
+  /// Spelled `streak-at-risk` in JSON and on the command line.
   case streakAtRisk = "streak-at-risk"
 }
 
@@ -130,11 +147,17 @@ extension SampleID: TextCoded, TableKey, TableValue {}
 /// What makes a day part of a streak: any movement or meditation, or the daily goal of one metric.
 @nonexhaustive
 public enum StreakKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `active` in JSON and on the command line.
   case active
+  /// Spelled `steps` in JSON and on the command line.
   case steps
+  /// Spelled `exercise` in JSON and on the command line.
   case exercise
+  /// Spelled `meditation` in JSON and on the command line.
   case meditation
+  /// Spelled `water` in JSON and on the command line.
   case water
+  /// Spelled `sleep` in JSON and on the command line.
   case sleep
 }
 
@@ -154,14 +177,23 @@ extension WorkoutID: TextCoded, TableKey, TableValue {}
 /// A kind of workout.
 @nonexhaustive
 public enum WorkoutKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `walk` in JSON and on the command line.
   case walk
+  /// Spelled `run` in JSON and on the command line.
   case run
+  /// Spelled `hike` in JSON and on the command line.
   case hike
+  /// Spelled `cycle` in JSON and on the command line.
   case cycle
+  /// Spelled `swim` in JSON and on the command line.
   case swim
+  /// Spelled `strength` in JSON and on the command line.
   case strength
+  /// Spelled `yoga` in JSON and on the command line.
   case yoga
+  /// Spelled `meditation` in JSON and on the command line.
   case meditation
+  /// Spelled `other` in JSON and on the command line.
   case other
 }
 

@@ -11,8 +11,11 @@ extension BoardID: Spelled {
 /// The stretch of time that a leaderboard adds up.
 @nonexhaustive
 public enum BoardPeriod: String, CaseIterable, Codable, Sendable {
+  /// Spelled `day` in JSON and on the command line.
   case day
+  /// Spelled `week` in JSON and on the command line.
   case week
+  /// Spelled `all` in JSON and on the command line.
   case all
 }
 

@@ -16,14 +16,23 @@ extension AnnouncementID: TextCoded, TableKey, TableValue {}
 /// What a notification is about.
 @nonexhaustive
 public enum NotificationKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `friend-request` in JSON and on the command line.
   case friendRequest = "friend-request"
+  /// Spelled `friend-accepted` in JSON and on the command line.
   case friendAccepted = "friend-accepted"
+  /// Spelled `comment` in JSON and on the command line.
   case comment
+  /// Spelled `message` in JSON and on the command line.
   case message
+  /// Spelled `trophy` in JSON and on the command line.
   case trophy
+  /// Spelled `prize` in JSON and on the command line.
   case prize
+  /// Spelled `pomodoro` in JSON and on the command line.
   case pomodoro
+  /// Spelled `reminder` in JSON and on the command line.
   case reminder
+  /// Spelled `announcement` in JSON and on the command line.
   case announcement
 }
 

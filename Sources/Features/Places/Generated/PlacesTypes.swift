@@ -79,7 +79,9 @@ extension PlaceID: TextCoded, TableKey, TableValue {}
 /// How places are given: as a list, or as a GeoJSON FeatureCollection.
 @nonexhaustive
 public enum ViewportFormat: String, CaseIterable, Codable, Sendable {
+  /// Spelled `list` in JSON and on the command line.
   case list
+  /// Spelled `geojson` in JSON and on the command line.
   case geojson
 }
 

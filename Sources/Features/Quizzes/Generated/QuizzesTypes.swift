@@ -16,8 +16,11 @@ extension QuestionID: TextCoded, TableKey, TableValue {}
 /// How far a question has got.
 @nonexhaustive
 public enum QuestionState: String, CaseIterable, Codable, Sendable {
+  /// Spelled `unopened` in JSON and on the command line.
   case unopened
+  /// Spelled `open` in JSON and on the command line.
   case open
+  /// Spelled `closed` in JSON and on the command line.
   case closed
 }
 

@@ -16,9 +16,13 @@ extension CrewID: TextCoded, TableKey, TableValue {}
 /// The part that someone has in the shows.
 @nonexhaustive
 public enum CrewKind: String, CaseIterable, Codable, Sendable {
+  /// Spelled `guest` in JSON and on the command line.
   case guest
+  /// Spelled `presenter` in JSON and on the command line.
   case presenter
+  /// Spelled `collaborator` in JSON and on the command line.
   case collaborator
+  /// Spelled `staff` in JSON and on the command line.
   case staff
 }
 
