@@ -30,7 +30,7 @@ enum CompletionScript: String, CaseIterable {
           found=(${(f)"$(${~words[1]} \#(ask) "${(@)words[2,CURRENT]}" 2>/dev/null)"})
           if (($#found)); then compadd -a found; else _files; fi
         }
-        if [[ $funcstack[1] == _\#(program) ]]; then _\#(program); else compdef _\#(program) \#(program); fi
+        if [[ $zsh_eval_context[-1] == loadautofunc ]]; then _\#(program); else compdef _\#(program) \#(program); fi
         """#
     case .fish:
       return #"""

@@ -4,7 +4,7 @@ extension Verb {
   static let help = Verb(
     name: "help", usage: "[NAME]", operands: 0...1,
     summary: "List the verbs, commands and queries, or explain one.",
-    choices: { Tally.verbs.map(\.name) + $0.messages.map { $0.schema.name } }
+    choices: \.helpTopics
   ) { call, session in
     guard let name = call.operands.first else {
       try session.output.line(Help.overview(session.catalog))
@@ -14,8 +14,8 @@ extension Verb {
       Tally.verbs.filter { $0.name == name }.map(Help.page)
       + session.catalog.messages.filter { $0.schema.name == name }.map(Help.page)
     guard !pages.isEmpty else {
-      let known = Tally.verbs.map(\.name) + session.catalog.messages.map { $0.schema.name }
-      throw UsageError("Nothing is named \(name.quoted).\(name.suggestion(among: known))")
+      throw UsageError(
+        "Nothing is named \(name.quoted).\(name.suggestion(among: session.catalog.helpTopics))")
     }
     try session.output.line(pages.joined(separator: "\n\n"))
     return .done
@@ -24,7 +24,7 @@ extension Verb {
   static let schema = Verb(
     name: "schema", usage: "[NAME]", operands: 0...1,
     summary: "Print the JSON Schema of a command, query or event, or of them all.",
-    choices: { $0.messages.map { $0.schema.name } + $0.vocabularies.flatMap(\.events).map { $0.schema.name } }
+    choices: \.schemaNames
   ) { call, session in
     func members(_ types: [any SchemaValue.Type]) -> [JSON.Member] {
       types.map { JSON.Member($0.schema.name, $0.jsonSchema) }.sorted { $0.name < $1.name }
@@ -62,4 +62,10 @@ extension SchemaValue {
 
 extension Catalog {
   var messages: [any Message.Type] { vocabularies.flatMap { $0.commands as [any Message.Type] + $0.queries } }
+
+  fileprivate var helpTopics: [String] { Tally.verbs.map(\.name) + messages.map { $0.schema.name } }
+
+  fileprivate var schemaNames: [String] {
+    messages.map { $0.schema.name } + vocabularies.flatMap(\.events).map { $0.schema.name }
+  }
 }

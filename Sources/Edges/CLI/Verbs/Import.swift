@@ -19,7 +19,7 @@ extension Verb {
       Option("category", "TEXT", "The category of all places."),
       .json,
     ],
-    choices: { _ in ImportFormat.allCases.map(\.rawValue) }
+    choices: ImportFormat.names
   ) { call, session in
     let format: ImportFormat = try choice(call.operands[0], for: "The format")
     let options = try ImportOptions(call, in: session)
@@ -91,4 +91,8 @@ private func choice<Choice: RawRepresentable<String> & CaseIterable>(_ word: Str
     throw UsageError("\(name) must be one of \(known), not \(word.quoted).")
   }
   return choice
+}
+
+extension ImportFormat {
+  @Sendable fileprivate static func names(_: Catalog) -> [String] { allCases.map(\.rawValue) }
 }
