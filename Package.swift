@@ -35,7 +35,7 @@ var server: Target {
   func embedded(_ names: String, _ type: String, in folder: String) -> [Resource] {
     names.split(separator: " ").map { .embedInCode("Page/\(folder)/\($0).\(type)") }
   }
-  let target = edge("Server", uses: ["CMicroHTTP", "CCrypto", "CCurl", "CSodium"])
+  let target = edge("Server", uses: ["Postgres", "CMicroHTTP", "CCrypto", "CCurl", "CSodium"])
   target.resources = [
     [.embedInCode("Page/page.html"), .embedInCode("Page/Scripts/main.js")],
     embedded("theme controls pieces question lists phone screen", "css", in: "Styles"),
@@ -52,6 +52,7 @@ let package = Package(
   products: [
     .library(name: "Tallybook", targets: ["Tallybook"]),
     .library(name: "TallybookImport", targets: ["TallybookImport"]),
+    .library(name: "TallybookPostgres", targets: ["TallybookPostgres"]),
     .library(name: "TallybookCLI", targets: ["TallybookCLI"]),
     .library(name: "TallybookServer", targets: ["TallybookServer"]),
     .library(name: "TallybookTesting", targets: ["TallybookTesting"]),
@@ -66,6 +67,7 @@ let package = Package(
     library("CMicroHTTP", pkgConfig: "libmicrohttpd", apt: "libmicrohttpd-dev", brew: "libmicrohttpd"),
     library("CCrypto", pkgConfig: "libcrypto", apt: "libssl-dev", brew: "openssl@3"),
     library("CCurl", pkgConfig: "libcurl", apt: "libcurl4-openssl-dev", brew: "curl"),
+    library("CPostgres", pkgConfig: "libpq", apt: "libpq-dev", brew: "libpq"),
 
     module("Values", at: "Core/Values"),
     module("Storage", at: "Core/Storage", uses: ["Values", "CLMDB"]),
@@ -87,7 +89,8 @@ let package = Package(
 
     edge("Testing"),
     edge("Import", uses: ["CExpat", "CArchive"]),
-    edge("CLI", uses: ["Import"]),
+    edge("Postgres", uses: ["CPostgres"]),
+    edge("CLI", uses: ["Import", "Postgres"]),
     .executableTarget(name: "tally", dependencies: ["TallybookCLI"], path: "Sources/Edges/tally"),
     server,
     .executableTarget(
@@ -105,6 +108,9 @@ let package = Package(
       name: "FeatureTests", dependencies: ["TallybookSimulation"], path: "Tests/Features",
       exclude: ["Permissions", "Scenarios"]
     ),
+    .testTarget(
+      name: "PostgresTests", dependencies: ["TallybookTesting", "TallybookPostgres", "tally"],
+      path: "Tests/Edges/Postgres"),
     .testTarget(name: "CLITests", dependencies: ["TallybookTesting", "tally"], path: "Tests/Edges/CLI"),
     .testTarget(
       name: "ImportTests", dependencies: ["TallybookTesting", "TallybookImport", "tally"],

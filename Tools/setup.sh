@@ -26,7 +26,11 @@ need_build_tools() {
     exit 1
   fi
   need_packages pkg-config liblmdb-dev libsodium-dev libexpat1-dev libarchive-dev \
-    libmicrohttpd-dev libssl-dev libcurl4-openssl-dev
+    libmicrohttpd-dev libssl-dev libcurl4-openssl-dev libpq-dev
+}
+
+need_postgres() {
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || command -v initdb >/dev/null || need_packages postgresql
 }
 
 # Puts a virtual environment with Tools/requirements.txt first on the path.

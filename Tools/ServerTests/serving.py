@@ -132,10 +132,10 @@ class Client:
 
 
 class Server:
-    """Serves from `with` to its end. The arguments are further options."""
+    """Serves from `with` to its end. The arguments are further options, and `init` has `tally init`'s."""
 
-    def __init__(self, *options: str) -> None:
-        self.options = options
+    def __init__(self, *options: str, init: tuple[str, ...] = ()) -> None:
+        self.options, self.init = options, init
         self.streams: list[Stream] = []
         self.anonymous = Client(self)
 
@@ -143,7 +143,7 @@ class Server:
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         self.store = self.folder / "store"
-        self.tally("init")
+        self.tally("init", *self.init)
         self.start()
         return self
 
@@ -186,6 +186,9 @@ class Server:
         """The results of lines that another process sends as the operator. All must be accepted."""
         output = self.tally("run", "-", text="".join(json.dumps(line) + "\n" for line in lines))
         return [json.loads(line)["result"] for line in output.splitlines()]
+
+    def status(self) -> Any:
+        return json.loads(self.tally("status", "--json"))
 
     def client(self, token: str) -> Client:
         return Client(self, token)

@@ -1,5 +1,6 @@
 import Foundation
 import Tallybook
+import TallybookPostgres
 
 /// What a verb works with: the store, opened when it is first needed, and standard output.
 final class Session {
@@ -7,27 +8,43 @@ final class Session {
   let output = Output()
   var path =
     ProcessInfo.processInfo.environment["TALLY_STORE"].flatMap { $0.isEmpty ? nil : $0 } ?? "tally.store"
+  /// Whether the verb may go on for long, so that a node has to keep up with the others.
+  var isLasting = false
   private(set) lazy var catalog = Catalog(features)
   private var opened: Store?
 
   init(features: [Feature]) { self.features = features }
 
-  /// The store, whose views may be in any state.
+  /// The store, whose views may be in any state. A node has caught up with the others if it can: one that has
+  /// stopped can still be looked at and backed up.
   func store() throws -> Store {
+    if let opened { return opened }
+    let store = try storeAsItIs()
+    do { try ProgressLine.showing("Catching up") { _ = try store.followIfReachable(progress: $0) } } catch {
+      Terminal.complain(error)
+    }
+    return store
+  }
+
+  /// The store, with its views brought up to the log.
+  func readyStore() throws -> Store {
+    let store = try storeAsItIs()
+    try ProgressLine.showing("Folding the log") { try store.prepareViews(progress: $0) }
+    return store
+  }
+
+  func storeAsItIs() throws -> Store {
+    if let opened { return opened }
     do {
-      let store = try opened ?? Store(at: path, features: features, warn: { Terminal.say("tally: \($0)") })
+      let store = try Store(
+        at: path, features: features, sharing: PostgresLog.self, warn: { Terminal.say("tally: \($0)") })
+      if isLasting { store.keepFollowing() }
       opened = store
       return store
     } catch let error as StoreError where error.kind == .missing {
       throw StoreError(
         .missing, "\(error) Name one with --store or TALLY_STORE, or make one with 'tally init'.")
     }
-  }
-
-  /// The store, with its views brought up to the log.
-  func readyStore() throws -> Store {
-    try ProgressLine.showing("Folding the log") { try store().prepareViews(progress: $0) }
-    return try store()
   }
 
   /// The book at the call's `--as-of`, if it has one.

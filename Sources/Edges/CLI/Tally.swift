@@ -22,6 +22,7 @@ public enum Tally {
     .purge,
     .backup,
     .restore,
+    .move,
     .help,
     .schema,
     .completions,
@@ -86,6 +87,7 @@ public enum Tally {
     }
     let call = try Call(words, verb: verb, message: message)
     session.path = try call.value("store") ?? session.path
+    session.isLasting = verb.name == Verb.run.name || call.has("watch") || call.has("follow")
     return try verb.run(call, session)
   }
 }

@@ -1,5 +1,6 @@
 import Foundation
 import Tallybook
+import TallybookPostgres
 
 /// The HTTP server, as a library: `tally-server` is one call to it.
 public enum TallyServer {
@@ -31,7 +32,7 @@ public enum TallyServer {
   private static func serve(_ settings: Settings, features: [Feature]) async throws(StartFailure) {
     let book: Book
     do {
-      book = try await Book.open(at: settings.store, create: false, features: features)
+      book = try await Book.openNode(at: settings.store, features: features)
     } catch {
       throw StartFailure(.store, "\(error)")
     }

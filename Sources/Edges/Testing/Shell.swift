@@ -43,7 +43,7 @@ package struct Shell: Sendable {
     process.arguments = arguments
     process.currentDirectoryURL = URL(fileURLWithPath: scratch.folder.path)
     let path = Folder(Self.executable).parent.path + ":" + (ProcessInfo.processInfo.environment["PATH"] ?? "")
-    process.environment = ["PATH": path]
+    process.environment = ["PATH": path].merging(TestDatabase.running?.variables ?? [:]) { $1 }
     return process
   }
 

@@ -23,12 +23,19 @@ public final class TestBook: Sendable {
     for user in users { try send(RegisterUser(user: user, username: user.rawValue), as: .operator) }
   }
 
-  package init(allFeatures features: [Feature]) throws {
+  /// With a `database`, it is the first node of a new book there.
+  package init(allFeatures features: [Feature], in database: TestDatabase? = .forEveryBook) throws {
     let clock = Clock()
     self.clock = clock
     scratch = try TemporaryFolder()
-    try Store.create(at: scratch["store"])
-    store = try Store(at: scratch["store"], features: features) { clock.now.withLock { $0 } }
+    if let database {
+      try Store.createNode(at: scratch["store"], of: database.newBook(), through: database.driver)
+    } else {
+      try Store.create(at: scratch["store"])
+    }
+    store = try Store(at: scratch["store"], features: features, sharing: database?.driver) {
+      clock.now.withLock { $0 }
+    }
   }
 
   /// The clock, which starts at noon UTC on 1 June 2026. Set it, and send `Tick()`, to let time pass.
@@ -53,7 +60,8 @@ public final class TestBook: Sendable {
 
   /// The same store as another process would open it.
   package func reopened(features: [Feature] = Feature.standard) throws -> Store {
-    try Store(at: scratch["store"], features: features, clock: store.clock)
+    try Store(
+      at: scratch["store"], features: features, sharing: TestDatabase.running?.driver, clock: store.clock)
   }
 
   /// Sends a command, and gives its result. Throws its `Refusal`.

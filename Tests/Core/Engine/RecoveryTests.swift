@@ -31,7 +31,11 @@ import Testing
     return book.scratch[name]
   }
 
-  private func open(_ path: String) throws -> Store { try Store(at: path, features: Feature.standard) }
+  private let driver = TestDatabase.forEveryBook?.driver
+
+  private func open(_ path: String) throws -> Store {
+    try Store(at: path, features: Feature.standard, sharing: driver)
+  }
 
   @Test func viewsThatAreBehindCatchUp() throws {
     let older = try copy("older")
@@ -158,7 +162,8 @@ import Testing
     try folder["views"].remove()
     let warnings = Mutex<[String]>([])
     let store = try Store(
-      at: folder.path, features: Feature.standard, warn: { text in warnings.withLock { $0.append(text) } })
+      at: folder.path, features: Feature.standard, sharing: driver,
+      warn: { text in warnings.withLock { $0.append(text) } })
     #expect(try users(in: store) == 3)
     #expect(
       warnings.withLock { $0.map { $0.hasSuffix("000000000003 is damaged, and is passed over.") } } == [true])
@@ -175,7 +180,7 @@ import Testing
   }
 
   @Test func snapshotsAreTakenAsTheLogGrows() throws {
-    let store = try Store(at: folder.path, features: Feature.standard, snapshotInterval: 5)
+    let store = try Store(at: folder.path, features: Feature.standard, sharing: driver, snapshotInterval: 5)
     try register("cyd", "dev", in: store)
     store.close()
     #expect(store.snapshots.isEmpty)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from . import damage, failing_disks, kills, limits, power_cuts
+from . import damage, failing_disks, kills, limits, nodes, power_cuts
 from .tally import REPOSITORY, Broken, Tally, workshop
 
 # Each with the number of rounds in its long mode.
@@ -16,6 +16,7 @@ RIGS: dict[str, tuple[Callable[[Tally, int], Counter[str]], int]] = {
     "failing-disks": (failing_disks.run, failing_disks.SHARES),
     "damage": (damage.run, 67),
     "limits": (limits.run, 3),
+    "nodes": (nodes.run, 20),
 }
 
 

@@ -49,7 +49,7 @@ def _play(tally: Tally, ledger: Ledger, steps: list[Step], chance: Random) -> Co
     for step in steps:
         ledger.begin(step)
         erased, position, made = ledger.erased, ledger.position, product_of(step)
-        attempts = [_hazard(tally, chance) for _ in range(3)]
+        attempts = [hazard(tally, chance) for _ in range(3)]
         for victim, kill_after in [*attempts, (tally, None)]:
             with during(f"in {step}, with {victim.settings}"):
                 ended = victim.run(*step.words, lines=step.lines, kill_after=kill_after)
@@ -67,7 +67,7 @@ def _play(tally: Tally, ledger: Ledger, steps: list[Step], chance: Random) -> Co
     return counts
 
 
-def _hazard(tally: Tally, chance: Random) -> tuple[Tally, float | None]:
+def hazard(tally: Tally, chance: Random) -> tuple[Tally, float | None]:
     """Death just before or after some write, or after some seconds."""
     if chance.random() < 0.2:
         return tally, chance.uniform(0.01, 0.15)

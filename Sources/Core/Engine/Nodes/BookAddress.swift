@@ -14,7 +14,7 @@ package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   }
 
   /// Nil for an embedded store.
-  init?(in folder: Folder) throws {
+  package init?(in folder: Folder) throws {
     guard folder.contains(Self.file) else { return nil }
     guard let json = folder.text(of: Self.file).flatMap({ try? JSON(parsing: $0) }),
       let url = json["log"]?.string, let book = json["book"]?.string, book.isID

@@ -56,7 +56,7 @@ extension Store {
   )
     throws
   {
-    var (sent, frontier, enrolled) = (SharedTip(LogHead()), MerkleFrontier(), 0)
+    var (sent, frontier, enrolled) = (SharedTip.empty, MerkleFrontier(), 0)
     while sent.length < SharedTip(head).length {
       let batch = LogBatch(after: LogHead(pretending: sent.mark))
       var (chain, newcomers) = (sent.receiptChain, 0)

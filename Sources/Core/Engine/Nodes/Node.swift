@@ -27,7 +27,7 @@ package final class Node: Sendable {
     var isWriting = false
     var isClosed = false
     /// The last end of the log that is known to be as durable as the database can make it.
-    var vouched = SharedTip(LogHead())
+    var vouched = SharedTip.empty
     var isVouchedFor = true
   }
 

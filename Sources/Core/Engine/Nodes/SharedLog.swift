@@ -62,6 +62,8 @@ package struct BookCharter {
 
 /// The end of a history, with the hashes that cover all of it.
 package struct SharedTip: Equatable, Sendable {
+  package static let empty = SharedTip(LogHead())
+
   package let mark: LogMark
   package let receiptChain: Digest
 

@@ -23,7 +23,8 @@ extension Verb {
       return checkpoint
     }
     MemoryFaults.report(andTraps: true)
-    let store = try session.store()
+    // A node that cannot follow fails these two, which catch up by themselves.
+    let store = try ["verify", "replay"].contains(action) ? session.storeAsItIs() : session.store()
 
     switch action {
     case "verify": try verify(store, extending: checkpoint, call, session)
@@ -60,6 +61,7 @@ extension Verb {
   }
 
   private static func replay(_ store: Store, _ call: Call, _ session: Session) throws -> ExitStatus {
+    try store.followIfReachable()
     let differences = try ProgressLine.showing("Replaying") { try store.auditReplay(progress: $0) }
     if call.has("json") {
       let items = differences.map { difference -> JSON in

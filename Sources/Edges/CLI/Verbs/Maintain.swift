@@ -1,23 +1,12 @@
 import Tallybook
 
 extension Verb {
-  static let initialize = Verb(
-    name: "init", summary: "Create a store.", options: [Option("demo", "Fill it with a made-up community.")]
-  ) { call, session in
-    try Store.create(at: session.path)
-    let store = try session.readyStore()
-    if call.has("demo") { try DemoCommunity(now: store.clock()).fill(store) }
-    Terminal.say(
-      "Created \(session.path)" + (call.has("demo") ? ", with \(try store.position) made-up events." : "."))
-    return .done
-  }
-
   static let status = Verb(
     name: "status", summary: "Show how the log and the projections stand.", options: [.json]
   ) { call, session in
     // Views that cannot be brought up are just what an operator wants to see here.
     var exit = ExitStatus.done
-    let store = try session.store()
+    let store = try session.storeAsItIs()
     do { _ = try session.readyStore() } catch {
       Terminal.complain(error)
       exit = .storeFailed

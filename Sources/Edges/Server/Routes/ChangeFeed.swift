@@ -17,6 +17,11 @@ enum ChangeFeed {
     var members = members
     let start = try members.take(after, as: String.self).flatMap(HistoryCursor.init(_:))
     let count = try members.take(limit, as: Int.self) ?? 20
+    // The cursor may come from a node that is further on. Without the database, there is no telling.
+    if let start, try start.position > store.position {
+      try store.follow()
+      store.refresh()
+    }
     guard try start?.isOnHistory(of: store) != false else {
       throw Refusal.conflict(
         "other_history",

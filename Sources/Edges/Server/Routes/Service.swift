@@ -86,8 +86,8 @@ final class Service: Sendable {
       response.headers.append(("Allow", route.methods.joined(separator: ", ")))
       return response
     }
-    func visitor() throws -> Visitor {
-      let visitor = try Visitor(request, from: address, in: store)
+    func visitor() async throws -> Visitor {
+      let visitor = try await self.visitor(of: request, from: address)
       if let holder = visitor.holder { try limits.charge(.init(.user, holder)) }
       return visitor
     }
@@ -98,19 +98,31 @@ final class Service: Sendable {
     case .live(let name): return try await live(name, request, from: visitor())
     case .batch: return try await batch(request, from: visitor())
     case .changes:
-      let user = try visitor().user(of: "/v1/changes")
+      let user = try await visitor().user(of: "/v1/changes")
       let members = ChangeFeed.schema.fields.members(from: request.arguments)
       return HTTPResponse(
         try await readers.run { [store] in try ChangeFeed.page(of: user, members, in: store) })
-    case .metrics: return try metrics(for: visitor().user(of: "/metrics"))
+    case .metrics: return try await metrics(for: visitor().user(of: "/metrics"))
     case .description: return description
-    case .health: return HTTPResponse(["ok": true, "time": .string(store.clock().description)])
+    case .health:
+      try store.node?.checkRunning()
+      return HTTPResponse(["ok": true, "time": .string(store.clock().description)])
     case .page:
       var response = HTTPResponse(.bytes(Array(ShowPage.html.utf8)), type: "text/html; charset=utf-8")
       response.headers += [
         ("Content-Security-Policy", ShowPage.contentSecurityPolicy), ("Referrer-Policy", "no-referrer"),
       ]
       return response
+    }
+  }
+
+  private func visitor(of request: HTTPRequest, from address: String) async throws -> Visitor {
+    do {
+      return try Visitor(request, from: address, in: store)
+    } catch let refusal as Refusal where refusal == .loginEnded && store.node != nil {
+      // Another node may have given out the token a moment ago.
+      try await readers.run { [store] in store.refresh() }
+      return try Visitor(request, from: address, in: store)
     }
   }
 

@@ -1,0 +1,78 @@
+import Tallybook
+import TallybookPostgres
+
+extension Verb {
+  static let initialize = Verb(
+    name: "init", summary: "Create a store, or a node of a book that several machines share.",
+    options: [
+      Option("demo", "Fill it with a made-up community."),
+      Option(
+        "log", "URL", "Make it a node of a book in this PostgreSQL database, which is created if it is new."),
+      .book,
+      Option(
+        "from", "DIR", "With --log: start from this backup of the book, and fetch only what came later."),
+    ]
+  ) { call, session in
+    let address = try call.bookAddress()
+    switch (address, try call.value("from")) {
+    case (nil, nil): try Store.create(at: session.path)
+    case (nil, _): throw UsageError("Option --from needs --log. For an embedded store, use 'tally restore'.")
+    case (let address?, nil): try Store.createNode(at: session.path, of: address, through: PostgresLog.self)
+    case (let address?, let backup?):
+      try ProgressLine.showing("Copying") {
+        try Store.createNode(
+          at: session.path, of: address, through: PostgresLog.self, from: backup, features: session.features,
+          progress: $0)
+      }
+    }
+    let store = try session.readyStore()
+    let created = "Created \(session.path)" + (address.map { ", a node of \($0)" } ?? "")
+    guard call.has("demo") else {
+      Terminal.say(created + (address == nil ? "." : ", at position \(try store.position)."))
+      return .done
+    }
+    guard try store.position == 0 else {
+      throw Refusal.conflict(
+        "not_empty", "\(created). The book is in use, so --demo has added nothing to it.")
+    }
+    try DemoCommunity(now: store.clock()).fill(store)
+    Terminal.say(created + ", with \(try store.position) made-up events.")
+    return .done
+  }
+
+  static let move = Verb(
+    name: "move", usage: "--log URL",
+    summary: "Move the store's log and keys to a new book in PostgreSQL, and make the store its first node.",
+    options: [Option("log", "URL", "The database, as postgresql://USER@HOST/DATABASE."), .book]
+  ) { call, session in
+    guard let address = try call.bookAddress() else { throw UsageError("Option --log is missing.") }
+    let moved = try ProgressLine.showing("Moving") {
+      try session.storeAsItIs().move(to: address, through: PostgresLog.self, progress: $0)
+    }
+    try session.output.line(
+      "Moved \(session.path) to \(address), at position \(moved.position). Restart whatever has it open."
+        .printable)
+    try session.output.line("root: \(moved.json["root"]?.cell ?? "")")
+    return .done
+  }
+}
+
+extension Option {
+  fileprivate static let book = Option(
+    "book", "NAME", "With --log: the book's name in that database. By default \(BookAddress.defaultBook).")
+}
+
+extension Call {
+  /// What `--log` and `--book` name.
+  fileprivate func bookAddress() throws -> BookAddress? {
+    guard let url = try value("log") else {
+      if has("book") { throw UsageError("Option --book needs --log.") }
+      return nil
+    }
+    return try UsageError.blaming {
+      let address = try BookAddress(url: url, book: value("book") ?? BookAddress.defaultBook)
+      try PostgresLog.check(address)
+      return address
+    }
+  }
+}

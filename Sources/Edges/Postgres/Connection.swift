@@ -1,0 +1,160 @@
+import Foundation
+import TallybookCPostgres
+
+/// What PostgreSQL or libpq has refused, or a connection that has ended.
+struct DatabaseError: Error {
+  let message: String
+  /// The SQLSTATE, if the server gave one.
+  var code: String?
+  /// Whether the server has not answered in time.
+  var isSilence = false
+
+  /// Whether the connection was cut, or the server has ended it.
+  var isDisconnection: Bool { code.map { $0.hasPrefix("08") || $0.hasPrefix("57P") } ?? !isSilence }
+}
+
+/// One libpq connection, in pipeline mode. After an error it is good for nothing more.
+final class Connection {
+  /// How long the server may stay silent.
+  var patience = Duration.seconds(30)
+
+  private let handle: OpaquePointer
+  /// The name under which each statement has been prepared.
+  private var prepared: [String: String] = [:]
+  private var warning: String?
+
+  init(to url: String) throws {
+    // The URL comes last, so that it may set any of the others.
+    let settings: KeyValuePairs = [
+      "connect_timeout": "5", "target_session_attrs": "read-write", "fallback_application_name": "tallybook",
+      "dbname": url, "client_encoding": "UTF8",
+    ]
+    let (names, values) = (CStrings(settings.map(\.key)), CStrings(settings.map(\.value)))
+    guard
+      let handle = withExtendedLifetime((names, values), { PQconnectdbParams(names.list, values.list, 1) })
+    else { throw DatabaseError(message: "out of memory") }
+    self.handle = handle
+    guard PQstatus(handle) == CONNECTION_OK, PQsetnonblocking(handle, 1) == 0,
+      PQenterPipelineMode(handle) == 1
+    else { throw failure }
+    PQsetNoticeReceiver(
+      handle,
+      { connection, notice in
+        guard let connection, Rows.field(.severity, of: notice) == "WARNING" else {
+          return
+        }
+        Unmanaged<Connection>.fromOpaque(connection).takeUnretainedValue().warning =
+          Rows.field(.message, of: notice)
+      }, Unmanaged.passUnretained(self).toOpaque())
+  }
+
+  deinit { PQfinish(handle) }
+
+  var serverVersion: Int { Int(PQserverVersion(handle)) / 10_000 }
+
+  @discardableResult
+  func run(_ statement: Statement) throws -> Rows { try run([statement])[0] }
+
+  /// Runs statements in one round trip. Outside `begin`, each is a transaction of its own.
+  @discardableResult
+  func run(_ statements: [Statement]) throws -> [Rows] {
+    warning = nil
+    for statement in statements { try send(statement) }
+    while case let unsent = PQflush(handle), unsent != 0 {
+      guard unsent > 0 else { throw failure }
+      try receive(orSend: true)
+    }
+    let results = try statements.map { _ in try result() }
+    // A commit whose wait for a standby was cancelled succeeds, with nothing but a warning.
+    if let warning { throw DatabaseError(message: warning) }
+    return results
+  }
+
+  /// The payloads of the notifications that have come, or that come within `limit`.
+  func notifications(within limit: Duration) throws -> [String] {
+    func arrived() -> [String] {
+      sequence(state: handle) { handle in
+        guard let notification = PQnotifies(handle) else { return nil }
+        defer { PQfreemem(notification) }
+        return String(cString: notification.pointee.extra)
+      }.map { $0 }
+    }
+    if case let early = arrived(), !early.isEmpty { return early }
+    if wait(for: POLLIN, atMost: limit), PQconsumeInput(handle) == 0 { throw failure }
+    return arrived()
+  }
+
+  private func send(_ statement: Statement) throws {
+    let count = Int32(statement.parameters.count)
+    let name = prepared[statement.text] ?? "s\(prepared.count)"
+    if prepared.updateValue(name, forKey: statement.text) == nil {
+      guard PQsendPrepare(handle, name, statement.text, count, statement.parameters.map(\.type)) == 1 else {
+        throw failure
+      }
+    }
+    let values = CStrings(bytes: statement.parameters.map(\.bytes))
+    let isSent = withExtendedLifetime(values) {
+      PQsendQueryPrepared(
+        handle, name, count, values.list, statement.parameters.map { Int32(clamping: $0.bytes.count) },
+        statement.parameters.map { _ in Self.binary }, Self.binary)
+    }
+    guard isSent == 1, PQpipelineSync(handle) == 1 else { throw failure }
+  }
+
+  /// The last result before the next point of synchronization, by which its transaction has ended.
+  private func result() throws -> Rows {
+    var last: Rows?
+    while true {
+      while PQisBusy(handle) == 1 { try receive() }
+      guard let rows = PQgetResult(handle).map(Rows.init) else {
+        guard PQstatus(handle) == CONNECTION_OK else { throw failure }
+        continue
+      }
+      switch rows.status {
+      case PGRES_PIPELINE_SYNC: return last ?? rows
+      case PGRES_COMMAND_OK, PGRES_TUPLES_OK: last = rows
+      default: throw rows.error ?? failure
+      }
+    }
+  }
+
+  private func receive(orSend: Bool = false) throws {
+    guard wait(for: orSend ? POLLIN | POLLOUT : POLLIN, atMost: patience) else {
+      throw DatabaseError(
+        message: "it has not answered in \(Int(patience / .seconds(1))) seconds", isSilence: true)
+    }
+    guard PQconsumeInput(handle) == 1 else { throw failure }
+  }
+
+  private func wait(for events: Int32, atMost limit: Duration) -> Bool {
+    var request = pollfd(fd: PQsocket(handle), events: Int16(events), revents: 0)
+    return request.fd < 0 || poll(&request, 1, Int32(clamping: Int(limit / .milliseconds(1)))) != 0
+  }
+
+  private var failure: DatabaseError {
+    // libpq has a line for each host that it tried, each followed by indented advice.
+    let lines = String(cString: PQerrorMessage(handle)).split(separator: "\n").filter { $0.first != "\t" }
+    return DatabaseError(message: lines.joined(separator: "; "))
+  }
+
+  private static let binary: Int32 = 1
+}
+
+/// Copies for C to read, in a list that ends with a null pointer.
+private final class CStrings {
+  let list: [UnsafePointer<CChar>?]
+
+  convenience init(_ texts: [String]) { self.init(bytes: texts.map { Array($0.utf8) }) }
+
+  init(bytes values: [[UInt8]]) {
+    list =
+      values.map { bytes in
+        let copy = UnsafeMutablePointer<CChar>.allocate(capacity: bytes.count + 1)
+        UnsafeMutableRawBufferPointer(start: copy, count: bytes.count).copyBytes(from: bytes)
+        copy[bytes.count] = 0
+        return UnsafePointer(copy)
+      } + [nil]
+  }
+
+  deinit { for copy in list { copy?.deallocate() } }
+}

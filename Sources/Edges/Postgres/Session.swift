@@ -1,0 +1,80 @@
+import Tallybook
+
+/// A connection that is set up for a book.
+final class Session {
+  private static let oldestServer = 14
+
+  let connection: Connection
+  /// How long the holder of a lock may be silent: the setting `tallybook.timeout`.
+  let timeout: Duration
+  var hasLock = false
+  var isListening = false
+  private var lastEviction = ContinuousClock.now
+  private var bookID: Int?
+  private let address: BookAddress
+  private let storeID: String?
+
+  init(_ address: BookAddress, storeID: String?) throws {
+    connection = try Connection(to: address.url)
+    guard connection.serverVersion >= Self.oldestServer else {
+      throw DatabaseError(
+        message: "it runs PostgreSQL \(connection.serverVersion), and \(Self.oldestServer) or later is needed"
+      )
+    }
+    // Every statement goes by a primary key, also if it was planned while the tables were empty.
+    let milliseconds = try connection.run(
+      """
+      select (1000 * extract(epoch from
+          coalesce(nullif(current_setting('tallybook.timeout', true), ''), '10s')::interval))::bigint,
+        set_config('synchronous_commit',
+          case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false),
+        set_config('default_transaction_isolation', 'read committed', false),
+        set_config('idle_session_timeout', '0', false),
+        set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)
+      """
+    ).integer
+    timeout = .milliseconds(min(max(milliseconds ?? 0, 100), 3_600_000))
+    connection.patience = max(.seconds(5), timeout * 3)
+    try connection.run("select set_config('lock_timeout', \((timeout * 2).setting), false)")
+    self.address = address
+    self.storeID = storeID
+  }
+
+  /// For one who asks for a lock again and again. Looking at all locks is too costly to do each time.
+  func evictNowAndThen(from lock: AdvisoryLock) throws {
+    guard lastEviction.duration(to: .now) >= timeout else { return }
+    lastEviction = .now
+    try connection.run(lock.evictSilentHolder(timeout: timeout))
+  }
+
+  /// The book's row; nil if it has none.
+  func lookUp() throws -> (id: Int, charter: BookCharter)? {
+    guard try connection.hasTables,
+      var row = try connection.run(
+        "select id, store, format, erasures from tallybook.books where name = \(address.book)"
+      ).first
+    else { return nil }
+    return (row.integer(), BookCharter(storeID: row.text(), format: row.integer(), erasures: row.text()))
+  }
+
+  /// The book's id in the tables.
+  var book: Int {
+    get throws {
+      if let bookID { return bookID }
+      guard let (id, charter) = try lookUp() else {
+        throw StoreError(
+          .damaged,
+          "The node has stopped, since there is no \(address). If a move there was cut short, run it again. "
+            + "If the database has lost the book, 'tally move' makes it again from this node.")
+      }
+      guard charter.storeID == storeID else {
+        throw StoreError(
+          .damaged,
+          "The node has stopped, since \(address) is now another store, with a history other than its own. "
+            + "'tally backup' saves what this node holds.")
+      }
+      bookID = id
+      return id
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import TallybookPostgres
+import TallybookTesting
+import Testing
+
+@Suite(.needsPostgres) struct MovingTests {
+  private let nodes: Nodes
+  private let embedded: TestBook
+
+  init() throws {
+    nodes = try Nodes()
+    embedded = try TestBook(allFeatures: Feature.standard, in: nil)
+    try embedded.store.register("ada", "bob", "cyd")
+  }
+
+  private func move(_ store: Store) throws -> JSON {
+    try store.move(to: nodes.address, through: PostgresLog.self).json
+  }
+
+  /// Long posts, among commands that leave only a receipt.
+  private func post(_ numbers: Range<Int>) throws {
+    let text = String(repeating: "x", count: 16_000)
+    let requests = try numbers.flatMap {
+      [
+        try Request(PublishPost(feed: .user("bob"), text: text), Envelope(.user("bob"))),
+        try Request(Tick(), Envelope(.operator, id: "tick\($0)")),
+      ]
+    }
+    for reply in embedded.store.perform(requests) { _ = try reply.get() }
+  }
+
+  @Test func aStoreGoesToTheDatabaseAndBackWithItsRootIdsErasuresAndCursors() async throws {
+    try post(0..<100)
+    try embedded.store.backUp(to: nodes.scratch["early"])
+    try post(100..<700)
+    try embedded.store.register("dev")
+    try embedded.send(EraseUser(user: "ada"), as: .operator)
+    try await Book(embedded.store).moveSubscription("s", to: 2)
+    let root = try embedded.store.verify().json
+
+    #expect(try move(embedded.store) == root)
+    #expect(try nodes.sql("select count(*) > 8 from tallybook.commits where book = :book") == "t")
+    // The early backup ends in the middle of one of the move's commits.
+    let joined = try [
+      embedded.reopened(), nodes.store("new"), nodes.store("copy", from: nodes.scratch["early"]),
+    ]
+    try joined[1].backUp(to: nodes.scratch["late"])
+    _ = try Store.restore(nodes.scratch["late"], at: nodes.scratch["restored"], features: Feature.standard)
+    let restored = try Store(at: nodes.scratch["restored"], features: Feature.standard)
+    for store in joined + [restored] {
+      #expect(try store.verify().json == root && store.erasures() == ["ada"] && store.users() == 3)
+      #expect(try store.perform(Tick(), Envelope(.operator, id: "tick699")).isDuplicate)
+      #expect(try store.status()["subscriptions"]?.holds([["name": "s", "position": 2]]) == true)
+    }
+  }
+
+  @Test func whoeverHadTheStoreOpenCannotWritePastTheDatabase() throws {
+    let other = try embedded.reopened()
+    _ = try move(embedded.store)
+    #expect(#expect(throws: Refusal.self) { try other.register("dev") }?.message.contains("Restart") == true)
+    try embedded.reopened().register("dev")
+    #expect(try nodes.store("b").users() == 4)
+  }
+
+  @Test func aMoveOverwritesNoBookAndLeavesTheStoreEmbedded() throws {
+    try nodes.store("a").register("zed")
+    #expect(#expect(throws: StoreError.self) { try move(embedded.store) }?.kind == .exists)
+    #expect(try embedded.reopened().node == nil)
+    #expect(try nodes.store("b").users() == 1)
+  }
+
+  @Test func aMoveWhoseCommitWasLostIsFinishedByRunningItAgain() throws {
+    let root = try move(embedded.store)
+    try nodes.sql("delete from tallybook.books where id = :book")
+    #expect(#expect(throws: StoreError.self) { try embedded.reopened().prepareViews() }?.kind == .damaged)
+    for _ in 0..<2 { #expect(try move(embedded.reopened()) == root) }
+    #expect(try nodes.store("b").verify().json == root)
+  }
+
+  @Test func erasuresThatARestoreInheritedReachEveryNode() throws {
+    try embedded.store.backUp(to: nodes.scratch["backup"])
+    _ = try Store.restore(
+      nodes.scratch["backup"], at: nodes.scratch["restored"], erasures: ["zed"], features: Feature.standard)
+    _ = try move(Store(at: nodes.scratch["restored"], features: Feature.standard))
+    #expect(#expect(throws: Refusal.self) { try nodes.store("b").register("zed") }?.code == .conflict)
+  }
+
+  @Test func aNodeStartsFromTheSnapshotInABackup() throws {
+    try embedded.store.backUp(to: nodes.scratch["backup"])
+    try Store(at: nodes.scratch["backup"], features: Feature.standard).createSnapshot()
+    try embedded.store.register("dev")
+    _ = try move(embedded.store)
+    let node = try nodes.store("b", from: nodes.scratch["backup"])
+    #expect(try node.snapshots.map(\.position) == [3] && node.users() == 4 && node.auditReplay().isEmpty)
+  }
+
+  @Test func aBackupOfAnotherBookOrHistoryMakesNoNode() throws {
+    try embedded.store.backUp(to: nodes.scratch["fork"])
+    try Store(at: nodes.scratch["fork"], features: Feature.standard).register("zed")
+    try embedded.store.register("dev", "eli")
+    _ = try move(embedded.store)
+    #expect(throws: StoreError.self) { try nodes.store("b", from: nodes.scratch["fork"]) }
+    let stranger = try TestBook()
+    #expect(throws: Refusal.self) { try nodes.store("b", from: stranger.store.folder.path) }
+    #expect(nodes.scratch.folder.entries == ["fork"])
+  }
+}

@@ -1,0 +1,138 @@
+"""Throwaway PostgreSQL servers, which listen on a socket in their own folder and nowhere else.
+
+As a program, it runs a command beside one: see Tools/with-postgres.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+USER = "tally"
+SOCKET = ".s.PGSQL.5432"
+_PATIENCE = 120
+
+
+def url(*hosts: Path, user: str = USER, options: str = "") -> str:
+    """For the first of these socket folders whose server takes writes."""
+    return f"postgresql://{user}@/postgres?host={','.join(map(str, hosts))}&port=5432{options}"
+
+
+class Cluster:
+    def __init__(self, folder: Path, settings: dict[str, object]) -> None:
+        self.folder, self.data = folder, folder / "data"
+        self._settings = {
+            "listen_addresses": "",
+            "unix_socket_directories": folder,
+            "port": 5432,
+            "max_connections": 500,
+            **settings,
+        }
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        options = [f"--{name}={value}" for name, value in self._settings.items()]
+        with (self.folder / "log").open("ab") as log:
+            call = [_program("postgres"), "-D", str(self.data), *options]
+            self._process = subprocess.Popen(call, stdout=log, stderr=log, **self._as_owner())
+        end = time.monotonic() + _PATIENCE
+        while self._psql("select").returncode != 0:
+            if self._process.poll() is not None or time.monotonic() > end:
+                raise RuntimeError(f"PostgreSQL did not start: {(self.folder / 'log').read_text()[-1000:]}")
+            time.sleep(0.02)
+
+    def kill(self) -> None:
+        """Ends each of its processes where it stands. The first is left only to free their shared memory."""
+        if process := self._process:
+            process.send_signal(signal.SIGSTOP)
+            with suppress(FileNotFoundError):
+                for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+                    os.kill(int(child), signal.SIGKILL)
+            process.send_signal(signal.SIGQUIT)
+            process.send_signal(signal.SIGCONT)
+            process.wait()
+            self._process = None
+
+    def sql(self, text: str) -> str:
+        done = self._psql(text)
+        if done.returncode != 0:
+            raise RuntimeError(f"{text}: {done.stderr}")
+        return done.stdout.strip()
+
+    def call(self, program: str, *words: object) -> None:
+        call = [_program(program), *map(str, words)]
+        done = subprocess.run(call, capture_output=True, text=True, **self._as_owner())
+        if done.returncode != 0:
+            raise RuntimeError(f"{program} failed: {done.stderr}")
+
+    def _psql(self, text: str) -> "subprocess.CompletedProcess[str]":
+        call = [_program("psql"), "-XAtq", "-c", text, url(self.folder)]
+        return subprocess.run(call, capture_output=True, text=True, env={}, timeout=_PATIENCE)
+
+    def _as_owner(self) -> dict[str, Any]:
+        """PostgreSQL refuses to run as root."""
+        owner = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
+        return {"cwd": self.folder, "env": {}, "stdin": subprocess.DEVNULL, **owner}
+
+
+@contextmanager
+def private_folder() -> Iterator[Path]:
+    """For the servers' user alone. It is on a disk, and its path is short enough for a socket."""
+    with tempfile.TemporaryDirectory(prefix="tally-postgres-", dir="/var/tmp") as name:
+        if os.geteuid() == 0:
+            shutil.chown(name, "nobody")
+        yield Path(name)
+
+
+@contextmanager
+def cluster(standby_of: Path | None = None, **settings: object) -> Iterator[Cluster]:
+    """A new server, or a standby of the one whose socket is in a folder."""
+    with private_folder() as folder:
+        made = Cluster(folder, settings)
+        if standby_of:
+            copying = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+            made.call("pg_basebackup", "-D", made.data, "-h", standby_of, "-p", 5432, "-U", USER, *copying)
+        else:
+            made.call("initdb", made.data, "-U", USER, "--auth=trust", "--encoding=UTF8", "--no-sync")
+        try:
+            made.start()
+            yield made
+        finally:
+            made.kill()
+
+
+@cache
+def _program(name: str) -> str:
+    """Debian keeps the server's programs off the path, in a folder for each version."""
+    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda path: float(path.parts[-3]))
+    return str(found[-1]) if found else shutil.which(name) or name
+
+
+def _main(command: list[str]) -> int:
+    if not command:
+        print("Usage: Tools/with-postgres COMMAND…", file=sys.stderr)
+        return 2
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    with cluster() as server:
+        others = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+        own = {"PGHOST": str(server.folder), "PGPORT": "5432", "PGUSER": USER}
+        environment = {**others, **own, "TALLYBOOK_TEST_DATABASE": url(server.folder)}
+        try:
+            return subprocess.run(command, env=environment).returncode
+        except FileNotFoundError:
+            print(f"There is no program {command[0]}.", file=sys.stderr)
+            return 127
+        except KeyboardInterrupt:
+            return 130
+
+
+if __name__ == "__main__":
+    sys.exit(_main(sys.argv[1:]))
