@@ -29,7 +29,7 @@ final class Session {
         set_config('synchronous_commit',
           case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false),
         set_config('default_transaction_isolation', 'read committed', false),
-        set_config('idle_session_timeout', '0', false),
+        set_config('idle_session_timeout', '0', false), set_config('client_min_messages', 'warning', false),
         set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)
       """
     ).integer

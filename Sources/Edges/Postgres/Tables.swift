@@ -97,7 +97,7 @@ extension Statement {
   /// From the commit that holds the record after `length`, until 8 MiB are reached.
   static func commits(of book: Int, past length: Int) -> Statement {
     """
-    select position, receipts, root, receipt_chain, start, records,
+    select position, receipts, root, receipt_chain, start, records, cardinality(slots),
       (select string_agg(int8send(slot) || content, '') from tallybook.keys
         where book = \(book) and slot = any (slots))
     from (
@@ -123,7 +123,7 @@ extension Rows.Row {
   }
 
   mutating func commit() throws -> SharedCommit {
-    let (end, start, records) = try (tip(), count(), bytes())
+    let (end, start, records, slots) = try (tip(), count(), bytes(), count())
     var keys = KeyFile.Changes()
     try bytes().withUnsafeBytes { entries in
       var reader = ByteReader(entries)
@@ -132,6 +132,7 @@ extension Rows.Row {
         keys[slot] = Array(try reader.take(KeyFile.slotSize))
       }
     }
+    guard keys.count == slots else { throw Malformed("a key is missing") }
     return SharedCommit(start: start, end: end, records: records, keys: keys)
   }
 

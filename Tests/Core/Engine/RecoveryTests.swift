@@ -69,7 +69,7 @@ import Testing
     #expect(error?.kind == .damaged)
   }
 
-  @Test func aLogThatHasLostCommandsStopsWrites() throws {
+  @Test(.embeddedOnly("A node fetches them again.")) func aLogThatHasLostCommandsStopsWrites() throws {
     let older = try copy("older")
     try register("cyd", in: book.store)
     let store = try open(copy("cut", taking: ["log"], from: older))

@@ -106,7 +106,8 @@ extension TestBook {
   #expect(seen.map(\.rival) == (1...40).map { $0 <= 20 ? seen[0].rival : 1 - seen[0].rival })
 }
 
-@Test(arguments: [0, 3]) func aCursorOfAnotherHistoryIsRefusedUntilItIsMoved(laterPosts: Int) async throws {
+@Test(.embeddedOnly("A node has no cursors file."), arguments: [0, 3])
+func aCursorOfAnotherHistoryIsRefusedUntilItIsMoved(laterPosts: Int) async throws {
   let book = try TestBook()
   try book.post(1)
   try FileManager.default.copyItem(atPath: book.scratch["store"], toPath: book.scratch["fork"])
@@ -127,7 +128,8 @@ extension TestBook {
   #expect(count == laterPosts)
 }
 
-@Test func aDamagedOrForeignCursorsFileIsRefused() async throws {
+@Test(.embeddedOnly("A node has no cursors file."))
+func aDamagedOrForeignCursorsFileIsRefused() async throws {
   let (book, other) = (try TestBook(), try TestBook())
   try book.post(1)
   _ = try await book.drain()

@@ -44,6 +44,9 @@ private struct Example {
 
 @Test(arguments: pages)
 func manualExamplesPrintWhatTheyShow(page: String) throws {
+  if page.hasSuffix("/Nodes.md"), TestDatabase.running == nil {
+    try Test.cancel("It needs Tools/with-postgres.")
+  }
   let shell = try Shell()
   for example in Example.all(in: try #require(Folder.repository.text(of: page))) {
     let printed = try shell.script("exec 2>&1\n" + example.command).output

@@ -130,7 +130,7 @@ import Testing
     "update tallybook.commits set root = 'short' where start = 2",
     "delete from tallybook.commits where start = 1",
     "update tallybook.keys set content = set_byte(content, 70, get_byte(content, 70) # 1) where slot = 2",
-    "delete from tallybook.keys where slot = 2",
+    "delete from tallybook.keys where slot = 3",
     "update tallybook.books set store = 'another' where id = :book --",
   ])
   func aFollowerKeepsNothingOfADamagedBook(harm: String) throws {
@@ -143,6 +143,16 @@ import Testing
     #expect(try Store(at: nodes.scratch["b"], features: [], sharing: PostgresLog.self).position == 1)
   }
 
+  @Test func aNodeWhoseOwnLogHasLostCommandsFetchesThemAgain() throws {
+    try nodes.store("a").register("ada")
+    _ = try nodes.store("older")
+    try nodes.store("a").register("bob")
+    try nodes.scratch.folder["a/log"].remove()
+    try nodes.scratch.folder["older/log"].move(to: nodes.scratch.folder["a/log"])
+    let mended = try nodes.store("a")
+    #expect(try mended.verify().position == 2 && mended.users() == 2)
+  }
+
   @Test func theDatabaseRefusesACommitThatDoesNotFollowItsLast() throws {
     let store = try nodes.store("a")
     try store.register("ada", "bob")
@@ -152,6 +162,13 @@ import Testing
       #expect(throws: StoreError.self) { try session.append(commit) }
     }
     #expect(try nodes.store("b").verify().position == 2)
+  }
+
+  @Test func theManualsExampleOpensANode() async throws {
+    let (path, url) = (nodes.scratch["node"], nodes.address.url)
+    let book = try await Book.openNode(at: path, log: url, book: "main")
+    #expect(try book.store.status()["node"] == ["log": .string(url), "book": "main"])
+    await book.close()
   }
 
   @Test func theLibraryAloneSaysWhatANodeNeeds() async throws {

@@ -93,8 +93,10 @@ def run(tally: Tally, seed: int, is_synchronous: bool = True) -> Counter[str]:
 
         names = sorted(line["username"] for writer in writers for line in writer.won)
         require(names == [f"prize{step}" for step in range(STEPS)], "A name has two owners or none", names)
-        for each in residents:
-            until("a node follows by itself", lambda: each.ask([GLANCE])[0]["position"] >= ledger.position)  # noqa: B023
+        until(
+            "the nodes follow by themselves",
+            lambda: all(each.ask([GLANCE])[0]["position"] >= ledger.position for each in residents),
+        )
         _compare(nodes, ledger)
     return counts + Counter({"commands acknowledged": len(ledger.acknowledged)})
 

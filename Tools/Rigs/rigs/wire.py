@@ -45,7 +45,7 @@ class Wire:
         return len(chosen)
 
     def unplug(self) -> None:
-        """Refuses connections from now on. libpq tries no further host after one that accepts and hangs up."""
+        """Refuses connections from now on. libpq tries no other host after one accepts and hangs up."""
         (self.folder / SOCKET).unlink()
 
     def serve(self, listener: socket.socket) -> None:

@@ -84,6 +84,8 @@ class Build:
         flags = ["-module-cache-path", str(DEBUG / "ModuleCache")]
         for path in ROOT.glob("Sources/System/*/module.modulemap"):
             flags += ["-Xcc", f"-fmodule-map-file={path}"]
+        for flag in output("pkg-config", "--cflags", "libpq").split():
+            flags += ["-Xcc", flag]
         exports = {"Tallybook": [f"-experimental-allowed-reexported-modules={modules}"]}
         folder = ROOT / ".build" / "symbols"
         return {

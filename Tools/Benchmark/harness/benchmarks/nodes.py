@@ -161,7 +161,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
     with database() as url:
         books = Books(options, scratch, url)
         table = Table(
-            f"Commands a second, with {options.users:,} users and all on one machine (median of {options.runs}):",
+            f"Commands a second, with {options.users:,} users, on one machine (median of {options.runs}):",
             ["A commit", "Commands", EMBEDDED, ONE, THREE],
         )
         for batch in options.batches or [1, 64, 1000]:

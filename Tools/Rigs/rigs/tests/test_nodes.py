@@ -103,11 +103,34 @@ class OneServer(NodeTest):
             self.assertFalse(path.is_file() and b"hunter2" in path.read_bytes(), path)
 
 
+class Erasure(NodeTest):
+    def test_the_databases_files_hold_a_key_for_as_long_as_the_manual_says(self):
+        server = self.enterContext(cluster(wal_recycle="off"))
+        node = self.node(url(server.folder))
+        node.done("run", "-", lines=[{**register("ada"), "user": "ada"}, register("bob")])
+        key = (node.store / "keys").read_bytes()[128 + 66 :][:32]
+
+        def places():
+            files = (path for path in server.data.rglob("*") if path.is_file())
+            return {path.relative_to(server.data).parts[0] for path in files if key in path.read_bytes()}
+
+        server.sql("analyze")
+        node.done("do", "user.erase", "--user", "ada")
+        server.sql("checkpoint")
+        self.assertEqual(places(), {"base", "pg_wal"})
+        server.sql("vacuum full tallybook.keys")
+        self.assertEqual(places(), {"pg_wal"})
+        server.sql("select pg_switch_wal()")
+        server.sql("checkpoint")
+        self.assertEqual(places(), set())
+
+
 class Standby(NodeTest):
     def test_nothing_is_acknowledged_that_the_standby_lacks(self):
         servers = self.enterContext(pair())
         # Neither a lax setting nor an operator who ends the wait may get a command acknowledged.
         servers.primary.sql("alter database postgres set synchronous_commit = off")
+        servers.primary.sql("alter database postgres set client_min_messages = error")
         node = self.node(url(servers.primary.folder, servers.standby.folder))
         servers.replication.flowing.clear()
         # The second attempt writes nothing of its own: it finds the first one's commit on the primary.
