@@ -7,6 +7,9 @@ package final class Store: Sendable {
   package typealias Clock = @Sendable () -> Timestamp
   package typealias Warning = @Sendable (String) -> Void
 
+  /// So many queries in a row share a read at most, since it keeps the pages that it sees from being used again.
+  private static let queriesPerRead = 128
+
   package let folder: Folder
   package let catalog: Catalog
   package let clock: Clock
@@ -22,6 +25,8 @@ package final class Store: Sendable {
   let viewsFolder: Folder
   let openViews = Mutex<(name: String, generation: Generation)?>(nil)
   let hasWritten = Atomic(false)
+  /// Set by each read of the views, for a writer who would rather put off writing them.
+  let hasBeenRead = Atomic(false)
   /// The position before which no snapshot is due.
   let nextSnapshot = Atomic(0)
   /// The fewest events between two snapshots that are taken unasked.
@@ -49,7 +54,7 @@ package final class Store: Sendable {
   /// Opens the log and the keys. The views are opened when they are first needed.
   package init(
     at path: String, features: [Feature], sharing driver: (any SharedLog.Type)? = nil,
-    clock: @escaping Clock = { .now }, snapshotInterval: Int = 100_000,
+    clock: @escaping Clock = { .now }, snapshotInterval: Int = 400_000,
     warn: @escaping Warning = {
       try? FileHandle.standardError.write(contentsOf: Data("tallybook: \($0)\n".utf8))
     }
@@ -111,13 +116,13 @@ package final class Store: Sendable {
     while replies.count < requests.count {
       let first = replies.count
       guard requests[first].isCommand || isStreaming else {
-        replies.append(answer(requests[first]))
+        replies += answer(requests[first...].prefix(Self.queriesPerRead).prefix { !$0.isCommand })
         continue
       }
       // A preparation may read, so what comes before it is committed first.
       let end = requests[(first + 1)...].firstIndex { $0.preparation != nil } ?? requests.count
-      do { try prepare(&requests[first]) } catch {
-        replies.append(.failure(Refusal(error)))
+      do { if requests[first].preparation != nil { try prepare(&requests[first]) } } catch {
+        replies.append(.failure(reworded(Refusal(error), for: requests[first].envelope.caller)))
         continue
       }
       do {
@@ -132,14 +137,16 @@ package final class Store: Sendable {
           snapshotIfDue(at: last.position)
         }
       } catch {
-        replies += requests[first..<end].map { $0.isCommand ? .failure(Refusal(error)) : answer($0) }
+        replies += requests[first..<end].map { $0.isCommand ? .failure(Refusal(error)) : answer([$0])[0] }
       }
     }
-    for index in replies.indices {
-      guard case .failure(let refusal) = replies[index] else { continue }
-      replies[index] = .failure(reworded(refusal, for: requests[index].envelope.caller))
-    }
     return replies
+  }
+
+  /// Does what was put off while more commands were expected.
+  func rest() {
+    if lock.viewsLag { try? locked { try writer.settle($0, in: self) } }
+    if let position = try? position { snapshotIfDue(at: position) }
   }
 
   /// Takes a snapshot that is due, and flushes the views so that they outlast a restart of the machine,
@@ -147,8 +154,7 @@ package final class Store: Sendable {
   package func close() {
     node?.close()
     guard hasWritten.exchange(false, ordering: .relaxed) else { return }
-    if lock.viewsLag { try? locked { try writer.settle($0, in: self) } }
-    if let position = try? position { snapshotIfDue(at: position) }
+    rest()
     defer { background.wait() }
     guard let generation = try? linkedGeneration(), !generation.isFlushed else { return }
     // The bulk goes first, while others may still write.
@@ -178,9 +184,20 @@ package final class Store: Sendable {
     }
   }
 
-  private func answer(_ request: Request) -> Reply {
-    Result { try readViews { try request.answer(in: $0, at: $1, log: log, clock: clock()) } }.mapError(
-      Refusal.init)
+  /// Answers queries, all at one position.
+  private func answer(_ queries: ArraySlice<Request>) -> [Reply] {
+    do {
+      return try readViews { views, position in
+        queries.map { query in
+          let clock = clock()
+          return Result { try query.answer(in: views, at: position, log: log, clock: clock) }.mapError {
+            Context(query.envelope, clock: clock, views: views, records: Records(log: log)).reworded($0)
+          }
+        }
+      }
+    } catch {
+      return queries.map { _ in .failure(Refusal(error)) }
+    }
   }
 }
 

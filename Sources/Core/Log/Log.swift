@@ -115,7 +115,9 @@ package final class Log: Sendable {
   ///
   /// `confirm` is shown the new head before anything lasts, and may throw to leave the log as it was.
   package func append(_ batch: LogBatch, confirm: (LogHead) throws -> Void = { _ in }) throws -> LogHead {
-    let head = try opened().write { log in
+    let opening = try opened()
+    let head = try opening.write { log in
+      opening.environment.makeRoom(for: batch.size)
       guard try log.head.mark == batch.base.mark else {
         throw StoreError(.unavailable, "Another writer went past the store's lock. Nothing was written.")
       }

@@ -145,6 +145,7 @@ import Testing
     var seen: [Int] = []
     // The report comes from inside the fold, so this would hang if the rebuild held the writer lock.
     try book.store.rebuild { _, _ in
+      guard seen.isEmpty else { return }
       try? register("cyd", in: other)
       seen += (try? [users(in: other)]) ?? []
     }

@@ -59,6 +59,11 @@ def is_sealed(value: Any) -> bool:
     return type(value) is bytes and len(value) > NONCE_AND_TAG_BYTES
 
 
+def is_command_id(value: Any) -> bool:
+    """Text, or a UUID's 16 bytes and the case of its letters."""
+    return is_text(value) or (type(value) is bytes and len(value) == 17 and value[16] in (0, 1))
+
+
 def is_digest(value: Any) -> bool:
     return type(value) is bytes and len(value) == 16
 
@@ -78,7 +83,7 @@ def is_hashes(value: Any) -> bool:
 
 IN_EVERY_EVENT: dict[int, Test] = {1: is_positive, 2: is_integer, 5: is_text, 6: is_positive, 7: is_fields}
 IN_SOME_EVENTS: dict[int, Test] = {3: is_integer, 4: is_sender, 8: is_slots, 9: is_sealed, 10: is_map}
-WITH_AN_ID: dict[int, Test] = {1: is_count, 2: is_text, 3: is_text, 4: is_digest}
+WITH_AN_ID: dict[int, Test] = {1: is_count, 2: is_text, 3: is_command_id, 4: is_digest}
 
 
 def read_event(content: bytes) -> Event:

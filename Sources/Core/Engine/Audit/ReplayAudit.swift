@@ -26,10 +26,10 @@ extension Store {
     let replay = Replay(store: self, generation: fresh, progress: progress)
     let differences = try compareSnapshots(along: replay).flatMap(\.differences)
     // Reading the live views keeps their pages from being used again, so the bulk is folded first.
-    try replay.run(through: currentGeneration().read { try $0.mark })
+    try replay.fill(through: currentGeneration().read { try $0.mark })
     return try differences
       + currentGeneration().draft { live in
-        try replay.run(through: live.mark)
+        try replay.fill(through: live.mark)
         return try fresh.draft { try compare(live, in: "the views", with: $0) }
       }
   }
@@ -39,7 +39,7 @@ extension Store {
   {
     try snapshots.reversed().compactMap { snapshot in
       guard let copy = try scratchViews({ try open(snapshot, in: $0) }) else { return nil }
-      try replay.run(through: snapshot.mark)
+      try replay.fill(through: snapshot.mark)
       let differences = try copy.draft { kept in
         try replay.generation.draft { try compare(kept, in: "snapshot \(snapshot.position)", with: $0) }
       }

@@ -9,7 +9,6 @@ package final class Catalog: @unchecked Sendable {
   @exclusivity(unchecked) private(set) var projections: [ProjectionPlan] = []
   /// The tables of all projections, in their order.
   private(set) var tables: [TablePlan] = []
-  private(set) var boards: [String: any BoardProjection.Type] = [:]
   private var tableNames: Set<String> = []
 
   @exclusivity(unchecked) private var eventsByName: [String: [EventPlan]] = [:]
@@ -44,6 +43,14 @@ package final class Catalog: @unchecked Sendable {
   }
 
   package var vocabularies: [Vocabulary] { features.map(\.vocabulary) }
+
+  var boards: [any BoardProjection.Type] {
+    features.flatMap(\.projections).compactMap { $0 as? any BoardProjection.Type }
+  }
+
+  func projection(named name: String) -> (any Projection.Type)? {
+    features.lazy.flatMap(\.projections).first { $0.name == name }
+  }
 
   var allProjections: Set<Int> { Set(projections.indices) }
   package var projectionNames: [String] { projections.map(\.name) }
@@ -105,7 +112,6 @@ package final class Catalog: @unchecked Sendable {
       if !tableNames.insert(table.name).inserted { mistakes.append("Two tables are named \(table.name).") }
       tables.append(table)
     }
-    if let ranked = View.self as? any BoardProjection.Type { boards[View.name] = ranked }
 
     let on = Folds<View>(catalog: self, projection: projections.count, firstTable: plan.tables.lowerBound)
     projections.append(plan)

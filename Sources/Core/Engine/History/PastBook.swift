@@ -35,7 +35,7 @@ public final class PastBook: Sendable {
     let generation = try store.scratchViews { try store.startingPoint(in: $0, upTo: position) }
     let target = LogMark(
       position: position, root: root, receipts: try generation.read { try $0.mark.receipts })
-    try Replay(store: store, generation: generation, progress: progress).run(through: target)
+    try Replay(store: store, generation: generation, progress: progress).fill(through: target)
     self.position = position
     self.store = store
     self.generation = generation

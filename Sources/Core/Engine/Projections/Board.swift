@@ -42,6 +42,8 @@ public struct Board {
 
   package private(set) var ranks: RankedTable<Scope, UserID>
   package private(set) var ledger: Counter<LedgerKey>
+  /// The position of the last event that wrote to the ledger. Any other has no row there yet, and needs no lookup.
+  private var lastPosition = 0
 
   /// Takes the tables of a board. A projection can have one.
   public init(_ tables: inout Tables) {
@@ -64,7 +66,13 @@ public struct Board {
       try ranks.add(points, to: user, in: .week(of: day, name), at: stamp.position)
       try ranks.add(points, to: user, in: .day(day, name), at: stamp.position)
     }
-    try ledger.add(points, to: Triple(Pair(user, name), day ?? Self.undated, stamp.position))
+    let key = Triple(Pair(user, name), day ?? Self.undated, stamp.position)
+    if lastPosition == stamp.position {
+      try ledger.add(points, to: key)
+    } else {
+      try ledger.put(points, at: key)
+    }
+    lastPosition = stamp.position
   }
 
   package func points(of user: UserID, in scope: Scope) throws -> Int {
@@ -87,8 +95,8 @@ public protocol BoardProjection: Projection {
 extension Context {
   /// The board of the `BoardProjection` with this name.
   package func board(ofProjection name: String) throws -> Board {
-    guard let projection = views.catalog.boards[name] else {
-      let hint = name.suggestion(among: Array(views.catalog.boards.keys))
+    guard let projection = views.catalog.projection(named: name) as? any BoardProjection.Type else {
+      let hint = name.suggestion(among: views.catalog.boards.map { $0.name })
       throw Refusal.notFound("unknown_board", "No feature has a board named \(name.quoted).\(hint)")
     }
     return view(projection).board

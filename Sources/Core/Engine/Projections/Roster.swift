@@ -9,7 +9,7 @@ struct Roster: Projection {
   private var slots: Table<UserID, Int>
   private var totals: Counter<String>
   /// By id and sender: the position of the receipt, or the negated number of one without events.
-  private var claims: Table<Pair<String, String>, Int>
+  private var claims: Table<Pair<CommandID, String>, Int>
 
   init(_ tables: inout Tables) {
     slots = tables.table("slots")
@@ -48,11 +48,13 @@ struct Roster: Projection {
     return slot
   }
 
-  func receipt(for id: String, from sender: Sender) throws -> RecordAddress? {
+  func receipt(for id: CommandID, from sender: Sender) throws -> RecordAddress? {
     try claims[Self.key(id, sender)].map { $0 > 0 ? .event($0) : .receipt(-$0) }
   }
 
-  mutating func claim(_ id: String, from sender: Sender, at address: RecordAddress) throws {
+  func expectClaim(_ id: CommandID, from sender: Sender) { claims.expect(Self.key(id, sender)) }
+
+  mutating func claim(_ id: CommandID, from sender: Sender, at address: RecordAddress) throws {
     switch address {
     case .event(let position): try claims.put(position, at: Self.key(id, sender))
     case .receipt(let number): try claims.put(-number, at: Self.key(id, sender))
@@ -60,7 +62,7 @@ struct Roster: Projection {
   }
 
   /// The id comes first, so that ids that count up land beside each other.
-  private static func key(_ id: String, _ sender: Sender) -> Pair<String, String> {
+  private static func key(_ id: CommandID, _ sender: Sender) -> Pair<CommandID, String> {
     switch sender {
     case .operator: Pair(id, "")
     case .anonymous: Pair(id, "?")

@@ -3,16 +3,21 @@ import TallybookLog
 /// What goes with any command or query.
 package struct Envelope: Sendable {
   package var caller: Caller
-  /// The command's idempotency key.
-  package var id: String?
+  var commandID: CommandID?
   package var at: Timestamp?
   package var zone: Zone?
 
   package init(_ caller: Caller, id: String? = nil, at: Timestamp? = nil, zone: Zone? = nil) {
     self.caller = caller
-    self.id = id
+    commandID = id.map(CommandID.init(_:))
     self.at = at
     self.zone = zone
+  }
+
+  /// The command's idempotency key.
+  package var id: String? {
+    get { commandID?.description }
+    set { commandID = newValue.map(CommandID.init(_:)) }
   }
 
   var sender: Sender {
@@ -28,7 +33,7 @@ package struct Envelope: Sendable {
 
   /// A line's ids are checked as it is read.
   fileprivate func checkIDs() throws {
-    guard id?.isID != false else {
+    if case .text(let id) = commandID, !id.isID {
       throw Refusal.invalid("bad_value", "Field 'id' must be \(String.idRule).")
     }
     guard caller.user?.rawValue.isID != false else {
@@ -51,7 +56,7 @@ package struct Envelope: Sendable {
 
 /// A command or query whose fields have passed validation.
 package struct Request: Sendable {
-  indirect enum Body {
+  enum Body {
     /// With what a retry is compared by.
     case command(any Decidable, content: [UInt8])
     case query(any Answerable)
@@ -59,17 +64,57 @@ package struct Request: Sendable {
     case together([Request])
   }
 
-  private(set) var body: Body
-  package var envelope: Envelope
-  /// The outcome of the command's preparation, once that has run.
-  var prepared: (any Sendable)?
+  /// All in one object, since a request is handed on many times, and a copy then counts one reference.
+  private final class Parts: Sendable {
+    let body: Body
+    let envelope: Envelope
+    let prepared: (any Sendable)?
+    /// A command's type, and its preparation. Asking the command would fetch it from memory.
+    let kind: Any.Type?
+    let preparation: Preparation?
 
-  package var isCommand: Bool { if case .query = body { false } else { true } }
+    init(_ body: Body, _ envelope: Envelope, prepared: (any Sendable)? = nil) {
+      (self.body, self.envelope, self.prepared) = (body, envelope, prepared)
+      if case .command(let command, _) = body {
+        (kind, preparation) = (type(of: command), prepared == nil ? command.preparation : nil)
+      } else {
+        (kind, preparation) = (nil, nil)
+      }
+    }
+  }
+
+  private var parts: Parts
+
+  var body: Body { parts.body }
+
+  package var envelope: Envelope {
+    get { parts.envelope }
+    set { parts = Parts(body, newValue, prepared: prepared) }
+  }
+
+  /// The outcome of the command's preparation, once that has run.
+  var prepared: (any Sendable)? {
+    get { parts.prepared }
+    set { parts = Parts(body, envelope, prepared: newValue) }
+  }
+
+  package var isCommand: Bool {
+    guard parts.kind == nil else { return true }
+    return if case .query = body { false } else { true }
+  }
 
   /// The work that has yet to be done before the lock is taken.
-  package var preparation: Preparation? {
-    guard prepared == nil, case .command(let command, _) = body else { return nil }
-    return command.preparation
+  package var preparation: Preparation? { parts.preparation }
+
+  var errand: Errand? {
+    guard let kind = parts.kind, let user = parts.envelope.caller.user else { return nil }
+    return Errand(kind, about: user.rawValue)
+  }
+
+  /// Says that it will soon be run. Another core has made it, as a rule.
+  func prefetch() {
+    let start = Unmanaged.passUnretained(parts).toOpaque()
+    for offset in stride(from: 0, through: 256, by: 64) { Platform.prefetch(start + offset) }
   }
 
   /// A typed command or query, held to the same rules as JSON.
@@ -86,22 +131,19 @@ package struct Request: Sendable {
     }
   }
 
-  init(query: any Answerable, _ envelope: Envelope) {
-    body = .query(query)
-    self.envelope = envelope
-  }
+  init(query: any Answerable, _ envelope: Envelope) { parts = Parts(.query(query), envelope) }
 
   /// Each part is a command in its own right. Its id is one that no caller can spell, but for the first's.
   init(together parts: [Request], id: String?) {
-    envelope = Envelope(parts.first?.envelope.caller ?? .anonymous)
-    body = .together(
-      parts.enumerated().map { index, part in
-        guard case .command(let command, let content) = part.body else { return part }
-        var part = part
-        part.body = .command(command, content: content + parts.count.cbor)
-        part.envelope.id = id.map { index == 0 ? $0 : "\($0)#\(index + 1)" }
-        return part
-      })
+    let numbered = parts.enumerated().map { index, part in
+      guard case .command(let command, let content) = part.body else { return part }
+      var (part, envelope) = (part, part.envelope)
+      envelope.id = id.map { index == 0 ? $0 : "\($0)#\(index + 1)" }
+      part.parts = Parts(
+        .command(command, content: content + parts.count.cbor), envelope, prepared: part.prepared)
+      return part
+    }
+    self.parts = Parts(.together(numbered), Envelope(parts.first?.envelope.caller ?? .anonymous))
   }
 
   init<Command: Decidable>(_ command: Command, cbor: [UInt8], _ envelope: Envelope) throws {
@@ -115,8 +157,7 @@ package struct Request: Sendable {
         try Command.schema.write(Fields($0), keeping: { !$0.traits.contains(.secret) }, to: &content)
       }
     }
-    body = .command(command, content: content)
-    self.envelope = envelope
+    parts = Parts(.command(command, content: content), envelope)
   }
 }
 
@@ -139,7 +180,7 @@ package struct Outcome: Sendable {
   /// For commands that were sent together, what came of each.
   var parts: [Outcome] = []
 
-  package func resultJSON() throws -> JSON { try result?.json() ?? [:] }
+  package func resultJSON() throws -> JSON { try result?.json() ?? .object([]) }
 }
 
 package typealias Reply = Result<Outcome, Refusal>

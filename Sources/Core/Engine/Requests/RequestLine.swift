@@ -1,3 +1,5 @@
+import TallybookLog
+
 /// Requests and replies as JSON, the form in which the edges take and give them.
 extension Request {
   /// The longest line, in bytes.
@@ -20,22 +22,23 @@ extension Request {
     guard let members = line.members else {
       throw Refusal.invalid("not_an_object", "A line must be a JSON object with a 'command' or a 'query'.")
     }
-    var heads: [JSON.Member] = []
+    var (head, heads) = (nil as JSON.Member?, 0)
     var shared: [JSON.Member] = []
     var own: [JSON.Member] = []
     own.reserveCapacity(members.count)
+    shared.reserveCapacity(4)
     for member in members {
       switch member.name {
-      case "command", "query": heads.append(member)
+      case "command", "query": (head, heads) = (member, heads + 1)
       case "id", "actor", "at", "zone": shared.append(member)
       default: own.append(member)
       }
     }
-    guard heads.count == 1, let name = heads[0].value.string else {
+    guard heads == 1, let name = head?.value.string else {
       throw Refusal.invalid(
         "no_name", "A line must have exactly one 'command' or 'query', with its name as text.")
     }
-    let command = heads[0].name == "command" ? try catalog.command(named: name) : nil
+    let command = head?.name == "command" ? try catalog.command(named: name) : nil
     let query = command == nil ? try catalog.query(named: name) : nil
     let schema = command?.schema ?? query?.schema ?? Self.envelopeSchema
     // A show has a zone of its own.
@@ -69,7 +72,7 @@ extension Envelope {
       let text = member.value.string ?? ""
       let (bit, isSound) =
         switch member.name {
-        case "id": (1, Self.set(&id, to: text.isID ? text : nil))
+        case "id": (1, Self.set(&commandID, to: CommandID(checking: text)))
         case "at": (2, Self.set(&at, to: Timestamp(text)))
         case "zone": (4, Self.set(&zone, to: Zone(text)))
         default: (8, Self.set(&actor, to: text.isID ? UserID(text) : nil))
@@ -110,6 +113,18 @@ extension Catalog {
 }
 
 extension Result<Outcome, Refusal> {
+  /// Writes what `json` gives, without building it where all went well.
+  package func write(line: Int, to writer: inout ByteWriter) {
+    guard case .success(let outcome) = self, let result = try? outcome.resultJSON() else {
+      return json(line: line).write(to: &writer)
+    }
+    writer.append(utf8: #"{"ok":true,"position":"#)
+    writer.append(utf8: String(outcome.position))
+    writer.append(utf8: outcome.isDuplicate ? #","duplicate":true,"result":"# : #","result":"#)
+    result.write(to: &writer)
+    writer.append(UInt8(ascii: "}"))
+  }
+
   /// The result line. A refusal names the `line` of the input, if there is one.
   package func json(line: Int? = nil) -> JSON {
     do {

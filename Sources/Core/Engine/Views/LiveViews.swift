@@ -78,6 +78,7 @@ extension Store {
   /// Runs `body` on views that hold every acknowledged command, and gives it their position.
   func readViews<Result>(_ body: (ViewState, _ position: Int) throws -> Result) throws -> Result {
     try node?.checkRunning()
+    if !hasBeenRead.load(ordering: .relaxed) { hasBeenRead.store(true, ordering: .relaxed) }
     let end = try log.read { try $0.lastPosition }
     let result = try currentGeneration().read { views in
       let position = try views.mark.position
@@ -106,12 +107,9 @@ extension Store {
   ) throws -> Result {
     let generation = try currentGeneration()
     return try generation.draft { views in
-      let isWhole = try? log.read { log in
-        _ = try Replay(store: self, generation: generation).foldSlice(
-          of: log, into: views, toward: log.head.mark)
-        return try views.mark == log.head.mark
-      }
-      guard isWhole == true else { throw failure }
+      let head = try log.read { try $0.head.mark }
+      let keys = try? Replay(store: self, generation: generation).foldSlice(into: views, toward: head)
+      guard keys != nil, try views.mark == head else { throw failure }
       return try body(views, views.mark.position)
     }
   }

@@ -83,7 +83,7 @@ extension Store {
     if refolded.isEmpty {
       try generation.write { try $0.setMark(mark) }
     } else {
-      try Replay(store: self, generation: generation, projections: refolded, progress: progress).run(
+      try Replay(store: self, generation: generation, projections: refolded, progress: progress).fill(
         through: mark)
     }
     return generation
@@ -102,10 +102,10 @@ extension Store {
       for _ in 0..<16 {
         let head = try log.read { try $0.head }
         if try head.position - generation.read({ try $0.mark.position }) < 2000 { break }
-        try replay.run(through: head.mark)
+        try replay.fill(through: head.mark)
       }
       try lock.holding {
-        try replay.run(through: log.read { try $0.head.mark })
+        try replay.fill(through: log.read { try $0.head.mark })
         try viewsFolder.setLink(Self.currentLink, to: name)
         lock.setViewsLag(false)
       }

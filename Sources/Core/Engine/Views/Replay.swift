@@ -1,3 +1,4 @@
+import Dispatch
 import TallybookLog
 
 /// Told how many of how many events are done.
@@ -5,8 +6,8 @@ package typealias ProgressReport = (_ done: Int, _ total: Int) -> Void
 
 /// Folds the log into views, checking it against the tree on the way.
 struct Replay {
-  /// A slice is committed once its changes take this much memory. Larger ones touch each page fewer times.
-  private static let sliceSize = 96 << 20
+  /// How many records' changes are written together at least. More at a time touch each page fewer times.
+  private static let parcelLength = 1 << 17
 
   let store: Store
   let generation: Generation
@@ -14,64 +15,63 @@ struct Replay {
   var projections: Set<Int>?
   var progress: ProgressReport?
 
-  /// Folds from where the views stand up to `target`, which is the end of a command.
+  /// Folds from where the views stand up to `target`, which is the end of a command. Others may be using them.
   func run(through target: LogMark) throws {
     while try generation.read({ try $0.mark }) != target {
-      try store.log.read { log in
-        try generation.write(over: PendingRows(keepingReads: true)) { views in
-          views.folded = projections
-          try foldSlice(of: log, into: views, toward: target).destroyRetired()
-        }
+      try generation.write(over: PendingRows(keepingReads: true)) { views in
+        try foldSlice(into: views, toward: target).destroyRetired()
       }
     }
   }
 
-  /// Folds as much as a slice holds. Gives the keys, of which those of the users erased in it are retired.
-  func foldSlice(of log: LogState, into views: ViewState, toward target: LogMark) throws -> KeyRing {
-    var mark = try views.mark
-    guard mark.position <= target.position, mark.receipts <= target.receipts,
-      case var frontier = try log.frontier(at: mark.position), frontier.root == mark.root
-    else { throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position) }
-
-    let keys = KeyRing(store.keys)
-    let reader = EventReader(catalog: store.catalog, keys: keys)
-    let keepsRoster = projections?.contains(0) != false
-    func hasRoom() -> Bool { views.transaction.pendingSize < Self.sliceSize }
-
-    try log.verify(after: &frontier, through: target.position) { record in
-      let (event, plan, isBlank) = try reader.event(of: record, in: log)
-      if keepsRoster {
-        if let number = plan.enrolled, let clear = record.event?.clear {
-          try views.roster.enrol(Fields(clear).required(number))
-        }
-        if let id = record.receipt?.claim?.id {
-          try views.roster.claim(id, from: record.sender, at: .event(record.position))
-        }
+  /// The same for views that nobody else uses, and that are thrown away if it fails. That is much faster, since
+  /// each slice is written while the next is folded.
+  func fill(through target: LogMark) throws {
+    let backlog = Backlog(generation, at: try generation.read { try $0.mark }, isPrivate: true)
+    guard backlog.base != target else { return }
+    let (tail, keys) = (try LogTail(store, from: backlog.base, to: target), KeyRing(store.keys))
+    let queue = DispatchQueue(label: "tallybook.replay")
+    while let passage = try tail.next() {
+      try generation.draft(over: backlog.rows) { try fold(passage, into: $0, keys, toward: target) }
+      backlog.end = passage.end
+      if !backlog.isSending { try backlog.landing.get() }
+      if backlog.records >= Self.parcelLength && !backlog.isSending || backlog.isFull || passage.end == target
+      {
+        try backlog.landing.get()
+        try backlog.send(on: queue)
       }
+    }
+    try keys.destroyRetired()
+    try backlog.landing.get()
+  }
+
+  /// Folds as much as a slice holds. Gives the keys, of which those of the users erased in it are retired.
+  func foldSlice(into views: ViewState, toward target: LogMark) throws -> KeyRing {
+    let (tail, keys) = (try LogTail(store, from: views.mark, to: target), KeyRing(store.keys))
+    while views.transaction.pendingSize < Backlog.sizeLimit, let passage = try tail.next() {
+      try fold(passage, into: views, keys, toward: target)
+      try views.setMark(passage.end)
+    }
+    return keys
+  }
+
+  private func fold(
+    _ passage: LogTail.Passage, into views: ViewState, _ keys: KeyRing, toward target: LogMark
+  ) throws {
+    views.folded = projections
+    if projections?.contains(0) != false {
+      for claim in passage.claims { try views.roster.claim(claim.id, from: claim.sender, at: claim.address) }
+    }
+    for (index, entry) in passage.entries.enumerated() {
+      views.transaction.begin(
+        entry.errand, expecting: index + 2 < passage.entries.count ? passage.entries[index + 2].errand : nil)
+      if let user = entry.enrolled, projections?.contains(0) != false { try views.roster.enrol(user) }
       // A crash may have come between the erasure's commit and the end of its key.
-      if let user = (event as? UserErased)?.user, let slot = try views.roster.slot(of: user) {
+      if let user = entry.erased, let slot = try views.roster.slot(of: user) {
         keys.retire(slot: slot, of: user.rawValue)
       }
-      try event.fold(
-        Stamp(position: record.position, at: record.at, recordedAt: record.recordedAt, isBlank: isBlank),
-        into: views)
-      if record.position.isMultiple(of: 4096) { progress?(record.position, target.position) }
-      return record.receipt == nil || hasRoom()
+      try entry.event.fold(entry.stamp, into: views)
     }
-    mark.position = frontier.size
-    mark.root = frontier.root
-    guard mark.position < target.position || mark.root == target.root else {
-      throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position)
-    }
-
-    while mark.position == target.position, mark.receipts < target.receipts, hasRoom() {
-      mark.receipts += 1
-      let record = try log.record(.receipt(mark.receipts))
-      if keepsRoster, let id = record.receipt?.claim?.id {
-        try views.roster.claim(id, from: record.sender, at: .receipt(mark.receipts))
-      }
-    }
-    try views.setMark(mark)
-    return keys
+    if passage.end != target { progress?(passage.end.position, target.position) }
   }
 }

@@ -2,50 +2,51 @@ import TallybookLog
 
 /// How a command's id is remembered, and how a repeat of it is answered.
 extension Receipt.Claim {
-  private static let digestSize = 16
-
+  /// The claim borrows its result from `buffer`.
   init(
-    _ command: String, id: String, content: [UInt8], result: (any SchemaValue)?, slots: KeySlots?,
-    keys: KeyRing
+    _ command: String, id: CommandID, content: [UInt8], result: (any SchemaValue)?, slots: KeySlots?,
+    keys: KeyRing, buffer: inout ByteWriter
   ) throws {
+    buffer.truncate()
+    if let result { try Self.store(result, slots, keys, in: &buffer) }
     self.init(
-      command: command, id: id, digest: try Self.digest(of: content, slots, keys) ?? [], slots: slots,
-      result: try result.map { try Self.stored($0, slots, keys) })
+      command: command, id: id, digest: try Self.digest(of: content, slots, keys) ?? .zero, slots: slots,
+      result: buffer.count == 0 ? nil : buffer.bytes)
   }
 
-  fileprivate static func digest(of content: [UInt8], _ slots: KeySlots?, _ keys: KeyRing) throws -> [UInt8]?
-  {
+  fileprivate static func digest(of content: [UInt8], _ slots: KeySlots?, _ keys: KeyRing) throws -> SIMD16<
+    UInt8
+  >? {
     try content.withUnsafeBytes { try keys.digest(of: $0, for: slots) }?.withBytes {
-      Array($0[..<digestSize])
+      $0.loadUnaligned(as: SIMD16<UInt8>.self)
     }
   }
 
-  /// The result without its secrets, and sealed if it holds anything personal.
-  private static func stored<Value: SchemaValue>(_ result: Value, _ slots: KeySlots?, _ keys: KeyRing) throws
-    -> [UInt8]
-  {
-    guard Value.schema.hasPersonalFields else { return result.cbor }
+  /// Writes the result without its secrets, and sealed if it holds anything personal.
+  private static func store<Value: SchemaValue>(
+    _ result: Value, _ slots: KeySlots?, _ keys: KeyRing, in buffer: inout ByteWriter
+  ) throws {
+    guard Value.schema.hasPersonalFields else { return result.write(cbor: &buffer) }
     var shown = ByteWriter()
     try result.cbor.withUnsafeBytes {
       try Value.schema.write(
         Fields($0, of: Value.schema), keeping: { !$0.traits.contains(.secret) }, to: &shown)
     }
-    guard let slots else { return shown.copy() }
+    guard let slots else { return buffer.append(shown.bytes) }
     var box = ByteWriter()
     try keys.seal(shown.bytes, for: slots, into: &box)
-    return ByteWriter.collect { $0.writeByteString(box.bytes) }
+    buffer.writeByteString(box.bytes)
   }
 
   fileprivate func result(as type: any SchemaValue.Type, keys: KeyRing) throws -> any SchemaValue {
-    try (result ?? []).withUnsafeBytes { stored in
-      var reader = ByteReader(stored)
-      guard reader.nextMajor == .bytes, let slots else { return try type.init(cbor: stored) }
-      var opened = ByteWriter()
-      if try !keys.open(reader.readByteString(), for: slots, into: &opened) {
-        Shape.record(type.schema).writeBlank(to: &opened)
-      }
-      return try type.init(cbor: opened.copy())
+    guard let result else { throw Malformed("a receipt has no result") }
+    var reader = ByteReader(result)
+    guard reader.nextMajor == .bytes, let slots else { return try type.init(cbor: result) }
+    var opened = ByteWriter()
+    if try !keys.open(reader.readByteString(), for: slots, into: &opened) {
+      Shape.record(type.schema).writeBlank(to: &opened)
     }
+    return try type.init(cbor: opened.copy())
   }
 }
 

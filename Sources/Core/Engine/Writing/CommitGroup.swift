@@ -11,6 +11,7 @@ final class CommitGroup {
 
   private let keys: KeyRing
   private let drafts: EventDrafts
+  @exclusivity(unchecked) private var resultBuffer = ByteWriter()
 
   init(views: ViewState, store: Store, batch: LogBatch, keys: KeyRing) {
     self.views = views
@@ -20,6 +21,26 @@ final class CommitGroup {
     records = Records(log: store.log, batch: batch)
     recordedAt = max(clock, batch.base.recordedAt)
     drafts = EventDrafts(keys: keys, barred: store.inheritedErasures)
+  }
+
+  /// Runs requests from the front, and ends early if they take too much memory.
+  func run(_ requests: ArraySlice<Request>) throws -> [Reply] {
+    var replies: [Reply] = []
+    replies.reserveCapacity(requests.count)
+    for index in requests.indices {
+      if index + 3 < requests.endIndex { requests[index + 3].prefetch() }
+      let later = index + 2 < requests.endIndex ? index + 2 : nil
+      views.transaction.begin(requests[index].errand, expecting: later.flatMap { requests[$0].errand })
+      if let later, let id = requests[later].envelope.commandID {
+        views.roster.expectClaim(id, from: requests[later].envelope.sender)
+      }
+      replies.append(
+        try run(requests[index]).mapError {
+          Context(requests[index].envelope, clock: clock, views: views, records: records).reworded($0)
+        })
+      if batch.size + views.transaction.pendingSize > 2 * Backlog.sizeLimit { break }
+    }
+    return replies
   }
 
   /// Throws only if the store fails, which ends the whole group.
@@ -67,34 +88,36 @@ final class CommitGroup {
   private func decide<Command: Decidable>(_ command: Command, _ content: [UInt8], _ request: Request) throws
     -> Outcome
   {
-    let envelope = request.envelope
+    let (id, sender) = (request.envelope.commandID, request.envelope.sender)
     let context = DecisionContext(request, in: self)
     var objection = try Command.access.objection(to: Command.schema.name, in: context)
-    if let id = envelope.id, let address = try views.roster.receipt(for: id, from: envelope.sender) {
+    if let slot = try request.envelope.caller.user.flatMap(views.roster.slot(of:)) { keys.expect(slot: slot) }
+    if let id, let address = try views.roster.receipt(for: id, from: sender) {
       let first = try records.with(address) { try Command.repeating($0, content: content, keys: keys) }
       if let first { return first }
-      objection = .idReused(id)
+      objection = .idReused(id.description)
     }
     // Only now, so that a repeat gets its first answer even if the clock has gone back since.
-    try envelope.checkTime(clock: clock)
+    try request.envelope.checkTime(clock: clock)
     context.objection = objection
 
     drafts.begin()
     var isAccepted = false
     defer { if !isAccepted { drafts.abandon() } }
     let result = try Command.boxed(objection.unlessOutranked { try command.decide(in: context) })
-    let claim = try envelope.id.map { id in
-      let slots = try drafts.firstSlots ?? command.slotsOfNamedUsers(envelope.caller, views.roster)
+    let claim = try id.map { id in
+      let slots = try drafts.firstSlots ?? command.slotsOfNamedUsers(request.envelope.caller, views.roster)
       return try Receipt.Claim(
-        Command.schema.name, id: id, content: content, result: result, slots: slots, keys: keys)
+        Command.schema.name, id: id, content: content, result: result, slots: slots, keys: keys,
+        buffer: &resultBuffer)
     }
     if let claim {
       let address: RecordAddress =
         drafts.count > 0 ? .event(batch.position + drafts.count) : .receipt(batch.receiptCount + 1)
-      try views.roster.claim(claim.id, from: envelope.sender, at: address)
+      try views.roster.claim(claim.id, from: sender, at: address)
     }
     isAccepted = true
-    drafts.finish(into: batch, recordedAt: recordedAt, at: context.now, sender: envelope.sender, claim: claim)
+    drafts.finish(into: batch, recordedAt: recordedAt, at: context.now, sender: sender, claim: claim)
     return Outcome(position: batch.position, isDuplicate: false, events: drafts.count, result: result)
   }
 }

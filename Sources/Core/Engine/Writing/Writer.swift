@@ -6,9 +6,8 @@ import TallybookLog
 ///
 /// Sendable because it is used only under the store's writer lock.
 final class Writer: @unchecked Sendable {
-  /// A backlog is written once it takes this much memory, and a group ends early at twice that.
-  private static let sizeLimit = 64 << 20
-  /// A backlog is written once it has this many events, which bounds what somebody else may have to fold.
+  /// A backlog is written once it has this many records, or if the one before is still being written, up to four
+  /// times as many. That bounds what somebody else may have to fold.
   private static let backlogLimit = 1 << 15
 
   private var keys: KeyRing?
@@ -16,7 +15,7 @@ final class Writer: @unchecked Sendable {
   private var lastMark: LogMark?
   private var backlog: Backlog?
   /// How many events the backlog may gather. It drops to none once that has kept somebody waiting.
-  private var allowance = 4096
+  private var allowance = Writer.backlogLimit
   private let logQueue = DispatchQueue(label: "tallybook.log")
   private let viewsQueue = DispatchQueue(label: "tallybook.views")
 
@@ -39,14 +38,7 @@ final class Writer: @unchecked Sendable {
     let backlog = earlier ?? Backlog(generation, at: head.mark)
     let relay = Relay(log: store.log, node: store.node, keys: keys, queue: logQueue)
     func decide(_ requests: ArraySlice<Request>, into batch: LogBatch, _ views: ViewState) throws -> [Reply] {
-      let group = CommitGroup(views: views, store: store, batch: batch, keys: keys)
-      var replies: [Reply] = []
-      replies.reserveCapacity(requests.count)
-      for request in requests {
-        replies.append(try group.run(request))
-        if batch.size + backlog.rows.size > 2 * Self.sizeLimit { break }
-      }
-      return replies
+      try CommitGroup(views: views, store: store, batch: batch, keys: keys).run(requests)
     }
 
     if defers {
@@ -95,14 +87,15 @@ final class Writer: @unchecked Sendable {
     else { return }
     allowance = 0
     try generation.markUnflushed()
-    try generation.advance(from: backlog.base, to: backlog.end, by: backlog.rows)
+    try withExtendedLifetime(backlog) {
+      try generation.advance(from: backlog.base, to: backlog.end, by: backlog.rows.takeParcel())
+    }
     store.lock.setViewsLag(false)
   }
 
   /// Keeps the backlog for the next group, and sends what it has gathered on its way if that is enough.
   private func keep(_ backlog: Backlog) {
-    let records = backlog.end.position - backlog.base.position + backlog.end.receipts - backlog.base.receipts
-    if records >= allowance || backlog.rows.size >= Self.sizeLimit {
+    if backlog.records >= allowance * (backlog.isSending ? 4 : 1) || backlog.isFull {
       allowance = min(Self.backlogLimit, 2 * allowance)
       guard backlog.land(), (try? backlog.send(on: viewsQueue)) != nil else { return }
     }

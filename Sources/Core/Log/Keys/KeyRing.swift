@@ -31,20 +31,8 @@ extension KeySlots: CBORCoded {
 ///
 /// It remembers the keys that it has read, so drop it once another may have destroyed one.
 package final class KeyRing {
-  private struct Keys {
-    let sealing: SecretKey
-    let digesting: SecretKey
-
-    init(_ master: SecretKey) {
-      sealing = master.derived(1)
-      digesting = master.derived(2)
-    }
-  }
-
-  private static let capacity = 1 << 18
-
   private let file: KeyFile
-  @exclusivity(unchecked) private var known: [Int: Keys?] = [:]
+  @exclusivity(unchecked) private var known = KeyCache()
   @exclusivity(unchecked) private var random = RandomPool()
   private var created: [Int: KeyFile.Slot] = [:]
   private var doomed: [Int: String] = [:]
@@ -54,19 +42,19 @@ package final class KeyRing {
   /// Makes a user's key. It is not durable before `saveCreated`.
   package func create(slot: Int, for user: String) {
     created[slot] = KeyFile.Slot(state: .live, name: user, key: .random())
-    known[slot] = nil
+    known.forget(slot)
   }
 
   /// Drops a key that was made for a command that did not land.
   package func discard(slot: Int) {
     created[slot] = nil
-    known[slot] = nil
+    known.forget(slot)
   }
 
   /// Stops using a user's key. It stays on the disk until `destroyRetired`.
   package func retire(slot: Int, of user: String) {
     doomed[slot] = user
-    known[slot] = nil
+    known.forget(slot)
   }
 
   /// Runs `body`, and forgets the keys that it has made or retired if it throws.
@@ -75,11 +63,14 @@ package final class KeyRing {
     do {
       return try body()
     } catch {
-      for slot in [Array(created.keys), Array(doomed.keys)].joined() { known[slot] = nil }
+      for slot in [Array(created.keys), Array(doomed.keys)].joined() { known.forget(slot) }
       (created, doomed) = before
       throw error
     }
   }
+
+  /// Says that a key will soon be needed.
+  package func expect(slot: Int) { known.prefetch(slot) }
 
   package var hasRetired: Bool { !doomed.isEmpty }
 
@@ -115,18 +106,17 @@ package final class KeyRing {
     return try key(slots, { $0.digesting })?.digest(of: bytes)
   }
 
-  private func key(_ slots: KeySlots, _ purpose: (Keys) -> SecretKey) throws -> SecretKey? {
+  private func key(_ slots: KeySlots, _ purpose: (UserKeys) -> SecretKey) throws -> SecretKey? {
     guard let first = try keys(slots.first).map(purpose) else { return nil }
     guard let second = slots.second else { return first }
     return try keys(second).map { first.joined(with: purpose($0)) }
   }
 
-  private func keys(_ number: Int) throws -> Keys? {
+  private func keys(_ number: Int) throws -> UserKeys? {
     if let keys = known[number] { return keys }
     let slot = try created[number] ?? file.read(number)
-    let keys = slot.state == .live && doomed[number] == nil ? Keys(slot.key) : nil
-    if known.count >= Self.capacity { known = [:] }
-    known[number] = .some(keys)
+    let keys = slot.state == .live && doomed[number] == nil ? UserKeys(slot.key) : nil
+    known.keep(keys, at: number)
     return keys
   }
 }

@@ -5,22 +5,25 @@ package enum Sender: Hashable, Sendable {
   case `operator`
   case anonymous
   case user(String)
+
+  package var user: String? { if case .user(let user) = self { user } else { nil } }
 }
 
 /// What the log keeps of a command, on the last of its events, or alone if it had none.
-package struct Receipt: Sendable {
+/// Its bytes are borrowed, as a record's are.
+package struct Receipt {
   /// What it takes to answer the same id again.
-  package struct Claim: Sendable {
+  package struct Claim {
     package let command: String
-    package let id: String
+    package let id: CommandID
     /// The first 16 bytes of the digest of what was sent.
-    package let digest: [UInt8]
+    package let digest: SIMD16<UInt8>
     /// Whose keys the digest and a sealed result are under.
     package let slots: KeySlots?
     /// A CBOR item: the result's map, or a byte string that seals it.
-    package let result: [UInt8]?
+    package let result: Bytes?
 
-    package init(command: String, id: String, digest: [UInt8], slots: KeySlots?, result: [UInt8]?) {
+    package init(command: String, id: CommandID, digest: SIMD16<UInt8>, slots: KeySlots?, result: Bytes?) {
       self.command = command
       self.id = id
       self.digest = digest
@@ -44,9 +47,11 @@ extension Receipt: CBORCoded {
     let fields = try Fields(&reader)
     events = try fields.required(1)
     claim = try fields.byteString(4).map { digest in
-      try Claim(
-        command: fields.required(2), id: fields.required(3), digest: Array(digest), slots: fields.optional(5),
-        result: fields.item(6).map(Array.init))
+      guard digest.count == 16 else { throw Malformed("a digest is not 16 bytes long") }
+      return try Claim(
+        command: fields.required(2), id: fields.required(3),
+        digest: digest.loadUnaligned(as: SIMD16<UInt8>.self),
+        slots: fields.optional(5), result: fields.item(6))
     }
   }
 
@@ -56,9 +61,9 @@ extension Receipt: CBORCoded {
     if let claim {
       fields.put(2, claim.command, in: &writer)
       fields.put(3, claim.id, in: &writer)
-      claim.digest.withUnsafeBytes { fields.put(4, byteString: $0, in: &writer) }
+      withUnsafeBytes(of: claim.digest) { fields.put(4, byteString: $0, in: &writer) }
       fields.put(5, claim.slots, in: &writer)
-      claim.result?.withUnsafeBytes { fields.put(6, item: $0, in: &writer) }
+      if let result = claim.result { fields.put(6, item: result, in: &writer) }
     }
     fields.finish(in: &writer)
   }
@@ -92,6 +97,9 @@ package struct LogRecord {
   package let receipt: Receipt?
   /// The bytes that it was read from. A copy keeps them, since they are what the tree has hashed.
   private var stored: Bytes?
+
+  /// The length of a record that was read.
+  package var size: Int { stored?.count ?? 0 }
 
   package init(
     position: Int, recordedAt: Timestamp, at: Timestamp, sender: Sender, event: Event?, receipt: Receipt?

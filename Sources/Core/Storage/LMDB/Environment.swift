@@ -24,6 +24,8 @@ package final class Environment: @unchecked Sendable {
   package static let dataFile = "data.mdb"
   package static let lockFile = "lock.mdb"
 
+  private static let roomStep = 1 << 20
+
   package let folder: Folder
   let durability: Durability
   let handle: OpaquePointer
@@ -95,6 +97,19 @@ package final class Environment: @unchecked Sendable {
     try transact(writes: true, pending: pending, body)
   }
 
+  /// Writes changes that were made to a draft, in many small commits. That is quicker than one, and bounds the
+  /// pages that LMDB keeps in memory, but only serves where nobody relies on what lies between.
+  package func writeInParts(_ parcel: Parcel) throws {
+    for table in parcel.tables {
+      let changed = parcel.rows(in: table)
+      for start in stride(from: 0, to: changed.count, by: 8192) {
+        let raw = try RawTransaction(self, writes: true)
+        try raw.apply(changed[start...].prefix(8192), to: table)
+        try raw.commit()
+      }
+    }
+  }
+
   /// Fills an empty table with the rows of one in another environment. Nothing deleted comes along.
   package func copy(_ table: TableID, of source: Transaction, to destination: TableID) throws {
     var rest: ByteRange? = .all
@@ -114,6 +129,21 @@ package final class Environment: @unchecked Sendable {
       }
       try raw.commit()
     }
+  }
+
+  /// Keeps some zeros ahead of the last page, for a small commit of about this size, in a write transaction.
+  ///
+  /// A flush that has made the file longer must also write the file system's journal, and takes over twice as long.
+  package func makeRoom(for size: Int) {
+    var (info, pages, status, descriptor) = (MDB_envinfo(), MDB_stat(), stat(), mdb_filehandle_t())
+    guard size < Self.roomStep / 8, mdb_env_info(handle, &info) == 0, mdb_env_stat(handle, &pages) == 0,
+      mdb_env_get_fd(handle, &descriptor) == 0, fstat(descriptor, &status) == 0
+    else { return }
+    let (used, length) = ((info.me_last_pgno + 1) * Int(pages.ms_psize), Int(status.st_size))
+    guard used > Self.roomStep, length < used + 2 * size + 16 * Int(pages.ms_psize) else { return }
+    // Where it fails, the commit makes the file longer itself, or says why it cannot.
+    _ = pwrite(
+      descriptor, [UInt8](repeating: 0, count: Self.roomStep), Self.roomStep, off_t(max(used, length)))
   }
 
   /// Returns once every commit is on the disk.
@@ -175,7 +205,7 @@ package final class Environment: @unchecked Sendable {
     do {
       // The map costs address space only. It is sized anew at each opening, so it outgrows the file.
       try check(mdb_env_set_mapsize(handle, max(64 << 30, folder[dataFile].size * 4)))
-      try check(mdb_env_set_maxdbs(handle, 512))
+      try check(mdb_env_set_maxdbs(handle, MDB_dbi(TableID.capacity)))
       try check(mdb_env_set_maxreaders(handle, 1024))
       var flags = MDB_NOTLS | (durability == .unflushed ? MDB_NOSYNC : 0)
       if durability == .readOnly, access(folder.path(of: dataFile), W_OK) != 0 {

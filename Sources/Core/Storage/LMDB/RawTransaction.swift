@@ -6,6 +6,10 @@ import TallybookValues
 package struct TableID: Hashable, Sendable {
   let handle: MDB_dbi
 
+  /// An environment holds this many tables, and LMDB has two of its own.
+  static let capacity = 512
+  static let limit = capacity + 2
+
   /// Stands in where tables are only being declared.
   package static let placeholder = TableID(handle: 0)
 }
@@ -15,8 +19,13 @@ final class RawTransaction {
   /// The longest key that LMDB takes.
   static let keyLimit = 511
 
-  let environment: Environment
+  /// Nil in one that stands in for a transaction.
+  private let environment: Environment?
   @exclusivity(unchecked) private var handle: OpaquePointer?
+  /// Whether each table is empty, once that has been looked up.
+  private let emptiness = PerTable<Bool?>(nil)
+
+  init() { environment = nil }
 
   init(_ environment: Environment, writes: Bool) throws {
     self.environment = environment
@@ -42,12 +51,12 @@ final class RawTransaction {
 
   func commit() throws {
     defer { handle = nil }
-    try environment.check(mdb_txn_commit(handle), isCommit: true)
+    try check(mdb_txn_commit(handle), isCommit: true)
   }
 
   func open(table name: String, create: Bool) throws -> TableID {
     var table = MDB_dbi()
-    try environment.check(mdb_dbi_open(handle, name, create ? UInt32(MDB_CREATE) : 0, &table))
+    try check(mdb_dbi_open(handle, name, create ? UInt32(MDB_CREATE) : 0, &table))
     return TableID(handle: table)
   }
 
@@ -56,14 +65,49 @@ final class RawTransaction {
     var value = MDB_val()
     let code = mdb_get(handle, table.handle, &key, &value)
     if code == MDB_NOTFOUND { return nil }
-    try environment.check(code)
+    try check(code)
     return value.bytes
+  }
+
+  @inline(__always)
+  func isEmpty(_ table: TableID) throws -> Bool {
+    if let isEmpty = emptiness[table] { return isEmpty }
+    var sizes = MDB_stat()
+    try check(mdb_stat(handle, table.handle, &sizes))
+    emptiness[table] = sizes.ms_entries == 0
+    return sizes.ms_entries == 0
+  }
+
+  /// Writes changed rows, which are in key order.
+  func apply(_ changed: ArraySlice<KeyOrder.Item>, to table: TableID) throws {
+    emptiness[table] = nil
+    let cursor = try cursor(table)
+    let last = try cursor.last(before: nil).map { Array($0.key) }
+    var isPastEnd = last == nil
+    for place in changed.indices {
+      if place + 8 < changed.endIndex { changed[place + 8].row.prefetch() }
+      let row = changed[place].row
+      guard row.knowledge == .changed else { continue }
+      if !isPastEnd, let last { isPastEnd = last.withUnsafeBytes { compare(row.key, $0) > 0 } }
+      if let value = row.value {
+        try cursor.put(value, at: row.key, appending: isPastEnd)
+      } else if !isPastEnd {
+        try cursor.remove(row.key)
+      }
+    }
   }
 
   func cursor(_ table: TableID) throws -> RawCursor {
     var cursor: OpaquePointer?
-    try environment.check(mdb_cursor_open(handle, table.handle, &cursor))
-    return RawCursor(handle: cursor, environment: environment)
+    try check(mdb_cursor_open(handle, table.handle, &cursor))
+    return RawCursor(handle: cursor, transaction: self)
+  }
+
+  @inline(__always)
+  fileprivate func check(_ code: Int32, isCommit: Bool = false) throws {
+    guard code != MDB_SUCCESS else { return }
+    guard let environment else { throw Malformed("a table was used outside a transaction") }
+    try environment.check(code, isCommit: isCommit)
   }
 }
 
@@ -71,7 +115,7 @@ struct RawCursor: ~Copyable {
   typealias Row = (key: Bytes, value: Bytes)
 
   fileprivate let handle: OpaquePointer?
-  fileprivate let environment: Environment
+  fileprivate let transaction: RawTransaction
 
   deinit { mdb_cursor_close(handle) }
 
@@ -92,11 +136,11 @@ struct RawCursor: ~Copyable {
   func put(_ value: Bytes, at key: Bytes, appending: Bool) throws {
     var key = MDB_val(key)
     var value = MDB_val(value)
-    try environment.check(mdb_cursor_put(handle, &key, &value, appending ? UInt32(MDB_APPEND) : 0))
+    try transaction.check(mdb_cursor_put(handle, &key, &value, appending ? UInt32(MDB_APPEND) : 0))
   }
 
   func remove(_ key: Bytes) throws {
-    if try move(MDB_SET_KEY, to: key) != nil { try environment.check(mdb_cursor_del(handle, 0)) }
+    if try move(MDB_SET_KEY, to: key) != nil { try transaction.check(mdb_cursor_del(handle, 0)) }
   }
 
   private func move(_ operation: MDB_cursor_op, to target: Bytes = Bytes(start: nil, count: 0)) throws -> Row?
@@ -105,7 +149,7 @@ struct RawCursor: ~Copyable {
     var value = MDB_val()
     let code = mdb_cursor_get(handle, &key, &value, operation)
     if code == MDB_NOTFOUND { return nil }
-    try environment.check(code)
+    try transaction.check(code)
     return (key.bytes, value.bytes)
   }
 }

@@ -31,22 +31,44 @@ struct ScoreCounts {
     if let old, let new {
       while shared < old.length, old.digit(shared) == new.digit(shared) { shared += 1 }
     }
-    if let old { try add(.max, along: old, from: shared, in: group) }
-    if let new { try add(1, along: new, from: shared, in: group) }
-  }
-
-  /// Adds with wrapping, so that the largest number takes one away.
-  private func add(_ change: UInt32, along path: Path, from start: Int, in group: Bytes) throws {
-    for level in start..<path.length {
-      let key = key(path, level, in: group)
-      var node = try node(at: key)
-      node[path.digit(level)] &+= change
-      try withUnsafeBytes(of: node) { try transaction.set(node == .zero ? nil : $0, in: table, at: key) }
+    // The first node in which the two paths differ is one that they share.
+    if let old, let new, shared < old.length {
+      try change(at: key(old, shared, in: group), taking: old.digit(shared), adding: new.digit(shared))
+      shared += 1
+    }
+    if let old {
+      for level in shared..<old.length {
+        try change(at: key(old, level, in: group), taking: old.digit(level))
+      }
+    }
+    if let new {
+      for level in shared..<new.length {
+        try change(at: key(new, level, in: group), adding: new.digit(level))
+      }
     }
   }
 
-  private func node(at key: Bytes) throws -> Node {
-    guard let row = try transaction.value(in: table, at: key) else { return .zero }
+  private func change(at key: Bytes, taking old: Int? = nil, adding new: Int? = nil) throws {
+    try withUnsafeTemporaryAllocation(of: Node.self, capacity: 1) { memory in
+      try transaction.update(in: table, at: key) { row in
+        memory.initializeElement(at: 0, to: try node(from: row))
+        let bytes = UnsafeMutableRawBufferPointer(memory)
+        func add(_ change: UInt32, at digit: Int) {
+          let count = bytes.load(fromByteOffset: 4 * digit, as: UInt32.self)
+          bytes.storeBytes(of: count &+ change, toByteOffset: 4 * digit, as: UInt32.self)
+        }
+        if let old { add(.max, at: old) }
+        if let new { add(1, at: new) }
+        return new == nil && (0..<8).allSatisfy { Bytes(bytes).word(at: 8 * $0) == 0 } ? nil : Bytes(bytes)
+      }
+    }
+  }
+
+  private func node(at key: Bytes) throws -> Node { try node(from: transaction.value(in: table, at: key)) }
+
+  @inline(__always)
+  private func node(from row: Bytes?) throws -> Node {
+    guard let row else { return Node() }
     guard row.count == MemoryLayout<Node>.size else {
       throw Malformed("a count of scores has the wrong size")
     }

@@ -25,9 +25,13 @@ public struct Table<Key: TableKey, Value: TableValue> {
   @inlinable
   public func contains(_ key: Key) throws -> Bool { try bytes(at: key) != nil }
 
-  /// A row's stored bytes, which live as long as the transaction.
+  /// A row's stored bytes, which live until it changes or the transaction ends.
   @inlinable
   package func bytes(at key: Key) throws -> Bytes? { try transaction.value(in: id, at: encode(key)) }
+
+  /// Says that the errand which was expected last will need this row.
+  @inlinable
+  package func expect(_ key: Key) { transaction.expect(id, at: encode(key)) }
 
   /// Puts a row, or with nil removes it.
   @inlinable

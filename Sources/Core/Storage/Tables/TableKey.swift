@@ -34,12 +34,14 @@ extension Int: TableKey {
 
   /// Writes its stored form.
   public func write(key writer: inout ByteWriter) {
-    writer.append(UInt8(truncatingIfNeeded: self < 0 ? 0x7f - byteWidth : 0x80 + byteWidth))
-    writer.append(bigEndian: UInt64(truncatingIfNeeded: self), width: byteWidth)
+    let width = byteWidth
+    writer.append(
+      UInt8(truncatingIfNeeded: self < 0 ? 0x7f &- width : 0x80 &+ width),
+      thenBigEndian: UInt64(truncatingIfNeeded: self), width: width)
   }
 
   /// The bytes that are more than the sign.
-  var byteWidth: Int { (71 - (self < 0 ? ~self : self).leadingZeroBitCount) / 8 }
+  var byteWidth: Int { (71 &- (self ^ self &>> 63).leadingZeroBitCount) &>> 3 }
 }
 
 /// UTF-8 and a zero. The bytes 0 and 1 in the text become 1 1 and 1 2.
@@ -49,7 +51,7 @@ extension String: TableKey {
     let start = reader.offset
     while try reader.byte() != 0 {}
     let escaped = Bytes(rebasing: reader.consumed(since: start).dropLast())
-    guard escaped.contains(1) else {
+    guard escaped.holdsByte(below: 2) else {
       self.init(decoding: escaped, as: UTF8.self)
       return
     }
@@ -62,9 +64,16 @@ extension String: TableKey {
   /// Writes its stored form.
   public func write(key writer: inout ByteWriter) {
     withBytes { bytes in
-      guard bytes.contains(where: { $0 < 2 }) else { return writer.append(bytes) }
-      for byte in bytes { writer.append(byte < 2 ? [1, byte + 1] : [byte]) }
+      guard !bytes.holdsByte(below: 2) else { return Self.write(escaping: bytes, to: &writer) }
+      let start = writer.extend(by: bytes.count &+ 1)
+      bytes.copy(to: start)
+      start.storeBytes(of: 0, toByteOffset: bytes.count, as: UInt8.self)
     }
+  }
+
+  @inline(never)
+  private static func write(escaping bytes: Bytes, to writer: inout ByteWriter) {
+    for byte in bytes { writer.append(byte < 2 ? [1, byte + 1] : [byte]) }
     writer.append(0)
   }
 }

@@ -6,36 +6,46 @@ package struct Malformed: Error, CustomStringConvertible {
   @usableFromInline package init(_ description: String) { self.description = description }
 
   @usableFromInline package init(textIsNo type: Any.Type) { description = "a text is no \(type)" }
+
+  /// Out of line, so that the readers that throw it stay small.
+  @usableFromInline @inline(never)
+  static func endsTooEarly() -> any Error { Malformed("it ends too early") }
 }
 
 /// Reads borrowed bytes from front to back, and throws rather than run past their end.
 /// Outside the library it is only handed on, by a `TableKey` or `TableValue` to its parts.
 public struct ByteReader {
-  package let bytes: Bytes
-  package private(set) var offset: Int
+  @usableFromInline package let bytes: Bytes
+  @usableFromInline package var offset: Int
 
   @usableFromInline package init(_ bytes: Bytes, at offset: Int = 0) {
     self.bytes = bytes
     self.offset = offset
   }
 
-  package var remaining: Int { bytes.count - offset }
-  @usableFromInline package var isAtEnd: Bool { offset == bytes.count }
-  package var next: UInt8? { offset < bytes.count ? bytes[offset] : nil }
+  @inlinable package var remaining: Int { bytes.count &- offset }
+  @inlinable package var isAtEnd: Bool { offset == bytes.count }
+  @inlinable package var next: UInt8? { offset < bytes.count ? bytes[offset] : nil }
 
+  @inlinable @inline(__always)
   package mutating func byte() throws -> UInt8 {
-    guard let next else { throw Malformed("it ends too early") }
-    offset += 1
+    guard let next else { throw Malformed.endsTooEarly() }
+    offset &+= 1
     return next
   }
 
+  @inlinable @inline(__always)
   package mutating func take(_ count: Int) throws -> Bytes {
-    guard count >= 0, count <= remaining else { throw Malformed("it ends too early") }
-    defer { offset += count }
-    return Bytes(rebasing: bytes[offset..<offset + count])
+    guard count >= 0, count <= remaining else { throw Malformed.endsTooEarly() }
+    defer { offset &+= count }
+    return Bytes(start: bytes.baseAddress?.advanced(by: offset), count: count)
   }
 
   package mutating func bigEndian(width: Int = 8) throws -> UInt64 {
+    if width > 0, remaining >= 8 {
+      defer { offset &+= width }
+      return bytes.word(at: offset).bigEndian &>> UInt64(truncatingIfNeeded: 64 &- 8 &* width)
+    }
     var value: UInt64 = 0
     for byte in try take(width) { value = value &<< 8 | UInt64(byte) }
     return value
@@ -50,6 +60,8 @@ extension String {
   package init?(utf8 bytes: Bytes) {
     // Repairing is the fast initializer; only text that could have been repaired needs a second look.
     self.init(decoding: bytes, as: UTF8.self)
-    if bytes.reduce(0, |) >= 0x80, !withBytes({ $0.elementsEqual(bytes) }) { return nil }
+    var bits: UInt64 = 0
+    bytes.forEachWord { bits |= $0 }
+    if bits & .eachByte(0x80) != 0, !withBytes({ $0.elementsEqual(bytes) }) { return nil }
   }
 }

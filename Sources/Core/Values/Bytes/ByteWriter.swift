@@ -1,12 +1,9 @@
-/// Borrowed bytes, valid only inside the closure or transaction that lends them.
-@usableFromInline package typealias Bytes = UnsafeRawBufferPointer
-
 /// A growing buffer. Unlike an array it appends without a uniqueness check, which the write path feels.
 /// Outside the library it is only handed on, by a `TableKey` or `TableValue` to its parts.
 public struct ByteWriter: ~Copyable {
-  private var storage: UnsafeMutableRawPointer
-  private var capacity: Int
-  @usableFromInline package private(set) var count = 0
+  @usableFromInline var storage: UnsafeMutableRawPointer
+  @usableFromInline var capacity: Int
+  @usableFromInline package var count = 0
 
   @usableFromInline package init(capacity: Int = 112) {
     self.capacity = capacity
@@ -16,10 +13,10 @@ public struct ByteWriter: ~Copyable {
   deinit { storage.deallocate() }
 
   /// What has been written. Valid until the next change to the writer.
-  @usableFromInline package var bytes: Bytes { Bytes(start: storage, count: count) }
+  @inlinable package var bytes: Bytes { Bytes(start: storage, count: count) }
 
   /// The bytes that `write` produces.
-  package static func collect(_ write: (inout ByteWriter) throws -> Void) rethrows -> [UInt8] {
+  @inlinable package static func collect(_ write: (inout ByteWriter) throws -> Void) rethrows -> [UInt8] {
     var writer = ByteWriter()
     try write(&writer)
     return writer.copy()
@@ -27,30 +24,41 @@ public struct ByteWriter: ~Copyable {
 
   @usableFromInline package func copy() -> [UInt8] { Array(bytes.assumingMemoryBound(to: UInt8.self)) }
 
-  @usableFromInline package mutating func truncate(to length: Int = 0) { count = min(count, length) }
+  @inlinable package mutating func truncate(to length: Int = 0) { count = min(count, length) }
 
   /// Adds `length` bytes for the caller to fill.
-  @inline(__always)
+  @inlinable @inline(__always)
   package mutating func extend(by length: Int) -> UnsafeMutableRawPointer {
-    if count + length > capacity { grow(toHold: count + length) }
-    defer { count += length }
+    if count &+ length > capacity { grow(toHold: count + length) }
+    defer { count &+= length }
     return storage + count
   }
 
-  package mutating func append(_ byte: UInt8) { extend(by: 1).storeBytes(of: byte, as: UInt8.self) }
-
-  package mutating func append(_ bytes: Bytes) {
-    guard let start = bytes.baseAddress else { return }
-    extend(by: bytes.count).copyMemory(from: start, byteCount: bytes.count)
+  @inlinable @inline(__always)
+  package mutating func append(_ byte: UInt8) {
+    extend(by: 1).storeBytes(of: byte, as: UInt8.self)
   }
+
+  @inlinable @inline(__always)
+  package mutating func append(_ bytes: Bytes) { bytes.copy(to: extend(by: bytes.count)) }
 
   package mutating func append(_ bytes: [UInt8]) { bytes.withUnsafeBytes { append($0) } }
 
   package mutating func append(utf8 text: String) { text.withBytes { append($0) } }
 
+  /// Appends a byte, and then the low `width` bytes of `value`, the most significant first.
+  @inlinable @inline(__always)
+  package mutating func append(_ byte: UInt8, thenBigEndian value: UInt64, width: Int) {
+    let start = extend(by: 9)
+    start.storeBytes(of: byte, as: UInt8.self)
+    start.storeBytes(
+      of: (value &<< UInt64(truncatingIfNeeded: 64 &- 8 &* width)).bigEndian, toByteOffset: 1, as: UInt64.self
+    )
+    count &-= 8 &- width
+  }
+
   /// Appends the low `width` bytes of `value`, the most significant first.
   package mutating func append(bigEndian value: UInt64, width: Int = 8) {
-    guard width > 0 else { return }
     extend(by: 8).storeBytes(of: (value &<< UInt64(64 - 8 * width)).bigEndian, as: UInt64.self)
     count -= 8 - width
   }
@@ -60,8 +68,8 @@ public struct ByteWriter: ~Copyable {
     storage.storeBytes(of: byte, toByteOffset: offset, as: UInt8.self)
   }
 
-  @inline(never)
-  private mutating func grow(toHold needed: Int) {
+  @usableFromInline @inline(never)
+  mutating func grow(toHold needed: Int) {
     capacity = max(needed, capacity * 2)
     let larger = UnsafeMutableRawPointer.allocate(byteCount: capacity, alignment: 8)
     larger.copyMemory(from: storage, byteCount: count)
@@ -72,10 +80,16 @@ public struct ByteWriter: ~Copyable {
 
 extension String {
   /// Lends the text as UTF-8.
-  @inline(__always)
+  @inlinable @inline(__always)
   package func withBytes<Result>(_ body: (Bytes) throws -> Result) rethrows -> Result {
-    var copy = self
-    return try copy.withUTF8 { try body(Bytes($0)) }
+    if let result = try utf8.withContiguousStorageIfAvailable({ try body(Bytes($0)) }) { return result }
+    return try withCopiedBytes(body)
+  }
+
+  /// For a string that is bridged from Objective-C.
+  @usableFromInline @inline(never)
+  func withCopiedBytes<Result>(_ body: (Bytes) throws -> Result) rethrows -> Result {
+    try Array(utf8).withUnsafeBytes(body)
   }
 
   /// Lowercase hexadecimal, two digits a byte.

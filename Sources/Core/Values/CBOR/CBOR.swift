@@ -14,12 +14,16 @@ package enum CBOR {
 
 extension ByteWriter {
   /// Writes the head of an item in its shortest form.
-  @usableFromInline package mutating func writeHead(_ major: CBOR.Major, _ argument: Int) {
-    let type = major.rawValue &<< 5
-    if argument < 24 { return append(type | UInt8(truncatingIfNeeded: argument)) }
+  @inlinable @inline(__always)
+  package mutating func writeHead(_ major: CBOR.Major, _ argument: Int) {
+    let type = unsafeBitCast(major, to: UInt8.self) &<< 5
+    argument < 24 ? append(type | UInt8(truncatingIfNeeded: argument)) : writeLongHead(type, argument)
+  }
+
+  @usableFromInline
+  mutating func writeLongHead(_ type: UInt8, _ argument: Int) {
     let size: UInt8 = argument < 0x100 ? 0 : argument < 0x10000 ? 1 : argument < 0x1_0000_0000 ? 2 : 3
-    append(type | (24 + size))
-    append(bigEndian: UInt64(argument), width: 1 &<< Int(size))
+    append(type | (24 &+ size), thenBigEndian: UInt64(truncatingIfNeeded: argument), width: 1 &<< Int(size))
   }
 
   package mutating func writeByteString(_ bytes: Bytes) {
@@ -32,14 +36,20 @@ extension ByteWriter {
 
 extension ByteReader {
   /// The type of the next item.
-  package var nextMajor: CBOR.Major? { next.flatMap { CBOR.Major(rawValue: $0 &>> 5) } }
+  @inline(__always)
+  package var nextMajor: CBOR.Major? { next.map { unsafeBitCast($0 &>> 5, to: CBOR.Major.self) } }
 
   /// Reads the head of an item that must be of type `major`, and gives its argument.
+  @inline(__always)
   package mutating func readHead(_ major: CBOR.Major) throws -> Int {
     let initial = try byte()
+    let short = initial ^ major.rawValue &<< 5
+    return short < 24 ? Int(short) : try readLongHead(major, after: initial)
+  }
+
+  private mutating func readLongHead(_ major: CBOR.Major, after initial: UInt8) throws -> Int {
     guard initial &>> 5 == major.rawValue else { throw Malformed("an item is not of type \(major)") }
     let info = Int(initial & 31)
-    if info < 24 { return info }
     guard info < 28, let argument = Int(exactly: try bigEndian(width: 1 &<< (info - 24))) else {
       throw Malformed("a number or length is out of range")
     }
@@ -49,7 +59,7 @@ extension ByteReader {
   /// Reads the length of an array or map, which cannot exceed the bytes that are left.
   @usableFromInline package mutating func readCount(_ major: CBOR.Major) throws -> Int {
     let count = try readHead(major)
-    guard count <= remaining else { throw Malformed("it ends too early") }
+    guard count <= remaining else { throw Malformed.endsTooEarly() }
     return count
   }
 

@@ -69,7 +69,7 @@ package struct Fields {
 @usableFromInline
 package struct FieldWriter {
   private let start: Int
-  private var count = 0
+  @usableFromInline var count = 0
 
   package init(_ writer: inout ByteWriter) {
     start = writer.count
@@ -77,8 +77,9 @@ package struct FieldWriter {
   }
 
   /// Starts a field, whose value the caller writes next.
-  @usableFromInline package mutating func begin(_ number: Int, in writer: inout ByteWriter) {
-    count += 1
+  @inlinable @inline(__always)
+  package mutating func begin(_ number: Int, in writer: inout ByteWriter) {
+    count &+= 1
     writer.writeHead(.unsigned, number)
   }
 

@@ -116,6 +116,7 @@ private struct JSONParser {
 
   private mutating func plainRun() throws -> String {
     let start = offset
+    while offset + 8 <= bytes.count, !bytes.word(at: offset).endsJSONRun { offset += 8 }
     while let next, next != "\"", next != "\\", next >= " " { offset += 1 }
     guard let text = String(utf8: Bytes(rebasing: bytes[start..<offset])) else {
       throw fault("a string is not UTF-8")
@@ -155,5 +156,12 @@ private struct JSONParser {
       offset += 1
     }
     return code
+  }
+}
+
+extension UInt64 {
+  /// Whether one of its bytes cannot stand in a JSON string as it is.
+  var endsJSONRun: Bool {
+    bytes(below: 32) | bytes(equalTo: UInt8(ascii: "\"")) | bytes(equalTo: UInt8(ascii: "\\")) != 0
   }
 }

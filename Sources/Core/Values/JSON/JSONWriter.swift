@@ -34,6 +34,11 @@ extension ByteWriter {
   fileprivate mutating func writeJSONString(_ text: String) {
     append(UInt8(ascii: "\""))
     text.withBytes { bytes in
+      var isPlain = true
+      bytes.forEachWord {
+        isPlain = isPlain && !$0.endsJSONRun && $0.bytes(equalTo: 0x7f) | $0.bytes(equalTo: 0xc2) == 0
+      }
+      if isPlain { return append(bytes) }
       var index = 0
       while index < bytes.count {
         var byte = bytes[index]

@@ -24,13 +24,16 @@ extension Shape {
       return .object(order.compactMap { name in members.first { $0.name == name } })
     case .record(let schema):
       let fields = try Fields(&reader, of: schema)
-      return .object(
-        try schema.fields.compactMap { field in
-          guard var value = fields.reader(field.number) else {
-            return field.traits.isSuperset(of: [.required, .nullable]) ? JSON.Member(field.name, .null) : nil
-          }
-          return JSON.Member(field.name, try field.shape.json(from: &value))
-        })
+      var members: [JSON.Member] = []
+      for (index, (number, traits)) in schema.layout.enumerated() {
+        if var value = fields.reader(number) {
+          members.append(
+            JSON.Member(schema.fields[index].name, try schema.fields[index].shape.json(from: &value)))
+        } else if traits.isSuperset(of: [.required, .nullable]) {
+          members.append(JSON.Member(schema.fields[index].name, .null))
+        }
+      }
+      return .object(members)
     }
   }
 }

@@ -81,7 +81,9 @@ package final class Schema: Sendable {
     hasSecretFields = fields.contains { $0.traits.contains(.secret) }
   }
 
-  package subscript(name: String) -> Field? { fields.first { $0.name == name } }
+  package subscript(name: String) -> Field? { index(of: name).map { fields[$0] } }
+
+  func index(of name: String) -> Int? { fields.indices.first { fields[$0].name == name } }
 }
 
 package struct Field: Sendable {

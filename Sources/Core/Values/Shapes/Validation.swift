@@ -35,7 +35,7 @@ private struct Validator: ~Copyable {
     func name(_ field: String) -> String { path().isEmpty ? field : "\(path()).\(field)" }
     var places = SIMD32<Int32>(repeating: -1)
     for (place, member) in members.enumerated() {
-      guard let index = schema.fields.firstIndex(where: { $0.name == member.name }) else {
+      guard let index = schema.index(of: member.name) else {
         let known = schema.fields + (path().isEmpty ? besides?.fields ?? [] : [])
         let hint = { member.name.suggestion(among: known.map(\.name)) }
         reject("unknown_field", "\(schema.name) has no field \(name(member.name).quoted).\(hint())")

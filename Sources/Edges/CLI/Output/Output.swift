@@ -18,6 +18,11 @@ final class Output {
     try endLine()
   }
 
+  func line(_ reply: Reply, to number: Int) throws {
+    reply.write(line: number, to: &buffer)
+    try endLine()
+  }
+
   func flush() throws {
     defer { buffer.truncate() }
     var done = 0

@@ -61,7 +61,11 @@ extension SchemaValue {
 }
 
 extension Catalog {
-  var messages: [any Message.Type] { vocabularies.flatMap { $0.commands as [any Message.Type] + $0.queries } }
+  /// One by one, since converting a whole array would search the program for each type's conformance.
+  var messages: [any Message.Type] {
+    func widened<Kind: Message>(_ type: Kind.Type) -> any Message.Type { type }
+    return vocabularies.flatMap { $0.commands.map { widened($0) } + $0.queries.map { widened($0) } }
+  }
 
   fileprivate var helpTopics: [String] { Tally.verbs.map(\.name) + messages.map { $0.schema.name } }
 

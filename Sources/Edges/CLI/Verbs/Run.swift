@@ -53,7 +53,7 @@ extension Verb {
       do {
         while let (batch, replies) = try answered.receive() {
           for (number, reply) in zip(batch.numbers, replies) {
-            try output.line(json: reply.json(line: number))
+            try output.line(reply, to: number)
           }
           try output.flush()
         }

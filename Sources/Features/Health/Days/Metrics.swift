@@ -36,6 +36,11 @@ struct PerMetric: TableValue, Equatable {
 
   init() {}
 
+  /// The vector's own comparison takes ten times as long.
+  static func == (left: PerMetric, right: PerMetric) -> Bool {
+    (0..<16).allSatisfy { left.numbers[$0] == right.numbers[$0] }
+  }
+
   subscript(metric: HealthMetric) -> Int {
     get { numbers[metric.index] }
     set { numbers[metric.index] = newValue }

@@ -1,5 +1,3 @@
-import TallybookValues
-
 /// Memory that stays in place until it all goes, so that what is in it can be lent out.
 struct Arena: ~Copyable {
   private var blocks: [UnsafeMutableRawPointer] = []
@@ -18,26 +16,26 @@ struct Arena: ~Copyable {
   mutating func inherit(from old: inout Arena) { (spare, old.large, old.room) = (spare + old.large, [], 0) }
 
   /// Aligned to 8 bytes.
+  @inline(__always)
   mutating func allocate(_ count: Int) -> UnsafeMutableRawPointer {
-    let count = (count + 7) & ~7
-    if count > room {
-      room = max(count, size < 1 << 20 && spare.isEmpty ? size : Platform.largePageSize)
-      if room == Platform.largePageSize {
-        next = spare.popLast() ?? Platform.allocate(room)
-        large.append(next)
-      } else {
-        next = Platform.allocate(room)
-        blocks.append(next)
-      }
-      size += room
-    }
-    defer { (next, room) = (next + count, room - count) }
+    let count = (count &+ 7) & ~7
+    if count > room { addBlock(holding: count) }
+    Platform.prefetch(next + 1024)
+    defer { (next, room) = (next + count, room &- count) }
     return next
   }
 
-  mutating func copy(_ bytes: Bytes) -> Bytes {
-    let copy = UnsafeMutableRawBufferPointer(start: allocate(bytes.count), count: bytes.count)
-    copy.copyMemory(from: bytes)
-    return Bytes(copy)
+  @inline(never)
+  private mutating func addBlock(holding count: Int) {
+    room = max(count, size < 1 << 20 && spare.isEmpty ? size : Platform.largePageSize)
+    if room == Platform.largePageSize {
+      next = spare.popLast() ?? Platform.allocate(room)
+      large.append(next)
+      if spare.isEmpty { spare.append(Platform.allocateAhead()) }
+    } else {
+      next = Platform.allocate(room)
+      blocks.append(next)
+    }
+    size += room
   }
 }

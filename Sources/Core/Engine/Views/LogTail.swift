@@ -1,0 +1,96 @@
+import Dispatch
+import TallybookLog
+
+/// What the log holds between two marks: checked against the tree, opened and decoded, a passage at a time.
+/// Each passage is read on another core while its caller works on the one before.
+///
+/// Sendable because `reading` hands its state from one thread to the other.
+final class LogTail: @unchecked Sendable {
+  struct Entry {
+    let event: any Foldable
+    let stamp: Stamp
+    let errand: Errand?
+    let enrolled: UserID?
+    let erased: UserID?
+  }
+
+  /// Whole commands.
+  struct Passage {
+    var entries: [Entry] = []
+    var claims: [(id: CommandID, sender: Sender, address: RecordAddress)] = []
+    var end: LogMark
+  }
+
+  /// A passage ends with the command that takes it to this many records, or bytes.
+  private static let limits = (records: 2048, bytes: 4 << 20)
+
+  private let store: Store
+  private let target: LogMark
+  private let reader: EventReader
+  private let queue = DispatchQueue(label: "tallybook.tail")
+  private let reading = DispatchGroup()
+  private var mark: LogMark
+  private var frontier: MerkleFrontier
+  private var ahead: Result<Passage, any Error>?
+
+  init(_ store: Store, from mark: LogMark, to target: LogMark) throws {
+    guard mark.position <= target.position, mark.receipts <= target.receipts,
+      case let frontier = try store.log.read({ try $0.frontier(at: mark.position) }),
+      frontier.root == mark.root
+    else { throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position) }
+    (self.store, self.target, self.mark, self.frontier) = (store, target, mark, frontier)
+    reader = EventReader(catalog: store.catalog, keys: KeyRing(store.keys))
+  }
+
+  /// Nil after the last.
+  func next() throws -> Passage? {
+    reading.wait()
+    guard let passage = try ahead?.get() ?? (mark == target ? nil : read()) else { return nil }
+    ahead = nil
+    if mark != target { queue.async(group: reading) { [self] in ahead = Result(catching: read) } }
+    return passage
+  }
+
+  private func read() throws -> Passage {
+    var (passage, size) = (Passage(end: mark), 0)
+    var hasRoom: Bool {
+      max(passage.entries.count, passage.claims.count) < Self.limits.records && size < Self.limits.bytes
+    }
+    try store.log.read { log in
+      try log.verify(after: &frontier, through: target.position) { record in
+        passage.entries.append(try entry(record, in: log))
+        if let id = record.receipt?.claim?.id {
+          passage.claims.append((id, record.sender, .event(record.position)))
+        }
+        size += record.size
+        return record.receipt == nil || hasRoom
+      }
+      (mark.position, mark.root) = (frontier.size, frontier.root)
+      guard mark.position < target.position || mark.root == target.root else {
+        throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position)
+      }
+      while mark.position == target.position, mark.receipts < target.receipts, hasRoom {
+        mark.receipts += 1
+        let record = try log.record(.receipt(mark.receipts))
+        if let id = record.receipt?.claim?.id {
+          passage.claims.append((id, record.sender, .receipt(mark.receipts)))
+        }
+        size += record.size
+      }
+    }
+    passage.end = mark
+    return passage
+  }
+
+  private func entry(_ record: LogRecord, in log: LogState) throws -> Entry {
+    let (event, plan, isBlank) = try reader.event(of: record, in: log)
+    return Entry(
+      event: event,
+      stamp: Stamp(position: record.position, at: record.at, recordedAt: record.recordedAt, isBlank: isBlank),
+      errand: record.sender.user.map { Errand(type(of: event), about: $0) },
+      enrolled: try plan.enrolled.flatMap { number in
+        try record.event.map { try Fields($0.clear).required(number) }
+      },
+      erased: plan.isErasure ? (event as? UserErased)?.user : nil)
+  }
+}

@@ -1,0 +1,56 @@
+import TallybookStorage
+
+/// The two keys that come from the one in a user's slot.
+struct UserKeys {
+  let sealing: SecretKey
+  let digesting: SecretKey
+
+  init(_ master: SecretKey) {
+    sealing = master.derived(1)
+    digesting = master.derived(2)
+  }
+}
+
+/// The keys that have been read, by slot. A slot has one place, so finding it takes one fetch from memory.
+struct KeyCache {
+  private static let limit = 1 << 20
+
+  private struct Entry {
+    /// Nil once the user is erased.
+    var keys: UserKeys?
+    /// No user has slot 0.
+    var slot: Int32 = 0
+  }
+
+  private var entries = [Entry](repeating: Entry(), count: 16)
+  private var additions = 0
+
+  /// The outer nil is for a slot that it does not know.
+  subscript(slot: Int) -> UserKeys?? {
+    slot > 0 && entries[place(slot)].slot == slot ? .some(entries[place(slot)].keys) : nil
+  }
+
+  mutating func keep(_ keys: UserKeys?, at slot: Int) {
+    additions += 1
+    if 4 * additions > entries.count, slot >= entries.count, entries.count < Self.limit {
+      let old = entries
+      entries = Array(repeating: Entry(), count: 2 * old.count)
+      for entry in old where entry.slot > 0 { entries[place(Int(entry.slot))] = entry }
+    }
+    entries[place(slot)] = Entry(keys: keys, slot: Int32(clamping: slot))
+  }
+
+  func prefetch(_ slot: Int) {
+    entries.withUnsafeBufferPointer { entries in
+      let entry = entries.baseAddress.map { UnsafeRawPointer($0 + place(slot)) }
+      Platform.prefetch(entry)
+      Platform.prefetch(entry?.advanced(by: MemoryLayout<Entry>.size - 1))
+    }
+  }
+
+  mutating func forget(_ slot: Int) {
+    if entries[place(slot)].slot == slot { entries[place(slot)] = Entry() }
+  }
+
+  private func place(_ slot: Int) -> Int { slot & (entries.count - 1) }
+}
