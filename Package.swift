@@ -111,6 +111,8 @@ let package = Package(
     .testTarget(
       name: "PostgresTests", dependencies: ["TallybookTesting", "TallybookPostgres", "tally"],
       path: "Tests/Edges/Postgres"),
+    .testTarget(
+      name: "FormatTests", dependencies: ["TallybookTesting"], path: "Tests/Format", exclude: ["Format1"]),
     .testTarget(name: "CLITests", dependencies: ["TallybookTesting", "tally"], path: "Tests/Edges/CLI"),
     .testTarget(
       name: "ImportTests", dependencies: ["TallybookTesting", "TallybookImport", "tally"],

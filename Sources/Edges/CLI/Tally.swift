@@ -3,7 +3,7 @@ import Tallybook
 
 /// The `tally` command line.
 public enum Tally {
-  static let version = "0.1.0"
+  static let version = "1.0.0"
 
   /// In the order in which `help` lists them.
   static let verbs: [Verb] = [
