@@ -33,7 +33,9 @@ import Testing
   private func departures(from name: String, in store: Store) throws -> [String] {
     let exchanges = try Self.lines(of: name)
     try #require(exchanges.count > 100)
-    let requests = try exchanges.map { try Request(line: $0["request"] ?? .null, from: .operator, catalog: store.catalog) }
+    let requests = try exchanges.map {
+      try Request(line: $0["request"] ?? .null, from: .operator, catalog: store.catalog)
+    }
     return zip(exchanges, store.perform(requests)).compactMap { exchange, reply in
       reply.json().holds(exchange["reply"] ?? .null) ? nil : "\(exchange)\n  got \(reply.json())"
     }

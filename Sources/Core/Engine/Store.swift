@@ -143,6 +143,17 @@ package final class Store: Sendable {
     return replies
   }
 
+  /// Commits commands that need no preparation, and then as many of the source's groups as it sees fit.
+  /// Those whose replies the source has not got were not run, unless it throws.
+  func stream(_ first: ArraySlice<Request>, then source: GroupSource) throws {
+    hasWritten.store(true, ordering: .relaxed)
+    let rest = try lockedForCommands {
+      try writer.commit(first, groupSize: .max, expectingMore: true, source: source, to: $0, in: self)
+    }
+    bell.ring()
+    source.landed(rest)
+  }
+
   /// Does what was put off while more commands were expected.
   func rest() {
     if lock.viewsLag { try? locked { try writer.settle($0, in: self) } }

@@ -54,9 +54,37 @@ package struct LogState {
   }
 
   /// Visits events from `first` to `last` until `visit` returns false. Each is checked by itself.
-  package func scan(from first: Int, through last: Int, _ visit: (LogRecord, _ leaf: Digest) throws -> Bool)
-    throws
-  {
+  ///
+  /// `onAllCores` is for a long walk that goes to its end, and beside which nothing else has work to do.
+  package func scan(
+    from first: Int, through last: Int, onAllCores: Bool = false,
+    _ visit: (LogRecord, _ leaf: Digest) throws -> Bool
+  ) throws {
+    guard onAllCores else {
+      return try scanRows(from: first, through: last) { position, row in
+        let (record, leaf) = try decode(row, at: .event(position))
+        return try visit(record, leaf)
+      }
+    }
+    for start in stride(from: first, through: last, by: 1024) {
+      var rows: [Checked] = []
+      let reading = Result {
+        try scanRows(from: start, through: min(start + 1023, last)) { _, row in
+          rows.append(row)
+          return true
+        }
+      }
+      for decoded in rows.indices.mapOnAllCores({ index in
+        Result { try decode(rows[index], at: .event(start + index)) }
+      }) {
+        let (record, leaf) = try decoded.get()
+        guard try visit(record, leaf) else { return }
+      }
+      try reading.get()
+    }
+  }
+
+  private func scanRows(from first: Int, through last: Int, _ visit: (Int, Checked) throws -> Bool) throws {
     guard first <= last else { return }
     var expected = first
     var wantsMore = true
@@ -64,10 +92,9 @@ package struct LogState {
     do {
       try events.scan(.keys(from: first, through: last)) { position, row in
         guard position == expected else { return false }
-        let (record, leaf) = try decode(row, at: .event(position))
         expected += 1
         isVisiting = true
-        wantsMore = try visit(record, leaf)
+        wantsMore = try visit(position, row)
         isVisiting = false
         return wantsMore
       }

@@ -23,7 +23,9 @@ extension Log {
     var recordedAt = LogHead().recordedAt
     while frontier.size < head.position {
       try read { log in
-        try log.verify(after: &frontier, through: min(frontier.size + Self.sliceLength, head.position)) {
+        try log.verify(
+          after: &frontier, through: min(frontier.size + Self.sliceLength, head.position), onAllCores: true
+        ) {
           record in
           let place = RecordAddress.event(record.position)
           guard let event = record.event, types[event.type] ?? 0 >= event.version else {

@@ -39,7 +39,8 @@ final class Backlog {
 
   /// How many records of the log it has gathered since it last sent any.
   var records: Int { end.position - base.position + end.receipts - base.receipts }
-  var isFull: Bool { rows.size >= Self.sizeLimit }
+  /// A fold fills a second cache while the first is written, and has less room so that both fit in 512 MiB with ease.
+  var isFull: Bool { rows.size >= (isPrivate ? Self.sizeLimit * 3 / 4 : Self.sizeLimit) }
   /// Whether `send` would have to wait.
   var isSending: Bool { flight?.work.wait(timeout: .now()) == .timedOut }
 

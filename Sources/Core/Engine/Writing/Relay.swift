@@ -1,15 +1,23 @@
 import Dispatch
 import TallybookLog
 
+/// Where a relay gets its later groups from, and where the replies to each go once it is durable.
+struct GroupSource {
+  /// Nil ends the run.
+  let next: () -> ArraySlice<Request>?
+  let landed: ([Reply]) -> Void
+}
+
 /// Takes groups of commands to the log, and keeps the deciding thread busy while one is hashed and flushed.
 struct Relay {
   /// From this many events on, it pays to write the log on another core.
-  private static let parallelThreshold = 32
+  private static let parallelThreshold = 16
 
   /// A group that has been decided. It may have ended early, with fewer replies than requests.
-  struct Leg {
+  private struct Leg {
     let batch: LogBatch
     let replies: [Reply]
+    let requests: Int
   }
 
   let log: Log
@@ -21,28 +29,28 @@ struct Relay {
   /// Commits groups one after another, and decides each while the one before is on its way. It stops early after
   /// one that has ended early or erases a user, whose key must go before anything else is decided.
   ///
-  /// - Returns: The replies to the groups that have landed, and the log's head, or else why the next one failed.
+  /// - Returns: The log's head.
+  /// - Throws: Why a group has failed. Those before it have had their replies.
   func run(
-    _ groups: [ArraySlice<Request>], after head: LogHead,
-    decide: (ArraySlice<Request>, LogBatch) throws -> Leg
-  ) -> (replies: [Reply], end: Result<LogHead, any Error>) {
-    var replies: [Reply] = []
-    let end = Result {
-      var (index, leg) = (0, try decide(groups[0], LogBatch(after: head)))
-      while true {
-        let isLast = index == groups.count - 1 || leg.replies.count < groups[index].count || keys.hasRetired
-        let (appended, decided) = try append(leg.batch) {
-          isLast ? nil : try decide(groups[index + 1], LogBatch(following: leg.batch))
-        }
-        let head = try appended.get()
-        if isLast { try keys.destroyRetired() }
-        replies += leg.replies
-        guard let next = try decided.get() else { return head }
-        next.batch.rebase(on: head)
-        (index, leg) = (index + 1, next)
-      }
+    _ first: ArraySlice<Request>, then source: GroupSource, after head: LogHead,
+    decide: (ArraySlice<Request>, LogBatch) throws -> [Reply]
+  ) throws -> LogHead {
+    func leg(_ group: ArraySlice<Request>, _ batch: LogBatch) throws -> Leg {
+      Leg(batch: batch, replies: try decide(group, batch), requests: group.count)
     }
-    return (replies, end)
+    var current = try leg(first, LogBatch(after: head))
+    while true {
+      let mustEnd = current.replies.count < current.requests || keys.hasRetired
+      let (appended, decided) = try append(current.batch) {
+        mustEnd ? nil : try source.next().map { try leg($0, LogBatch(following: current.batch)) }
+      }
+      let head = try appended.get()
+      if mustEnd { try keys.destroyRetired() }
+      source.landed(current.replies)
+      guard let next = try decided.get() else { return head }
+      next.batch.rebase(on: head)
+      current = next
+    }
   }
 
   /// Saves the new keys, and then appends the batch.

@@ -2,19 +2,26 @@ import Foundation
 
 /// Gathers concurrent sends into groups, on a thread of its own, so that no task ever blocks on a commit.
 ///
-/// Sendable because `condition` guards its state.
+/// Sendable because `condition` guards its state, but for `taken`, which is the thread's own.
 final class WriteQueue: @unchecked Sendable {
   static let closed = Refusal(.unavailable, reason: "closed", message: "The book is closed.")
   private static let groupLimit = 1024
   /// After so many commands without a query or a pause, more are expected, and writing the views is put off.
   private static let streamLength = 512
   private static let pause: TimeInterval = 0.005
+  /// So many senders then take turns in two halves: one is decided while the other is flushed. After some turns
+  /// the lock is let go, and a half is waited for only about as long as a flush takes.
+  private static let turns = (senders: 32, most: 16, patience: 0.0003 as TimeInterval)
 
   private typealias Send = (request: Request, reply: CheckedContinuation<Reply, Never>)
 
   private let store: Store
   private let condition = NSCondition()
   private var waiting: [Send] = []
+  /// How many must wait for the thread to be woken.
+  private var wanted = 1
+  /// The sends that are being committed.
+  private var taken: [Send] = []
   private var isRunning = false
   private var isClosed = false
   private var onStop: [@Sendable () -> Void] = []
@@ -26,7 +33,7 @@ final class WriteQueue: @unchecked Sendable {
       condition.withLock {
         guard !isClosed else { return reply.resume(returning: .failure(Self.closed)) }
         waiting.append((request, reply))
-        wake()
+        if waiting.count == wanted || !isRunning { wake() }
       }
     }
   }
@@ -48,34 +55,26 @@ final class WriteQueue: @unchecked Sendable {
     thread.start()
   }
 
-  /// The sends that wait. None if the book is closed, or none has come by the deadline.
-  private func take(until deadline: Date?) -> [Send] {
-    condition.withLock {
-      while waiting.isEmpty, !isClosed {
-        if let deadline { guard condition.wait(until: deadline) else { break } } else { condition.wait() }
-      }
-      defer { waiting.removeFirst(min(waiting.count, Self.groupLimit)) }
-      return Array(waiting.prefix(Self.groupLimit))
-    }
-  }
-
   private func run() {
     var streamed = 0
     while true {
-      let isStreaming = streamed >= Self.streamLength
-      let group = take(until: isStreaming ? Date(timeIntervalSinceNow: Self.pause) : nil)
-      if group.isEmpty {
-        guard isStreaming else { break }
+      let wasStreaming = streamed >= Self.streamLength
+      let count = wait(for: 1, atMost: wasStreaming ? Self.pause : nil)
+      if count == 0 {
+        guard wasStreaming else { break }
         store.rest()
         streamed = 0
         continue
       }
-      streamed = store.hasBeenRead.exchange(false, ordering: .relaxed) ? 0 : streamed + group.count
-      let expectsMore = streamed >= Self.streamLength
-      // In parts, one is decided while the one before is flushed.
-      let replies = store.perform(
-        group.map(\.request), groupSize: expectsMore ? 256 : .max, expectingMore: expectsMore)
-      for (entry, reply) in zip(group, replies) { entry.reply.resume(returning: reply) }
+      streamed = store.hasBeenRead.exchange(false, ordering: .relaxed) ? 0 : streamed + count
+      let isStreaming = streamed >= Self.streamLength
+      // A node may answer only once it lets go of the shared log.
+      if isStreaming, count >= Self.turns.senders, store.node == nil {
+        commitInTurns(of: (count + 1) / 2)
+      } else {
+        answer(
+          store.perform(Array(take(count)), groupSize: isStreaming ? 256 : .max, expectingMore: isStreaming))
+      }
     }
     store.close()
     let callbacks = condition.withLock {
@@ -84,5 +83,51 @@ final class WriteQueue: @unchecked Sendable {
       return onStop
     }
     for stopped in callbacks { stopped() }
+  }
+
+  private func commitInTurns(of half: Int) {
+    var (turns, answered) = (0, 0)
+    let source = GroupSource { [self] in
+      turns += 1
+      guard turns < Self.turns.most, !store.hasBeenRead.load(ordering: .relaxed) else { return nil }
+      let count = wait(for: max(1, answered), atMost: Self.turns.patience)
+      return count == 0 ? nil : take(min(count, max(answered, (count + taken.count + 1) / 2)))
+    } landed: { [self] replies in
+      answered = replies.count
+      answer(replies)
+    }
+    do { try store.stream(take(half), then: source) } catch {
+      answer(taken.map { _ in .failure(Refusal(error)) })
+    }
+    // A group may have ended early.
+    condition.withLock { waiting.insert(contentsOf: taken, at: 0) }
+    taken = []
+  }
+
+  /// Waits until so many sends wait, the time is up or the book is closed, and gives how many do.
+  private func wait(for count: Int, atMost time: TimeInterval?) -> Int {
+    condition.withLock {
+      let deadline = time.map(Date.init(timeIntervalSinceNow:))
+      wanted = count
+      while waiting.count < count, !isClosed {
+        if let deadline { guard condition.wait(until: deadline) else { break } } else { condition.wait() }
+      }
+      return waiting.count
+    }
+  }
+
+  private func take(_ count: Int) -> ArraySlice<Request> {
+    let group = condition.withLock {
+      defer { waiting.removeFirst(min(count, Self.groupLimit)) }
+      return Array(waiting.prefix(min(count, Self.groupLimit)))
+    }
+    taken += group
+    return group.map(\.request)[...]
+  }
+
+  /// Answers the sends that were taken first.
+  private func answer(_ replies: [Reply]) {
+    for (send, reply) in zip(taken, replies) { send.reply.resume(returning: reply) }
+    taken.removeFirst(replies.count)
   }
 }

@@ -20,8 +20,11 @@ final class Writer: @unchecked Sendable {
   private let viewsQueue = DispatchQueue(label: "tallybook.views")
 
   /// Runs some requests from the front, with `groupSize` commands to a commit at most, and replies to each of those.
+  ///
+  /// With a `source`, it may go on with that one's groups. The replies then go to the source, and a failure is thrown.
   func commit(
-    _ requests: ArraySlice<Request>, groupSize: Int, expectingMore: Bool, to generation: Generation,
+    _ requests: ArraySlice<Request>, groupSize: Int, expectingMore: Bool, source: GroupSource? = nil,
+    to generation: Generation,
     in store: Store
   ) throws -> [Reply] {
     let groups = requests.groups(of: groupSize)
@@ -43,13 +46,13 @@ final class Writer: @unchecked Sendable {
 
     if defers {
       // The last group of all is left for the next call, which brings the views up to date with it.
-      let (replies, end) = relay.run(expectingMore ? groups : groups.dropLast(), after: head) {
-        group, batch in
-        Relay.Leg(
-          batch: batch,
-          replies: try generation.draft(over: backlog.rows) { try decide(group, into: batch, $0) })
-      }
-      do { backlog.end = try end.get().mark } catch {
+      var (later, replies) = (groups.dropFirst().dropLast(expectingMore ? 0 : 1), [Reply]())
+      do {
+        let source = source ?? GroupSource(next: { later.popFirst() }, landed: { replies += $0 })
+        backlog.end = try relay.run(groups[0], then: source, after: head) { group, batch in
+          try generation.draft(over: backlog.rows) { try decide(group, into: batch, $0) }
+        }.mark
+      } catch  where source == nil {
         // What came next may have landed, so it must not be run again.
         return replies + repeatElement(.failure(Refusal(error)), count: requests.count - replies.count)
       }

@@ -13,7 +13,7 @@ struct UserKeys {
 
 /// The keys that have been read, by slot. A slot has one place, so finding it takes one fetch from memory.
 struct KeyCache {
-  private static let limit = 1 << 20
+  private static let limit = 1 << 19
 
   private struct Entry {
     /// Nil once the user is erased.

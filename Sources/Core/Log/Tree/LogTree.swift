@@ -30,9 +30,10 @@ extension LogState {
   /// Visits the events that follow `frontier`, up to `last` or until `visit` returns false, and grows it.
   /// Each is checked by itself and against the tree, up to the root where the head is reached.
   package func verify(
-    after frontier: inout MerkleFrontier, through last: Int, _ visit: (LogRecord) throws -> Bool
+    after frontier: inout MerkleFrontier, through last: Int, onAllCores: Bool = false,
+    _ visit: (LogRecord) throws -> Bool
   ) throws {
-    try scan(from: frontier.size + 1, through: last) { record, leaf in
+    try scan(from: frontier.size + 1, through: last, onAllCores: onAllCores) { record, leaf in
       try frontier.append(leaf) { height, hash in
         guard height >= Self.lowestStoredHeight, (try? tree[Pair(record.position, height)]) != hash else {
           return
