@@ -119,3 +119,23 @@ let package = Package(
       path: "Tests/Edges/Import"),
   ]
 )
+
+/// The modules of this package that a target uses, directly or through others.
+@MainActor func used(by target: Target) -> Set<String> {
+  target.dependencies.reduce(into: []) { names, dependency in
+    switch dependency {
+    case .targetItem(let name, _), .byNameItem(let name, _):
+      guard names.insert(name).inserted, let other = package.targets.first(where: { $0.name == name }) else {
+        return
+      }
+      names.formUnion(used(by: other))
+    default: break
+    }
+  }
+}
+
+// SwiftPM compiles a target again only when a direct dependency has changed, though it builds in the layouts of
+// all others' types too. Unless each is direct, an incremental build links stale code, which crashes.
+for (target, names) in package.targets.map({ ($0, used(by: $0)) }) where !names.isEmpty {
+  target.dependencies = names.sorted().map { .target(name: $0) }
+}
