@@ -16,3 +16,11 @@ extension Clearable: CBORCoded where Value: CBORCoded {
 
   @usableFromInline package func write(cbor writer: inout ByteWriter) { value.write(cbor: &writer) }
 }
+
+extension Optional {
+  /// What a field holds after this change, or after none.
+  package func replacing<Value>(_ old: Value?) -> Value? where Wrapped == Clearable<Value> {
+    guard let self else { return old }
+    return self.value
+  }
+}

@@ -34,19 +34,19 @@ public enum Tally {
   public static func main(features: [Feature] = []) -> Never {
     signal(SIGPIPE, SIG_IGN)
     MemoryFaults.report()
-    let session = Session(features: Feature.standard + features)
+    let workspace = Workspace(features: Feature.standard + features)
     var status: ExitStatus
     do {
-      defer { try? session.output.flush() }
-      status = try run(Array(CommandLine.arguments.dropFirst()), in: session)
-      try session.output.flush()
+      defer { try? workspace.output.flush() }
+      status = try run(Array(CommandLine.arguments.dropFirst()), in: workspace)
+      try workspace.output.flush()
     } catch is ClosedPipe {
       status = .done
     } catch {
       status = ExitStatus(error)
       Terminal.complain(error)
     }
-    session.close()
+    workspace.close()
     exit(status.rawValue)
   }
 
@@ -57,69 +57,37 @@ public enum Tally {
     return Arguments(words, switches: switches, booleans: booleans)
   }
 
-  private static func run(_ words: [String], in session: Session) throws -> ExitStatus {
-    try session.catalog.check()
-    let guess = guess(words, session.catalog)
+  private static func run(_ words: [String], in workspace: Workspace) throws -> ExitStatus {
+    try workspace.catalog.check()
+    let guess = guess(words, workspace.catalog)
 
     if guess.has("version") {
-      try session.output.line("tally \(version)")
+      try workspace.output.line("tally \(version)")
       return .done
     }
     guard let name = guess.operands.first else {
       guard guess.has("help") else {
         throw UsageError("Name a verb, such as 'tally init --demo'. 'tally help' lists them.")
       }
-      try session.output.line(Help.overview(session.catalog))
+      try workspace.output.line(Help.overview(workspace.catalog))
       return .done
     }
     guard let verb = verbs.first(where: { $0.name == name }) else {
       let hint =
-        session.catalog.commands[name] != nil
+        workspace.catalog.commands[name] != nil
         ? " Try 'tally do \(name)'."
-        : session.catalog.queries[name] != nil
+        : workspace.catalog.queries[name] != nil
           ? " Try 'tally query \(name)'." : name.suggestion(among: verbs.map(\.name))
       throw UsageError("There is no verb \(name.quoted).\(hint)")
     }
-    let message = try guess.operands.dropFirst().first.flatMap { try verb.message?($0, session.catalog) }
+    let message = try guess.operands.dropFirst().first.flatMap { try verb.message?($0, workspace.catalog) }
     if guess.has("help") {
-      try session.output.line(message.map(Help.page) ?? Help.page(for: verb))
+      try workspace.output.line(message.map(Help.page) ?? Help.page(for: verb))
       return .done
     }
     let call = try Call(words, verb: verb, message: message)
-    session.path = try call.value("store") ?? session.path
-    session.isLasting = verb.name == Verb.run.name || call.has("watch") || call.has("follow")
-    return try verb.run(call, session)
-  }
-}
-
-enum ExitStatus: Int32 {
-  case done = 0
-  case refused = 1
-  case wrongCall = 2
-  case storeFailed = 3
-  /// What a shell reports for a process that a closed pipe has ended.
-  case cutShort = 141
-
-  init(_ error: any Error) {
-    switch error {
-    case let refusal as Refusal: self = refusal.code == .unavailable ? .storeFailed : .refused
-    case let failure as StoreError: self = failure.kind == .exists ? .refused : .storeFailed
-    case is UsageError: self = .wrongCall
-    default: self = .storeFailed
-    }
-  }
-}
-
-/// A call that is wrong, whatever the store holds.
-struct UsageError: Error, CustomStringConvertible {
-  let description: String
-
-  init(_ description: String) { self.description = description }
-
-  /// Runs `body`, and takes a refusal in it for a fault of the call.
-  static func blaming<Result>(_ body: () throws -> Result) throws -> Result {
-    do { return try body() } catch let refusal as Refusal where refusal.code == .invalid {
-      throw UsageError(refusal.message)
-    }
+    workspace.path = try call.value("store") ?? workspace.path
+    workspace.isLasting = verb.name == Verb.run.name || call.has("watch") || call.has("follow")
+    return try verb.run(call, workspace)
   }
 }

@@ -64,7 +64,7 @@ extension FeedID {
   }
 }
 
-extension Shelved<FeedID, Post> {
+extension Filed<FeedID, Post> {
   var feed: FeedID { parent }
 
   func checkReadable(in context: Context) throws {
@@ -80,7 +80,7 @@ extension Shelved<FeedID, Post> {
   }
 }
 
-extension Shelved {
+extension Filed {
   func checkNotHidden(from context: Context) throws {
     if isHidden, try !context.isStaff { throw Refusal.hidden }
   }

@@ -8,8 +8,8 @@ extension FuzzTarget {
   /// The words after `tally`, one a line. They are read into a call and its request, and no verb is run.
   static func arguments() throws -> FuzzTarget {
     var (book, requests) = try TestBook.busy()
-    let session = Session(features: Feature.standard)
-    session.path = book.store.folder.path
+    let workspace = Workspace(features: Feature.standard)
+    workspace.path = book.store.folder.path
     let queries = requests.queries.map { requests.askings(of: $0)[0] }.map { line in
       "query\n\(line["query"]?.string ?? "")"
         + (line.members ?? []).filter { $0.name != "query" }
@@ -24,21 +24,21 @@ extension FuzzTarget {
     return FuzzTarget(parsers: [
       .text("words", queries + others) { [book] text in
         let words = text.split(separator: "\n", omittingEmptySubsequences: false).map(String.init)
-        _ = try unless(UsageError.self) { try unless(Refusal.self) { try read(words, in: session) } }
+        _ = try unless(UsageError.self) { try unless(Refusal.self) { try read(words, in: workspace) } }
         withExtendedLifetime(book) {}
       }
     ])
   }
 
-  private static func read(_ words: [String], in session: Session) throws {
+  private static func read(_ words: [String], in workspace: Workspace) throws {
     guard let verb = Tally.verbs.first(where: { $0.name == words.first }) else { return }
-    let message = try words.dropFirst().first.flatMap { try verb.message?($0, session.catalog) }
+    let message = try words.dropFirst().first.flatMap { try verb.message?($0, workspace.catalog) }
     let call = try Call(words, verb: verb, message: message)
     try ensure(call.operands.allSatisfy(words.contains), "An operand is none of the words")
     _ = try (call.integer("batch", in: 1...1000), call.historyPoint("as-of"))
     // A secret would be asked for on standard input.
     guard let message, !message.schema.hasSecretFields else { return }
-    let request = try call.request(verb.name == "do" ? "command" : "query", in: session)
+    let request = try call.request(verb.name == "do" ? "command" : "query", in: workspace)
     try ensure(request.isCommand, is: verb.name == "do")
     try ensure(request.envelope.caller == .operator, is: !call.has("actor"))
   }

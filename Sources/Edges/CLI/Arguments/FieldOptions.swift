@@ -7,16 +7,17 @@ extension Option {
 
 extension Call {
   /// The request that the options spell. It goes the way of any line, so the same rules judge it.
-  func request(_ kind: String, in session: Session) throws -> Request {
+  func request(_ kind: String, in workspace: Workspace) throws -> Request {
     guard let schema = message?.schema else { throw UsageError("Name a \(kind).") }
     var members = [JSON.Member(kind, .string(schema.name))]
     for field in schema.fields + Request.envelopeSchema.fields.filter({ schema[$0.name] == nil }) {
       if case .list(let element, _) = field.shape, has(field.flag) {
         members.append(
           JSON.Member(
-            field.name, .array(try values(field.flag).flatMap { try elements($0, element, field, session) })))
+            field.name, .array(try values(field.flag).flatMap { try elements($0, element, field, workspace) })
+          ))
       } else if let word = try value(field.flag) ?? prompt(for: field) {
-        members.append(JSON.Member(field.name, try json(word, field.shape, field, session)))
+        members.append(JSON.Member(field.name, try json(word, field.shape, field, workspace)))
       }
     }
     for name in values("clear") {
@@ -27,21 +28,23 @@ extension Call {
       }
       members.append(JSON.Member(field.name, .null))
     }
-    return try Request(line: .object(members), from: .operator, catalog: session.catalog)
+    return try Request(line: .object(members), from: .operator, catalog: workspace.catalog)
   }
 
   /// A list of objects may also come whole, as JSON.
-  private func elements(_ word: String, _ shape: Shape, _ field: Field, _ session: Session) throws -> [JSON] {
-    let value = try json(word, shape, field, session)
+  private func elements(_ word: String, _ shape: Shape, _ field: Field, _ workspace: Workspace) throws
+    -> [JSON]
+  {
+    let value = try json(word, shape, field, workspace)
     return value.elements ?? [value]
   }
 
-  private func json(_ word: String, _ shape: Shape, _ field: Field, _ session: Session) throws -> JSON {
+  private func json(_ word: String, _ shape: Shape, _ field: Field, _ workspace: Workspace) throws -> JSON {
     switch shape {
-    case .id(of: "user"): return .string(try session.user(word).rawValue)
+    case .id(of: "user"): return .string(try workspace.user(word).rawValue)
     case .spelled where word.contains(":@"):
       let parts = word.split(separator: ":", maxSplits: 1).map(String.init)
-      return .string(try parts.count == 2 ? "\(parts[0]):\(session.user(parts[1]))" : word)
+      return .string(try parts.count == 2 ? "\(parts[0]):\(workspace.user(parts[1]))" : word)
     case .text, .id, .choice, .spelled, .time, .date: return .string(word)
     // What is no JSON goes on as text, and validation says what was wanted.
     case .boolean, .integer, .amount, .number:

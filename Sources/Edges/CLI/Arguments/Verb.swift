@@ -12,7 +12,7 @@ struct Verb: Sendable {
   var message: (@Sendable (String, Catalog) throws -> any Message.Type)?
   /// What a shell offers for the first operand, besides the words that `usage` spells out.
   var choices: @Sendable (Catalog) -> [String] = { _ in [] }
-  let run: @Sendable (Call, Session) throws -> ExitStatus
+  let run: @Sendable (Call, Workspace) throws -> ExitStatus
 }
 
 struct Option: Sendable {

@@ -4,7 +4,7 @@ extension Option {
   static let dot = Option("dot", "For friend-graph: print the whole graph for Graphviz.")
 }
 
-extension Session {
+extension Workspace {
   /// Streams the graph as it stands at one position. Ids and usernames hold nothing that DOT must escape.
   func drawFriendGraph(for call: Call) throws -> ExitStatus {
     guard call.message == FriendGraphQuery.self else { throw UsageError("Only friend-graph takes --dot.") }

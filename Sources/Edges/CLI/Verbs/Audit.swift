@@ -10,7 +10,7 @@ extension Verb {
       Option("checkpoint", "FILE", "For verify: check that the log extends it. For prove: prove against it."),
       .json,
     ]
-  ) { call, session in
+  ) { call, workspace in
     let action = try call.action(among: ["verify", "replay", "checkpoint", "prove", "erasures"], of: "audit")
     try call.allow("checkpoint", onlyWith: "verify", "prove")
     guard call.operands.count == (action == "prove" ? 2 : 1) else {
@@ -24,26 +24,26 @@ extension Verb {
     }
     MemoryFaults.report(andTraps: true)
     // A node that cannot follow fails these two, which catch up by themselves.
-    let store = try ["verify", "replay"].contains(action) ? session.storeAsItIs() : session.store()
+    let store = try ["verify", "replay"].contains(action) ? workspace.storeAsItIs() : workspace.store()
 
     switch action {
-    case "verify": try verify(store, extending: checkpoint, call, session)
-    case "replay": return try replay(store, call, session)
-    case "checkpoint": try session.output.line(json: store.checkpoint().json)
+    case "verify": try verify(store, extending: checkpoint, call, workspace)
+    case "replay": return try replay(store, call, workspace)
+    case "checkpoint": try workspace.output.line(json: store.checkpoint().json)
     case "prove":
       let position = try Call.integer(call.operands[1], named: "POSITION", in: 1...Int.max)
-      try session.output.line(json: store.proof(of: position, in: checkpoint ?? store.checkpoint()))
+      try workspace.output.line(json: store.proof(of: position, in: checkpoint ?? store.checkpoint()))
     default:
       let erased = try store.erasures().map(\.rawValue)
       try call.has("json")
-        ? session.output.line(json: .array(erased.map(JSON.string)))
-        : session.output.lines(erased.map(\.printable))
+        ? workspace.output.line(json: .array(erased.map(JSON.string)))
+        : workspace.output.lines(erased.map(\.printable))
     }
     return .done
   }
 
   private static func verify(
-    _ store: Store, extending checkpoint: Checkpoint?, _ call: Call, _ session: Session
+    _ store: Store, extending checkpoint: Checkpoint?, _ call: Call, _ workspace: Workspace
   ) throws {
     let sound = try ProgressLine.showing("Verifying") {
       try store.verify(extending: checkpoint, progress: $0)
@@ -54,13 +54,13 @@ extension Verb {
         "tally: Snapshot \(snapshot.position) \(fault), and will be passed over. 'tally snapshot prune' removes it."
       )
     }
-    guard !call.has("json") else { return try session.output.line(json: sound.json) }
+    guard !call.has("json") else { return try workspace.output.line(json: sound.json) }
     let extends = checkpoint.map { ", and extends the checkpoint at \($0.position)" } ?? ""
-    try session.output.line("The log is sound up to position \(sound.position)\(extends).")
-    try session.output.line("root: \(sound.json["root"]?.cell ?? "")")
+    try workspace.output.line("The log is sound up to position \(sound.position)\(extends).")
+    try workspace.output.line("root: \(sound.json["root"]?.cell ?? "")")
   }
 
-  private static func replay(_ store: Store, _ call: Call, _ session: Session) throws -> ExitStatus {
+  private static func replay(_ store: Store, _ call: Call, _ workspace: Workspace) throws -> ExitStatus {
     try store.followIfReachable()
     let differences = try ProgressLine.showing("Replaying") { try store.auditReplay(progress: $0) }
     if call.has("json") {
@@ -71,14 +71,14 @@ extension Verb {
           "key": .string(difference.key), "fault": .string(difference.fault),
         ]
       }
-      try session.output.line(json: ["differences": .array(items)])
+      try workspace.output.line(json: ["differences": .array(items)])
     } else {
-      try session.output.lines(
+      try workspace.output.lines(
         differences.isEmpty
           ? ["The views are what the log folds to."] : differences.map(\.description.printable))
     }
     guard !differences.isEmpty else { return .done }
-    try session.output.flush()
+    try workspace.output.flush()
     let names = Set(differences.map(\.projection)).sorted().joined(separator: " ")
     Terminal.say("tally: The views differ from the log. 'tally rebuild \(names)' mends them.")
     return .storeFailed

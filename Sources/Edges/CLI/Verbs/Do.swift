@@ -6,23 +6,23 @@ extension Verb {
     options: [.clear, Option("json", "Print the result line, as 'run' would.")],
     message: { name, catalog in try UsageError.blaming { try catalog.command(named: name) } },
     choices: { Array($0.commands.keys) },
-    run: { call, session in
-      let store = try session.readyStore()
+    run: { call, workspace in
+      let store = try workspace.readyStore()
       let reply: Reply
       do {
-        reply = store.perform([try call.request("command", in: session)])[0]
+        reply = store.perform([try call.request("command", in: workspace)])[0]
       } catch let refusal as Refusal {
         reply = .failure(refusal)
       }
       if call.has("json") {
-        try session.output.line(json: reply.json())
+        try workspace.output.line(json: reply.json())
         if case .failure(let refusal) = reply { return ExitStatus(refusal) }
         return .done
       }
       let outcome = try reply.get()
       let state = outcome.isDuplicate ? "Done before" : outcome.events == 0 ? "Nothing changed" : "Done"
-      try session.output.line("\(state), at position \(outcome.position).")
-      try session.output.lines(outcome.resultJSON().text)
+      try workspace.output.line("\(state), at position \(outcome.position).")
+      try workspace.output.lines(outcome.resultJSON().text)
       return .done
     })
 }

@@ -5,19 +5,19 @@ extension Verb {
     name: "help", usage: "[NAME]", operands: 0...1,
     summary: "List the verbs, commands and queries, or explain one.",
     choices: \.helpTopics
-  ) { call, session in
+  ) { call, workspace in
     guard let name = call.operands.first else {
-      try session.output.line(Help.overview(session.catalog))
+      try workspace.output.line(Help.overview(workspace.catalog))
       return .done
     }
     let pages =
       Tally.verbs.filter { $0.name == name }.map(Help.page)
-      + session.catalog.messages.filter { $0.schema.name == name }.map(Help.page)
+      + workspace.catalog.messages.filter { $0.schema.name == name }.map(Help.page)
     guard !pages.isEmpty else {
       throw UsageError(
-        "Nothing is named \(name.quoted).\(name.suggestion(among: session.catalog.helpTopics))")
+        "Nothing is named \(name.quoted).\(name.suggestion(among: workspace.catalog.helpTopics))")
     }
-    try session.output.line(pages.joined(separator: "\n\n"))
+    try workspace.output.line(pages.joined(separator: "\n\n"))
     return .done
   }
 
@@ -25,11 +25,11 @@ extension Verb {
     name: "schema", usage: "[NAME]", operands: 0...1,
     summary: "Print the JSON Schema of a command, query or event, or of them all.",
     choices: \.schemaNames
-  ) { call, session in
+  ) { call, workspace in
     func members(_ types: [any SchemaValue.Type]) -> [JSON.Member] {
       types.map { JSON.Member($0.schema.name, $0.jsonSchema) }.sorted { $0.name < $1.name }
     }
-    let vocabularies = session.catalog.vocabularies
+    let vocabularies = workspace.catalog.vocabularies
     let latest = Dictionary(grouping: vocabularies.flatMap(\.events)) { $0.schema.name }
       .values.compactMap { $0.max { $0.version < $1.version } }
     let kinds = [
@@ -45,7 +45,7 @@ extension Verb {
       }
       document = found.value
     }
-    try session.output.line(document.indented)
+    try workspace.output.line(document.indented)
     return .done
   }
 }

@@ -8,19 +8,19 @@ extension Verb {
       Option("user", "ID|@NAME", "The user."),
       Option("format", "FORMAT", "json, the default, or open-pomodoro for a history of their pomodoros."),
     ]
-  ) { call, session in
+  ) { call, workspace in
     guard let word = try call.value("user") else { throw UsageError("Option --user is missing.") }
     let format = try call.value("format") ?? "json"
     guard ["json", "open-pomodoro"].contains(format) else {
       throw UsageError("Option --format must be json or open-pomodoro, not \(format.quoted).")
     }
-    let store = try session.readyStore()
-    let user = try session.user(word)
+    let store = try workspace.readyStore()
+    let user = try workspace.user(word)
     try store.read(as: Envelope(.operator)) { _ = try $0.existing(user) }
     if format == "json" {
-      try exportEvents(of: user, from: store, to: session.output)
+      try exportEvents(of: user, from: store, to: workspace.output)
     } else {
-      try store.exportOpenPomodoro(of: user, line: session.output.line)
+      try store.exportOpenPomodoro(of: user, line: workspace.output.line)
     }
     return .done
   }
@@ -28,9 +28,9 @@ extension Verb {
   static let purge = Verb(
     name: "purge",
     summary: "Rewrite the views and snapshots, so that no byte of an erased user's data is left."
-  ) { _, session in
-    try ProgressLine.showing("Purging") { try session.store().purge(progress: $0) }
-    try session.output.line("Purged. Backups and copies made before an erasure still hold that user's key.")
+  ) { _, workspace in
+    try ProgressLine.showing("Purging") { try workspace.store().purge(progress: $0) }
+    try workspace.output.line("Purged. Backups and copies made before an erasure still hold that user's key.")
     return .done
   }
 

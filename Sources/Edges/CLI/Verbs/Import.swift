@@ -20,11 +20,11 @@ extension Verb {
       .json,
     ],
     choices: ImportFormat.names
-  ) { call, session in
+  ) { call, workspace in
     let format: ImportFormat = try choice(call.operands[0], for: "The format")
-    let options = try ImportOptions(call, in: session)
+    let options = try ImportOptions(call, in: workspace)
     try UsageError.blaming { try options.validate(for: format) }
-    let store = try session.readyStore()
+    let store = try workspace.readyStore()
 
     var files: [ImportedFile] = []
     for path in call.operands.dropFirst() where files.last?.status != .storeFailed {
@@ -38,20 +38,20 @@ extension Verb {
       }
       for message in file.messages { Terminal.say(message) }
       if !call.has("json"), file.refusal == nil || file.report.read > 0 {
-        try session.output.line(file.summary.printable)
-        try session.output.flush()
+        try workspace.output.line(file.summary.printable)
+        try workspace.output.flush()
       }
       files.append(file)
     }
-    if call.has("json") { try session.output.line(json: ImportedFile.json(of: files)) }
+    if call.has("json") { try workspace.output.line(json: ImportedFile.json(of: files)) }
     return files.map(\.status).max { $0.rawValue < $1.rawValue } ?? .done
   }
 }
 
 extension ImportOptions {
-  fileprivate init(_ call: Call, in session: Session) throws {
+  fileprivate init(_ call: Call, in workspace: Workspace) throws {
     self.init()
-    user = try call.value("user").map(session.user)
+    user = try call.value("user").map(workspace.user)
     createUsers = call.has("create-users")
     show = try call.value("show").map { ShowID($0) }
     dates = try call.value("dates").map { try choice($0, for: "Option --dates") }

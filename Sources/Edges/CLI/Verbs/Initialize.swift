@@ -12,21 +12,22 @@ extension Verb {
       Option(
         "from", "DIR", "With --log: start from this backup of the book, and fetch only what came later."),
     ]
-  ) { call, session in
+  ) { call, workspace in
     let address = try call.bookAddress()
     switch (address, try call.value("from")) {
-    case (nil, nil): try Store.create(at: session.path)
+    case (nil, nil): try Store.create(at: workspace.path)
     case (nil, _): throw UsageError("Option --from needs --log. For an embedded store, use 'tally restore'.")
-    case (let address?, nil): try Store.createNode(at: session.path, of: address, through: PostgresLog.self)
+    case (let address?, nil): try Store.createNode(at: workspace.path, of: address, through: PostgresLog.self)
     case (let address?, let backup?):
       try ProgressLine.showing("Copying") {
         try Store.createNode(
-          at: session.path, of: address, through: PostgresLog.self, from: backup, features: session.features,
+          at: workspace.path, of: address, through: PostgresLog.self, from: backup,
+          features: workspace.features,
           progress: $0)
       }
     }
-    let store = try session.readyStore()
-    let created = "Created \(session.path)" + (address.map { ", a node of \($0)" } ?? "")
+    let store = try workspace.readyStore()
+    let created = "Created \(workspace.path)" + (address.map { ", a node of \($0)" } ?? "")
     guard call.has("demo") else {
       Terminal.say(created + (address == nil ? "." : ", at position \(try store.position)."))
       return .done
@@ -44,15 +45,15 @@ extension Verb {
     name: "move", usage: "--log URL",
     summary: "Move the store's log and keys to a new book in PostgreSQL, and make the store its first node.",
     options: [Option("log", "URL", "The database, as postgresql://USER@HOST/DATABASE."), .book]
-  ) { call, session in
+  ) { call, workspace in
     guard let address = try call.bookAddress() else { throw UsageError("Option --log is missing.") }
     let moved = try ProgressLine.showing("Moving") {
-      try session.storeAsItIs().move(to: address, through: PostgresLog.self, progress: $0)
+      try workspace.storeAsItIs().move(to: address, through: PostgresLog.self, progress: $0)
     }
-    try session.output.line(
-      "Moved \(session.path) to \(address), at position \(moved.position). Restart whatever has it open."
+    try workspace.output.line(
+      "Moved \(workspace.path) to \(address), at position \(moved.position). Restart whatever has it open."
         .printable)
-    try session.output.line("root: \(moved.json["root"]?.cell ?? "")")
+    try workspace.output.line("root: \(moved.json["root"]?.cell ?? "")")
     return .done
   }
 }

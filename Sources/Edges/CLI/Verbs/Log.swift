@@ -11,12 +11,13 @@ extension Verb {
       Option("follow", "Go on listing events as they are written."),
       Option("json", "Print a line of JSON for each."),
     ]
-  ) { call, session in
+  ) { call, workspace in
     var next = try call.integer("from", in: 0...Int.max) ?? 1
     let last = try call.integer("to", in: 0...Int.max) ?? .max
     guard next <= last || !call.has("from") else { throw UsageError("Option --from lies after --to.") }
-    let store = try session.store()
-    let filter = EventFilter(types: Set(call.values("type")), user: try call.value("user").map(session.user))
+    let store = try workspace.store()
+    let filter = EventFilter(
+      types: Set(call.values("type")), user: try call.value("user").map(workspace.user))
     let known = try store.eventTypes()
     if let unknown = filter.types.subtracting(known).min() {
       throw UsageError(
@@ -27,13 +28,13 @@ extension Verb {
     while true {
       let end = min(last, try store.position)
       try store.listEvents(from: next, through: end, filter: filter) { event in
-        try call.has("json") ? session.output.line(json: event.json) : session.output.line(event.line)
+        try call.has("json") ? workspace.output.line(json: event.json) : workspace.output.line(event.line)
       }
       next = max(next, end + 1)
       guard let listener, next <= last else { return .done }
-      try session.output.flush()
+      try workspace.output.flush()
       listener.wait()
-      try session.output.checkOpen()
+      try workspace.output.checkOpen()
     }
   }
 }

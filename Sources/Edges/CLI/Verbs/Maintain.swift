@@ -3,15 +3,15 @@ import Tallybook
 extension Verb {
   static let status = Verb(
     name: "status", summary: "Show how the log and the projections stand.", options: [.json]
-  ) { call, session in
+  ) { call, workspace in
     // Views that cannot be brought up are just what an operator wants to see here.
     var exit = ExitStatus.done
-    let store = try session.storeAsItIs()
-    do { _ = try session.readyStore() } catch {
+    let store = try workspace.storeAsItIs()
+    do { _ = try workspace.readyStore() } catch {
       Terminal.complain(error)
       exit = .storeFailed
     }
-    try session.output.show(store.status(), for: call)
+    try workspace.output.show(store.status(), for: call)
     return exit
   }
 
@@ -19,8 +19,8 @@ extension Verb {
     name: "rebuild", usage: "[PROJECTION…]", operands: 0...Int.max,
     summary: "Fold projections again from position 1, while others go on reading and writing.",
     choices: \.projectionNames
-  ) { call, session in
-    let store = try session.store()
+  ) { call, workspace in
+    let store = try workspace.store()
     try UsageError.blaming {
       try ProgressLine.showing("Rebuilding") { try store.rebuild(call.operands, progress: $0) }
     }

@@ -5,16 +5,16 @@ extension Verb {
     name: "snapshot", usage: "create | list | prune", operands: 0...1,
     summary: "Take, list or drop snapshots of the views, which speed up recovery and --as-of.",
     options: [Option("keep", "N", "For prune: keep only the newest N sound ones."), .json]
-  ) { call, session in
+  ) { call, workspace in
     let action = try call.action(among: ["create", "list", "prune"], of: "snapshot")
     try call.allow("keep", onlyWith: "prune")
     switch action {
     case "create":
-      let position = try session.readyStore().createSnapshot()
-      try session.output.line(
+      let position = try workspace.readyStore().createSnapshot()
+      try workspace.output.line(
         call.has("json") ? "{\"position\":\(position)}" : "Took a snapshot at position \(position).")
     case "list":
-      let store = try session.store()
+      let store = try workspace.store()
       let items = store.snapshots.reversed().map { snapshot -> JSON in
         [
           "position": JSON(snapshot.position), "bytes": JSON(snapshot.size),
@@ -22,11 +22,12 @@ extension Verb {
             store.fault(in: snapshot)?.replacing("is ", with: "", maxReplacements: 1) ?? "sound"),
         ]
       }
-      try session.output.show(["items": .array(items), "total": JSON(items.count), "next": .null], for: call)
+      try workspace.output.show(
+        ["items": .array(items), "total": JSON(items.count), "next": .null], for: call)
     default:
-      let removed = try session.store().pruneSnapshots(keeping: call.integer("keep", in: 0...Int.max))
-      try session.output.show(
-        ["removed": JSON(removed), "kept": JSON(session.store().snapshots.count)], for: call)
+      let removed = try workspace.store().pruneSnapshots(keeping: call.integer("keep", in: 0...Int.max))
+      try workspace.output.show(
+        ["removed": JSON(removed), "kept": JSON(workspace.store().snapshots.count)], for: call)
     }
     return .done
   }
@@ -34,11 +35,11 @@ extension Verb {
   static let backup = Verb(
     name: "backup", usage: "DIR", operands: 1...1,
     summary: "Copy the log and the keys into a new folder, while others go on writing."
-  ) { call, session in
+  ) { call, workspace in
     let position = try ProgressLine.showing("Backing up") {
-      try session.store().backUp(to: call.operands[0], progress: $0)
+      try workspace.store().backUp(to: call.operands[0], progress: $0)
     }
-    try session.output.line("Backed up to position \(position), in \(call.operands[0].printable).")
+    try workspace.output.line("Backed up to position \(position), in \(call.operands[0].printable).")
     return .done
   }
 
@@ -50,7 +51,7 @@ extension Verb {
       Option(
         "erasures", "FILE", "Erase these users too: ids, one a line, as 'tally audit erasures' prints them."),
     ]
-  ) { call, session in
+  ) { call, workspace in
     let lines =
       try call.text(ofFile: "erasures")?.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
       ?? []
@@ -65,11 +66,11 @@ extension Verb {
     MemoryFaults.report(andTraps: true)
     let (position, erased) = try ProgressLine.showing("Restoring") {
       try Store.restore(
-        call.operands[0], at: session.path, upTo: point, erasures: erasures, features: session.features,
+        call.operands[0], at: workspace.path, upTo: point, erasures: erasures, features: workspace.features,
         progress: $0)
     }
     let also = erased > 0 ? ", and erased \(erased) \(erased == 1 ? "user" : "users") again" : ""
-    try session.output.line("Restored \(session.path.printable) to position \(position)\(also).")
+    try workspace.output.line("Restored \(workspace.path.printable) to position \(position)\(also).")
     return .done
   }
 }

@@ -11,22 +11,22 @@ extension Verb {
     ],
     message: { name, catalog in try UsageError.blaming { try catalog.query(named: name) } },
     choices: { Array($0.queries.keys) },
-    run: { call, session in
+    run: { call, workspace in
       for rivals in [["json", "csv", "table", "dot"], ["watch", "as-of"], ["watch", "dot"]] {
         let given = rivals.filter(call.has)
         guard given.count < 2 else { throw UsageError("Give --\(given[0]) or --\(given[1]), not both.") }
       }
-      if call.has("dot") { return try session.drawFriendGraph(for: call) }
-      let store = try session.readyStore()
-      let perform = try session.past(for: call)?.perform ?? store.perform
-      let request = try call.request("query", in: session)
+      if call.has("dot") { return try workspace.drawFriendGraph(for: call) }
+      let store = try workspace.readyStore()
+      let perform = try workspace.past(for: call)?.perform ?? store.perform
+      let request = try call.request("query", in: workspace)
       func answer() throws -> JSON { try perform([request])[0].get().resultJSON() }
 
       if call.has("watch") {
-        try session.output.watch(store.bell, isPicture: !call.has("json")) { try call.layOut(answer()) }
+        try workspace.output.watch(store.bell, isPicture: !call.has("json")) { try call.layOut(answer()) }
       }
       let result = try answer()
-      try session.output.lines(call.layOut(result))
+      try workspace.output.lines(call.layOut(result))
       if call.has("csv"), let next = result["next"]?.string { Terminal.say("There is more: --after \(next)") }
       return .done
     })

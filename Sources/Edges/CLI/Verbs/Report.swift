@@ -12,20 +12,20 @@ extension Verb {
         "to", "DATE", "The last day. By default today, or the user's last active day if 30 have passed since."
       ),
     ]
-  ) { call, session in
+  ) { call, workspace in
     guard let name = try call.value("user"), let path = try call.value("out"), !path.isEmpty else {
       throw UsageError("Give --user and --out, as in 'tally report --user @ada --out ada.html'.")
     }
     let (from, to) = try (call.day("from"), call.day("to"))
-    let user = try session.user(name)
+    let user = try workspace.user(name)
     guard user.rawValue.isID else { throw UsageError("Option --user must be @NAME, or \(String.idRule).") }
     let figures = try UsageError.blaming {
-      try session.readyStore().read(as: Envelope(.operator)) {
+      try workspace.readyStore().read(as: Envelope(.operator)) {
         try Figures(of: user, from: from, to: to, in: $0)
       }
     }
     guard path != "-" else {
-      try session.output.line(figures.page.source)
+      try workspace.output.line(figures.page.source)
       return .done
     }
     do {

@@ -13,7 +13,7 @@ extension Verb {
       Option("dry-run", "Answer everything, and keep nothing."),
       .asOf,
     ]
-  ) { call, session in
+  ) { call, workspace in
     let prefix = try call.value("id-prefix")
     guard prefix.map({ ($0 + "1234567890").isID }) != false else {
       throw UsageError("Option --id-prefix takes up to 54 of A-Z a-z 0-9 . _ : -")
@@ -21,12 +21,13 @@ extension Verb {
     let groupSize = try call.integer("batch", in: 1...1_000_000) ?? 1000
     // The store is handed several groups at once, so that it can decide one while it flushes another.
     let batches = LineBatches(
-      catalog: session.catalog, commandLimit: groupSize * max(1, min(16, 6000 / groupSize)), idPrefix: prefix)
+      catalog: workspace.catalog, commandLimit: groupSize * max(1, min(16, 6000 / groupSize)),
+      idPrefix: prefix)
     let reader = try LineReader(call.operands[0])
-    let store = try session.readyStore()
-    let past = try session.past(for: call)
+    let store = try workspace.readyStore()
+    let past = try workspace.past(for: call)
     func run(_ perform: ([Request], Bool) -> [Reply]) throws -> ExitStatus {
-      try pipeline(reader, batches, to: session.output, perform: perform)
+      try pipeline(reader, batches, to: workspace.output, perform: perform)
     }
     do {
       if call.has("dry-run") {

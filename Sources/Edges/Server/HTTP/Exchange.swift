@@ -46,23 +46,6 @@ final class Exchange: @unchecked Sendable {
   private func refuse(_ refusal: Refusal) { (request.fault, request.body) = (refusal, []) }
 }
 
-/// Bounds the memory of all large bodies together. Small ones always get through.
-final class UploadBudget: Sendable {
-  static let freeBytes = 4 << 10
-
-  private let left = Mutex(128 << 20)
-
-  func take(_ count: Int) -> Bool {
-    left.withLock { left in
-      guard count <= left else { return false }
-      left -= count
-      return true
-    }
-  }
-
-  func giveBack(_ count: Int) { left.withLock { $0 += count } }
-}
-
 extension Refusal {
   fileprivate static let bodyTooLong = tooLarge("body_too_long", "A request's body may hold 1 MiB at most.")
 }

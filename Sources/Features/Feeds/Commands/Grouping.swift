@@ -22,7 +22,7 @@ extension UpdateGroup {
   package func decide(in context: DecisionContext) throws {
     let old = try context.managed(group)
     try context.checkNotMuted()
-    let update = GroupUpdated(group: group, name: name ?? old.name, about: about.map(\.value) ?? old.about)
+    let update = GroupUpdated(group: group, name: name ?? old.name, about: about.replacing(old.about))
     if (update.name, update.about) != (old.name, old.about) { try context.emit(update) }
   }
 }

@@ -35,7 +35,7 @@ extension EditPost {
     let old = entry.item
     let edit = PostEdited(
       post: post, owner: entry.feed.isNews ? nil : old.author, text: text,
-      title: title.map(\.value) ?? old.title, image: image.map(\.value) ?? old.image)
+      title: title.replacing(old.title), image: image.replacing(old.image))
     if (edit.text, edit.title, edit.image) != (old.text, old.title, old.image) { try context.emit(edit) }
   }
 }

@@ -34,9 +34,9 @@ package struct Feeds: Projection {
   package static let name = "feeds"
   package static let version = 1
 
-  private(set) var posts: Shelf<FeedID, Post>
+  private(set) var posts: Writings<FeedID, Post>
   /// Under the position of their post.
-  private(set) var comments: Shelf<Int, Remark>
+  private(set) var comments: Writings<Int, Remark>
   private(set) var reactions: Reactions
   private(set) var docket: Docket
   /// A place outlives what stood there, so that no id is used again.
@@ -44,8 +44,8 @@ package struct Feeds: Projection {
   private var commentPlaces: Table<CommentID, Place<Int>>
 
   package init(_ tables: inout Tables) {
-    posts = Shelf("posts", &tables)
-    comments = Shelf("comments", &tables)
+    posts = Writings("posts", &tables)
+    comments = Writings("comments", &tables)
     reactions = Reactions(&tables)
     docket = Docket(&tables)
     postPlaces = tables.table("posts.places")
@@ -75,7 +75,7 @@ package struct Feeds: Projection {
         id: event.post, author: event.author, byAttendee: event.byAttendee, text: event.text,
         title: event.title, image: event.image, at: stamp.at)
       try feeds.posts.insert(
-        Shelved(parent: event.feed, position: stamp.position, item: post, isHidden: false))
+        Filed(parent: event.feed, position: stamp.position, item: post, isHidden: false))
       try feeds.postPlaces.put(Place(parent: event.feed, position: stamp.position), at: event.post)
     }
     on(PostEdited.self) { feeds, event, stamp in
@@ -96,7 +96,7 @@ package struct Feeds: Projection {
         id: event.comment, post: event.post, writer: event.author, byAttendee: event.byAttendee,
         text: event.text, at: stamp.at)
       try feeds.comments.insert(
-        Shelved(parent: post, position: stamp.position, item: remark, isHidden: false))
+        Filed(parent: post, position: stamp.position, item: remark, isHidden: false))
       try feeds.commentPlaces.put(Place(parent: post, position: stamp.position), at: event.comment)
     }
     on(CommentEdited.self) { feeds, event, stamp in
@@ -128,14 +128,14 @@ package struct Feeds: Projection {
 
   func isTaken(_ comment: CommentID) throws -> Bool { try commentPlaces.contains(comment) }
 
-  func existing(_ id: PostID) throws -> Shelved<FeedID, Post> {
+  func existing(_ id: PostID) throws -> Filed<FeedID, Post> {
     guard let place = try postPlaces[id], let post = try posts[Pair(place.parent, place.position)] else {
       throw Refusal.notFound("unknown_post", "There is no post '\(id)'.")
     }
     return post
   }
 
-  func existing(_ id: CommentID) throws -> Shelved<Int, Remark> {
+  func existing(_ id: CommentID) throws -> Filed<Int, Remark> {
     guard let place = try commentPlaces[id], let comment = try comments[Pair(place.parent, place.position)]
     else {
       throw Refusal.notFound("unknown_comment", "There is no comment '\(id)'.")

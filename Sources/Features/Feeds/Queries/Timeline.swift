@@ -32,12 +32,12 @@ extension TimelineQuery {
 }
 
 extension Reader {
-  fileprivate func latest(in feed: FeedID, before position: Int?) throws -> Shelved<FeedID, Post>? {
+  fileprivate func latest(in feed: FeedID, before position: Int?) throws -> Filed<FeedID, Post>? {
     let all = KeyRange<Pair<FeedID, Int>>.under(feed)
     let range = position.map { all.resumed(after: Pair(feed, $0), descending: true) } ?? all
-    var latest: Shelved<FeedID, Post>?
+    var latest: Filed<FeedID, Post>?
     try feeds.posts.shown.scan(range, descending: true) { key, post in
-      if sees(post) { latest = Shelved(parent: feed, position: key.second, item: post, isHidden: false) }
+      if sees(post) { latest = Filed(parent: feed, position: key.second, item: post, isHidden: false) }
       return latest == nil
     }
     return latest

@@ -24,8 +24,8 @@ extension ConfigureNotifications {
     let user = try context.user()
     let old = try context.inboxes.preferences.of(user)
     let unwanted = off.map { $0.value ?? [] } ?? old.off
-    let minutes = reminderMinutes.map(\.value) ?? old.reminderMinutes
-    let hours = quietHours.map(\.value) ?? old.quietHours
+    let minutes = reminderMinutes.replacing(old.reminderMinutes)
+    let hours = quietHours.replacing(old.quietHours)
     let fresh = minutes.map { context.now.adding(minutes: $0) }
     let next = minutes == old.reminderMinutes ? old.nextReminder ?? fresh : fresh
     let event = NotificationsConfigured(

@@ -19,9 +19,9 @@ extension UpdatePlace {
   package func decide(in context: DecisionContext) throws {
     let old = try context.atlas.existing(place)
     let new = MapPlace(
-      place: place, name: name.map(\.value) ?? old.name, category: category ?? old.category,
+      place: place, name: name.replacing(old.name), category: category ?? old.category,
       lat: lat ?? old.lat,
-      lon: lon ?? old.lon, address: address.map(\.value) ?? old.address)
+      lon: lon ?? old.lon, address: address.replacing(old.address))
     if new != old { try context.emit(PlaceUpdated(place: new)) }
   }
 }

@@ -3,7 +3,7 @@ import Tallybook
 import TallybookPostgres
 
 /// What a verb works with: the store, opened when it is first needed, and standard output.
-final class Session {
+final class Workspace {
   let features: [Feature]
   let output = Output()
   var path =

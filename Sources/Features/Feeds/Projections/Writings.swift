@@ -6,7 +6,7 @@ protocol Writing: TableValue {
 }
 
 /// An item, and where it stands.
-struct Shelved<Parent: TableKey, Item: Writing> {
+struct Filed<Parent: TableKey, Item: Writing> {
   let parent: Parent
   let position: Int
   var item: Item
@@ -18,8 +18,8 @@ struct Shelved<Parent: TableKey, Item: Writing> {
 /// Items under their parents, in the order of the log: posts in feeds, or comments on posts.
 ///
 /// What staff have hidden is kept apart, so that no page has to step over it.
-struct Shelf<Parent: TableKey, Item: Writing> {
-  typealias Entry = Shelved<Parent, Item>
+struct Writings<Parent: TableKey, Item: Writing> {
+  typealias Entry = Filed<Parent, Item>
 
   private(set) var shown: Table<Pair<Parent, Int>, Item>
   private var hidden: Table<Pair<Parent, Int>, Item>

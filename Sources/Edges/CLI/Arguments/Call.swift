@@ -1,0 +1,69 @@
+import Tallybook
+
+/// A verb's arguments, checked against what it takes.
+struct Call {
+  /// Those after the verb.
+  let operands: [String]
+  let message: (any Message.Type)?
+  private let arguments: Arguments
+
+  init(_ words: [String], verb: Verb, message: (any Message.Type)?) throws {
+    let options = Option.global + verb.options
+    let fields = message.map { $0.schema.fields + Request.envelopeSchema.fields } ?? []
+    let switches = Set(options.filter(\.isSwitch).map(\.name))
+    arguments = Arguments(words, switches: switches, booleans: Set(fields.filter(\.isBoolean).map(\.flag)))
+    operands = Array(arguments.operands.dropFirst())
+    self.message = message
+
+    let usage = "Usage: tally \(verb.name) \(verb.usage)"
+    guard operands.count >= verb.operands.lowerBound else {
+      throw UsageError("Something is missing. \(usage)")
+    }
+    let known = options.map(\.name) + fields.map(\.flag)
+    for (name, value) in arguments.options {
+      guard known.contains(name) else {
+        let subject = message?.schema.name ?? verb.name
+        throw UsageError(
+          "\(subject) has no option \(("--" + name).quoted).\(name.suggestion(among: known) { "--" + $0 })")
+      }
+      let mayBePrompted = fields.contains { $0.flag == name && $0.traits.contains(.secret) }
+      guard switches.contains(name) == (value == nil) || mayBePrompted else {
+        throw UsageError("Option --\(name) \(value == nil ? "needs a value" : "takes no value").")
+      }
+    }
+    if let extra = operands.dropFirst(verb.operands.upperBound).first {
+      throw UsageError("\(extra.quoted) is not expected. \(usage)")
+    }
+  }
+
+  func has(_ name: String) -> Bool { arguments.has(name) }
+
+  func values(_ name: String) -> [String] { arguments.options.filter { $0.name == name }.compactMap(\.value) }
+
+  func value(_ name: String) throws -> String? {
+    guard values(name).count <= 1 else { throw UsageError("Option --\(name) is given twice.") }
+    return values(name).first
+  }
+
+  func integer(_ name: String, in range: ClosedRange<Int>) throws -> Int? {
+    try value(name).map { try Self.integer($0, named: "Option --\(name)", in: range) }
+  }
+
+  func historyPoint(_ name: String) throws -> HistoryPoint? {
+    try value(name).map { word in
+      if let position = Int(word), position >= 0 { return .position(position) }
+      guard let time = Timestamp(word) else {
+        throw UsageError("Option --\(name) must be a position, or \(Shape.time.expectation).")
+      }
+      return .time(time)
+    }
+  }
+
+  static func integer(_ word: String, named name: String, in range: ClosedRange<Int>) throws -> Int {
+    guard let number = Int(word), range.contains(number) else {
+      let end = range.upperBound == .max ? "on" : "to \(range.upperBound)"
+      throw UsageError("\(name) must be a whole number from \(range.lowerBound) \(end).")
+    }
+    return number
+  }
+}
