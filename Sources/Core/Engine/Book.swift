@@ -22,12 +22,13 @@ public final class Book: Sendable {
     sharing driver: (any SharedLog.Type)? = nil, clock: @escaping Store.Clock = { .now }
   ) async throws -> Book {
     try await offPool {
-      try Catalog(features).check()
+      let catalog = Catalog(features)
+      try catalog.check()
       if create, Folder(path).entries.isEmpty {
         // Somebody else may be quicker.
         do { try Store.create(at: path) } catch let error as StoreError where error.kind == .exists {}
       }
-      let store = try Store(at: path, features: features, sharing: driver, clock: clock)
+      let store = try Store(at: path, catalog: catalog, sharing: driver, clock: clock)
       try store.prepareViews()
       return Book(store)
     }

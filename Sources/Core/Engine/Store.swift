@@ -9,6 +9,7 @@ package final class Store: Sendable {
 
   /// So many queries in a row share a read at most, since it keeps the pages that it sees from being used again.
   private static let queriesPerRead = 128
+  package static let defaultSnapshotInterval = 400_000
 
   package let folder: Folder
   package let catalog: Catalog
@@ -53,13 +54,11 @@ package final class Store: Sendable {
 
   /// Opens the log and the keys. The views are opened when they are first needed.
   package init(
-    at path: String, features: [Feature], sharing driver: (any SharedLog.Type)? = nil,
-    clock: @escaping Clock = { .now }, snapshotInterval: Int = 400_000,
-    warn: @escaping Warning = {
-      try? FileHandle.standardError.write(contentsOf: Data("tallybook: \($0)\n".utf8))
-    }
+    at path: String, catalog: Catalog, sharing driver: (any SharedLog.Type)? = nil,
+    clock: @escaping Clock = { .now }, snapshotInterval: Int = defaultSnapshotInterval,
+    warn: @escaping Warning = { warnOnStandardError($0) }
   ) throws {
-    catalog = Catalog(features)
+    self.catalog = catalog
     try catalog.check()
     folder = Folder(path).absolute
     guard folder.contains("log") || folder.contains("keys") else {
@@ -79,6 +78,20 @@ package final class Store: Sendable {
     self.clock = clock
     self.warn = warn
     self.snapshotInterval = snapshotInterval
+  }
+
+  package convenience init(
+    at path: String, features: [Feature], sharing driver: (any SharedLog.Type)? = nil,
+    clock: @escaping Clock = { .now }, snapshotInterval: Int = defaultSnapshotInterval,
+    warn: @escaping Warning = { warnOnStandardError($0) }
+  ) throws {
+    try self.init(
+      at: path, catalog: Catalog(features), sharing: driver, clock: clock, snapshotInterval: snapshotInterval,
+      warn: warn)
+  }
+
+  package static func warnOnStandardError(_ warning: String) {
+    try? FileHandle.standardError.write(contentsOf: Data("tallybook: \(warning)\n".utf8))
   }
 
   /// Gets the views ready for queries now, rather than at the first, and so can show progress.

@@ -37,7 +37,7 @@ final class Workspace {
     if let opened { return opened }
     do {
       let store = try Store(
-        at: path, features: features, sharing: PostgresLog.self, warn: { Terminal.say("tally: \($0)") })
+        at: path, catalog: catalog, sharing: PostgresLog.self, warn: { Terminal.say("tally: \($0)") })
       if isLasting { store.keepFollowing() }
       opened = store
       return store

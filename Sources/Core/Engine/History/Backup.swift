@@ -16,7 +16,7 @@ extension Store {
         return try log.read { try $0.head }
       }
       try log.copy(through: head.position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
-      try Store(at: draft.path, features: Array(catalog.features.dropFirst())).verifyLogAndKeys()
+      try Store(at: draft.path, catalog: catalog).verifyLogAndKeys()
       try draft["locks"].remove()
       position = head.position
     }
