@@ -38,6 +38,30 @@ private struct Leaky: Projection {
   }
 }
 
+/// Takes every table that the standard features leave.
+private struct Greedy: Projection {
+  static let name = "greedy"
+  static let version = 1
+  private static let count = Catalog(Feature.standard).spareTables
+  var all: [Counter<UserID>]
+
+  init(_ tables: inout Tables) { all = (0..<Self.count).map { tables.owned("t\($0)") } }
+
+  static func fold(_ on: Folds<Greedy>) {
+    on(UserRegistered.self) { view, event, _ in try view.all[count - 1].add(1, to: event.user) }
+  }
+}
+
+private struct OneMore: Projection {
+  static let name = "one-more"
+  static let version = 1
+  private var counts: Counter<UserID>
+
+  init(_ tables: inout Tables) { counts = tables.owned("counts") }
+
+  static func fold(_ on: Folds<OneMore>) {}
+}
+
 @Suite struct DeclarationTests {
   private static let mistakes: [(Feature, String)] = [
     (Feature("x", events: [Holding<Unlisted>.self]), "Unlisted in property 'property' cannot be used"),
@@ -49,6 +73,10 @@ private struct Leaky: Projection {
     (Feature("x", events: [Holding<Int>.self, Holding<Bool>.self]), "Two events are named holding"),
     (Feature("x", commands: [Clashing.self]), "Property 'id' needs another name"),
     (Feature("x", projections: [Leaky.self]), "which no feature lists"),
+    (
+      Feature("x", projections: [Greedy.self, OneMore.self]),
+      "512 tables in all, and a book holds 511 at most"
+    ),
   ]
 
   @Test(arguments: mistakes.indices) func aMistakeIsNamedBeforeAnyStoreIsMade(index: Int) async throws {
@@ -70,5 +98,18 @@ private struct Leaky: Projection {
     try book.send(EraseUser(user: "ada"), as: .operator)
     let error = #expect(throws: UnmetExpectation.self) { try book.audit() }
     #expect(error?.description.contains("table leaky.texts, key ada") == true)
+  }
+
+  @Test func aBookWorksWithAsManyTablesAsItHolds() throws {
+    let book = try TestBook(users: "ada", features: [Feature("x", projections: [Greedy.self])])
+    #expect(
+      try book.store.read(as: Envelope(.operator)) { try $0.view(Greedy.self).all.last?.sum("ada") } == 1)
+    try book.store.createSnapshot()
+    try book.store.purge()
+    try book.audit()
+  }
+
+  @Test func theStandardFeaturesLeaveTheTablesThatTheManualPromises() {
+    #expect(Catalog(Feature.standard).spareTables >= 256)
   }
 }

@@ -126,4 +126,12 @@ import Testing
     let closed = try shell.script("set -o pipefail; tally log | head -1")
     #expect(closed.status == 0 && closed.errors.isEmpty)
   }
+
+  @Test func aPasswordThatCannotBeHashedIsNotCalledWrong() throws {
+    try shell.tally("do", "user.register", "--username", "Bob", "--password", "correct horse")
+    let login = "tally do login.open --login Bob --password 'correct horse'"
+    let starved = try shell.script("ulimit -d 60000; " + login)
+    #expect(starved.status == 3 && starved.errors.contains("too little memory"), "\(starved)")
+    #expect(try shell.script(login).status == 0)
+  }
 }

@@ -34,6 +34,11 @@ package final class Catalog: @unchecked Sendable {
       for event in feature.vocabulary.events { add(event) }
     }
     for projection in self.features.flatMap(\.projections) { add(projection) }
+    if spareTables < 0 {
+      mistakes.append(
+        "The projections have \(tables.count) tables in all, and a book holds \(tables.count + spareTables) at most."
+      )
+    }
   }
 
   /// Throws if the features cannot be used as they are declared.
@@ -41,6 +46,9 @@ package final class Catalog: @unchecked Sendable {
     guard let mistake = mistakes.first else { return }
     throw StoreError(.incompatible, "A feature is declared wrongly. \(mistake)")
   }
+
+  /// How many more tables the views have room for, beside the one that describes them.
+  package var spareTables: Int { TableID.capacity - 1 - tables.count }
 
   package var vocabularies: [Vocabulary] { features.map(\.vocabulary) }
 

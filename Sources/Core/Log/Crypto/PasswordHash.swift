@@ -20,12 +20,12 @@ package enum PasswordHash {
   /// Each hash holds its memory while it runs, so a crowd of logins takes turns.
   private static let turns = DispatchSemaphore(value: ProcessInfo.processInfo.activeProcessorCount)
 
+  private static let noMemory = StoreError(.unavailable, "There is too little memory to hash a password.")
+
   package static func make(_ password: String) throws -> String {
     var hash = [CChar](repeating: 0, count: crypto_pwhash_argon2id_strbytes())
     let status = inTurn(password) { crypto_pwhash_argon2id_str(&hash, $0, $1, cost.passes, cost.bytes) }
-    guard status == 0 else {
-      throw StoreError(.unavailable, "There is too little memory to hash a password.")
-    }
+    guard status == 0 else { throw noMemory }
     return String(decoding: hash.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
   }
 
@@ -35,7 +35,13 @@ package enum PasswordHash {
       _ = try make(password)
       return false
     }
-    return inTurn(password) { crypto_pwhash_argon2id_str_verify(hash, $0, $1) } == 0
+    // Only `errno` tells a wrong password from one that could not be hashed.
+    let failure = inTurn(password) {
+      errno = EINVAL
+      return crypto_pwhash_argon2id_str_verify(hash, $0, $1) == 0 ? 0 : errno == ENOMEM ? ENOMEM : EINVAL
+    }
+    guard failure != ENOMEM else { throw noMemory }
+    return failure == 0
   }
 
   /// Gives `body` the password in NFKC, since keyboards differ in how they spell an accent.

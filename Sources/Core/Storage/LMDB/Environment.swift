@@ -212,6 +212,9 @@ package final class Environment: @unchecked Sendable {
         flags |= MDB_RDONLY | MDB_NOLOCK
       }
       try check(mdb_env_open(handle, folder.path, UInt32(flags), 0o600))
+      // LMDB leaves this one descriptor open across `exec`, where a child of the host could write to it.
+      var descriptor = mdb_filehandle_t()
+      if mdb_env_get_fd(handle, &descriptor) == 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }
       mdb_reader_check(handle, nil)
       return handle
     } catch {

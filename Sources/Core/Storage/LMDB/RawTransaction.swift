@@ -7,7 +7,7 @@ package struct TableID: Hashable, Sendable {
   let handle: MDB_dbi
 
   /// An environment holds this many tables, and LMDB has two of its own.
-  static let capacity = 512
+  package static let capacity = 512
   static let limit = capacity + 2
 
   /// Stands in where tables are only being declared.
