@@ -70,4 +70,17 @@ import Testing
     #expect(#expect(throws: StoreError.self) { try restore("restored") }?.kind == .damaged)
     #expect(book.scratch.folder.entries == ["backup", "store"])
   }
+
+  @Test func aBackupRemovesTheDraftsOfDeadProcessesAndNoOthers() throws {
+    let place = try TemporaryFolder()
+    let id = "A4611DD9-4E87-4313-95EF-C1A52034811F"
+    let (dead, alive) = (Int32.max, 1)
+    let kept = [".claimed.draft-\(dead)-\(id)", ".mine.draft-\(dead)-notes", ".running.draft-\(alive)-\(id)"]
+    for name in kept + [".monday.draft-\(dead)-\(id)"] {
+      try place.folder[name].create()
+      try place.folder[name].write("secret", to: "keys")
+    }
+    try File(place[kept[0]], .read).holding { _ = try book.store.backUp(to: place["tuesday"]) }
+    #expect(place.folder.entries == kept + ["tuesday"])
+  }
 }

@@ -48,17 +48,20 @@ package struct Folder: Hashable, Sendable {
         throw StoreError(.exists, "\(path) exists already, and is left as it is.")
       }
     }
-    let prefix = ".\(name).draft-"
-    for place in [self, parent] { try place.removeAbandoned(prefix: prefix) }
+    for place in [self, parent] { place.removeAbandonedDrafts() }
     try checkFree()
     guard parent.exists else {
       throw StoreError(.unavailable, "Cannot create \(path): \(parent.path) does not exist.")
     }
     // An empty folder may be a mount point, which cannot be replaced. Its entries then move in one by one.
     let isThere = exists
-    let draft = (isThere ? self : parent).temporary(prefix: prefix)
+    let draft = (isThere ? self : parent).temporary(prefix: ".\(name)\(Self.draftMark)")
     try draft.create()
     defer { try? draft.remove() }
+    // A process in another container knows by this that the draft is in use.
+    let claim = try File(draft.path, .read)
+    _ = claim.tryLock()
+    defer { claim.unlock() }
     try fill(draft)
     try draft.flush()
     // A folder goes first: unlike a file, it cannot replace one that a rival has moved in.
@@ -78,14 +81,6 @@ package struct Folder: Hashable, Sendable {
 
   /// A new name inside, for something that this process will remove or rename.
   package func temporary(prefix: String = "") -> Folder { self["\(prefix)\(getpid())-\(UUID().uuidString)"] }
-
-  /// Removes what processes that have died left under `temporary` names.
-  private func removeAbandoned(prefix: String) throws {
-    for name in entries where name.hasPrefix(prefix) {
-      guard let process = Int32(name.dropFirst(prefix.count).prefix { $0 != "-" }) else { continue }
-      if kill(process, 0) != 0, errno == ESRCH { try self[name].remove() }
-    }
-  }
 
   /// Removes the folder with all in it, if it is there.
   package func remove() throws {

@@ -13,9 +13,11 @@ struct ProgressLine {
     -> Result
   {
     var line = ProgressLine(title: title.printable)
-    defer { if line.isShown { Terminal.emit("\r\u{1b}[K") } }
+    defer { if line.isShown { clear() } }
     return try work { line.draw($0, of: $1) }
   }
+
+  static func clear() { if isatty(STDERR_FILENO) == 1 { Terminal.emit("\r\u{1b}[K") } }
 
   private mutating func draw(_ done: Int, of total: Int) {
     guard let width, lastDrawn.duration(to: .now) > .milliseconds(100) else { return }

@@ -27,21 +27,25 @@ extension Verb {
     let store = try workspace.readyStore()
 
     var files: [ImportedFile] = []
-    for path in call.operands.dropFirst() where files.last?.status != .storeFailed {
-      var file = ImportedFile(path: path)
-      do {
-        try ProgressLine.showing("Importing \(path)") { progress in
-          try store.import(format, from: path, options: options, into: &file.report, progress: progress)
+    try Interruption.during {
+      for path in call.operands.dropFirst() where files.last?.status != .storeFailed {
+        var file = ImportedFile(path: path)
+        do {
+          try ProgressLine.showing("Importing \(path)") { progress in
+            try store.import(format, from: path, options: options, into: &file.report, progress: progress)
+          }
+        } catch {
+          file.refusal = Refusal(error)
         }
-      } catch {
-        file.refusal = Refusal(error)
+        for message in file.messages { Terminal.say(message) }
+        if !call.has("json"), file.refusal == nil || file.report.read > 0 {
+          try workspace.output.line(file.summary.printable)
+          try workspace.output.flush()
+        }
+        files.append(file)
       }
-      for message in file.messages { Terminal.say(message) }
-      if !call.has("json"), file.refusal == nil || file.report.read > 0 {
-        try workspace.output.line(file.summary.printable)
-        try workspace.output.flush()
-      }
-      files.append(file)
+    } farewell: {
+      "What was added stays; importing again adds only the rest."
     }
     if call.has("json") { try workspace.output.line(json: ImportedFile.json(of: files)) }
     return files.map(\.status).max { $0.rawValue < $1.rawValue } ?? .done

@@ -36,8 +36,10 @@ extension Verb {
     name: "backup", usage: "DIR", operands: 1...1,
     summary: "Copy the log and the keys into a new folder, while others go on writing."
   ) { call, workspace in
-    let position = try ProgressLine.showing("Backing up") {
-      try workspace.store().backUp(to: call.operands[0], progress: $0)
+    let position = try Interruption.whileMaking(call.operands[0]) {
+      try ProgressLine.showing("Backing up") {
+        try workspace.store().backUp(to: call.operands[0], progress: $0)
+      }
     }
     try workspace.output.line("Backed up to position \(position), in \(call.operands[0].printable).")
     return .done
@@ -64,10 +66,12 @@ extension Verb {
     }
     let point = try call.historyPoint("to")
     MemoryFaults.report(andTraps: true)
-    let (position, erased) = try ProgressLine.showing("Restoring") {
-      try Store.restore(
-        call.operands[0], at: workspace.path, upTo: point, erasures: erasures, features: workspace.features,
-        progress: $0)
+    let (position, erased) = try Interruption.whileMaking(workspace.path) {
+      try ProgressLine.showing("Restoring") {
+        try Store.restore(
+          call.operands[0], at: workspace.path, upTo: point, erasures: erasures, features: workspace.features,
+          progress: $0)
+      }
     }
     let also = erased > 0 ? ", and erased \(erased) \(erased == 1 ? "user" : "users") again" : ""
     try workspace.output.line("Restored \(workspace.path.printable) to position \(position)\(also).")

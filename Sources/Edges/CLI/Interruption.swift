@@ -1,0 +1,47 @@
+import Foundation
+import Tallybook
+
+/// Ctrl-C, or another request to end, in a verb that has something to say or to clear up first.
+enum Interruption {
+  /// Writing to a pipe is among the few things that a signal's handler may do.
+  private static let signals = Pipe()
+  private static let descriptor = signals.fileHandleForWriting.fileDescriptor
+  /// Held for good once a signal has come, so that the verb does not end the process in the midst of clearing up.
+  private static let ending = NSLock()
+
+  /// Runs `work`, once in a process. A signal meanwhile runs `farewell` on another thread, says what that gives,
+  /// and then ends the process as it would have.
+  static func during<Result>(_ work: () throws -> Result, farewell: @escaping @Sendable () -> String) rethrows
+    -> Result
+  {
+    _ = descriptor
+    Thread.detachNewThread {
+      guard let number = try? signals.fileHandleForReading.read(upToCount: 1)?.first else { return }
+      ending.lock()
+      let words = farewell()
+      ProgressLine.clear()
+      Terminal.say("tally: Interrupted. " + words)
+      kill(getpid(), Int32(number))
+    }
+    // What the parent has chosen to ignore, as `nohup` does, stays ignored.
+    let heeded = [SIGINT, SIGTERM, SIGHUP].filter { signal($0, SIG_IGN) == nil }
+    for number in heeded {
+      signal(number) { number in
+        signal(number, SIG_DFL)
+        var byte = UInt8(number)
+        _ = write(Interruption.descriptor, &byte, 1)
+      }
+    }
+    defer { ending.withLock { for number in heeded { signal(number, SIG_DFL) } } }
+    return try work()
+  }
+
+  /// Runs work that makes a new folder. Its draft holds keys, and so must not stay behind.
+  static func whileMaking<Result>(_ path: String, _ work: () throws -> Result) rethrows -> Result {
+    try during(work) {
+      let folder = Folder(path).absolute
+      folder.discardDrafts()
+      return folder.entries.isEmpty ? "Nothing was made at \(path)." : "\(path) is left as it is."
+    }
+  }
+}
