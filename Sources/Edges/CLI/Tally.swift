@@ -72,6 +72,9 @@ public enum Tally {
       try workspace.output.line(Help.overview(workspace.catalog))
       return .done
     }
+    if ["version", "-v", "-V"].contains(name) {
+      throw UsageError("There is no verb \(name.quoted). Try 'tally --version'.")
+    }
     guard let verb = verbs.first(where: { $0.name == name }) else {
       let hint =
         workspace.catalog.commands[name] != nil
@@ -87,6 +90,8 @@ public enum Tally {
     }
     let call = try Call(words, verb: verb, message: message)
     workspace.path = try call.value("store") ?? workspace.path
+    // An unset variable in a script must not name the working directory.
+    guard !workspace.path.isEmpty else { throw UsageError("Option --store needs a value.") }
     workspace.isLasting = verb.name == Verb.run.name || call.has("watch") || call.has("follow")
     return try verb.run(call, workspace)
   }

@@ -3,6 +3,7 @@ import Tallybook
 /// Whom an import is for, and what its files do not say themselves. Each is a flag of `tally import`.
 public struct ImportOptions: Sendable {
   /// How to read a date such as `04/12/2016`.
+  @nonexhaustive
   public enum DateOrder: String, CaseIterable, Sendable {
     /// 4 December.
     case dayFirst = "day-first"

@@ -27,6 +27,7 @@ import Testing
       ("query friends --user @Eve", 1, "no user named 'Eve'"), ("init", 1, "exists already"),
       ("--store typo status", 3, "no store at typo"),
       ("--store tally.store/keys status", 3, "no store at tally.store/keys"),
+      ("version", 2, "Try 'tally --version'"), ("status --store ''", 2, "--store needs a value"),
       ("restore nowhere --store new", 3, "no backup at nowhere"),
     ]
     for (arguments, status, message) in cases {
@@ -133,5 +134,15 @@ import Testing
     let starved = try shell.script("ulimit -d 60000; " + login)
     #expect(starved.status == 3 && starved.errors.contains("too little memory"), "\(starved)")
     #expect(try shell.script(login).status == 0)
+  }
+
+  @Test func tablesAndHelpFitANarrowTerminal() throws {
+    try shell.tally("do", "post.publish", "--feed", "news", "--text", "Doors open")
+    let run = try shell.script(
+      "NO_COLOR=1 script -qec 'stty cols 40; tally query feed --feed news; tally help; tally help import' /dev/null"
+    )
+    let lines = run.output.split(whereSeparator: \.isNewline)
+    #expect(lines.contains("text:      Doors open") && lines.contains("  --column ROLE=HEADING"), "\(run)")
+    #expect(lines.filter { $0.count > 40 } == [])
   }
 }

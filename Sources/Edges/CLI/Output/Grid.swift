@@ -26,7 +26,7 @@ struct Grid {
     self.rows = rows
   }
 
-  /// Aligned lines. On a terminal the widest columns are cut until it all fits.
+  /// Aligned lines. On a terminal the widest columns are cut until it all fits, or else the rows are stacked.
   func table(width limit: Int? = Terminal.width) -> [String] {
     let cells = rows.map { $0.map(\.cell.printable) }
     let isNumeric = columns.indices.map { column in
@@ -43,6 +43,7 @@ struct Grid {
     {
       widths[widest] -= 1
     }
+    if let limit, widths.reduce(0, +) + 2 * (widths.count - 1) > limit { return stacked(cells, width: limit) }
     func line(_ cells: [String]) -> String {
       cells.enumerated().map { column, cell in
         let text = cell.fitted(to: widths[column])
@@ -51,6 +52,17 @@ struct Grid {
       }.joined(separator: "  ")
     }
     return [Terminal.bold(line(columns))] + cells.map(line)
+  }
+
+  /// A paragraph for each row, with a line for each cell that holds something.
+  private func stacked(_ cells: [[String]], width: Int) -> [String] {
+    let indent = (columns.map(\.count).max() ?? 0) + 3
+    let paragraphs = cells.map { row in
+      zip(columns, row).filter { !$1.isEmpty }.map { name, cell in
+        (name + ":" + String(repeating: " ", count: indent - name.count - 1) + cell).fitted(to: width)
+      }
+    }
+    return Array(paragraphs.joined(separator: [""]))
   }
 
   /// Lines of RFC 4180.

@@ -99,7 +99,11 @@ enum Help {
       let indent = (entries.map(\.0.count).max() ?? 0) + 4
       lines += ["", Terminal.bold(title + ":")]
       for (name, text) in entries {
-        for (index, line) in text.wrapped(to: max(20, width - indent)).enumerated() {
+        guard width - indent >= 20 else {
+          lines += ["  " + name] + text.wrapped(to: width - 4).map { "    " + $0 }
+          continue
+        }
+        for (index, line) in text.wrapped(to: width - indent).enumerated() {
           let lead = index == 0 ? "  " + name : ""
           lines.append(lead + String(repeating: " ", count: indent - lead.count) + line)
         }
