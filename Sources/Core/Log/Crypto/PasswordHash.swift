@@ -35,13 +35,12 @@ package enum PasswordHash {
       _ = try make(password)
       return false
     }
-    // Only `errno` tells a wrong password from one that could not be hashed.
-    let failure = inTurn(password) {
-      errno = EINVAL
-      return crypto_pwhash_argon2id_str_verify(hash, $0, $1) == 0 ? 0 : errno == ENOMEM ? ENOMEM : EINVAL
-    }
-    guard failure != ENOMEM else { throw noMemory }
-    return failure == 0
+    if inTurn(password, { crypto_pwhash_argon2id_str_verify(hash, $0, $1) }) == 0 { return true }
+    // libsodium reports a lack of memory as a mismatch, so ask for as much as it did.
+    let room = mmap(nil, cost.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+    guard room != MAP_FAILED else { throw noMemory }
+    munmap(room, cost.bytes)
+    return false
   }
 
   /// Gives `body` the password in NFKC, since keyboards differ in how they spell an accent.

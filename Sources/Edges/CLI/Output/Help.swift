@@ -99,7 +99,7 @@ enum Help {
       let indent = (entries.map(\.0.count).max() ?? 0) + 4
       lines += ["", Terminal.bold(title + ":")]
       for (name, text) in entries {
-        guard width - indent >= 20 else {
+        guard width - indent >= 30 else {
           lines += ["  " + name] + text.wrapped(to: width - 4).map { "    " + $0 }
           continue
         }

@@ -27,10 +27,7 @@ extension ReadConversation {
 extension Context {
   /// The acting user, for a conversation with another, who must exist.
   func correspondent(of other: UserID) throws -> UserID {
-    guard try user() != other else {
-      throw Refusal.invalid("same_user", "Field 'user' must name somebody else.")
-    }
-    try existing(other)
+    try checkPair(user(), other)
     return try user()
   }
 }

@@ -70,12 +70,6 @@ extension DecisionContext {
     return try friends.link(from: user, to: other)
   }
 
-  func checkPair(_ user: UserID, _ other: UserID) throws {
-    guard user != other else { throw Refusal.invalid("same_user", "Field 'user' must name somebody else.") }
-    try existing(user)
-    try existing(other)
-  }
-
   /// The actor, who must have this link with the other.
   fileprivate func actor(having link: FriendLink, with other: UserID) throws -> UserID {
     guard try friends.link(from: user(), to: existing(other)) != link else { return try user() }
