@@ -70,7 +70,7 @@ final class SchemaWalk: Storyline {
       let delivery = MarkMailDelivered(mail: mail.mail)
       choices += [
         [(delivery, .operator), (ResetPassword(token: mail.token, password: "a new one"), .operator)],
-        [(VerifyEmail(token: mail.token), .operator), (ForgetPassword(email: mail.to), .operator)],
+        [(VerifyEmail(token: mail.token), .operator), (RequestPasswordReset(email: mail.to), .operator)],
       ]
     }
     for (command, caller) in book.random.pick(choices) {

@@ -19,7 +19,7 @@ import Testing
   }
 
   private func forget(_ address: String) throws -> OutgoingMail {
-    try book.send(ForgetPassword(email: address), as: .anonymous)
+    try book.send(RequestPasswordReset(email: address), as: .anonymous)
     return try book.receiveMail()
   }
 
@@ -78,7 +78,7 @@ import Testing
     #expect(verify(mistyped) == .forbidden)
     #expect(canLogIn("ada@example.org", "ada's password") && !canLogIn("new@example.org", "ada's password"))
     #expect(book.refusal(RegisterUser(username: "eve", email: "new@example.org"), as: .operator) == .conflict)
-    try book.send(ForgetPassword(email: "new@example.org"), as: .anonymous)
+    try book.send(RequestPasswordReset(email: "new@example.org"), as: .anonymous)
     #expect(try book.query(OutboxQuery()).total == 0)
 
     let toOldAddress = try forget("ada@example.org")
@@ -117,7 +117,7 @@ import Testing
 
   @Test func theOutboxListsTheOldestFirst() throws {
     for user: UserID in ["zoe", "bob", "cyd"] { try book.signUp(user, verified: false) }
-    try book.send(ForgetPassword(email: "nobody@example.org"), as: .anonymous)
+    try book.send(RequestPasswordReset(email: "nobody@example.org"), as: .anonymous)
     #expect(try book.query(OutboxQuery()).items.map(\.user) == ["zoe", "bob", "cyd"])
     let delivered = try book.receiveMail()
     #expect(try book.query(OutboxQuery()).items.map(\.user) == ["bob", "cyd"])

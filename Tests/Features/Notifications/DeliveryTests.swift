@@ -38,10 +38,10 @@ extension TestBook {
 
   try book.store.rebuild([])
   try book.store.folder["cursors"].remove()
-  try book.send(ForgetPassword(email: "ada@example.org"), as: .anonymous)
+  try book.send(RequestPasswordReset(email: "ada@example.org"), as: .anonymous)
   #expect(try await book.mail().map(\.subject) == ["Reset your password"])
 
-  try book.send(ForgetPassword(email: "bob@example.org"), as: .anonymous)
+  try book.send(RequestPasswordReset(email: "bob@example.org"), as: .anonymous)
   book.now = book.now.adding(minutes: 60)
   #expect(try book.query(OutboxQuery()).total == 1)
   #expect(try await book.mail() == [])

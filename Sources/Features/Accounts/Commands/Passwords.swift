@@ -18,7 +18,7 @@ extension ChangePassword {
   }
 }
 
-extension ForgetPassword {
+extension RequestPasswordReset {
   package static let access = Access.anyone
 
   package func decide(in context: DecisionContext) throws {

@@ -171,44 +171,6 @@ extension EraseUser: Decidable {
   }
 }
 
-/// Mails a reset token, if the address is a user's. The answer is the same if it is not.
-public struct ForgetPassword: BookCommand, Equatable {
-  /// What comes back.
-  public typealias Result = Void
-
-  /// The address. It counts as a secret, since it may have no owner whose key could seal it.
-  public var email: String
-
-  /// Creates it from its fields.
-  public init(email: String) {
-    self.email = email
-  }
-}
-
-extension ForgetPassword: Decidable {
-  package static let schema = Schema(
-    "password.forgot",
-    "Mails a reset token, if the address is a user's. The answer is the same if it is not.",
-    [
-      Field(
-        1, "email", .text(length: 1...512, bytes: 512), traits: [.required, .secret],
-        "The address. It counts as a secret, since it may have no owner whose key could seal it.")
-    ])
-
-  @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
-    self.email = try fields.required(1)
-  }
-
-  @usableFromInline
-  package func write(cbor writer: inout ByteWriter) {
-    var fields = FieldWriter(&writer)
-    fields.put(1, self.email, in: &writer)
-    fields.finish(in: &writer)
-  }
-}
-
 /// Lets the actor log in with an identity, which the host must have verified.
 public struct LinkIdentity: BookCommand, Equatable {
   /// What comes back.
@@ -537,6 +499,44 @@ extension RenameUser: Decidable {
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.username, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// Mails a reset token, if the address is a user's. The answer is the same if it is not.
+public struct RequestPasswordReset: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The address. It counts as a secret, since it may have no owner whose key could seal it.
+  public var email: String
+
+  /// Creates it from its fields.
+  public init(email: String) {
+    self.email = email
+  }
+}
+
+extension RequestPasswordReset: Decidable {
+  package static let schema = Schema(
+    "password.forgot",
+    "Mails a reset token, if the address is a user's. The answer is the same if it is not.",
+    [
+      Field(
+        1, "email", .text(length: 1...512, bytes: 512), traits: [.required, .secret],
+        "The address. It counts as a secret, since it may have no owner whose key could seal it.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.email = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.email, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -6,8 +6,8 @@ extension Vocabulary {
   static let accounts = Vocabulary(
     "accounts",
     commands: [
-      ChangeEmail.self, ChangePassword.self, CloseLogin.self, EraseUser.self, ForgetPassword.self,
-      LinkIdentity.self, MarkMailDelivered.self, OpenLogin.self, RegisterUser.self, RenameUser.self,
+      ChangeEmail.self, ChangePassword.self, CloseLogin.self, EraseUser.self, LinkIdentity.self,
+      MarkMailDelivered.self, OpenLogin.self, RegisterUser.self, RenameUser.self, RequestPasswordReset.self,
       ResetPassword.self, SetUserRole.self, UnlinkIdentity.self, UpdateUser.self, VerifyEmail.self,
     ], queries: [OutboxQuery.self],
     events: [

@@ -31,8 +31,8 @@ extension AmendWorkout {
     var new = old
     new.kind = kind ?? old.kind
     new.minutes = minutes ?? old.minutes
-    if let meters { new.meters = meters.value }
-    if let kcal { new.kcal = kcal.value }
+    new.meters = meters.replacing(old.meters)
+    new.kcal = kcal.replacing(old.kcal)
     // The day stays as it was decided, even if the user has moved since, unless the start or the zone is new.
     if let start, start != old.start || context.requestedZone != nil {
       (new.start, new.date) = (start, try context.zone(of: user).date(at: start))
