@@ -3,8 +3,6 @@ import Tallybook
 
 /// The `tally` command line.
 public enum Tally {
-  static let version = "1.0.0"
-
   /// In the order in which `help` lists them.
   static let verbs: [Verb] = [
     .initialize,
@@ -62,7 +60,7 @@ public enum Tally {
     let guess = guess(words, workspace.catalog)
 
     if guess.has("version") {
-      try workspace.output.line("tally \(version)")
+      try workspace.output.line("tally \(tallybookVersion)")
       return .done
     }
     guard let name = guess.operands.first else {

@@ -17,6 +17,8 @@ public enum TallyServer {
       do throws(StartFailure) {
         if words.contains("--help") || words.contains("-h") {
           print(Flag.help)
+        } else if words.contains("--version") {
+          print("tally-server \(tallybookVersion)")
         } else {
           try await serve(Settings(words), features: features)
         }
