@@ -33,7 +33,7 @@ struct Intake {
     let news = commits.filter { $0.end.length > SharedTip(head).length }
     guard !news.isEmpty else { return }
     // What the writer has gathered for the views is good only while the log ends where it left it.
-    if let generation = try? store.linkedGeneration() { try? store.writer.settle(generation, in: store) }
+    if let generation = try? store.linkedGeneration() { try? store.writer.giveWay(generation, in: store) }
 
     let batch = LogBatch(after: head)
     var keys = KeyFile.Changes()

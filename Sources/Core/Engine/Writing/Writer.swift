@@ -96,6 +96,13 @@ final class Writer: @unchecked Sendable {
     store.lock.setViewsLag(false)
   }
 
+  /// Writes the backlog before other nodes' commits come in. That has kept no reader waiting, so the allowance stays.
+  func giveWay(_ generation: Generation, in store: Store) throws {
+    let earned = allowance
+    defer { allowance = earned }
+    try settle(generation, in: store)
+  }
+
   /// Keeps the backlog for the next group, and sends what it has gathered on its way if that is enough.
   private func keep(_ backlog: Backlog) {
     if backlog.records >= allowance * (backlog.isSending ? 4 : 1) || backlog.isFull {
