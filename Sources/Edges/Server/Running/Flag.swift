@@ -27,7 +27,8 @@ struct Flag: Sendable {
 
   static var help: String {
     let lines = all.map { "  \($0.name) \($0.value ?? "")\n      \($0.summary)" }
-    return (["Serves a Tallybook store over HTTP.", ""] + lines).joined(separator: "\n")
+    let version = "  --version\n      Prints the version."
+    return (["Serves a Tallybook store over HTTP.", ""] + lines + [version]).joined(separator: "\n")
   }
 
   static let all = serving + mail + signIn + limits
