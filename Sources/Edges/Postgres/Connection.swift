@@ -24,7 +24,7 @@ final class Connection {
   private var warning: String?
 
   init(to url: String) throws {
-    // The URL comes last, so that it may set any of the others.
+    // The URL may override the settings before it.
     let settings: KeyValuePairs = [
       "connect_timeout": "5", "target_session_attrs": "read-write", "fallback_application_name": "tallybook",
       "dbname": url, "client_encoding": "UTF8",

@@ -50,8 +50,7 @@ package final class Environment: @unchecked Sendable {
     self.durability = durability
     self.identity = identity
     handle = try Self.opened.withLock { opened in
-      var shared =
-        try opened[identity] ?? Shared(handle: Self.open(folder, durability), pin: File(folder.path, .read))
+      var shared = try opened[identity] ?? Shared(folder, durability)
       shared.users += 1
       opened[identity] = shared
       return shared
@@ -62,8 +61,7 @@ package final class Environment: @unchecked Sendable {
     Self.opened.withLock { opened in
       opened[identity]?.users -= 1
       guard opened[identity]?.users == 0 else { return }
-      mdb_env_close(handle)
-      opened[identity] = nil
+      opened.removeValue(forKey: identity)?.close()
     }
   }
 
@@ -190,6 +188,21 @@ package final class Environment: @unchecked Sendable {
     /// Keeps the folder's inode from being given to another while it is a key here.
     let pin: File
     var users = 0
+
+    init(_ folder: Folder, _ durability: Durability) throws {
+      pin = try File(folder.path, .read)
+      handle = try Self.inTurn(pin) { try Environment.open(folder, durability) }
+    }
+
+    func close() { Self.inTurn(pin) { mdb_env_close(handle) } }
+
+    /// Processes take turns to open and close. Otherwise LMDB 0.9.27 to 0.9.31 may destroy the mutexes that another
+    /// is about to use. A backup may lie where nothing can be locked, and goes without.
+    private static func inTurn<Result>(_ folder: File, _ body: () throws -> Result) rethrows -> Result {
+      try? folder.lock()
+      defer { folder.unlock() }
+      return try body()
+    }
   }
 
   /// Opening an environment twice in one process would break its locks.
