@@ -133,12 +133,15 @@ package final class Environment: @unchecked Sendable {
   ///
   /// A flush that has made the file longer must also write the file system's journal, and takes over twice as long.
   package func makeRoom(for size: Int) {
-    var (info, pages, status, descriptor) = (MDB_envinfo(), MDB_stat(), stat(), mdb_filehandle_t())
+    var (info, pages, descriptor) = (MDB_envinfo(), MDB_stat(), mdb_filehandle_t())
     guard size < Self.roomStep / 8, mdb_env_info(handle, &info) == 0, mdb_env_stat(handle, &pages) == 0,
-      mdb_env_get_fd(handle, &descriptor) == 0, fstat(descriptor, &status) == 0
+      mdb_env_get_fd(handle, &descriptor) == 0
     else { return }
-    let (used, length) = ((info.me_last_pgno + 1) * Int(pages.ms_psize), Int(status.st_size))
-    guard used > Self.roomStep, length < used + 2 * size + 16 * Int(pages.ms_psize) else { return }
+    // Not `fstat`: once a file's times have been looked at, Linux updates them at its next write, which slows a commit.
+    let (used, length) = ((info.me_last_pgno + 1) * Int(pages.ms_psize), Int(lseek(descriptor, 0, SEEK_END)))
+    guard used > Self.roomStep, (0..<used + 2 * size + 16 * Int(pages.ms_psize)).contains(length) else {
+      return
+    }
     // Where it fails, the commit makes the file longer itself, or says why it cannot.
     _ = pwrite(
       descriptor, [UInt8](repeating: 0, count: Self.roomStep), Self.roomStep, off_t(max(used, length)))
