@@ -41,7 +41,7 @@ final class XMLStream {
   private static let deepest = 100
   private static let longestToken = 4 << 20
 
-  private let parser = XML_ParserCreate("UTF-8")
+  private let parser: XML_Parser?
   private let stream: TextStream
   private let handler: any XMLHandler
   private let root: String
@@ -60,6 +60,8 @@ final class XMLStream {
     self.root = root
     stream = try file.text(choose: choose)
     pending = try XMLProlog.skip(in: stream, to: root)
+    // Last, since `deinit` does not run if the initializer throws before each property has a value.
+    parser = XML_ParserCreate("UTF-8")
     if try !file.isCompressed { try refuseIfCutShort(file) }
 
     XML_SetUserData(parser, Unmanaged.passUnretained(self).toOpaque())
