@@ -7,7 +7,7 @@ extension AwardPoints {
   package static let access = Access.staff
 
   package func decide(in context: DecisionContext) throws {
-    guard board != .health, board != .focus else {
+    guard board.isRunByStaff else {
       throw Refusal.invalid("earned_board", "Field 'board' must be 'custom:NAME' or 'show:SHOW'.")
     }
     try context.existing(user)
