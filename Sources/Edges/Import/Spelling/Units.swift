@@ -69,17 +69,3 @@ extension HealthMetric {
 extension String {
   var words: [String] { split(separator: " ").map(String.init) }
 }
-
-extension WorkoutKind {
-  /// The kind that an app's name for a sport means, such as `trail_running` or `MountainBikeRide`.
-  init?(sport: String) {
-    let name = sport.folded
-    let stems: KeyValuePairs<WorkoutKind, String> = [
-      .other: "other motor ebik ebiking horse ski wheelchair drive driving", .hike: "hik trekking",
-      .run: "run jog", .walk: "walk", .cycle: "cycl biking bike ride mtb", .swim: "swim",
-      .strength: "strength weight", .yoga: "yoga", .meditation: "meditat mindful",
-    ]
-    guard let match = stems.first(where: { $1.words.contains { name.contains($0) } }) else { return nil }
-    self = match.key
-  }
-}

@@ -53,6 +53,16 @@ import Testing
       clock("2026-03-29T03:30:00", offset: nil).moment(in: madrid) == Timestamp("2026-03-29T01:30:00Z"))
   }
 
+  @Test(arguments: [
+    (WorkoutKind.cycle, "Ride MountainBikeRide racebike exercise_bike mtb touringbicycle HandCycling"),
+    (.run, "trail_running VirtualRun jogging"),
+    (.other, "EBikeRide EMountainBikeRide e_racebike e_mtb e_touringbicycle motorcycling WheelchairRunPace"),
+    (.other, "SwimBikeRun swimrun Triathlon multi_sport"),
+  ])
+  func aSportCountsForItsOwnDistance(kind: WorkoutKind, sports: String) {
+    for sport in sports.words { #expect(WorkoutKind(sport: sport) == kind, "\(sport)") }
+  }
+
   @Test func entitiesAreDecodedOnce() {
     let text = "&quot;&#039;&#x1F345;&prime;&Prime;&Omicron;&amacr;&#146;&amp;lt; R&D; &#xD800; &"
     #expect(HTMLText.decodingEntities(text) == "\"'🍅′″Οā’&lt; R&D; &#xD800; &")
