@@ -2,6 +2,8 @@ import TallybookPostgres
 import TallybookTesting
 import Testing
 
+@testable import TallybookEngine
+
 @Suite(.needsPostgres, .timeLimit(.minutes(10))) struct NodeTests {
   private let nodes: Nodes
 
@@ -53,6 +55,27 @@ import Testing
       try store.prepareViews()
       #expect(try store.users() == 1300 && store.auditReplay().isEmpty)
     }
+  }
+
+  @Test func aStreamingWriterTakesInAnErasureAndForgetsTheKey() throws {
+    let (writer, other) = try (nodes.store("a"), nodes.store("b"))
+    func stream(_ user: String, as name: String) throws -> Outcome {
+      let request = try Request(
+        RegisterUser(user: UserID(user), username: name), Envelope(.operator, id: user))
+      return try writer.perform([request], expectingMore: true)[0].get()
+    }
+    _ = try stream("ada", as: "Ada")
+    #expect(#expect(throws: Refusal.self) { try stream("ada", as: "Lovelace") }?.code == .conflict)
+    try other.register("bob")
+    _ = try other.perform(EraseUser(user: "ada"), Envelope(.operator))
+    try writer.follow()
+    #expect(try writer.writer.hasBacklog && writer.currentGeneration().read { try $0.mark.position } == 0)
+
+    // Only the key could tell this from the first command with its id.
+    #expect(try stream("ada", as: "Lovelace").isDuplicate)
+    #expect(#expect(throws: Refusal.self) { try stream("cyd", as: "Bob") }?.code == .conflict)
+    #expect(try stream("dee", as: "Ada").position == 4)
+    #expect(try writer.users() == 2 && writer.auditReplay().isEmpty)
   }
 
   @Test func aCommitIsAnnouncedToThoseWhoWaitForItsBook() throws {

@@ -54,7 +54,10 @@ extension Store {
       try node.checkRunning()
       // While this process writes, the commits are its own.
       if try node.isWriting || announced ?? .max <= tip.length { return true }
-      if try node.follow(into: self, on: session) || node.trouble != nil, !node.isClosed {
+      // A writer with a backlog has folded the news onto it, and will write the views itself.
+      if try node.follow(into: self, on: session) || node.trouble != nil, !node.isClosed,
+        try !lock.holding({ writer.hasBacklog })
+      {
         try updateViews()
         bell.ring()
         snapshotIfDue(at: try position)

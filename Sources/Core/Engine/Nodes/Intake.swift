@@ -32,8 +32,6 @@ struct Intake {
     // Another thread or process may have been quicker.
     let news = commits.filter { $0.end.length > SharedTip(head).length }
     guard !news.isEmpty else { return }
-    // What the writer has gathered for the views is good only while the log ends where it left it.
-    if let generation = try? store.linkedGeneration() { try? store.writer.giveWay(generation, in: store) }
 
     let batch = LogBatch(after: head)
     var keys = KeyFile.Changes()
@@ -48,6 +46,7 @@ struct Intake {
       }
       try store.keys.adopt(keys)
     }
+    try? store.writer.takeIn(after: head, through: end.mark, changingKeys: keys.keys, in: store)
   }
 
   private func divergence(_ what: String) -> StoreError {

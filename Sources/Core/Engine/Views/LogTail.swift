@@ -33,13 +33,14 @@ final class LogTail: @unchecked Sendable {
   private var frontier: MerkleFrontier
   private var ahead: Result<Passage, any Error>?
 
-  init(_ store: Store, from mark: LogMark, to target: LogMark) throws {
+  /// `keys` is the tail's alone until it has given its last passage.
+  init(_ store: Store, from mark: LogMark, to target: LogMark, keys: KeyRing) throws {
     guard mark.position <= target.position, mark.receipts <= target.receipts,
       case let frontier = try store.log.read({ try $0.frontier(at: mark.position) }),
       frontier.root == mark.root
     else { throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position) }
     (self.store, self.target, self.mark, self.frontier) = (store, target, mark, frontier)
-    reader = EventReader(catalog: store.catalog, keys: KeyRing(store.keys))
+    reader = EventReader(catalog: store.catalog, keys: keys)
   }
 
   /// Nil after the last.

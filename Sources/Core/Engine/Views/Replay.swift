@@ -29,25 +29,36 @@ struct Replay {
   func fill(through target: LogMark) throws {
     let backlog = Backlog(generation, at: try generation.read { try $0.mark }, isPrivate: true)
     guard backlog.base != target else { return }
-    let (tail, keys) = (try LogTail(store, from: backlog.base, to: target), KeyRing(store.keys))
     let queue = DispatchQueue(label: "tallybook.replay")
-    while let passage = try tail.next() {
-      try generation.draft(over: backlog.rows) { try fold(passage, into: $0, keys, toward: target) }
-      backlog.end = passage.end
+    try extend(backlog, through: target, openingWith: KeyRing(store.keys)) {
       if !backlog.isSending { try backlog.landing.get() }
-      if backlog.records >= Self.parcelLength && !backlog.isSending || backlog.isFull || passage.end == target
+      if backlog.records >= Self.parcelLength && !backlog.isSending || backlog.isFull || backlog.end == target
       {
         try backlog.landing.get()
         try backlog.send(on: queue)
       }
     }
-    try keys.destroyRetired()
     try backlog.landing.get()
+  }
+
+  /// Folds from where a backlog ends into its rows. If that throws, neither it nor `opening` may be used again.
+  func extend(
+    _ backlog: Backlog, through target: LogMark, openingWith opening: KeyRing,
+    afterEachPassage: () throws -> Void = {}
+  ) throws {
+    let (tail, keys) = (try LogTail(store, from: backlog.end, to: target, keys: opening), KeyRing(store.keys))
+    while let passage = try tail.next() {
+      try generation.draft(over: backlog.rows) { try fold(passage, into: $0, keys, toward: target) }
+      backlog.end = passage.end
+      try afterEachPassage()
+    }
+    try keys.destroyRetired()
   }
 
   /// Folds as much as a slice holds. Gives the keys, of which those of the users erased in it are retired.
   func foldSlice(into views: ViewState, toward target: LogMark) throws -> KeyRing {
-    let (tail, keys) = (try LogTail(store, from: views.mark, to: target), KeyRing(store.keys))
+    let tail = try LogTail(store, from: views.mark, to: target, keys: KeyRing(store.keys))
+    let keys = KeyRing(store.keys)
     while views.transaction.pendingSize < Backlog.sizeLimit, let passage = try tail.next() {
       try fold(passage, into: views, keys, toward: target)
       try views.setMark(passage.end)

@@ -11,7 +11,7 @@ final class Writer: @unchecked Sendable {
   private static let backlogLimit = 1 << 15
 
   private var keys: KeyRing?
-  /// The end of the log after this writer's last commit. Any other end means that somebody else wrote.
+  /// The end of the log after this writer's last commit or intake. Any other end means that somebody else wrote.
   private var lastMark: LogMark?
   private var backlog: Backlog?
   /// How many events the backlog may gather. It drops to none once that has kept somebody waiting.
@@ -96,11 +96,23 @@ final class Writer: @unchecked Sendable {
     store.lock.setViewsLag(false)
   }
 
-  /// Writes the backlog before other nodes' commits come in. That has kept no reader waiting, so the allowance stays.
-  func giveWay(_ generation: Generation, in store: Store) throws {
-    let earned = allowance
-    defer { allowance = earned }
-    try settle(generation, in: store)
+  /// Whether it has put off writing the views, and will see to them itself.
+  var hasBacklog: Bool { backlog != nil }
+
+  /// Folds other nodes' commits, which have just been appended after `base`, onto the backlog if there is one.
+  /// Writers that take turns so keep their rows and keys at hand. If it throws, the next to need the views folds all.
+  func takeIn(
+    after base: LogHead, through end: LogMark, changingKeys slots: some Sequence<Int>, in store: Store
+  ) throws {
+    guard hasBacklog, let generation = try store.linkedGeneration(),
+      let backlog = try takeBacklog(for: generation, head: base), store.lock.viewsLag
+    else { return }
+    try store.checkCanWrite(generation)
+    let keys = try keyRing(at: base, generation, store)
+    slots.forEach(keys.forget)
+    try Replay(store: store, generation: generation).extend(backlog, through: end, openingWith: keys)
+    lastMark = end
+    keep(backlog)
   }
 
   /// Keeps the backlog for the next group, and sends what it has gathered on its way if that is enough.

@@ -69,6 +69,9 @@ package final class KeyRing {
     }
   }
 
+  /// Has a key read anew, since another has made or destroyed it.
+  package func forget(slot: Int) { known.forget(slot) }
+
   /// Says that a key will soon be needed.
   package func expect(slot: Int) { known.prefetch(slot) }
 
