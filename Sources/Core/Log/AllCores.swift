@@ -1,19 +1,22 @@
 import Dispatch
 
 extension Range<Int> {
-  /// Maps on all cores. `transform` must change nothing that it shares.
-  func mapOnAllCores<Value>(_ transform: (Int) -> Value) -> [Value] {
+  /// Maps on all cores, one of which first does `work`. `transform` must change nothing that it shares.
+  func mapOnAllCores<Value>(_ transform: (Int) -> Value, meanwhile work: () -> Void) -> [Value] {
     let share = 64
     return withoutActuallyEscaping(transform) { transform in
-      Array(unsafeUninitializedCapacity: count) { values, filled in
-        // Each share of the values is written by one thread.
-        nonisolated(unsafe) let (values, transform) = (values, transform)
-        DispatchQueue.concurrentPerform(iterations: (count + share - 1) / share) { part in
-          for index in part * share..<Swift.min(count, (part + 1) * share) {
-            values.initializeElement(at: index, to: transform(lowerBound + index))
+      withoutActuallyEscaping(work) { work in
+        Array(unsafeUninitializedCapacity: count) { values, filled in
+          // Each share of the values is written by one thread, and one does the work.
+          nonisolated(unsafe) let (values, transform, work) = (values, transform, work)
+          DispatchQueue.concurrentPerform(iterations: 1 + (count + share - 1) / share) { part in
+            guard part > 0 else { return work() }
+            for index in (part - 1) * share..<Swift.min(count, part * share) {
+              values.initializeElement(at: index, to: transform(lowerBound + index))
+            }
           }
+          filled = count
         }
-        filled = count
       }
     }
   }

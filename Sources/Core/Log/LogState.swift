@@ -56,6 +56,7 @@ package struct LogState {
   /// Visits events from `first` to `last` until `visit` returns false. Each is checked by itself.
   ///
   /// `onAllCores` is for a long walk that goes to its end, and beside which nothing else has work to do.
+  /// `visit` is then called in order, but on any thread.
   package func scan(
     from first: Int, through last: Int, onAllCores: Bool = false,
     _ visit: (LogRecord, _ leaf: Digest) throws -> Bool
@@ -66,22 +67,32 @@ package struct LogState {
         return try visit(record, leaf)
       }
     }
+    // Each stretch is decoded while the one before is visited. Its faults wait for their turn.
+    var earlier: [Result<(record: LogRecord, leaf: Digest), any Error>] = []
+    func visitEarlier() throws -> Bool {
+      try earlier.allSatisfy { decoded in
+        let (record, leaf) = try decoded.get()
+        return try visit(record, leaf)
+      }
+    }
     for start in stride(from: first, through: last, by: 1024) {
-      var rows: [Checked] = []
+      var (rows, wantsMore) = ([Checked](), Result<Bool, any Error>.success(true))
       let reading = Result {
         try scanRows(from: start, through: min(start + 1023, last)) { _, row in
           rows.append(row)
           return true
         }
       }
-      for decoded in rows.indices.mapOnAllCores({ index in
+      let decoded = rows.indices.mapOnAllCores { index in
         Result { try decode(rows[index], at: .event(start + index)) }
-      }) {
-        let (record, leaf) = try decoded.get()
-        guard try visit(record, leaf) else { return }
+      } meanwhile: {
+        wantsMore = Result(catching: visitEarlier)
       }
-      try reading.get()
+      guard try wantsMore.get() else { return }
+      earlier = decoded
+      if case .failure(let fault) = reading { earlier.append(.failure(fault)) }
     }
+    _ = try visitEarlier()
   }
 
   private func scanRows(from first: Int, through last: Int, _ visit: (Int, Checked) throws -> Bool) throws {

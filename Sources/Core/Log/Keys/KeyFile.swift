@@ -137,10 +137,11 @@ package final class KeyFile: Sendable {
 extension KeyFile.Slot {
   /// Nil if the bytes fail their checksum.
   fileprivate init?(_ bytes: [UInt8]) {
-    guard bytes.count == KeyFile.slotSize, Digest(of: Array(bytes[..<98])).bytes.starts(with: bytes[98...]),
-      let state = State(rawValue: bytes[0])
+    guard bytes.count == KeyFile.slotSize, let state = State(rawValue: bytes[0]),
+      bytes[..<98].withUnsafeBytes(Digest.init(of:)).withBytes({ $0.starts(with: bytes[98...]) })
     else { return nil }
     let name = String(decoding: bytes[2..<66].prefix(Int(bytes[1])), as: UTF8.self)
-    self.init(state: state, name: name, key: SecretKey(words: SIMD32(bytes[66..<98])))
+    let key = bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: 66, as: SIMD32<UInt8>.self) }
+    self.init(state: state, name: name, key: SecretKey(words: key))
   }
 }
