@@ -11,15 +11,17 @@ package struct Fields {
   /// With a schema that is keyed by name, the keys are its names, and those that it lacks are passed over.
   package init(_ reader: inout ByteReader, of schema: Schema? = nil) throws {
     bytes = reader.bytes
+    var seen = 0
     for _ in 0..<(try reader.readCount(.map)) {
       guard let number = try Self.readKey(&reader, of: schema) else {
         try reader.skipItem()
         continue
       }
-      guard (1...Self.limit).contains(number), offsets[number] == 0,
+      guard (1...Self.limit).contains(number), seen & 1 &<< number == 0,
         let offset = UInt32(exactly: reader.offset)
       else { throw Malformed("field \(number) is unknown or repeated") }
-      offsets[number] = offset
+      seen |= 1 &<< number
+      offsets.set(lane: number, to: offset)
       try reader.skipItem()
     }
   }

@@ -42,7 +42,7 @@ private struct Validator: ~Copyable {
         continue
       }
       if places[index] >= 0 { reject("repeated_field", "Field '\(name(member.name))' is given twice.") }
-      places[index] = Int32(truncatingIfNeeded: place)
+      places.set(lane: index, to: Int32(truncatingIfNeeded: place))
     }
 
     var fields = FieldWriter(&output)

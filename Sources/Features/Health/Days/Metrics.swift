@@ -43,7 +43,7 @@ struct PerMetric: TableValue, Equatable {
 
   subscript(metric: HealthMetric) -> Int {
     get { numbers[metric.index] }
-    set { numbers[metric.index] = newValue }
+    set { numbers.set(lane: metric.index, to: newValue) }
   }
 
   /// The number, where it counts thousandths.
@@ -55,7 +55,7 @@ struct PerMetric: TableValue, Equatable {
   init(row reader: inout ByteReader) throws {
     let present = try Int(cbor: &reader)
     for index in HealthMetric.all.indices where present & 1 << index != 0 {
-      numbers[index] = try Int(cbor: &reader)
+      numbers.set(lane: index, to: try Int(cbor: &reader))
     }
   }
 
