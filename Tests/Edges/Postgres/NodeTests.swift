@@ -65,7 +65,7 @@ import Testing
       return try writer.perform([request], expectingMore: true)[0].get()
     }
     _ = try stream("ada", as: "Ada")
-    #expect(#expect(throws: Refusal.self) { try stream("ada", as: "Lovelace") }?.code == .conflict)
+    #expect(#expect(throws: Refusal.self) { try stream("ada", as: "Lovelace") }?.code == .idReused)
     try other.register("bob")
     _ = try other.perform(EraseUser(user: "ada"), Envelope(.operator))
     try writer.follow()
