@@ -150,7 +150,13 @@ package final class Store: Sendable {
           snapshotIfDue(at: last.position)
         }
       } catch {
-        replies += requests[first..<end].map { $0.isCommand ? .failure(Refusal(error)) : answer([$0])[0] }
+        replies += repeatElement(.failure(Refusal(error)), count: end - first)
+      }
+      // A commit that fails takes the queries among its commands with it, though they need none.
+      for index in first..<replies.count where !requests[index].isCommand {
+        if case .failure(let refusal) = replies[index], refusal.code == .unavailable {
+          replies[index] = answer(requests[index...index])[0]
+        }
       }
     }
     return replies

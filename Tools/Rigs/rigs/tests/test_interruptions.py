@@ -68,5 +68,14 @@ class Failures(StoreTest):
         step = Step(("run", "-"), self.author.commands(40).lines)
         self.fail_each(step, ["full"], "write", VIEWS, slice(1))
 
+    def test_queries_among_commands_that_fail_are_answered(self):
+        lines = [line for command in self.author.commands(0).lines for line in (command, GLANCE)]
+        step = Step(("run", "-", "--batch", "1"), tuple(lines))
+        for number in self.numbers(step, "flush", LOG):
+            with self.subTest(number=number), self.tally.elsewhere(copying=True) as copy:
+                replies = copy.on(fault="once", at=number).run(*step.words, lines=lines).replies
+                self.assertEqual(replies[-2]["error"]["code"], "unavailable")
+                self.assertEqual([reply["ok"] for reply in replies[1::2]], [True] * (len(lines) // 2))
+
     def test_the_flush_that_puts_a_backup_in_place(self):
         self.fail_each(verb("backup backup"), ["once", "dead"], "flush", "root")
