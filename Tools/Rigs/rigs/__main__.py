@@ -11,7 +11,7 @@ from .tally import REPOSITORY, Broken, Tally, workshop
 
 # Each with the number of rounds in its long mode.
 RIGS: dict[str, tuple[Callable[[Tally, int], Counter[str]], int]] = {
-    "kills": (kills.run, 26),
+    "kills": (kills.run, 36),
     "power-cuts": (power_cuts.run, 50),
     "failing-disks": (failing_disks.run, failing_disks.SHARES),
     "damage": (damage.run, 67),
