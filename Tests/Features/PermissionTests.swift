@@ -2,15 +2,28 @@ import Tallybook
 import TallybookTesting
 import Testing
 
+private let permissions = Folder.repository["Tests/Features/Permissions"]
 private let users = ["member", "attendee", "organizer", "admin"]
 private let callers: [Caller] = [.anonymous] + users.map { .user(UserID($0)) } + [.operator]
 
 private func lines(of file: String) throws -> [String] {
-  try #require(Folder.repository["Tests/Features/Permissions"].text(of: file))
+  try #require(permissions.text(of: file))
     .split(separator: "\n").filter { !$0.hasPrefix("#") }.map(String.init)
 }
 
-/// A line of the table: what each caller gets, then the name and the fields of what they send.
+/// A line of a table: what each caller gets, then the name and the fields of what they send.
+/// Each cell is really sent, to the book of stage.txt.
+///
+/// The columns are: anonymous, member, attendee, organizer, admin, operator.
+///
+///     y  accepted
+///     -  forbidden, or for the anonymous caller unauthenticated
+///     f  forbidden, also for the anonymous caller
+///     n  not_found: to this caller it does not exist
+///     i  invalid: only a user can do it
+///
+/// `$me` is the caller, or for the first and last columns the member. "owner" is a stranger to all, and "pal" a
+/// friend.
 private struct Permission {
   let marks: String
   let name: String
@@ -51,12 +64,14 @@ private func mark(of refusal: Refusal?, for caller: Caller) -> String {
 @Suite(.cheapPasswords) struct PermissionTests {
   private let table: [Permission]
 
-  init() throws { table = try lines(of: "table.txt").map(Permission.init) }
+  init() throws {
+    table = try permissions["Tables"].entries.flatMap { try lines(of: "Tables/" + $0) }.map(Permission.init)
+  }
 
   @Test func everyCommandAndQueryHasARow() {
     let catalog = Catalog(Feature.standard)
     let missing = Set(catalog.commands.keys).union(catalog.queries.keys).subtracting(table.map(\.name))
-    #expect(missing.sorted() == [], "Say who may use them in Tests/Features/Permissions/table.txt.")
+    #expect(missing.sorted() == [], "Say who may use them in Tests/Features/Permissions/Tables.")
   }
 
   @Test func eachCallerGetsWhatTheTableSays() throws {

@@ -85,7 +85,9 @@ class DescriptionTests(unittest.TestCase):
             if answer.status_code == 200:
                 accepted.add(path)
 
-        rows = [line.replace("$me", "admin").split(maxsplit=7)[6:] for line in lines_of("table.txt")]
+        tables = sorted((PERMISSIONS / "Tables").iterdir())
+        lines = [line for table in tables for line in lines_of(table)]
+        rows = [line.replace("$me", "admin").split(maxsplit=7)[6:] for line in lines]
         for name, fields in rows:
             if (path := f"/v1/queries/{name}") in paths:
                 call("GET", path, query=json.loads(fields))

@@ -204,8 +204,9 @@ package final class Store: Sendable {
     guard let preparation = request.preparation else { return }
     // A password may have been set on another node a moment ago.
     refresh()
-    request.prepared = try preparation(
-      Lookup { [envelope = request.envelope] in try self.read(as: envelope, $0) })
+    let lookup = Lookup { [envelope = request.envelope] in try self.read(as: envelope, $0) }
+    // Deciding gives a rejected caller their refusal, or the first answer to a command that they repeat.
+    request.prepared = try lookup.read(request.admitsCaller) ? preparation(lookup) : ()
   }
 
   package func read<Result>(as envelope: Envelope, _ body: (Context) throws -> Result) throws -> Result {

@@ -1,6 +1,7 @@
 /// Why a command or a query was not carried out. A refused command leaves no trace.
 public struct Refusal: Error, Hashable, Sendable {
-  /// The kind of a refusal. Where several apply, the one that is listed first is given.
+  /// The kind of a refusal. Where several apply, the one that is listed first is given, except that a
+  /// caller whom `access` rejects is told only that.
   @nonexhaustive
   public enum Code: String, CaseIterable, Sendable {
     /// The input is past a limit.

@@ -1,10 +1,12 @@
 import TallybookEngine
 
 extension Feature {
-  /// Users, their profiles and roles, and how they log in.
+  /// Users, their profiles and roles, how they log in, and who is muted or banned.
   package static let accounts = Feature(
     .accounts,
     projections: [
       Accounts.self, Profiles.self, UserDirectory.self, Credentials.self, Tokens.self, Outbox.self,
-    ])
+      Sanctions.self,
+    ],
+    due: { try $0.liftExpiredBans() }, gate: { user, context in try context.ban(of: user) })
 }

@@ -3,5 +3,5 @@ import TallybookEngine
 extension Feature {
   /// Posts, comments and reactions, interest groups, direct messages, and their moderation.
   package static let feeds = Feature(
-    .feeds, projections: [Feeds.self, Groups.self, Mutes.self, Conversations.self])
+    .feeds, projections: [Feeds.self, Groups.self, Conversations.self])
 }

@@ -51,26 +51,26 @@ public struct Access: Sendable {
     return access
   }
 
-  /// Why the caller may not go on. An anonymous one is refused outright, and so learns nothing more.
-  func objection(to name: @autoclosure () -> String, in context: Context) throws -> Refusal? {
+  /// Throws unless the caller may go on. It runs before any of a command's or query's own code.
+  func check(_ name: @autoclosure () -> String, in context: Context) throws {
     switch context.caller {
-    case .operator: return nil
-    case .anonymous:
-      guard admitsAnonymous else {
-        throw Refusal.loginRequired(for: name())
-      }
-      return nil
-    case .display:
-      guard admitsDisplays else { throw Refusal.notForDisplay }
-      return nil
+    case .operator: break
+    case .anonymous: guard admitsAnonymous else { throw Refusal.loginRequired(for: name()) }
+    case .display: guard admitsDisplays else { throw Refusal.notForDisplay }
     case .user(let user):
       guard try context.userExists(user) else {
-        return .notFound("unknown_actor", "There is no user '\(user)' to act as.")
+        throw Refusal.notFound("unknown_actor", "There is no user '\(user)' to act as.")
       }
-      return try admits(user, context) ? nil : .forbidden("not_permitted", "\(name()) is for \(description).")
+      for gate in context.views.catalog.gates { if let refusal = try gate(user, context) { throw refusal } }
+      guard try admits(user, context) else {
+        throw Refusal.forbidden("not_permitted", "\(name()) is for \(description).")
+      }
     }
   }
 }
+
+/// Gives the refusal for a user who may use no command or query at all, such as one who is banned.
+package typealias Gate = @Sendable (UserID, Context) throws -> Refusal?
 
 extension Refusal {
   package static func loginRequired(for name: String) -> Refusal {
@@ -81,13 +81,4 @@ extension Refusal {
     "not_for_display",
     "A display reads its show's wall, board and open question. One that was added with 'results' also reads "
       + "the show, its sponsors and its closed questions.")
-}
-
-extension Refusal? {
-  /// Runs `body`. If there is an objection, throws it, unless `body` finds a refusal that outranks it.
-  func unlessOutranked<Result>(by body: () throws -> Result) throws -> Result {
-    guard let objection = self else { return try body() }
-    do { _ = try body() } catch let refusal as Refusal { throw objection.preceding(refusal) }
-    throw objection
-  }
 }

@@ -3,6 +3,7 @@
 /// Sendable because nothing in it changes after `init`.
 package final class Catalog: @unchecked Sendable {
   let features: [Feature]
+  let gates: [Gate]
   package private(set) var commands: [String: any Decidable.Type] = [:]
   package private(set) var queries: [String: any Answerable.Type] = [:]
   /// In the order of folding; the first is the engine's own.
@@ -21,6 +22,7 @@ package final class Catalog: @unchecked Sendable {
   /// Features come after those that they build on.
   package init(_ features: [Feature]) {
     self.features = [.core] + features
+    gates = features.compactMap(\.gate)
     mistakes = features.flatMap(\.adapters).compactMap { $0.mistake }
     for feature in self.features {
       for command in feature.vocabulary.commands {

@@ -7,8 +7,6 @@ public final class DecisionContext: Context {
   /// The clock, whatever `at` the command names. What expires goes by this.
   public let recordedAt: Timestamp
   private let group: CommitGroup
-  /// Why the command will be refused, whatever it decides.
-  @exclusivity(unchecked) var objection: Refusal?
 
   init(_ request: Request, in group: CommitGroup) {
     prepared = request.prepared
@@ -28,7 +26,6 @@ public final class DecisionContext: Context {
   package func emit(_ event: some Foldable) throws { try emit(stored: event) }
 
   private func emit(stored event: some Foldable) throws {
-    if let objection { throw objection }
     try group.emit(event, in: self)
   }
 

@@ -5,6 +5,7 @@ public struct Feature: Sendable {
   let projections: [any Projection.Type]
   let due: (@Sendable (DecisionContext) throws -> Void)?
   let rewording: Rewording?
+  let gate: Gate?
   private(set) var adapters: [any Adapter.Type] = []
 
   /// A feature of your own. A book that is opened with it refuses to open if one of these types is unfit.
@@ -30,12 +31,13 @@ public struct Feature: Sendable {
 
   package init(
     _ vocabulary: Vocabulary, projections: [any Projection.Type] = [],
-    due: (@Sendable (DecisionContext) throws -> Void)? = nil, rewording: Rewording? = nil
+    due: (@Sendable (DecisionContext) throws -> Void)? = nil, rewording: Rewording? = nil, gate: Gate? = nil
   ) {
     self.vocabulary = vocabulary
     self.projections = projections
     self.due = due
     self.rewording = rewording
+    self.gate = gate
   }
 }
 

@@ -112,7 +112,6 @@ struct Round {
 
 extension Answerable {
   fileprivate func checkAccess(in context: Context) throws {
-    guard let objection = try Self.access.objection(to: Self.schema.name, in: context) else { return }
-    _ = try Optional(objection).unlessOutranked { try answer(in: context) }
+    try Self.access.check(Self.schema.name, in: context)
   }
 }

@@ -106,6 +106,13 @@ package struct Request: Sendable {
   /// The work that has yet to be done before the lock is taken.
   package var preparation: Preparation? { parts.preparation }
 
+  /// Whether the command's `access` lets its caller in.
+  func admitsCaller(in context: Context) throws -> Bool {
+    guard case .command(let command, _) = body else { return true }
+    do { try type(of: command).access.check("", in: context) } catch is Refusal { return false }
+    return true
+  }
+
   var errand: Errand? {
     guard let kind = parts.kind, let user = parts.envelope.caller.user else { return nil }
     return Errand(kind, about: user.rawValue)

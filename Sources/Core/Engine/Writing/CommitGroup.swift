@@ -90,21 +90,22 @@ final class CommitGroup {
   {
     let (id, sender) = (request.envelope.commandID, request.envelope.sender)
     let context = DecisionContext(request, in: self)
-    var objection = try Command.access.objection(to: Command.schema.name, in: context)
     if let slot = try request.envelope.caller.user.flatMap(views.roster.slot(of:)) { keys.expect(slot: slot) }
-    if let id, let address = try views.roster.receipt(for: id, from: sender) {
-      let first = try records.with(address) { try Command.repeating($0, content: content, keys: keys) }
-      if let first { return first }
-      objection = .idReused(id.description)
+    // A repeat gets its first answer, even if the caller's rights or the clock have changed since.
+    let receipt = try id.flatMap { try views.roster.receipt(for: $0, from: sender) }
+    if let receipt,
+      let first = try records.with(receipt, { try Command.repeating($0, content: content, keys: keys) })
+    {
+      return first
     }
-    // Only now, so that a repeat gets its first answer even if the clock has gone back since.
+    try Command.access.check(Command.schema.name, in: context)
+    if let id, receipt != nil { throw Refusal.idReused(id.description) }
     try request.envelope.checkTime(clock: clock)
-    context.objection = objection
 
     drafts.begin()
     var isAccepted = false
     defer { if !isAccepted { drafts.abandon() } }
-    let result = try Command.boxed(objection.unlessOutranked { try command.decide(in: context) })
+    let result = try Command.boxed(command.decide(in: context))
     let claim = try id.map { id in
       let slots = try drafts.firstSlots ?? command.slotsOfNamedUsers(request.envelope.caller, views.roster)
       return try Receipt.Claim(
@@ -124,8 +125,7 @@ final class CommitGroup {
 
 extension Answerable {
   func outcome(in context: Context, at position: Int) throws -> Outcome {
-    let objection = try Self.access.objection(to: Self.schema.name, in: context)
-    let result = try objection.unlessOutranked { try answer(in: context) }
-    return Outcome(position: position, isDuplicate: false, events: 0, result: result)
+    try Self.access.check(Self.schema.name, in: context)
+    return Outcome(position: position, isDuplicate: false, events: 0, result: try answer(in: context))
   }
 }

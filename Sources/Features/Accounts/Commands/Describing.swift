@@ -13,11 +13,13 @@ extension UpdateUser {
     let update = UserUpdated(
       user: try context.user(), homeZone: homeZone, language: language, healthVisibility: healthVisibility,
       givenName: givenName, familyName: familyName, birthdate: birthdate, sex: sex, weightKg: weightKg,
-      heightCm: heightCm, job: job, about: about, links: links, photo: photo, interests: interests)
+      heightCm: heightCm, job: job, about: about, links: links, photo: photo, interests: interests,
+      focusVisibility: focusVisibility)
     let before = try (context.accounts.existing(update.user), context.profiles.details(of: update.user))
     var after = before
     after.0.apply(update)
     after.1.apply(update)
+    if after.1.publishesMore(than: before.1) { try context.checkNotMuted() }
     if after != before { try context.emit(update) }
   }
 }

@@ -18,6 +18,7 @@ extension OpenLogin {
         throw Refusal.invalid(
           "bad_login", "Give either 'login' and 'password', or 'provider', 'subject' and perhaps 'username'.")
       }
+    if let ban = try context.ban(of: user) { throw ban }
     guard try context.credentials.of(user).email?.isVerified != false else {
       throw Refusal.forbidden("email_unverified", "Verify the address first, or reset the password.")
     }

@@ -41,6 +41,7 @@ extension RenameUser {
     try Username.validate(username)
     let user = try context.user()
     guard try context.accounts.username(of: user) != username else { return }
+    try context.checkNotMuted()
     try context.checkFree(username: username, for: user)
     try context.emit(UserRenamed(user: user, username: username))
   }

@@ -2,6 +2,47 @@
 
 import TallybookEngine
 
+/// Ends a user's logins, refuses new ones, and takes them off boards, raffles and screens.
+public struct BanUser: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The user.
+  public var user: UserID
+  /// When the ban ends. Without it, the ban lasts until it is lifted.
+  public var until: Timestamp?
+
+  /// Creates it from its fields.
+  public init(user: UserID, until: Timestamp? = nil) {
+    self.user = user
+    self.until = until
+  }
+}
+
+extension BanUser: Decidable {
+  package static let schema = Schema(
+    "user.ban", "Ends a user's logins, refuses new ones, and takes them off boards, raffles and screens.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "until", .time, "When the ban ends. Without it, the ban lasts until it is lifted."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.until = try fields.optional(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.until, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Mails a token to the actor's new address. The old one holds until the new one is verified.
 public struct ChangeEmail: BookCommand, Equatable {
   /// What comes back.
@@ -245,6 +286,47 @@ extension MarkMailDelivered: Decidable {
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.mail, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// Stops every text of a user's that would reach others, for a time.
+public struct MuteUser: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The user.
+  public var user: UserID
+  /// When they may write again.
+  public var until: Timestamp
+
+  /// Creates it from its fields.
+  public init(user: UserID, until: Timestamp) {
+    self.user = user
+    self.until = until
+  }
+}
+
+extension MuteUser: Decidable {
+  package static let schema = Schema(
+    "user.mute", "Stops every text of a user's that would reach others, for a time.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "until", .time, traits: [.required], "When they may write again."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.until = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.until, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -626,6 +708,41 @@ extension SetUserRole: Decidable {
   }
 }
 
+/// Lifts a ban. The user's points return to the boards.
+public struct UnbanUser: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The user.
+  public var user: UserID
+
+  /// Creates it from its fields.
+  public init(user: UserID) {
+    self.user = user
+  }
+}
+
+extension UnbanUser: Decidable {
+  package static let schema = Schema(
+    "user.unban", "Lifts a ban. The user's points return to the boards.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Takes an identity from the actor, unless it is their last way to log in.
 public struct UnlinkIdentity: BookCommand, Equatable {
   /// What comes back.
@@ -669,6 +786,41 @@ extension UnlinkIdentity: Decidable {
   }
 }
 
+/// Lets a muted user write again.
+public struct UnmuteUser: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The user.
+  public var user: UserID
+
+  /// Creates it from its fields.
+  public init(user: UserID) {
+    self.user = user
+  }
+}
+
+extension UnmuteUser: Decidable {
+  package static let schema = Schema(
+    "user.unmute", "Lets a muted user write again.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Changes the actor's profile. Only the fields given change, and null clears one.
 public struct UpdateUser: BookCommand, Equatable {
   /// What comes back.
@@ -702,6 +854,8 @@ public struct UpdateUser: BookCommand, Equatable {
   public var photo: Clearable<String>?
   /// What interests them.
   public var interests: Clearable<[String]>?
+  /// Who may see them on the focus board. By default nobody.
+  public var focusVisibility: Clearable<FocusVisibility>?
 
   /// Creates it from its fields.
   public init(
@@ -710,7 +864,8 @@ public struct UpdateUser: BookCommand, Equatable {
     familyName: Clearable<String>? = nil, birthdate: Clearable<LocalDate>? = nil,
     sex: Clearable<UserSex>? = nil, weightKg: Clearable<Amount>? = nil, heightCm: Clearable<Amount>? = nil,
     job: Clearable<String>? = nil, about: Clearable<String>? = nil, links: Clearable<[String]>? = nil,
-    photo: Clearable<String>? = nil, interests: Clearable<[String]>? = nil
+    photo: Clearable<String>? = nil, interests: Clearable<[String]>? = nil,
+    focusVisibility: Clearable<FocusVisibility>? = nil
   ) {
     self.homeZone = homeZone
     self.language = language
@@ -726,6 +881,7 @@ public struct UpdateUser: BookCommand, Equatable {
     self.links = links
     self.photo = photo
     self.interests = interests
+    self.focusVisibility = focusVisibility
   }
 }
 
@@ -761,6 +917,9 @@ extension UpdateUser: Decidable {
       Field(
         14, "interests", .list(.text(length: 1...512, bytes: 512), count: 0...50), traits: [.nullable],
         "What interests them."),
+      Field(
+        15, "focusVisibility", .choice(["nobody", "friends", "everyone"]), traits: [.nullable],
+        "Who may see them on the focus board. By default nobody."),
     ])
 
   @usableFromInline
@@ -780,6 +939,7 @@ extension UpdateUser: Decidable {
     self.links = try fields.optional(12)
     self.photo = try fields.optional(13)
     self.interests = try fields.optional(14)
+    self.focusVisibility = try fields.optional(15)
   }
 
   @usableFromInline
@@ -799,6 +959,7 @@ extension UpdateUser: Decidable {
     fields.put(12, self.links, in: &writer)
     fields.put(13, self.photo, in: &writer)
     fields.put(14, self.interests, in: &writer)
+    fields.put(15, self.focusVisibility, in: &writer)
     fields.finish(in: &writer)
   }
 }

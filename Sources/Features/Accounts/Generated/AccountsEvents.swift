@@ -408,6 +408,82 @@ extension PasswordSet: Foldable {
   }
 }
 
+/// A user was banned.
+public struct UserBanned: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// When the ban ends, if it does.
+  public package(set) var until: Timestamp?
+
+  package init(user: UserID, until: Timestamp? = nil) {
+    self.user = user
+    self.until = until
+  }
+}
+
+extension UserBanned: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "user.banned", "A user was banned.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "until", .time, "When the ban ends, if it does."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.until = try fields.optional(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.until, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user was muted.
+public struct UserMuted: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// When they may write again.
+  public package(set) var until: Timestamp
+
+  package init(user: UserID, until: Timestamp) {
+    self.user = user
+    self.until = until
+  }
+}
+
+extension UserMuted: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "user.muted", "A user was muted.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "until", .time, traits: [.required], "When they may write again."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.until = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.until, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user joined.
 public struct UserRegistered: BookEvent, Equatable {
   /// The user.
@@ -535,6 +611,70 @@ extension UserRoleSet: Foldable {
   }
 }
 
+/// A ban was lifted, or ran out.
+public struct UserUnbanned: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+
+  package init(user: UserID) {
+    self.user = user
+  }
+}
+
+extension UserUnbanned: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "user.unbanned", "A ban was lifted, or ran out.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A mute was lifted.
+public struct UserUnmuted: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+
+  package init(user: UserID) {
+    self.user = user
+  }
+}
+
+extension UserUnmuted: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "user.unmuted", "A mute was lifted.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user changed their profile.
 public struct UserUpdated: BookEvent, Equatable {
   /// The user.
@@ -567,6 +707,8 @@ public struct UserUpdated: BookEvent, Equatable {
   public package(set) var photo: Clearable<String>?
   /// What interests them.
   public package(set) var interests: Clearable<[String]>?
+  /// Who may see them on the focus board. By default nobody.
+  public package(set) var focusVisibility: Clearable<FocusVisibility>?
 
   package init(
     user: UserID, homeZone: Clearable<Zone>? = nil, language: Clearable<UserLanguage>? = nil,
@@ -574,7 +716,8 @@ public struct UserUpdated: BookEvent, Equatable {
     familyName: Clearable<String>? = nil, birthdate: Clearable<LocalDate>? = nil,
     sex: Clearable<UserSex>? = nil, weightKg: Clearable<Amount>? = nil, heightCm: Clearable<Amount>? = nil,
     job: Clearable<String>? = nil, about: Clearable<String>? = nil, links: Clearable<[String]>? = nil,
-    photo: Clearable<String>? = nil, interests: Clearable<[String]>? = nil
+    photo: Clearable<String>? = nil, interests: Clearable<[String]>? = nil,
+    focusVisibility: Clearable<FocusVisibility>? = nil
   ) {
     self.user = user
     self.homeZone = homeZone
@@ -591,6 +734,7 @@ public struct UserUpdated: BookEvent, Equatable {
     self.links = links
     self.photo = photo
     self.interests = interests
+    self.focusVisibility = focusVisibility
   }
 }
 
@@ -633,6 +777,9 @@ extension UserUpdated: Foldable {
       Field(
         15, "interests", .list(.text(length: nil, bytes: nil), count: nil), traits: [.nullable, .personal],
         "What interests them."),
+      Field(
+        16, "focusVisibility", .choice(["nobody", "friends", "everyone"]), traits: [.nullable, .personal],
+        "Who may see them on the focus board. By default nobody."),
     ])
 
   @usableFromInline
@@ -653,6 +800,7 @@ extension UserUpdated: Foldable {
     self.links = try fields.optional(13)
     self.photo = try fields.optional(14)
     self.interests = try fields.optional(15)
+    self.focusVisibility = try fields.optional(16)
   }
 
   @usableFromInline
@@ -673,6 +821,7 @@ extension UserUpdated: Foldable {
     fields.put(13, self.links, in: &writer)
     fields.put(14, self.photo, in: &writer)
     fields.put(15, self.interests, in: &writer)
+    fields.put(16, self.focusVisibility, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -2,6 +2,178 @@
 
 import TallybookEngine
 
+/// A user who is banned.
+public struct BannedUser: Sendable, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// Their name now.
+  public package(set) var username: String
+  /// When the ban ends, if it does.
+  public package(set) var until: Timestamp?
+
+  package init(user: UserID, username: String, until: Timestamp? = nil) {
+    self.user = user
+    self.username = username
+    self.until = until
+  }
+}
+
+extension BannedUser: SchemaValue {
+  package static let schema = Schema(
+    "BannedUser", "A user who is banned.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(3, "until", .time, "When the ban ends, if it does."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.username = try fields.required(2)
+    self.until = try fields.optional(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.username, in: &writer)
+    fields.put(3, self.until, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The users who are banned, those whose ban ends soonest first.
+public struct BansQuery: BookQuery, Equatable {
+  /// What comes back.
+  public typealias Result = ResultPage<BannedUser>
+
+  /// The most items to give. By default 20.
+  public var limit: Int?
+  /// The `next` of the page before.
+  public var after: PageCursor?
+
+  /// Creates it from its fields.
+  public init(limit: Int? = nil, after: PageCursor? = nil) {
+    self.limit = limit
+    self.after = after
+  }
+}
+
+extension BansQuery: Answerable, PagedQuery {
+  package static let schema = Schema(
+    "bans", "The users who are banned, those whose ban ends soonest first.",
+    [
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
+      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+    ])
+
+  package var limitOrDefault: Int { limit ?? 20 }
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.limit = try fields.optional(30)
+    self.after = try fields.optional(31)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(30, self.limit, in: &writer)
+    fields.put(31, self.after, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user who may not write.
+public struct MutedUser: Sendable, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// Their name now.
+  public package(set) var username: String
+  /// When they may write again.
+  public package(set) var until: Timestamp
+
+  package init(user: UserID, username: String, until: Timestamp) {
+    self.user = user
+    self.username = username
+    self.until = until
+  }
+}
+
+extension MutedUser: SchemaValue {
+  package static let schema = Schema(
+    "MutedUser", "A user who may not write.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(3, "until", .time, traits: [.required], "When they may write again."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.username = try fields.required(2)
+    self.until = try fields.required(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.username, in: &writer)
+    fields.put(3, self.until, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The users who are muted, those who may write again soonest first.
+public struct MutesQuery: BookQuery, Equatable {
+  /// What comes back.
+  public typealias Result = ResultPage<MutedUser>
+
+  /// The most items to give. By default 20.
+  public var limit: Int?
+  /// The `next` of the page before.
+  public var after: PageCursor?
+
+  /// Creates it from its fields.
+  public init(limit: Int? = nil, after: PageCursor? = nil) {
+    self.limit = limit
+    self.after = after
+  }
+}
+
+extension MutesQuery: Answerable, PagedQuery {
+  package static let schema = Schema(
+    "mutes", "The users who are muted, those who may write again soonest first.",
+    [
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
+      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+    ])
+
+  package var limitOrDefault: Int { limit ?? 20 }
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.limit = try fields.optional(30)
+    self.after = try fields.optional(31)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(30, self.limit, in: &writer)
+    fields.put(31, self.after, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// The mail that has not been delivered, oldest first.
 public struct OutboxQuery: BookQuery, Equatable {
   /// What comes back.

@@ -2,6 +2,19 @@
 
 import TallybookEngine
 
+/// Who besides a user may see their pomodoros on the focus board.
+@nonexhaustive
+public enum FocusVisibility: String, CaseIterable, Codable, Sendable {
+  /// Spelled `nobody` in JSON and on the command line.
+  case nobody
+  /// Spelled `friends` in JSON and on the command line.
+  case friends
+  /// Spelled `everyone` in JSON and on the command line.
+  case everyone
+}
+
+extension FocusVisibility: TextCoded, TableKey, TableValue {}
+
 /// Who besides a user may read their health data.
 @nonexhaustive
 public enum HealthVisibility: String, CaseIterable, Codable, Sendable {

@@ -6,13 +6,15 @@ extension Vocabulary {
   static let accounts = Vocabulary(
     "accounts",
     commands: [
-      ChangeEmail.self, ChangePassword.self, CloseLogin.self, EraseUser.self, LinkIdentity.self,
-      MarkMailDelivered.self, OpenLogin.self, RegisterUser.self, RenameUser.self, RequestPasswordReset.self,
-      ResetPassword.self, SetUserRole.self, UnlinkIdentity.self, UpdateUser.self, VerifyEmail.self,
-    ], queries: [OutboxQuery.self],
+      BanUser.self, ChangeEmail.self, ChangePassword.self, CloseLogin.self, EraseUser.self, LinkIdentity.self,
+      MarkMailDelivered.self, MuteUser.self, OpenLogin.self, RegisterUser.self, RenameUser.self,
+      RequestPasswordReset.self, ResetPassword.self, SetUserRole.self, UnbanUser.self, UnlinkIdentity.self,
+      UnmuteUser.self, UpdateUser.self, VerifyEmail.self,
+    ], queries: [BansQuery.self, MutesQuery.self, OutboxQuery.self],
     events: [
       EmailClaimed.self, EmailVerified.self, IdentityLinked.self, IdentityUnlinked.self, LoginClosed.self,
-      LoginOpened.self, MailDelivered.self, MailQueued.self, PasswordSet.self, UserRegistered.self,
-      UserRenamed.self, UserRoleSet.self, UserUpdated.self,
+      LoginOpened.self, MailDelivered.self, MailQueued.self, PasswordSet.self, UserBanned.self,
+      UserMuted.self, UserRegistered.self, UserRenamed.self, UserRoleSet.self, UserUnbanned.self,
+      UserUnmuted.self, UserUpdated.self,
     ])
 }

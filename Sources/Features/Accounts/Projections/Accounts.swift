@@ -6,12 +6,13 @@ package struct Account: Equatable {
   package var homeZone: Zone
   package var language: UserLanguage
   package var healthVisibility = HealthVisibility.friends
+  package var focusVisibility = FocusVisibility.nobody
 }
 
 /// Every user's account, and which names are taken.
 package struct Accounts: Projection {
   package static let name = "accounts"
-  package static let version = 1
+  package static let version = 2
 
   private var accounts: Table<UserID, Account>
   private var usernames: Table<String, UserID>
@@ -84,6 +85,7 @@ extension Account {
     if let change = update.homeZone { homeZone = change.value ?? .utc }
     if let change = update.language { language = change.value ?? .en }
     if let change = update.healthVisibility { healthVisibility = change.value ?? .friends }
+    if let change = update.focusVisibility { focusVisibility = change.value ?? .nobody }
   }
 }
 

@@ -9,6 +9,7 @@ extension Account: TableValue {
     homeZone = try reader.property()
     language = try reader.property()
     healthVisibility = try reader.property()
+    focusVisibility = try reader.property()
   }
 
   package func write(row writer: inout ByteWriter) {
@@ -17,5 +18,6 @@ extension Account: TableValue {
     writer.property(homeZone)
     writer.property(language)
     writer.property(healthVisibility)
+    writer.property(focusVisibility)
   }
 }

@@ -14,6 +14,13 @@ package struct ProfileDetails: Row, Equatable {
   package var photo: String?
   package var interests: [String]?
 
+  /// Whether others can read something in it that they could not in `old`.
+  func publishesMore(than old: ProfileDetails) -> Bool {
+    !Set(publicTexts).isSubset(of: old.publicTexts)
+  }
+
+  private var publicTexts: [String] { [job, about, photo].compactMap(\.self) + (links ?? []) + (interests ?? []) }
+
   mutating func apply(_ update: UserUpdated) {
     func change<Value>(_ field: WritableKeyPath<Self, Value?>, _ change: Clearable<Value>?) {
       if let change { self[keyPath: field] = change.value }

@@ -42,6 +42,7 @@ struct Tokens: Projection {
       guard let grant = try view.grants.take(hash) else { return }
       try view.holdings.remove(Triple(grant.user, .login, Pair(grant.expires, hash)))
     }
+    on(UserBanned.self) { view, event, _ in try view.end(.under(event.user, .login)) }
     on(EmailClaimed.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
     on(EmailVerified.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
     on(PasswordSet.self) { view, event, _ in

@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 import TallybookFriends
 

@@ -96,20 +96,3 @@ extension RestoreComment {
         author: remark.writer, byAttendee: remark.byAttendee))
   }
 }
-
-extension MuteUser {
-  package static let access = Access.staff
-
-  package func decide(in context: DecisionContext) throws {
-    guard try context.mutes.ends[context.existing(user)] != until else { return }
-    try context.emit(UserMuted(user: user, until: until))
-  }
-}
-
-extension UnmuteUser {
-  package static let access = Access.staff
-
-  package func decide(in context: DecisionContext) throws {
-    if try context.mutes.ends.contains(context.existing(user)) { try context.emit(UserUnmuted(user: user)) }
-  }
-}

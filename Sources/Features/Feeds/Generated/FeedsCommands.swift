@@ -507,47 +507,6 @@ extension LeaveGroup: Decidable {
   }
 }
 
-/// Stops a user's posts, edits, comments and messages for a time.
-public struct MuteUser: BookCommand, Equatable {
-  /// What comes back.
-  public typealias Result = Void
-
-  /// The user.
-  public var user: UserID
-  /// When they may write again.
-  public var until: Timestamp
-
-  /// Creates it from its fields.
-  public init(user: UserID, until: Timestamp) {
-    self.user = user
-    self.until = until
-  }
-}
-
-extension MuteUser: Decidable {
-  package static let schema = Schema(
-    "user.mute", "Stops a user's posts, edits, comments and messages for a time.",
-    [
-      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "until", .time, traits: [.required], "When they may write again."),
-    ])
-
-  @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
-    self.user = try fields.required(1)
-    self.until = try fields.required(2)
-  }
-
-  @usableFromInline
-  package func write(cbor writer: inout ByteWriter) {
-    var fields = FieldWriter(&writer)
-    fields.put(1, self.user, in: &writer)
-    fields.put(2, self.until, in: &writer)
-    fields.finish(in: &writer)
-  }
-}
-
 /// Posts to a feed.
 public struct PublishPost: BookCommand, Equatable {
   /// What comes back.
@@ -940,41 +899,6 @@ extension SendMessage: Decidable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.text, in: &writer)
-    fields.finish(in: &writer)
-  }
-}
-
-/// Lets a muted user write again.
-public struct UnmuteUser: BookCommand, Equatable {
-  /// What comes back.
-  public typealias Result = Void
-
-  /// The user.
-  public var user: UserID
-
-  /// Creates it from its fields.
-  public init(user: UserID) {
-    self.user = user
-  }
-}
-
-extension UnmuteUser: Decidable {
-  package static let schema = Schema(
-    "user.unmute", "Lets a muted user write again.",
-    [
-      Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
-    ])
-
-  @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
-    self.user = try fields.required(1)
-  }
-
-  @usableFromInline
-  package func write(cbor writer: inout ByteWriter) {
-    var fields = FieldWriter(&writer)
-    fields.put(1, self.user, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -23,14 +23,3 @@ extension ReportsQuery {
     }
   }
 }
-
-extension MutesQuery {
-  package static let access = Access.staff
-
-  package func answer(in context: Context) throws -> ResultPage<MutedUser> {
-    let muted = try context.mutes.byEnd.rows(in: .firstParts(from: context.now)).map(\.key)
-    return try page(of: muted.filter { $0.first > context.now }, by: \.self) { key in
-      MutedUser(user: key.second, username: try context.accounts.username(of: key.second), until: key.first)
-    }
-  }
-}

@@ -232,6 +232,8 @@ public struct UserProfile: Sendable, Equatable {
   public package(set) var language: UserLanguage?
   /// Who may read their health data (private).
   public package(set) var healthVisibility: HealthVisibility?
+  /// Who may see them on the focus board (private).
+  public package(set) var focusVisibility: FocusVisibility?
 
   package init(
     user: UserID, username: String, role: UserRole, attendee: Bool, avatar: String, favoritedBy: Int,
@@ -240,7 +242,7 @@ public struct UserProfile: Sendable, Equatable {
     pendingEmail: String? = nil, hasPassword: Bool? = nil, identities: [LinkedIdentity]? = nil,
     givenName: String? = nil, familyName: String? = nil, birthdate: LocalDate? = nil, sex: UserSex? = nil,
     weightKg: Amount? = nil, heightCm: Amount? = nil, homeZone: Zone? = nil, language: UserLanguage? = nil,
-    healthVisibility: HealthVisibility? = nil
+    healthVisibility: HealthVisibility? = nil, focusVisibility: FocusVisibility? = nil
   ) {
     self.user = user
     self.username = username
@@ -269,6 +271,7 @@ public struct UserProfile: Sendable, Equatable {
     self.homeZone = homeZone
     self.language = language
     self.healthVisibility = healthVisibility
+    self.focusVisibility = focusVisibility
   }
 }
 
@@ -313,6 +316,9 @@ extension UserProfile: SchemaValue {
       Field(
         27, "healthVisibility", .choice(["friends", "everyone", "nobody"]),
         "Who may read their health data (private)."),
+      Field(
+        28, "focusVisibility", .choice(["nobody", "friends", "everyone"]),
+        "Who may see them on the focus board (private)."),
     ])
 
   @usableFromInline
@@ -345,6 +351,7 @@ extension UserProfile: SchemaValue {
     self.homeZone = try fields.optional(25)
     self.language = try fields.optional(26)
     self.healthVisibility = try fields.optional(27)
+    self.focusVisibility = try fields.optional(28)
   }
 
   @usableFromInline
@@ -377,6 +384,7 @@ extension UserProfile: SchemaValue {
     fields.put(25, self.homeZone, in: &writer)
     fields.put(26, self.language, in: &writer)
     fields.put(27, self.healthVisibility, in: &writer)
+    fields.put(28, self.focusVisibility, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -44,6 +44,7 @@ extension UserProfile {
     homeZone = account.homeZone
     language = account.language
     healthVisibility = account.healthVisibility
+    focusVisibility = account.focusVisibility
   }
 }
 
