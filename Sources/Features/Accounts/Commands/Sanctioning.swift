@@ -5,7 +5,7 @@ extension MuteUser {
 
   package func decide(in context: DecisionContext) throws {
     try context.checkMaySanction(user)
-    guard try context.sanctions.mutes.ends[user] != until else { return }
+    guard try context.mutes.list.ends[user] != until else { return }
     try context.emit(UserMuted(user: user, until: until))
   }
 }
@@ -15,7 +15,7 @@ extension UnmuteUser {
 
   package func decide(in context: DecisionContext) throws {
     try context.checkMaySanction(user)
-    if try context.sanctions.mutes.ends.contains(user) { try context.emit(UserUnmuted(user: user)) }
+    if try context.mutes.list.ends.contains(user) { try context.emit(UserUnmuted(user: user)) }
   }
 }
 
@@ -30,7 +30,7 @@ extension BanUser {
     guard user != context.caller.user else {
       throw Refusal.invalid("same_user", "Field 'user' must name somebody else.")
     }
-    guard try context.sanctions.bans.ends[user] != until ?? SanctionList.never else { return }
+    guard try context.bans.list.ends[user] != until ?? SanctionList.never else { return }
     try context.emit(UserBanned(user: user, until: until))
   }
 }
@@ -40,13 +40,13 @@ extension UnbanUser {
 
   package func decide(in context: DecisionContext) throws {
     try context.checkMaySanction(user)
-    if try context.sanctions.isBanned(user) { try context.emit(UserUnbanned(user: user)) }
+    if try context.bans.contains(user) { try context.emit(UserUnbanned(user: user)) }
   }
 }
 
 extension DecisionContext {
   func liftExpiredBans() throws {
-    for user in try sanctions.bans.expired(at: now) { try emit(UserUnbanned(user: user)) }
+    for user in try bans.list.expired(at: now) { try emit(UserUnbanned(user: user)) }
   }
 
   /// An organizer could otherwise lock out the admins, or lift their own sanction.

@@ -8,9 +8,9 @@ struct SanctionList {
   private(set) var ends: Table<UserID, Timestamp>
   private var byEnd: KeySet<Pair<Timestamp, UserID>>
 
-  init(_ name: String, _ tables: inout Tables) {
-    ends = tables.table(name)
-    byEnd = tables.table(name + ".by-end")
+  init(_ tables: inout Tables) {
+    ends = tables.table("ends")
+    byEnd = tables.table("by-end")
   }
 
   /// When the user's sanction ends, if they are under one at this time.
@@ -33,54 +33,63 @@ struct SanctionList {
   }
 }
 
-/// Who is muted, and who is banned.
-package struct Sanctions: Projection {
-  package static let name = "sanctions"
+/// Who may not publish text, and until when.
+struct Mutes: Projection {
+  static let name = "mutes"
+  static let version = 2
+
+  private(set) var list: SanctionList
+
+  init(_ tables: inout Tables) { list = SanctionList(&tables) }
+
+  static func fold(_ on: Folds<Mutes>) {
+    on(UserMuted.self) { mutes, event, _ in try mutes.list.set(event.until, for: event.user) }
+    on(UserUnmuted.self) { mutes, event, _ in try mutes.list.set(nil, for: event.user) }
+  }
+
+  mutating func erase(_ user: UserID) throws { try list.set(nil, for: user) }
+}
+
+/// Who is banned, and until when.
+package struct Bans: Projection {
+  package static let name = "bans"
   package static let version = 1
 
-  private(set) var mutes: SanctionList
-  private(set) var bans: SanctionList
+  private(set) var list: SanctionList
 
-  package init(_ tables: inout Tables) {
-    mutes = SanctionList("mutes", &tables)
-    bans = SanctionList("bans", &tables)
-  }
+  package init(_ tables: inout Tables) { list = SanctionList(&tables) }
 
-  package static func fold(_ on: Folds<Sanctions>) {
-    on(UserMuted.self) { view, event, _ in try view.mutes.set(event.until, for: event.user) }
-    on(UserUnmuted.self) { view, event, _ in try view.mutes.set(nil, for: event.user) }
-    on(UserBanned.self) { view, event, _ in
-      try view.bans.set(event.until ?? SanctionList.never, for: event.user)
+  package static func fold(_ on: Folds<Bans>) {
+    on(UserBanned.self) { bans, event, _ in
+      try bans.list.set(event.until ?? SanctionList.never, for: event.user)
     }
-    on(UserUnbanned.self) { view, event, _ in try view.bans.set(nil, for: event.user) }
+    on(UserUnbanned.self) { bans, event, _ in try bans.list.set(nil, for: event.user) }
   }
 
-  package mutating func erase(_ user: UserID) throws {
-    try mutes.set(nil, for: user)
-    try bans.set(nil, for: user)
-  }
+  package mutating func erase(_ user: UserID) throws { try list.set(nil, for: user) }
 
   /// The users whom boards, raffles and screens leave out. A ban that has run out counts until the next tick.
-  package var bannedUsers: Set<UserID> {
-    get throws { Set(try bans.ends.rows(in: .all).map(\.key)) }
+  package var users: Set<UserID> {
+    get throws { Set(try list.ends.rows(in: .all).map(\.key)) }
   }
 
-  /// Whether the user is one of `bannedUsers`.
-  package func isBanned(_ user: UserID) throws -> Bool { try bans.ends.contains(user) }
+  /// Whether the user is one of `users`.
+  package func contains(_ user: UserID) throws -> Bool { try list.ends.contains(user) }
 }
 
 extension Context {
-  package var sanctions: Sanctions { view() }
+  var mutes: Mutes { view() }
+  package var bans: Bans { view() }
 
   /// Refuses a muted caller. Every command calls it before it publishes a text of theirs.
   public func checkNotMuted() throws {
-    guard let user = caller.user, let end = try sanctions.mutes.end(for: user, at: now) else { return }
+    guard let user = caller.user, let end = try mutes.list.end(for: user, at: now) else { return }
     throw Refusal.forbidden("muted", "Staff have muted you until \(end).")
   }
 
   /// Why the user may do nothing at this time, if they are banned.
   func ban(of user: UserID) throws -> Refusal? {
-    try sanctions.bans.end(for: user, at: now).map { end in
+    try bans.list.end(for: user, at: now).map { end in
       .forbidden("banned", "Staff have banned you\(end == SanctionList.never ? "" : " until \(end)").")
     }
   }
