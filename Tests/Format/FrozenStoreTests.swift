@@ -8,6 +8,12 @@ import Testing
 @Suite struct FrozenStoreTests {
   private static let frozen = Folder.repository["Tests/Format/Format1"]
 
+  /// The answers that the changelog has changed since, by their line in `queries.jsonl`.
+  private static let changedAnswers = [
+    // The public focus board has only those who opt in.
+    97: #"{"result":{"rank":1,"total":1}}"#, 139: #"{"result":{"week":{"focusRank":1}}}"#,
+  ]
+
   private let shell: Shell
   /// The store's checkpoint, the time at which it was frozen, and its types of event.
   private let facts: JSON
@@ -31,7 +37,10 @@ import Testing
 
   /// Sends the `request` of each line of a file, and describes those whose reply lacks some of the line's `reply`.
   private func departures(from name: String, in store: Store) throws -> [String] {
-    let exchanges = try Self.lines(of: name)
+    var exchanges = try Self.lines(of: name)
+    for (line, reply) in Self.changedAnswers where name == "queries.jsonl" {
+      exchanges[line - 1] = try exchanges[line - 1].with("reply", JSON(parsing: reply))
+    }
     try #require(exchanges.count > 100)
     let requests = try exchanges.map {
       try Request(line: $0["request"] ?? .null, from: .operator, catalog: store.catalog)

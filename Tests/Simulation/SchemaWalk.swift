@@ -45,7 +45,9 @@ final class SchemaWalk: Storyline {
     let favoured = Set(feature.commands.map { $0.schema.name })
     commands = requests.commands.flatMap { command in
       let name = command.schema.name
-      let isDestructive = ["remove", "delete", "cancel", "dismiss"].contains { name.hasSuffix($0) }
+      let isDestructive = ["remove", "delete", "cancel", "dismiss", ".ban", ".bar"].contains {
+        name.hasSuffix($0)
+      }
       let weight =
         switch name {
         case "user.erase", "user.register": 0

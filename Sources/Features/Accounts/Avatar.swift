@@ -2,9 +2,9 @@ import TallybookEngine
 import TallybookLog
 
 /// A picture for a user without a photo: five by five squares, mirrored, in a hue that the id's hash picks.
-enum Avatar {
+package enum Avatar {
   /// An SVG as a `data:` URL, so that it goes wherever a photo's URL would.
-  static func drawn(for user: UserID) -> String {
+  package static func drawn(for user: UserID) -> String {
     let hash = Digest(of: Array(user.rawValue.utf8)).bytes
     let hue = (Int(hash[0]) << 8 | Int(hash[1])) % 360
     // The centre is always filled, so that no picture is empty.

@@ -1,4 +1,6 @@
 import TallybookEngine
 
-// Who reported something stays out of its author's export.
+// An export tells a user neither who reported them, nor when others read their messages.
+
+extension ConversationCaughtUp { package static var isConfidential: Bool { true } }
 extension ReportFiled { package static var isConfidential: Bool { true } }

@@ -77,6 +77,11 @@ extension Filed<FeedID, Post> {
       throw Refusal.forbidden("feed_closed", "You may not comment or react in '\(feed)' at this time.")
     }
     guard !isHidden else { throw Refusal.hidden }
+    try checkNotBlocked(in: context)
+  }
+
+  func checkNotBlocked(in context: Context) throws {
+    if !feed.isNews, let author = item.author { try context.unblocked(author) }
   }
 }
 

@@ -3,5 +3,6 @@ import TallybookEngine
 extension Feature {
   /// Posts, comments and reactions, interest groups, direct messages, and their moderation.
   package static let feeds = Feature(
-    .feeds, projections: [Feeds.self, Groups.self, Conversations.self])
+    .feeds, projections: [Feeds.self, Groups.self, Conversations.self],
+    beforeErasure: { try $1.releaseGroups(of: $0) })
 }

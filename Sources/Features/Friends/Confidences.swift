@@ -1,6 +1,6 @@
 import TallybookEngine
 
-// Whom a note, a block or a favorite is about does not learn of it, not even from their export.
+// Whom a note, a block, a favorite or a refusal is about does not learn of it, not even from their export.
 
 extension NoteWritten { package static var isConfidential: Bool { true } }
 extension NoteRemoved { package static var isConfidential: Bool { true } }
@@ -8,3 +8,4 @@ extension UserBlocked { package static var isConfidential: Bool { true } }
 extension UserUnblocked { package static var isConfidential: Bool { true } }
 extension FavoriteAdded { package static var isConfidential: Bool { true } }
 extension FavoriteRemoved { package static var isConfidential: Bool { true } }
+extension FriendRequestDeclined { package static var isConfidential: Bool { true } }

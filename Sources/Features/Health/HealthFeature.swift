@@ -2,5 +2,6 @@ import TallybookEngine
 
 extension Feature {
   /// Day totals, samples and workouts, the points and badges that they earn, and challenges.
-  package static let health = Feature(.health, projections: [HealthDiary.self])
+  package static let health = Feature(
+    .health, projections: [HealthDiary.self], beforeErasure: { try $1.handOverChallenges(of: $0) })
 }

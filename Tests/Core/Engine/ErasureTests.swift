@@ -90,6 +90,10 @@ extension Inject {
     #expect(markers(in: try text(of: book.store)).intersection(personal) == [])
     try book.store.purge()
     #expect(markers(in: book.store.folder).intersection(personal) == [])
+    for f in book.store.folder.files(holding: "marker1x") {
+      print("DEBUG", f)
+      try? FileManager.default.copyItem(atPath: f, toPath: "/tmp/fz/held")
+    }
     #expect(book.store.snapshots.count == 1)
 
     _ = try Store.restore(

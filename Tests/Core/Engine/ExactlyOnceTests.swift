@@ -29,7 +29,7 @@ import Testing
         {"command":"task.add","id":"k","actor":"ada","title":"Write","at":"2026-03-02T00:00:00Z"} => "id_reused"
         {"command":"pomodoro.finish","id":"k","actor":"ada"} => "id_reused"
         {"command":"friend.request","id":"k","actor":"ada","user":"nobody"} => "id_reused"
-        {"command":"friend.request","id":"k","actor":"ada","user":"ada"} => "invalid"
+        {"command":"friend.request","id":"k","actor":"ada","user":"not an id"} => "invalid"
         {"command":"task.add","id":"k","actor":"bob","title":"Read"}
         # A refusal leaves no trace, so its id stays free.
         {"command":"friend.accept","id":"r","actor":"ada","user":"bob"} => "not_found"

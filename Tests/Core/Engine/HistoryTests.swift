@@ -29,7 +29,10 @@ import Testing
       }
       guard round % 6 == 0 else { continue }
       // The answers of this moment, less the users who will be erased.
-      let queries = requests.askingsOfEveryQuery().map(\.description)
+      // An erasure hands over groups and challenges by events, which are no part of the past.
+      let handedOver = doomed.isEmpty ? [] : ["groups", "challenge", "challenges"]
+      let queries = requests.askingsOfEveryQuery().filter { !handedOver.contains($0["query"]?.string ?? "") }
+        .map(\.description)
       let wanted = try book.store.dryRun { perform in
         for reply in perform(try doomed.map { try Request(EraseUser(user: $0), Envelope(.operator)) }) {
           _ = try reply.get()

@@ -53,7 +53,7 @@ private final class Audience: Sendable {
     for case .answer(let answer)? in try await audience.updates() { answers.append(answer) }
     let totals = try answers.map { try $0.outcome.resultJSON()["total"]?.integer }
     #expect(totals == [1, 0, 1, 1, 1, 1, 1, 1])
-    #expect(answers.dropFirst(2).allSatisfy { $0 === answers[0] })
+    #expect(answers.dropFirst(2).allSatisfy { $0 === answers[2] })
   }
 
   /// Whatever is shared, each viewer must have just what they would get by asking alone.

@@ -88,7 +88,9 @@ extension HardDays {
   /// All that can be read of the days, apart from the order within a tie.
   func outcome(of book: TestBook) throws -> [String] {
     let now = time(minute: 5 * 1440)
-    let standings = try book.query(ChallengeQuery(challenge: "walk")).items.sorted { $0.user < $1.user }
+    let standings = try book.query(ChallengeQuery(challenge: "walk")).items.sorted {
+      $0.user ?? "" < $1.user ?? ""
+    }
     return try ["\(standings)"]
       + Self.users.flatMap { user in
         let records = try book.query(HealthRecordsQuery(user: user)).records

@@ -47,8 +47,15 @@ struct Community {
 
   struct Group {
     var founder: UserID?
-    var members: Set<UserID>
+    /// The longest-standing first.
+    var members: [UserID]
+    var barred: Set<UserID> = []
     var isRemoved = false
+
+    mutating func remove(_ user: UserID) {
+      members.removeAll { $0 == user }
+      if founder == user { founder = members.first ?? user }
+    }
   }
 
   struct Prize {
@@ -63,6 +70,7 @@ struct Community {
   /// From the one who asked or blocked, to the other.
   var requests: Set<[UserID]> = []
   var blocks: Set<[UserID]> = []
+  var asked: [[UserID]: Timestamp] = [:]
   var friendships: Set<Set<UserID>> = []
   var shows: [Show] = []
   var writings: [Writing] = []
@@ -113,6 +121,11 @@ struct Community {
     !blocks.isDisjoint(with: [[user, other], [other, user]])
   }
 
+  /// Whether a block stands between the user and the author of a post that is not news.
+  func isBlocked(_ user: UserID, from post: Writing) -> Bool {
+    post.feed != .news && isBlocked(between: user, post.author ?? user)
+  }
+
   func mayRead(_ feed: FeedID, _ user: UserID) -> Bool {
     switch feed {
     case .wall(let show): isStaff(.user(user)) || shows[show.index].admitted.contains(user)
@@ -157,7 +170,7 @@ struct Community {
     inboxes.retract { $0.recipient == user || $0.sender == user }
     messages.removeAll { $0.from == user || $0.to == user }
     for group in groups.indices {
-      groups[group].members.remove(user)
+      groups[group].remove(user)
       if groups[group].founder == user { groups[group].founder = nil }
     }
     for prize in prizes.indices where prizes[prize].winner == user { prizes[prize].winner = nil }

@@ -12,9 +12,14 @@ extension Simulation {
       return
     }
     let (id, group) = (GroupID(index: index), model.groups[index])
-    switch random.int(1...10) {
+    let isStaff = model.isStaff(.user(user))
+    let manages = isStaff || group.founder == user && !group.barred.contains(user)
+    switch random.int(1...11) {
     case 1:
-      let mayRemove = group.founder == user || model.isStaff(.user(user))
+      let holdsOthers = model.writings.indices.contains {
+        model.writings[$0].feed == .group(id) && !model.isGone($0) && model.writings[$0].author != user
+      }
+      let mayRemove = isStaff || manages && !holdsOthers
       if try accepts(
         RemoveGroup(group: id), as: .user(user), notFound: group.isRemoved, forbidden: !mayRemove)
       {
@@ -25,11 +30,24 @@ extension Simulation {
       }
     case 2...4:
       if try accepts(LeaveGroup(group: id), as: .user(user), notFound: !group.members.contains(user)) {
-        model.groups[index].members.remove(user)
+        model.groups[index].remove(user)
+      }
+    case 5:
+      let other = random.pick(model.users)
+      if try accepts(
+        BarFromGroup(group: id, user: other), as: .user(user), invalid: other == user,
+        notFound: group.isRemoved,
+        forbidden: !manages), model.groups[index].barred.insert(other).inserted
+      {
+        model.groups[index].remove(other)
       }
     default:
-      if try accepts(JoinGroup(group: id), as: .user(user), notFound: group.isRemoved) {
-        model.groups[index].members.insert(user)
+      if try accepts(
+        JoinGroup(group: id), as: .user(user), notFound: group.isRemoved,
+        forbidden: group.barred.contains(user)),
+        !group.members.contains(user)
+      {
+        model.groups[index].members.append(user)
       }
     }
   }
@@ -61,7 +79,10 @@ extension Simulation {
   func muteOrUnmute() throws {
     let (user, until) = (someUser(), random.chance(70) ? book.now.adding(seconds: random.int(1...60)) : nil)
     let command: any Decidable = until.map { MuteUser(user: user, until: $0) } ?? UnmuteUser(user: user)
-    if try acceptsFromStaff(command, notFound: !model.exists(user)) { model.mutes[user] = until }
+    if try acceptsFromStaff(command, notFound: !model.exists(user), operatorOnly: model.isStaff(.user(user)))
+    {
+      model.mutes[user] = until
+    }
   }
 
   func compareCircles() throws {

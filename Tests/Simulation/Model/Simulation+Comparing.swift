@@ -28,7 +28,8 @@ extension Simulation {
       }
       let query = LeaderboardQuery(board: board, period: period, date: date, limit: 1000)
       let found = try book.query(query).items
-      try ensure(Dictionary(found.map { ($0.user, $0.points) }, uniquingKeysWith: +), is: scores, "\(query)")
+      try ensure(
+        Dictionary(found.map { ($0.user ?? "", $0.points) }, uniquingKeysWith: +), is: scores, "\(query)")
       try ensure(found.map(\.rank), is: scores.ranks.values.sorted(), "\(query)")
     }
   }
@@ -81,7 +82,9 @@ extension Simulation {
         try ensure(book.refusal(query, as: .user(reader)), is: .forbidden)
         continue
       }
-      let unblocked = posts.filter { !model.blocks.contains([reader, $0.element.author ?? reader]) }
+      let unblocked = posts.filter {
+        model.isStaff(.user(reader)) || !model.isBlocked(reader, from: $0.element)
+      }
       try ensure(book.query(query, as: .user(reader)).items.map(\.post.index), is: unblocked.map(\.offset))
     }
   }

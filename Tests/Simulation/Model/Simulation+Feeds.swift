@@ -28,7 +28,7 @@ extension Simulation {
       comment: CommentID(index: model.writings.count), post: PostID(index: post), text: "Hi")
     guard try acceptsResponse(command, to: post, from: user, isMuted: model.isMuted(user, at: book.now))
     else { return }
-    if let author = model.writings[post].author, author != user, !model.blocks.contains([author, user]) {
+    if let author = model.writings[post].author, author != user, !model.isBlocked(between: author, user) {
       model.inboxes.add(.comment, for: author, from: user, about: [post, model.writings.count])
     }
     let earns = if case .wall(let show) = feed { model.attends(user, show.index) } else { false }
@@ -92,6 +92,7 @@ extension Simulation {
       }
     return try accepts(
       command, as: .user(user), notFound: model.isGone(post),
-      forbidden: !isOpen || isMuted || model.writings[post].isHidden)
+      forbidden: !isOpen || isMuted || model.writings[post].isHidden
+        || model.isBlocked(user, from: model.writings[post]))
   }
 }

@@ -72,10 +72,16 @@ extension Simulation {
     else { return }
     model.requests.insert([actor, user])
     let crosses = model.requests.contains([user, actor])
-    if !crosses { model.inboxes.add(.friendRequest, for: user, from: actor) }
+    if !crosses {
+      let isRepeat = model.asked.updateValue(book.now, forKey: [actor, user]).map {
+        book.now < $0.adding(days: 7)
+      }
+      if isRepeat != true { model.inboxes.add(.friendRequest, for: user, from: actor) }
+    }
     if try crosses || (random.chance(60) && accepts(AcceptFriend(user: actor), as: .user(user))) {
       model.requests.subtract([[actor, user], [user, actor]])
       model.friendships.insert([actor, user])
+      (model.asked[[actor, user]], model.asked[[user, actor]]) = (nil, nil)
       model.inboxes.add(.friendAccepted, for: crosses ? user : actor, from: crosses ? actor : user)
     }
   }
@@ -96,12 +102,8 @@ extension Simulation {
     } else if try accepts(
       BlockUser(user: user), as: .user(actor), invalid: actor == user, notFound: !model.exists(user))
     {
-      let withdraws = model.requests.contains([actor, user])
       if model.blocks.insert([actor, user]).inserted {
-        model.inboxes.retract { notice in
-          (notice.recipient, notice.sender) == (actor, user)
-            || withdraws && (notice.recipient, notice.sender, notice.kind) == (user, actor, .friendRequest)
-        }
+        model.inboxes.retract { Set([$0.recipient, $0.sender]) == [actor, user] }
       }
       model.friendships.remove([actor, user])
       model.requests.subtract([[actor, user], [user, actor]])

@@ -85,7 +85,7 @@ extension Simulation {
       return
     }
     let (prize, show, isDrawn) = (PrizeID(index: index), someShow(), model.prizes[index].isDrawn)
-    let entrants = model.shows[show].admitted
+    let entrants = model.shows[show].admitted.filter { !model.isStaff(.user($0)) }
     if random.chance(30) {
       guard try acceptsFromStaff(VoidRaffle(prize: prize), notFound: !isDrawn) else { return }
       model.prizes[index] = Community.Prize()

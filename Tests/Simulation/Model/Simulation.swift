@@ -63,8 +63,11 @@ final class Simulation: Storyline {
     notFound: Bool = false, forbidden: Bool = false, conflict: Bool = false
   ) throws -> Bool {
     let isUnknown = caller.user.map(model.exists) == false
+    let isRejected =
+      type(of: command).access.description == Access.staff.description && !model.isStaff(caller)
     let conditions: [(code: Refusal.Code, holds: Bool)] = [
-      (.invalid, invalid), (.notFound, notFound || isUnknown), (.forbidden, forbidden), (.conflict, conflict),
+      (.notFound, isUnknown), (.forbidden, isRejected), (.invalid, invalid), (.notFound, notFound),
+      (.forbidden, forbidden), (.conflict, conflict),
     ]
     let code = conditions.first(where: \.holds)?.code
     try book.send(command, as: caller, at: time, expecting: code.map { .refusal($0) } ?? .acceptance)
@@ -73,11 +76,13 @@ final class Simulation: Storyline {
 
   /// The same for a command of staff. It comes from the operator or, now and then, from any user.
   func acceptsFromStaff(
-    _ command: some Decidable, at time: Timestamp? = nil, notFound: Bool = false, conflict: Bool = false
+    _ command: some Decidable, at time: Timestamp? = nil, notFound: Bool = false, conflict: Bool = false,
+    operatorOnly: Bool = false
   ) throws -> Bool {
     let caller = random.chance(80) ? Caller.operator : .user(someUser())
     return try accepts(
-      command, as: caller, at: time, notFound: notFound, forbidden: !model.isStaff(caller), conflict: conflict
+      command, as: caller, at: time, notFound: notFound, forbidden: operatorOnly && caller != .operator,
+      conflict: conflict
     )
   }
 

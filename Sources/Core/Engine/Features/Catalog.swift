@@ -11,6 +11,7 @@ package final class Catalog: @unchecked Sendable {
   /// The tables of all projections, in their order.
   private(set) var tables: [TablePlan] = []
   private var tableNames: Set<String> = []
+  private var suspensions: [any Suspension.Type] = []
 
   @exclusivity(unchecked) private var eventsByName: [String: [EventPlan]] = [:]
   @exclusivity(unchecked) private var eventsByType: [ObjectIdentifier: EventPlan] = [:]
@@ -106,6 +107,7 @@ package final class Catalog: @unchecked Sendable {
     let plan = TypedEventPlan<Event>()
     eventsByName[name, default: []].append(plan)
     eventsByType[ObjectIdentifier(Event.self)] = plan
+    if let suspension = Event.self as? any Suspension.Type { suspensions.append(suspension) }
   }
 
   private func add<View: Projection>(_: View.Type) {
@@ -127,6 +129,7 @@ package final class Catalog: @unchecked Sendable {
     projections.append(plan)
     View.fold(on)
     on.erasure(of: declared.plans)
+    for event in suspensions { on.suspension(event, of: declared.plans) }
   }
 }
 

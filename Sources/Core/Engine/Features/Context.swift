@@ -77,6 +77,17 @@ public class Context {
   package final func eventType(at position: Int) throws -> String {
     try records.with(.event(position)) { $0.event?.type ?? "" }
   }
+
+  /// A field of the event at such a position, if it has one of this name that is not sealed.
+  package final func field<Value: CBORCoded>(_ name: String, ofEventAt position: Int) throws -> Value? {
+    try records.with(.event(position)) { record in
+      guard let event = record.event,
+        let schema = views.catalog.event(named: event.type, version: event.version)?.schema,
+        let field = schema[name]
+      else { return nil }
+      return try Fields(event.clear, of: schema).optional(field.number)
+    }
+  }
 }
 
 extension Refusal {

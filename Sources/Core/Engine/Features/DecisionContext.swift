@@ -26,6 +26,9 @@ public final class DecisionContext: Context {
   package func emit(_ event: some Foldable) throws { try emit(stored: event) }
 
   private func emit(stored event: some Foldable) throws {
+    if type(of: event) == UserErased.self, let user = (event as? UserErased)?.user {
+      for feature in views.catalog.features { try feature.beforeErasure?(user, self) }
+    }
     try group.emit(event, in: self)
   }
 

@@ -6,6 +6,8 @@ public struct Feature: Sendable {
   let due: (@Sendable (DecisionContext) throws -> Void)?
   let rewording: Rewording?
   let gate: Gate?
+  /// Emits what must come before a user's erasure, such as the handover of what others have joined.
+  let beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)?
   private(set) var adapters: [any Adapter.Type] = []
 
   /// A feature of your own. A book that is opened with it refuses to open if one of these types is unfit.
@@ -31,13 +33,15 @@ public struct Feature: Sendable {
 
   package init(
     _ vocabulary: Vocabulary, projections: [any Projection.Type] = [],
-    due: (@Sendable (DecisionContext) throws -> Void)? = nil, rewording: Rewording? = nil, gate: Gate? = nil
+    due: (@Sendable (DecisionContext) throws -> Void)? = nil, rewording: Rewording? = nil, gate: Gate? = nil,
+    beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)? = nil
   ) {
     self.vocabulary = vocabulary
     self.projections = projections
     self.due = due
     self.rewording = rewording
     self.gate = gate
+    self.beforeErasure = beforeErasure
   }
 }
 

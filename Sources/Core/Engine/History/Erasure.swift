@@ -57,7 +57,8 @@ extension Store {
   }
 
   /// Visits all that the log holds of a user: the events that they sent or that name them, without the
-  /// personal fields that are only others', and without what another user keeps to themselves.
+  /// personal fields that are only others', without what another user keeps to themselves, and without saying
+  /// which moderator acted.
   package func export(_ user: UserID, through position: Int, _ visit: (ListedEvent) throws -> Void) throws {
     try listEvents(from: 1, through: position, filter: EventFilter(user: user)) { event in
       guard let plan = catalog.event(named: event.type, version: event.version) else {
@@ -65,6 +66,12 @@ extension Store {
       }
       guard !plan.isConfidential || event.actor == user else { return }
       var event = event
+      // A sender who is no party to the event has acted for the community.
+      if let actor = event.actor, actor != user,
+        !plan.schema.userFields.contains(where: { event.data[$0.name]?.string == actor.rawValue })
+      {
+        event.actor = nil
+      }
       if !event.owners.isEmpty, !event.owners.contains(user) {
         event.data = .object(event.data.members?.filter { plan.schema[$0.name]?.isPersonal == false } ?? [])
       }

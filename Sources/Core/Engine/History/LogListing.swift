@@ -7,7 +7,7 @@ package struct ListedEvent {
   package let version: Int
   package let at: Timestamp
   package let recordedAt: Timestamp
-  package let actor: UserID?
+  package internal(set) var actor: UserID?
   /// Without secrets. Of an event that this build does not know, only the clear fields, by their keys.
   package internal(set) var data: JSON
   /// Whether personal fields are missing, since an owner has been erased.

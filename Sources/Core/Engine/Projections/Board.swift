@@ -40,14 +40,16 @@ public struct Board {
   /// The day in the ledger of points that count for all time only. No input can name it.
   package static let undated = LocalDate(ordinal: -1_000_000)
 
-  package private(set) var ranks: RankedTable<Scope, UserID>
+  package private(set) var ranks: Ranking<Scope>
   package private(set) var ledger: Counter<LedgerKey>
   /// The position of the last event that wrote to the ledger. Any other has no row there yet, and needs no lookup.
   private var lastPosition = 0
 
   /// Takes the tables of a board. A projection can have one.
-  public init(_ tables: inout Tables) {
-    ranks = tables.ranked("board")
+  public init(_ tables: inout Tables) { self.init(isOptIn: false, &tables) }
+
+  package init(isOptIn: Bool, _ tables: inout Tables) {
+    ranks = Ranking("board", isOptIn: isOptIn, &tables)
     ledger = tables.owned("board.ledger")
   }
 
@@ -61,11 +63,9 @@ public struct Board {
     _ points: Int, to user: UserID, on day: LocalDate?, in name: String, _ stamp: Stamp
   ) throws {
     guard points != 0 else { return }
-    try ranks.add(points, to: user, in: .all(name), at: stamp.position)
-    if let day {
-      try ranks.add(points, to: user, in: .week(of: day, name), at: stamp.position)
-      try ranks.add(points, to: user, in: .day(day, name), at: stamp.position)
-    }
+    try ranks.add(
+      points, to: user, in: .all(name), day.map { .week(of: $0, name) }, day.map { .day($0, name) },
+      at: stamp.position)
     let key = Triple(Pair(user, name), day ?? Self.undated, stamp.position)
     if lastPosition == stamp.position {
       try ledger.add(points, to: key)
@@ -73,6 +73,11 @@ public struct Board {
       try ledger.put(points, at: key)
     }
     lastPosition = stamp.position
+  }
+
+  /// Takes a user off the public ranking at their own wish, or lists them.
+  package mutating func setHidden(_ isHidden: Bool, for user: UserID) throws {
+    try ranks.setHidden(isHidden, for: user)
   }
 
   package func points(of user: UserID, in scope: Scope) throws -> Int {

@@ -75,6 +75,16 @@ public struct Folds<View: Projection> {
     }
   }
 
+  func suspension<Event: Suspension>(_: Event.Type, of tables: [TablePlan]) {
+    for (offset, table) in tables.enumerated() {
+      guard let suspend = table.suspend else { continue }
+      add(Event.self) { [firstTable] event, _, views in
+        var tables = Tables(views, from: firstTable + offset)
+        try suspend(event.user, Event.suspends, &tables)
+      }
+    }
+  }
+
   private func add<Event: Foldable>(_: Event.Type, _ fold: @escaping (Event, Stamp, ViewState) throws -> Void)
   {
     catalog.plan(for: Event.self).folds.append((projection, fold))

@@ -3,7 +3,8 @@ import TallybookLog
 /// The engine's own projection: which key is whose, and which command ids have been used.
 struct Roster: Projection {
   static let name = "roster"
-  static let version = 1
+  /// It also stands for what all projections share, such as the tables of a `Board`: raising it refolds them all.
+  static let version = 2
 
   /// The slot of each user's key; negative once they are erased. Slots count up in the order of the log.
   private var slots: Table<UserID, Int>

@@ -33,8 +33,14 @@ public struct Tables {
 
   /// A table whose rows go when the user that their key begins with is erased.
   public mutating func owned<Key: OwnedKey, Value>(_ name: @autoclosure () -> String) -> Table<Key, Value> {
+    owned(name(), suspend: nil)
+  }
+
+  mutating func owned<Key: OwnedKey, Value>(_ name: @autoclosure () -> String, suspend: TablePlan.Suspend?)
+    -> Table<Key, Value>
+  {
     let id = take(
-      TablePlan(name(), key: Key.self) { user, tables in
+      TablePlan(name(), key: Key.self, suspend: suspend) { user, tables in
         try tables.transaction.removeAll(
           in: tables.take(TablePlan("", key: Key.self)), ByteRange(prefix: user.keyBytes))
       })
@@ -43,15 +49,15 @@ public struct Tables {
 
   /// Users' scores in groups. An erased user leaves them all.
   package mutating func ranked<Group>(_ name: @autoclosure () -> String) -> RankedTable<Group, UserID> {
-    typealias Ranked = RankedTable<Group, UserID>
+    typealias Ranks = RankedTable<Group, UserID>
     let standings = take(
       TablePlan(name() + ".standings", key: Pair<UserID, Group>.self) { user, tables in
-        var ranked: Ranked = tables.ranked("")
+        var ranked: Ranks = tables.ranked("")
         try ranked.remove(user)
       })
-    let order = take(TablePlan(name() + ".order", key: Ranked.Place.self))
+    let order = take(TablePlan(name() + ".order", key: Ranks.Place.self))
     let counts = take(TablePlan(name() + ".counts", key: Triple<Group, Int, Int>.self))
-    return Ranked(standings: standings, order: order, counts: counts, in: transaction)
+    return Ranks(standings: standings, order: order, counts: counts, in: transaction)
   }
 
   private mutating func take(_ plan: @autoclosure () -> TablePlan) -> TableID {
@@ -66,14 +72,24 @@ public struct Tables {
 
 /// What the engine knows of a table.
 struct TablePlan {
+  typealias Suspend = (UserID, _ isSuspended: Bool, inout Tables) throws -> Void
+
   private(set) var name: String
   let key: any TableKey.Type
+  /// Follows a `Suspension`, given the tables from this one on.
+  let suspend: Suspend?
   /// Removes a user's rows, given the tables from this one on.
   let erase: ((UserID, inout Tables) throws -> Void)?
 
-  init(_ name: String, key: any TableKey.Type, erase: ((UserID, inout Tables) throws -> Void)? = nil) {
+  init(_ name: String, key: any TableKey.Type) { self.init(name, key: key, suspend: nil, erase: nil) }
+
+  init(
+    _ name: String, key: any TableKey.Type, suspend: Suspend? = nil,
+    erase: ((UserID, inout Tables) throws -> Void)?
+  ) {
     self.name = name
     self.key = key
+    self.suspend = suspend
     self.erase = erase
   }
 

@@ -69,13 +69,17 @@ final class Generation: Sendable {
     }
 
     var tables = [TableID](repeating: .placeholder, count: catalog.tables.count)
-    let current = catalog.projections.filter { versions[$0.name] == $0.version }.flatMap(\.tables)
+    let stale = catalog.allProjections.filter {
+      versions[catalog.projections[$0].name] != catalog.projections[$0].version
+        || versions[Roster.name] != Roster.version
+    }
+    let current = catalog.allProjections.subtracting(stale).sorted().flatMap {
+      catalog.projections[$0].tables
+    }
     for (index, table) in zip(current, try environment.tables(current.map { catalog.tables[$0].name })) {
       tables[index] = table
     }
-    stale = catalog.allProjections.filter {
-      versions[catalog.projections[$0].name] != catalog.projections[$0].version
-    }
+    self.stale = stale
     foreignProjection = versions.keys.sorted().first { name in
       !catalog.projections.contains { $0.name == name && $0.version >= versions[name] ?? 0 }
     }

@@ -2,6 +2,8 @@ import TallybookEngine
 
 /// What a user has told of themselves.
 package struct ProfileDetails: Row, Equatable {
+  package static let none = ProfileDetails()
+
   package var givenName: String?
   package var familyName: String?
   package var birthdate: LocalDate?
@@ -19,7 +21,9 @@ package struct ProfileDetails: Row, Equatable {
     !Set(publicTexts).isSubset(of: old.publicTexts)
   }
 
-  private var publicTexts: [String] { [job, about, photo].compactMap(\.self) + (links ?? []) + (interests ?? []) }
+  private var publicTexts: [String] {
+    [job, about, photo].compactMap(\.self) + (links ?? []) + (interests ?? [])
+  }
 
   mutating func apply(_ update: UserUpdated) {
     func change<Value>(_ field: WritableKeyPath<Self, Value?>, _ change: Clearable<Value>?) {

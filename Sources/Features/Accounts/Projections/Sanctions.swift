@@ -94,3 +94,6 @@ extension Context {
     }
   }
 }
+
+extension UserBanned: Suspension { package static var suspends: Bool { true } }
+extension UserUnbanned: Suspension { package static var suspends: Bool { false } }

@@ -13,7 +13,7 @@ extension AddComment {
     if let comment, try context.feeds.isTaken(comment) { throw Refusal.idTaken(comment, field: "comment") }
     let comment = comment ?? context.newID()
     let recipient = try entry.item.author.flatMap {
-      try $0 == author || context.friends.hasBlocked($0, author) ? nil : $0
+      try $0 == author || context.isBlocked($0) ? nil : $0
     }
     try context.emit(
       CommentAdded(
@@ -30,6 +30,9 @@ extension EditComment {
     let author = try context.user()
     let entry = try context.feeds.existing(comment)
     try entry.checkEditable(in: context)
+    let post = try context.feeds.existing(entry.item.post)
+    try post.feed.checkReadable(in: context)
+    try post.checkNotBlocked(in: context)
     if text != entry.item.text {
       try context.emit(CommentEdited(comment: comment, author: author, text: text))
     }
@@ -46,6 +49,7 @@ extension DeleteComment {
     try context.emit(
       CommentDeleted(
         comment: comment, post: remark.post, feed: context.feeds.existing(remark.post).feed,
-        author: remark.writer, byAttendee: remark.byAttendee, wasHidden: entry.isHidden))
+        author: remark.writer, byAttendee: remark.byAttendee, wasHidden: entry.isHidden,
+        byMember: context.isStaff ? nil : true))
   }
 }

@@ -22,7 +22,8 @@ extension UpdateGroup {
   package func decide(in context: DecisionContext) throws {
     let old = try context.managed(group)
     try context.checkNotMuted()
-    let update = GroupUpdated(group: group, name: name ?? old.name, about: about.replacing(old.about))
+    let update = GroupUpdated(
+      group: group, name: name ?? old.name, about: about.replacing(old.about), author: context.caller.user)
     if (update.name, update.about) != (old.name, old.about) { try context.emit(update) }
   }
 }
@@ -32,7 +33,12 @@ extension RemoveGroup {
 
   package func decide(in context: DecisionContext) throws {
     _ = try context.managed(group)
-    try context.emit(GroupRemoved(group: group))
+    let isStaff = try context.isStaff
+    guard try isStaff || context.feeds.holdsOnlyWritings(by: context.user(), in: .group(group)) else {
+      throw Refusal.forbidden(
+        "holds_others_posts", "Only staff may remove a group that holds what others wrote. Leave it instead.")
+    }
+    try context.emit(GroupRemoved(group: group, byMember: isStaff ? nil : true))
   }
 }
 
@@ -42,6 +48,9 @@ extension JoinGroup {
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
     guard try !context.groups.isMember(user, of: group) else { return }
+    guard try !context.groups.barred.contains(Pair(group, user)) else {
+      throw Refusal.forbidden("barred", "You are barred from '\(group)'.")
+    }
     try context.checkRoomForGroup(of: user)
     try context.emit(GroupJoined(group: group, user: user))
   }
@@ -55,15 +64,76 @@ extension LeaveGroup {
     guard try context.groups.isMember(user, of: group) else {
       throw Refusal.notFound("not_member", "You are no member of '\(group)'.")
     }
-    try context.emit(GroupLeft(group: group, user: user))
+    try context.remove(user, from: group)
+  }
+}
+
+extension RemoveGroupMember {
+  package static let access = Access.users
+
+  package func decide(in context: DecisionContext) throws {
+    _ = try context.managed(group)
+    guard try context.groups.isMember(context.existing(user), of: group) else {
+      throw Refusal.notFound("not_member", "'\(user)' is no member of '\(group)'.")
+    }
+    try context.remove(user, from: group)
+  }
+}
+
+extension BarFromGroup {
+  package static let access = Access.users
+
+  package func decide(in context: DecisionContext) throws {
+    guard user != context.caller.user else {
+      throw Refusal.invalid("same_user", "Field 'user' must name somebody else.")
+    }
+    _ = try context.managed(group)
+    guard try !context.groups.barred.contains(Pair(group, context.existing(user))) else { return }
+    try context.remove(user, from: group)
+    try context.emit(BarredFromGroup(group: group, user: user))
+  }
+}
+
+extension UnbarFromGroup {
+  package static let access = Access.users
+
+  package func decide(in context: DecisionContext) throws {
+    _ = try context.managed(group)
+    guard try context.groups.barred.contains(Pair(group, context.existing(user))) else { return }
+    try context.emit(UnbarredFromGroup(group: group, user: user))
+  }
+}
+
+extension DecisionContext {
+  /// Hands over the groups of a user who is about to be erased, and takes their words out of them.
+  func releaseGroups(of user: UserID) throws {
+    for (id, group) in try groups.groups(shapedBy: user) {
+      try handOver(id, from: user)
+      let update = GroupUpdated(
+        group: id, name: group.nameAuthor == user ? "Untitled group" : group.name,
+        about: group.aboutAuthor == user ? nil : group.about)
+      if (update.name, update.about) != (group.name, group.about) { try emit(update) }
+    }
+  }
+
+  fileprivate func remove(_ user: UserID, from group: GroupID) throws {
+    if try groups.isMember(user, of: group) { try emit(GroupLeft(group: group, user: user)) }
+    try handOver(group, from: user)
+  }
+
+  private func handOver(_ group: GroupID, from user: UserID) throws {
+    guard try groups.existing(group).founder == user,
+      let heir = try groups.memberships.heir(to: user, in: group, self)
+    else { return }
+    try emit(GroupHandedOver(group: group, founder: heir))
   }
 }
 
 extension Context {
-  /// The group, if the caller founded it or is staff.
-  fileprivate func managed(_ id: GroupID) throws -> Group {
+  /// The group, if the caller is staff, or its founder and not barred from it.
+  func managed(_ id: GroupID) throws -> Group {
     let group = try groups.existing(id)
-    guard try group.founder == caller.user || isStaff else {
+    guard try isStaff || group.founder == caller.user && !groups.barred.contains(Pair(id, user())) else {
       throw Refusal.forbidden("not_founder", "Only its founder and staff may change '\(id)'.")
     }
     return group
@@ -71,7 +141,7 @@ extension Context {
 
   /// The bound keeps a timeline's merge small.
   fileprivate func checkRoomForGroup(of user: UserID) throws {
-    guard try groups.memberships.count(in: .under(user)) < 1000 else {
+    guard try groups.groups(of: user).count < 1000 else {
       throw Refusal.tooLarge("too_many_groups", "A user may be in 1000 groups at most. Leave one first.")
     }
   }

@@ -7,9 +7,7 @@ extension SendMessage {
 
   package func decide(in context: DecisionContext) throws {
     let sender = try context.correspondent(of: user)
-    guard try !context.friends.isBlocked(between: sender, user) else {
-      throw Refusal.forbidden("blocked", "There is a block between you and '\(user)'.")
-    }
+    try context.unblocked(user)
     try context.checkNotMuted()
     try context.emit(MessageSent(from: sender, to: user, text: text))
   }

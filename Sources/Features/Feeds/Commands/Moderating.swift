@@ -8,9 +8,7 @@ extension ReportPost {
     let reporter = try context.user()
     let entry = try context.feeds.existing(post)
     try entry.checkReadable(in: context)
-    guard !entry.isHidden, try !context.feeds.docket.hasReport(of: entry.position, by: reporter) else {
-      return
-    }
+    guard !entry.isHidden, try !context.feeds.repeatsReport(of: post, nil, by: reporter) else { return }
     try context.emit(ReportFiled(post: post, reporter: reporter, reason: reason))
   }
 }
@@ -23,7 +21,7 @@ extension ReportComment {
     let entry = try context.feeds.existing(comment)
     try context.feeds.existing(entry.item.post).checkReadable(in: context)
     try entry.checkNotHidden(from: context)
-    guard !entry.isHidden, try !context.feeds.docket.hasReport(of: entry.position, by: reporter) else {
+    guard !entry.isHidden, try !context.feeds.repeatsReport(of: entry.item.post, comment, by: reporter) else {
       return
     }
     try context.emit(ReportFiled(post: entry.item.post, comment: comment, reporter: reporter, reason: reason))
@@ -35,13 +33,16 @@ extension DismissReports {
 
   package func decide(in context: DecisionContext) throws {
     let feeds = context.feeds
-    let subject =
-      switch (post, comment) {
-      case (let post?, nil): try feeds.subject(post, nil)
-      case (nil, let comment?): try feeds.subject(feeds.existing(comment).item.post, comment)
-      default: throw Refusal.invalid("post_or_comment", "Give either 'post' or 'comment'.")
-      }
-    guard try feeds.docket.reportCounts.sum(subject.position) > 0 else { return }
+    guard (post == nil) != (comment == nil) else {
+      throw Refusal.invalid("post_or_comment", "Give either 'post' or 'comment'.")
+    }
+    let position = try feeds.position(of: post, comment)
+    guard let subject = try position.flatMap({ try feeds.docket.subjects[Pair(.reported, $0)] }) else {
+      // With nothing to dismiss, an id that names nothing is still refused.
+      if let post { _ = try feeds.existing(post) }
+      if let comment { _ = try feeds.existing(comment) }
+      return
+    }
     try context.emit(ReportsDismissed(post: subject.post, comment: subject.comment))
   }
 }
@@ -94,5 +95,14 @@ extension RestoreComment {
       CommentRestored(
         comment: comment, post: remark.post, feed: context.feeds.existing(remark.post).feed,
         author: remark.writer, byAttendee: remark.byAttendee))
+  }
+}
+
+extension Feeds {
+  /// Whether the user has reported it before, and staff already have what it says now.
+  fileprivate func repeatsReport(of post: PostID, _ comment: CommentID?, by user: UserID) throws -> Bool {
+    let subject = try subject(post, comment)
+    return try docket.hasReport(of: subject.position, by: user)
+      && docket.lastVersion(of: subject.position) == currentVersion(of: subject)
   }
 }

@@ -32,6 +32,8 @@ extension EditPost {
     if entry.feed.isNews, try !context.isStaff {
       throw Refusal.forbidden("feed_closed", "Only staff may edit news.")
     }
+    // Whoever was dismissed from a show or left a group must not get new words in through an old post.
+    try entry.feed.checkReadable(in: context)
     let old = entry.item
     let edit = PostEdited(
       post: post, owner: entry.feed.isNews ? nil : old.author, text: text,
@@ -49,7 +51,7 @@ extension DeletePost {
     try context.emit(
       PostDeleted(
         post: post, feed: entry.feed, author: entry.item.author, byAttendee: entry.item.byAttendee,
-        wasHidden: entry.isHidden))
+        wasHidden: entry.isHidden, byMember: context.isStaff ? nil : true))
   }
 }
 

@@ -80,6 +80,47 @@ extension AddedComment: SchemaValue {
   }
 }
 
+/// Takes a user out of a group, and keeps them from joining it. For its founder and staff.
+public struct BarFromGroup: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The group.
+  public var group: GroupID
+  /// The user.
+  public var user: UserID
+
+  /// Creates it from its fields.
+  public init(group: GroupID, user: UserID) {
+    self.group = group
+    self.user = user
+  }
+}
+
+extension BarFromGroup: Decidable {
+  package static let schema = Schema(
+    "group.bar", "Takes a user out of a group, and keeps them from joining it. For its founder and staff.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.user = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Founds an interest group, with the actor as its first member.
 public struct CreateGroup: BookCommand, Equatable {
   /// What comes back.
@@ -710,6 +751,47 @@ extension RemoveGroup: Decidable {
   }
 }
 
+/// Takes a member out of a group. They may join again. For its founder and staff.
+public struct RemoveGroupMember: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The group.
+  public var group: GroupID
+  /// The member.
+  public var user: UserID
+
+  /// Creates it from its fields.
+  public init(group: GroupID, user: UserID) {
+    self.group = group
+    self.user = user
+  }
+}
+
+extension RemoveGroupMember: Decidable {
+  package static let schema = Schema(
+    "group.remove-member", "Takes a member out of a group. They may join again. For its founder and staff.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The member."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.user = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Asks staff to look at a comment.
 public struct ReportComment: BookCommand, Equatable {
   /// What comes back.
@@ -899,6 +981,47 @@ extension SendMessage: Decidable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.text, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// Lets a barred user join a group again. For its founder and staff.
+public struct UnbarFromGroup: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The group.
+  public var group: GroupID
+  /// The user.
+  public var user: UserID
+
+  /// Creates it from its fields.
+  public init(group: GroupID, user: UserID) {
+    self.group = group
+    self.user = user
+  }
+}
+
+extension UnbarFromGroup: Decidable {
+  package static let schema = Schema(
+    "group.unbar", "Lets a barred user join a group again. For its founder and staff.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.user = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.user, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -2,6 +2,44 @@
 
 import TallybookEngine
 
+/// A user was barred from a group.
+public struct BarredFromGroup: BookEvent, Equatable {
+  /// The group.
+  public package(set) var group: GroupID
+  /// The user.
+  public package(set) var user: UserID
+
+  package init(group: GroupID, user: UserID) {
+    self.group = group
+    self.user = user
+  }
+}
+
+extension BarredFromGroup: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "group.barred", "A user was barred from a group.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.user = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.user, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A post got a comment.
 public struct CommentAdded: BookEvent, Equatable {
   /// The comment.
@@ -91,9 +129,12 @@ public struct CommentDeleted: BookEvent, Equatable {
   public package(set) var byAttendee: Bool
   /// Whether it was hidden until then.
   public package(set) var wasHidden: Bool
+  /// Whether a member did it, and not staff. Reports then stay open.
+  public package(set) var byMember: Bool?
 
   package init(
-    comment: CommentID, post: PostID, feed: FeedID, author: UserID, byAttendee: Bool, wasHidden: Bool
+    comment: CommentID, post: PostID, feed: FeedID, author: UserID, byAttendee: Bool, wasHidden: Bool,
+    byMember: Bool? = nil
   ) {
     self.comment = comment
     self.post = post
@@ -101,6 +142,7 @@ public struct CommentDeleted: BookEvent, Equatable {
     self.author = author
     self.byAttendee = byAttendee
     self.wasHidden = wasHidden
+    self.byMember = byMember
   }
 }
 
@@ -117,6 +159,7 @@ extension CommentDeleted: Foldable {
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
       Field(6, "wasHidden", .boolean, traits: [.required], "Whether it was hidden until then."),
+      Field(7, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
@@ -128,6 +171,7 @@ extension CommentDeleted: Foldable {
     self.author = try fields.required(4)
     self.byAttendee = try fields.required(5)
     self.wasHidden = try fields.required(6)
+    self.byMember = try fields.optional(7)
   }
 
   @usableFromInline
@@ -139,6 +183,7 @@ extension CommentDeleted: Foldable {
     fields.put(4, self.author, in: &writer)
     fields.put(5, self.byAttendee, in: &writer)
     fields.put(6, self.wasHidden, in: &writer)
+    fields.put(7, self.byMember, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -391,6 +436,44 @@ extension GroupCreated: Foldable {
   }
 }
 
+/// A group passed to its longest-standing member.
+public struct GroupHandedOver: BookEvent, Equatable {
+  /// The group.
+  public package(set) var group: GroupID
+  /// The member who now runs it.
+  public package(set) var founder: UserID
+
+  package init(group: GroupID, founder: UserID) {
+    self.group = group
+    self.founder = founder
+  }
+}
+
+extension GroupHandedOver: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "group.handed-over", "A group passed to its longest-standing member.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "founder", .id(of: "user"), traits: [.required], "The member who now runs it."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.founder = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.founder, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user joined a group.
 public struct GroupJoined: BookEvent, Equatable {
   /// The group.
@@ -471,9 +554,12 @@ extension GroupLeft: Foldable {
 public struct GroupRemoved: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
+  /// Whether a member did it, and not staff. Reports then stay open.
+  public package(set) var byMember: Bool?
 
-  package init(group: GroupID) {
+  package init(group: GroupID, byMember: Bool? = nil) {
     self.group = group
+    self.byMember = byMember
   }
 }
 
@@ -482,19 +568,22 @@ extension GroupRemoved: Foldable {
   package static let schema = Schema(
     "group.removed", "A group was removed with its feed.",
     [
-      Field(1, "group", .id(of: "group"), traits: [.required], "The group.")
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.group = try fields.required(1)
+    self.byMember = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.group, in: &writer)
+    fields.put(2, self.byMember, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -507,11 +596,14 @@ public struct GroupUpdated: BookEvent, Equatable {
   public package(set) var name: String
   /// What it is for.
   public package(set) var about: String?
+  /// Who wrote the words that changed.
+  public package(set) var author: UserID?
 
-  package init(group: GroupID, name: String, about: String? = nil) {
+  package init(group: GroupID, name: String, about: String? = nil, author: UserID? = nil) {
     self.group = group
     self.name = name
     self.about = about
+    self.author = author
   }
 }
 
@@ -523,6 +615,7 @@ extension GroupUpdated: Foldable {
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
       Field(3, "about", .text(length: nil, bytes: nil), "What it is for."),
+      Field(4, "author", .id(of: "user"), "Who wrote the words that changed."),
     ])
 
   @usableFromInline
@@ -531,6 +624,7 @@ extension GroupUpdated: Foldable {
     self.group = try fields.required(1)
     self.name = try fields.required(2)
     self.about = try fields.optional(3)
+    self.author = try fields.optional(4)
   }
 
   @usableFromInline
@@ -539,6 +633,7 @@ extension GroupUpdated: Foldable {
     fields.put(1, self.group, in: &writer)
     fields.put(2, self.name, in: &writer)
     fields.put(3, self.about, in: &writer)
+    fields.put(4, self.author, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -599,13 +694,19 @@ public struct PostDeleted: BookEvent, Equatable {
   public package(set) var byAttendee: Bool
   /// Whether it was hidden until then.
   public package(set) var wasHidden: Bool
+  /// Whether a member did it, and not staff. Reports then stay open.
+  public package(set) var byMember: Bool?
 
-  package init(post: PostID, feed: FeedID, author: UserID? = nil, byAttendee: Bool, wasHidden: Bool) {
+  package init(
+    post: PostID, feed: FeedID, author: UserID? = nil, byAttendee: Bool, wasHidden: Bool,
+    byMember: Bool? = nil
+  ) {
     self.post = post
     self.feed = feed
     self.author = author
     self.byAttendee = byAttendee
     self.wasHidden = wasHidden
+    self.byMember = byMember
   }
 }
 
@@ -621,6 +722,7 @@ extension PostDeleted: Foldable {
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
       Field(5, "wasHidden", .boolean, traits: [.required], "Whether it was hidden until then."),
+      Field(6, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
@@ -631,6 +733,7 @@ extension PostDeleted: Foldable {
     self.author = try fields.optional(3)
     self.byAttendee = try fields.required(4)
     self.wasHidden = try fields.required(5)
+    self.byMember = try fields.optional(6)
   }
 
   @usableFromInline
@@ -641,6 +744,7 @@ extension PostDeleted: Foldable {
     fields.put(3, self.author, in: &writer)
     fields.put(4, self.byAttendee, in: &writer)
     fields.put(5, self.wasHidden, in: &writer)
+    fields.put(6, self.byMember, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -1017,6 +1121,44 @@ extension ReportsDismissed: Foldable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.post, in: &writer)
     fields.put(2, self.comment, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user may join a group again.
+public struct UnbarredFromGroup: BookEvent, Equatable {
+  /// The group.
+  public package(set) var group: GroupID
+  /// The user.
+  public package(set) var user: UserID
+
+  package init(group: GroupID, user: UserID) {
+    self.group = group
+    self.user = user
+  }
+}
+
+extension UnbarredFromGroup: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "group.unbarred", "A user may join a group again.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.group = try fields.required(1)
+    self.user = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.user, in: &writer)
     fields.finish(in: &writer)
   }
 }

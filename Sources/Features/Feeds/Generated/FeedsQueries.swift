@@ -303,12 +303,15 @@ public struct GroupMembersQuery: BookQuery, Equatable {
   public var limit: Int?
   /// The `next` of the page before.
   public var after: PageCursor?
+  /// Whether to list those who are barred instead. For its founder and staff. By default False.
+  public var barred: Bool?
 
   /// Creates it from its fields.
-  public init(group: GroupID, limit: Int? = nil, after: PageCursor? = nil) {
+  public init(group: GroupID, limit: Int? = nil, after: PageCursor? = nil, barred: Bool? = nil) {
     self.group = group
     self.limit = limit
     self.after = after
+    self.barred = barred
   }
 }
 
@@ -319,9 +322,14 @@ extension GroupMembersQuery: Answerable, PagedQuery {
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(
+        2, "barred", .boolean, default: "false",
+        "Whether to list those who are barred instead. For its founder and staff."),
     ])
 
   package var limitOrDefault: Int { limit ?? 20 }
+
+  package var barredOrDefault: Bool { barred ?? false }
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
@@ -329,6 +337,7 @@ extension GroupMembersQuery: Answerable, PagedQuery {
     self.group = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
+    self.barred = try fields.optional(2)
   }
 
   @usableFromInline
@@ -337,6 +346,7 @@ extension GroupMembersQuery: Answerable, PagedQuery {
     fields.put(1, self.group, in: &writer)
     fields.put(30, self.limit, in: &writer)
     fields.put(31, self.after, in: &writer)
+    fields.put(2, self.barred, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -469,7 +479,8 @@ public struct ModerationItem: Sendable, Equatable {
   public package(set) var author: UserID?
   /// The author's name now.
   public package(set) var username: String?
-  /// What it says; null if nobody reports it and its feed is closed to the actor.
+  /// The text as it was first reported. Without a report it is the text now, or null if the caller may not
+  /// read the feed.
   public package(set) var text: String?
   /// The URL of its picture, where the text is given.
   public package(set) var image: String?
@@ -477,10 +488,19 @@ public struct ModerationItem: Sendable, Equatable {
   public package(set) var reports: Int
   /// The reasons of up to 10 of them.
   public package(set) var reasons: [String]
+  /// The post's title, from the same moment as `text`.
+  public package(set) var title: String?
+  /// Other versions that were reported after an edit, ten at most.
+  public package(set) var laterVersions: [ReportedVersion]?
+  /// True if its author has changed it since it was first reported.
+  public package(set) var edited: Bool?
+  /// True if it has been deleted since it was reported.
+  public package(set) var deleted: Bool?
 
   package init(
     post: PostID, comment: CommentID? = nil, feed: FeedID, author: UserID? = nil, username: String? = nil,
-    text: String? = nil, image: String? = nil, reports: Int, reasons: [String]
+    text: String? = nil, image: String? = nil, reports: Int, reasons: [String], title: String? = nil,
+    laterVersions: [ReportedVersion]? = nil, edited: Bool? = nil, deleted: Bool? = nil
   ) {
     self.post = post
     self.comment = comment
@@ -491,6 +511,10 @@ public struct ModerationItem: Sendable, Equatable {
     self.image = image
     self.reports = reports
     self.reasons = reasons
+    self.title = title
+    self.laterVersions = laterVersions
+    self.edited = edited
+    self.deleted = deleted
   }
 }
 
@@ -507,12 +531,19 @@ extension ModerationItem: SchemaValue {
         "The author's name now."),
       Field(
         6, "text", .text(length: nil, bytes: nil), traits: [.required, .nullable],
-        "What it says; null if nobody reports it and its feed is closed to the actor."),
+        "The text as it was first reported. Without a report it is the text now, or null if the caller may not read the feed."
+      ),
       Field(7, "image", .text(length: nil, bytes: nil), "The URL of its picture, where the text is given."),
       Field(8, "reports", .integer(nil), traits: [.required], "How many users report it."),
       Field(
         9, "reasons", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],
         "The reasons of up to 10 of them."),
+      Field(10, "title", .text(length: nil, bytes: nil), "The post's title, from the same moment as `text`."),
+      Field(
+        11, "laterVersions", .list(.record(ReportedVersion.schema), count: nil),
+        "Other versions that were reported after an edit, ten at most."),
+      Field(12, "edited", .boolean, "True if its author has changed it since it was first reported."),
+      Field(13, "deleted", .boolean, "True if it has been deleted since it was reported."),
     ])
 
   @usableFromInline
@@ -527,6 +558,10 @@ extension ModerationItem: SchemaValue {
     self.image = try fields.optional(7)
     self.reports = try fields.required(8)
     self.reasons = try fields.required(9)
+    self.title = try fields.optional(10)
+    self.laterVersions = try fields.optional(11)
+    self.edited = try fields.optional(12)
+    self.deleted = try fields.optional(13)
   }
 
   @usableFromInline
@@ -541,6 +576,10 @@ extension ModerationItem: SchemaValue {
     fields.put(7, self.image, in: &writer)
     fields.put(8, self.reports, in: &writer)
     fields.put(9, self.reasons, in: &writer)
+    fields.put(10, self.title, in: &writer)
+    fields.put(11, self.laterVersions, in: &writer)
+    fields.put(12, self.edited, in: &writer)
+    fields.put(13, self.deleted, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -640,6 +679,49 @@ extension PostQuery: Answerable {
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.post, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// What a post or a comment said when it was reported.
+public struct ReportedVersion: Sendable, Equatable {
+  /// The text.
+  public package(set) var text: String
+  /// The title.
+  public package(set) var title: String?
+  /// The URL of the picture.
+  public package(set) var image: String?
+
+  package init(text: String, title: String? = nil, image: String? = nil) {
+    self.text = text
+    self.title = title
+    self.image = image
+  }
+}
+
+extension ReportedVersion: SchemaValue {
+  package static let schema = Schema(
+    "ReportedVersion", "What a post or a comment said when it was reported.",
+    [
+      Field(1, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
+      Field(2, "title", .text(length: nil, bytes: nil), "The title."),
+      Field(3, "image", .text(length: nil, bytes: nil), "The URL of the picture."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.text = try fields.required(1)
+    self.title = try fields.optional(2)
+    self.image = try fields.optional(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.text, in: &writer)
+    fields.put(2, self.title, in: &writer)
+    fields.put(3, self.image, in: &writer)
     fields.finish(in: &writer)
   }
 }

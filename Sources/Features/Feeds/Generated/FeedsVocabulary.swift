@@ -6,19 +6,21 @@ extension Vocabulary {
   static let feeds = Vocabulary(
     "feeds",
     commands: [
-      AddComment.self, CreateGroup.self, DeleteComment.self, DeletePost.self, DismissReports.self,
-      EditComment.self, EditPost.self, HideComment.self, HidePost.self, JoinGroup.self, LeaveGroup.self,
-      PublishPost.self, ReactToPost.self, ReadConversation.self, RemoveGroup.self, ReportComment.self,
-      ReportPost.self, RestoreComment.self, RestorePost.self, SendMessage.self, UpdateGroup.self,
+      AddComment.self, BarFromGroup.self, CreateGroup.self, DeleteComment.self, DeletePost.self,
+      DismissReports.self, EditComment.self, EditPost.self, HideComment.self, HidePost.self, JoinGroup.self,
+      LeaveGroup.self, PublishPost.self, ReactToPost.self, ReadConversation.self, RemoveGroup.self,
+      RemoveGroupMember.self, ReportComment.self, ReportPost.self, RestoreComment.self, RestorePost.self,
+      SendMessage.self, UnbarFromGroup.self, UpdateGroup.self,
     ],
     queries: [
       CommentsQuery.self, ConversationQuery.self, ConversationsQuery.self, FeedQuery.self,
       GroupMembersQuery.self, GroupsQuery.self, PostQuery.self, ReportsQuery.self, TimelineQuery.self,
     ],
     events: [
-      CommentAdded.self, CommentDeleted.self, CommentEdited.self, CommentHidden.self, CommentRestored.self,
-      ConversationCaughtUp.self, GroupCreated.self, GroupJoined.self, GroupLeft.self, GroupRemoved.self,
-      GroupUpdated.self, MessageSent.self, PostDeleted.self, PostEdited.self, PostHidden.self,
-      PostPublished.self, PostRestored.self, ReactedToPost.self, ReportFiled.self, ReportsDismissed.self,
+      BarredFromGroup.self, CommentAdded.self, CommentDeleted.self, CommentEdited.self, CommentHidden.self,
+      CommentRestored.self, ConversationCaughtUp.self, GroupCreated.self, GroupHandedOver.self,
+      GroupJoined.self, GroupLeft.self, GroupRemoved.self, GroupUpdated.self, MessageSent.self,
+      PostDeleted.self, PostEdited.self, PostHidden.self, PostPublished.self, PostRestored.self,
+      ReactedToPost.self, ReportFiled.self, ReportsDismissed.self, UnbarredFromGroup.self,
     ])
 }

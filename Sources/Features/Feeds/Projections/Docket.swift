@@ -11,6 +11,9 @@ struct Docket {
     let position: Int
     let post: PostID
     let comment: CommentID?
+    let feed: FeedID
+    /// Whose erasure takes it away. Nobody's, for news.
+    let owner: UserID?
   }
 
   private struct Report: Row {
@@ -22,6 +25,9 @@ struct Docket {
   private var reports: Table<Pair<Int, UserID>, Report>
   private(set) var reportCounts: Counter<Int>
   private var byReporter: KeySet<Pair<UserID, Int>>
+  /// What each subject said when it was reported, by the position of the first report of that version.
+  private var evidence: Table<Pair<Int, Int>, ReportedVersion>
+  private var byOwner: KeySet<Pair<UserID, Int>>
 
   init(_ tables: inout Tables) {
     subjects = tables.table("docket")
@@ -29,6 +35,8 @@ struct Docket {
     reports = tables.table("reports")
     reportCounts = tables.table("reports.counts")
     byReporter = tables.table("reports.users")
+    evidence = tables.table("reports.evidence")
+    byOwner = tables.table("reports.owners")
   }
 
   func hasReport(of position: Int, by user: UserID) throws -> Bool {
@@ -40,11 +48,26 @@ struct Docket {
     try reports.rows(in: .under(position), limit: limit).compactMap(\.value.reason)
   }
 
-  mutating func report(_ subject: Subject, by user: UserID, for reason: String?) throws {
+  /// The first versions that were reported, in order.
+  func versions(of position: Int, limit: Int) throws -> [ReportedVersion] {
+    try evidence.rows(in: .under(position), limit: limit).map(\.value)
+  }
+
+  func lastVersion(of position: Int) throws -> ReportedVersion? {
+    try evidence.last(in: .under(position))?.value
+  }
+
+  mutating func report(
+    _ subject: Subject, saying version: ReportedVersion, by user: UserID, for reason: String?, _ stamp: Stamp
+  ) throws {
     try add(subject, to: .reported)
+    if try !hasReport(of: subject.position, by: user) { try reportCounts.add(1, to: subject.position) }
     try reports.put(Report(reason: reason), at: Pair(subject.position, user))
-    try reportCounts.add(1, to: subject.position)
     try byReporter.insert(Pair(user, subject.position))
+    if let owner = subject.owner { try byOwner.insert(Pair(owner, subject.position)) }
+    if try lastVersion(of: subject.position) != version {
+      try evidence.put(version, at: Pair(subject.position, stamp.position))
+    }
   }
 
   mutating func listAsHidden(_ subject: Subject) throws { try add(subject, to: .hidden) }
@@ -57,15 +80,26 @@ struct Docket {
     try remove(position, from: .hidden)
   }
 
+  /// Follows a deletion. The reports stay unless staff have dealt with them, so that nobody destroys the evidence.
+  mutating func noteDeletion(of position: Int, keepingReports: Bool) throws {
+    if keepingReports { try remove(position, from: .hidden) } else { try close(position) }
+  }
+
   mutating func erase(_ user: UserID) throws {
     for (key, _) in try byReporter.rows(in: .under(user)) { try withdrawReport(of: key.second, by: user) }
+    for (key, _) in try byOwner.rows(in: .under(user)) { try close(key.second) }
   }
 
   private mutating func withdrawReport(of position: Int, by user: UserID) throws {
     try reports.remove(Pair(position, user))
     try byReporter.remove(Pair(user, position))
     try reportCounts.add(-1, to: position)
-    if try reportCounts.sum(position) == 0 { try remove(position, from: .reported) }
+    guard try reportCounts.sum(position) == 0 else { return }
+    if let owner = try subjects[Pair(.reported, position)]?.owner {
+      try byOwner.remove(Pair(owner, position))
+    }
+    try evidence.removeAll(in: .under(position))
+    try remove(position, from: .reported)
   }
 
   private mutating func add(_ subject: Subject, to list: List) throws {
@@ -78,3 +112,5 @@ struct Docket {
     if try subjects.take(Pair(list, position)) != nil { try sizes.add(-1, to: list) }
   }
 }
+
+extension ReportedVersion: TableValue {}

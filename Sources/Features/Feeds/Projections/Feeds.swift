@@ -32,7 +32,7 @@ struct Place<Parent: CBORCoded> {
 /// The posts of every feed, with all that hangs on them. Each is numbered by its position in the log.
 package struct Feeds: Projection {
   package static let name = "feeds"
-  package static let version = 1
+  package static let version = 2
 
   private(set) var posts: Writings<FeedID, Post>
   /// Under the position of their post.
@@ -58,14 +58,18 @@ package struct Feeds: Projection {
     on(ReactedToPost.self) { feeds, event, _ in
       try feeds.reactions.set(event.reaction, by: event.user, to: feeds.existing(event.post).position)
     }
-    on(ReportFiled.self) { feeds, event, _ in
-      try feeds.docket.report(feeds.subject(event.post, event.comment), by: event.reporter, for: event.reason)
+    on(ReportFiled.self) { feeds, event, stamp in
+      let subject = try feeds.subject(event.post, event.comment)
+      guard let version = try feeds.currentVersion(of: subject) else { return }
+      try feeds.docket.report(subject, saying: version, by: event.reporter, for: event.reason, stamp)
     }
     on(ReportsDismissed.self) { feeds, event, _ in
-      try feeds.docket.close(feeds.subject(event.post, event.comment).position)
+      try feeds.position(of: event.post, event.comment).map { try feeds.docket.close($0) }
     }
     on(GroupRemoved.self) { feeds, event, _ in
-      for key in try feeds.posts.keys(under: .group(event.group)) { try feeds.removePost(at: key) }
+      for key in try feeds.posts.keys(under: .group(event.group)) {
+        try feeds.removePost(at: key, keepingReports: event.byMember == true)
+      }
     }
   }
 
@@ -84,7 +88,9 @@ package struct Feeds: Projection {
         $0.item.editedAt = stamp.at
       }
     }
-    on(PostDeleted.self) { feeds, event, _ in try feeds.removePost(at: feeds.existing(event.post).key) }
+    on(PostDeleted.self) { feeds, event, _ in
+      try feeds.removePost(at: feeds.existing(event.post).key, keepingReports: event.byMember == true)
+    }
     on(PostHidden.self) { feeds, event, _ in try feeds.setHidden(true, event.post, nil) }
     on(PostRestored.self) { feeds, event, _ in try feeds.setHidden(false, event.post, nil) }
   }
@@ -105,7 +111,7 @@ package struct Feeds: Projection {
       }
     }
     on(CommentDeleted.self) { feeds, event, _ in
-      try feeds.removeComment(at: feeds.existing(event.comment).key)
+      try feeds.removeComment(at: feeds.existing(event.comment).key, keepingReports: event.byMember == true)
     }
     on(CommentHidden.self) { feeds, event, _ in try feeds.setHidden(true, event.post, event.comment) }
     on(CommentRestored.self) { feeds, event, _ in try feeds.setHidden(false, event.post, event.comment) }
@@ -145,8 +151,35 @@ package struct Feeds: Projection {
 
   /// The comment if one is named, or else the post.
   func subject(_ post: PostID, _ comment: CommentID?) throws -> Docket.Subject {
-    let position = try comment.map { try existing($0).position } ?? existing(post).position
-    return Docket.Subject(position: position, post: post, comment: comment)
+    let (entry, remark) = try (existing(post), comment.map { try existing($0) })
+    return Docket.Subject(
+      position: remark?.position ?? entry.position, post: post, comment: comment, feed: entry.feed,
+      owner: remark?.item.writer ?? (entry.feed.isNews ? nil : entry.item.author))
+  }
+
+  /// The number of the comment if one is named, or else of the post, even if it has been deleted.
+  func position(of post: PostID?, _ comment: CommentID?) throws -> Int? {
+    if let comment { return try commentPlaces[comment]?.position }
+    return try post.flatMap { try postPlaces[$0]?.position }
+  }
+
+  /// Nil if it has been deleted.
+  func currentVersion(of subject: Docket.Subject) throws -> ReportedVersion? {
+    guard let comment = subject.comment else {
+      return try posts[Pair(subject.feed, subject.position)].map {
+        ReportedVersion(text: $0.item.text, title: $0.item.title, image: $0.item.image)
+      }
+    }
+    return try commentPlaces[comment].flatMap { try comments[Pair($0.parent, $0.position)] }
+      .map { ReportedVersion(text: $0.item.text) }
+  }
+
+  /// Whether every post of a feed, and every comment on them, is this user's.
+  func holdsOnlyWritings(by user: UserID, in feed: FeedID) throws -> Bool {
+    try posts.keys(under: feed).allSatisfy { post in
+      try posts[post]?.item.author == user
+        && comments.keys(under: post.second).allSatisfy { try comments[$0]?.item.writer == user }
+    }
   }
 
   private mutating func setHidden(_ isHidden: Bool, _ post: PostID, _ comment: CommentID?) throws {
@@ -160,17 +193,19 @@ package struct Feeds: Projection {
     if isHidden { try docket.listAsHidden(subject) }
   }
 
-  private mutating func removePost(at key: Pair<FeedID, Int>) throws {
+  private mutating func removePost(at key: Pair<FeedID, Int>, keepingReports: Bool = false) throws {
     guard let post = try posts[key] else { return }
-    for comment in try comments.keys(under: post.position) { try removeComment(at: comment) }
+    for comment in try comments.keys(under: post.position) {
+      try removeComment(at: comment, keepingReports: keepingReports)
+    }
     try reactions.removeAll(to: post.position)
-    try docket.close(post.position)
+    try docket.noteDeletion(of: post.position, keepingReports: keepingReports)
     try posts.remove(post)
   }
 
-  private mutating func removeComment(at key: Pair<Int, Int>) throws {
+  private mutating func removeComment(at key: Pair<Int, Int>, keepingReports: Bool = false) throws {
     guard let comment = try comments[key] else { return }
-    try docket.close(comment.position)
+    try docket.noteDeletion(of: comment.position, keepingReports: keepingReports)
     try comments.remove(comment)
   }
 }

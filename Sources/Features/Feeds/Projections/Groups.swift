@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 
 struct Group: Row {
@@ -5,55 +6,90 @@ struct Group: Row {
   var about: String?
   var founder: UserID?
   var members = 0
+  /// Who wrote the name and the description, which go when their author is erased.
+  var nameAuthor: UserID?
+  var aboutAuthor: UserID?
 }
 
-/// Interest groups and their members.
+/// Interest groups, their members, and who is barred from each.
 struct Groups: Projection {
   static let name = "groups"
-  static let version = 1
+  static let version = 2
 
   private(set) var groups: Table<GroupID, Group>
+  /// For listing the members by id.
   private(set) var members: KeySet<Pair<GroupID, UserID>>
-  private(set) var memberships: KeySet<Pair<UserID, GroupID>>
-  private var founded: KeySet<Pair<UserID, GroupID>>
+  private(set) var memberships: Memberships<GroupID>
+  private(set) var barred: KeySet<Pair<GroupID, UserID>>
+  private var bars: KeySet<Pair<UserID, GroupID>>
+  /// The groups that a user has ever run or described.
+  private var shaped: KeySet<Pair<UserID, GroupID>>
   private var removed: KeySet<GroupID>
   private var totals: Counter<String>
 
   init(_ tables: inout Tables) {
     groups = tables.table("groups")
     members = tables.table("members")
-    memberships = tables.table("memberships")
-    founded = tables.owned("founded")
+    memberships = Memberships("memberships", &tables)
+    barred = tables.table("barred")
+    bars = tables.table("bars")
+    shaped = tables.owned("shaped")
     removed = tables.table("removed")
     totals = tables.table("totals")
   }
 
   static func fold(_ on: Folds<Groups>) {
     on(GroupCreated.self) { view, event, _ in
-      try view.groups.put(
-        Group(name: event.name, about: event.about, founder: event.founder), at: event.group)
+      let group = Group(
+        name: event.name, about: event.about, founder: event.founder, nameAuthor: event.founder,
+        aboutAuthor: event.founder)
+      try view.groups.put(group, at: event.group)
       try view.totals.add(1, to: "groups")
-      if let founder = event.founder { try view.founded.insert(Pair(founder, event.group)) }
+      if let founder = event.founder { try view.shaped.insert(Pair(founder, event.group)) }
     }
     on(GroupUpdated.self) { view, event, _ in
-      try view.groups.update(event.group) { ($0.name, $0.about) = (event.name, event.about) }
+      try view.groups.update(event.group) { group in
+        let author = event.author ?? group.founder
+        if group.name != event.name { (group.name, group.nameAuthor) = (event.name, author) }
+        if group.about != event.about { (group.about, group.aboutAuthor) = (event.about, author) }
+      }
+      if let author = event.author { try view.shaped.insert(Pair(author, event.group)) }
+    }
+    on(GroupHandedOver.self) { view, event, _ in
+      try view.groups.update(event.group) { $0.founder = event.founder }
+      try view.shaped.insert(Pair(event.founder, event.group))
     }
     on(GroupRemoved.self) { view, event, _ in
-      let founder = try view.groups.take(event.group)?.founder
-      if let founder { try view.founded.remove(Pair(founder, event.group)) }
-      for (key, _) in try view.members.rows(in: .under(event.group)) {
-        try view.setMember(false, key.second, of: event.group)
+      for member in try view.memberships.bySeniority(in: event.group) {
+        try view.remove(member.user, from: event.group)
       }
+      for (key, _) in try view.barred.rows(in: .under(event.group)) {
+        try view.setBarred(false, key.second, from: event.group)
+      }
+      try view.groups.remove(event.group)
       try view.removed.insert(event.group)
       try view.totals.add(-1, to: "groups")
     }
-    on(GroupJoined.self) { view, event, _ in try view.setMember(true, event.user, of: event.group) }
-    on(GroupLeft.self) { view, event, _ in try view.setMember(false, event.user, of: event.group) }
+    on(GroupJoined.self) { view, event, stamp in
+      try view.members.insert(Pair(event.group, event.user))
+      try view.memberships.add(event.user, to: event.group, stamp)
+      try view.groups.update(event.group) { $0.members += 1 }
+    }
+    on(GroupLeft.self) { view, event, _ in try view.remove(event.user, from: event.group) }
+    on(BarredFromGroup.self) { view, event, _ in try view.setBarred(true, event.user, from: event.group) }
+    on(UnbarredFromGroup.self) { view, event, _ in try view.setBarred(false, event.user, from: event.group) }
   }
 
   mutating func erase(_ user: UserID) throws {
-    for group in try groups(of: user) { try setMember(false, user, of: group) }
-    for (key, _) in try founded.rows(in: .under(user)) { try groups.update(key.second) { $0.founder = nil } }
+    for group in try groups(of: user) { try remove(user, from: group) }
+    for (key, _) in try bars.rows(in: .under(user)) { try setBarred(false, user, from: key.second) }
+    for (id, _) in try groups(shapedBy: user) {
+      try groups.update(id) { group in
+        for role in [\Group.founder, \.nameAuthor, \.aboutAuthor] where group[keyPath: role] == user {
+          group[keyPath: role] = nil
+        }
+      }
+    }
   }
 
   var count: Int {
@@ -77,14 +113,22 @@ struct Groups: Projection {
   }
 
   /// By id. There are 1,000 at most.
-  func groups(of user: UserID) throws -> [GroupID] {
-    try memberships.rows(in: .under(user)).map(\.key.second)
+  func groups(of user: UserID) throws -> [GroupID] { try memberships.joined(by: user) }
+
+  /// The groups that the user may be the founder of, or whose words may be theirs.
+  func groups(shapedBy user: UserID) throws -> [(id: GroupID, group: Group)] {
+    try shaped.rows(in: .under(user)).compactMap { key, _ in try groups[key.second].map { (key.second, $0) } }
   }
 
-  private mutating func setMember(_ isMember: Bool, _ user: UserID, of group: GroupID) throws {
-    try members.put(isMember ? Present() : nil, at: Pair(group, user))
-    try memberships.put(isMember ? Present() : nil, at: Pair(user, group))
-    try groups.update(group) { $0.members += isMember ? 1 : -1 }
+  private mutating func remove(_ user: UserID, from group: GroupID) throws {
+    try members.remove(Pair(group, user))
+    try memberships.remove(user, from: group)
+    try groups.update(group) { $0.members -= 1 }
+  }
+
+  private mutating func setBarred(_ isBarred: Bool, _ user: UserID, from group: GroupID) throws {
+    try barred.put(isBarred ? Present() : nil, at: Pair(group, user))
+    try bars.put(isBarred ? Present() : nil, at: Pair(user, group))
   }
 }
 

@@ -42,7 +42,7 @@ struct Writings<Parent: TableKey, Item: Writing> {
     }
   }
 
-  /// How many items a parent shows to someone who has blocked these authors. It walks their items alone.
+  /// How many items a parent shows without those of these authors. It walks their items alone.
   func count(under parent: Parent, without authors: Set<UserID>) throws -> Int {
     var count = try sizes.sum(parent)
     for author in authors where count > 0 {

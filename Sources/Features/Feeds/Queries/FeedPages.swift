@@ -10,7 +10,7 @@ extension FeedQuery {
     let reader = try Reader(context)
     return try page(
       of: reader.feeds.posts.shown, in: .under(feed), descending: true, total: reader.countPosts(in: feed)
-    ) { key, post in reader.sees(post) ? try reader.show(post, at: key) : nil }
+    ) { key, post in reader.sees(post, in: feed) ? try reader.show(post, at: key) : nil }
   }
 }
 
@@ -19,11 +19,7 @@ extension PostQuery {
 
   package func answer(in context: Context) throws -> FeedPost {
     let reader = try Reader(context)
-    let entry = try reader.feeds.existing(post)
-    try entry.checkReadable(in: context)
-    guard reader.sees(entry.item) else {
-      throw Refusal.forbidden("blocked", "You have blocked the author of '\(post)'.")
-    }
+    let entry = try reader.readable(post)
     return try reader.show(entry.item, at: entry.key)
   }
 }
@@ -33,8 +29,7 @@ extension CommentsQuery {
 
   package func answer(in context: Context) throws -> ResultPage<PostComment> {
     let reader = try Reader(context)
-    let entry = try reader.feeds.existing(post)
-    try entry.checkReadable(in: context)
+    let entry = try reader.readable(post)
     return try page(
       of: reader.feeds.comments.shown, in: .under(entry.position),
       total: reader.countComments(on: entry.position)

@@ -21,6 +21,13 @@ extension GroupMembersQuery {
 
   package func answer(in context: Context) throws -> ResultPage<NamedUser> {
     let view = context.groups
+    if barredOrDefault {
+      _ = try context.managed(group)
+      return try page(of: view.barred, in: .under(group), total: view.barred.count(in: .under(group))) {
+        key, _ in
+        try context.accounts.named(key.second)
+      }
+    }
     let total = try view.existing(group).members
     guard try context.isStaff || view.isMember(context.user(), of: group) else {
       throw Refusal.forbidden("not_member", "Only members and staff see who is in '\(group)'.")

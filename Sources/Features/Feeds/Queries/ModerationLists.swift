@@ -9,17 +9,19 @@ extension ReportsQuery {
     let list: Docket.List = hiddenOrDefault ? .hidden : .reported
     return try page(of: feeds.docket.subjects, in: .under(list), total: feeds.docket.sizes.sum(list)) {
       _, subject in
-      let post = try feeds.existing(subject.post)
-      let remark = try subject.comment.map { try feeds.existing($0).item }
-      let author = remark?.writer ?? post.item.author
-      let reports = try feeds.docket.reportCounts.sum(subject.position)
+      let current = try feeds.currentVersion(of: subject)
+      let reported = try feeds.docket.versions(of: subject.position, limit: 11)
       // A reader's report shares a text with staff. Hiding it does not, or staff could read any feed that way.
-      let isOpen = reports > 0 || (try? post.feed.isReadable(in: context)) == true
+      let shown = reported.first ?? ((try? subject.feed.isReadable(in: context)) == true ? current : nil)
+      let author = try subject.owner ?? feeds.posts[Pair(subject.feed, subject.position)]?.item.author
       return try ModerationItem(
-        post: subject.post, comment: subject.comment, feed: post.feed, author: author,
-        username: author.map(context.accounts.username), text: isOpen ? remark?.text ?? post.item.text : nil,
-        image: isOpen && remark == nil ? post.item.image : nil, reports: reports,
-        reasons: feeds.docket.reasons(for: subject.position, limit: 10))
+        post: subject.post, comment: subject.comment, feed: subject.feed, author: author,
+        username: author.map(context.accounts.username), text: shown?.text, image: shown?.image,
+        reports: feeds.docket.reportCounts.sum(subject.position),
+        reasons: feeds.docket.reasons(for: subject.position, limit: 10), title: shown?.title,
+        laterVersions: reported.count > 1 ? Array(reported.dropFirst()) : nil,
+        edited: current != nil && shown != nil && current != shown ? true : nil,
+        deleted: current == nil ? true : nil)
     }
   }
 }

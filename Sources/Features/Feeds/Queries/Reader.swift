@@ -2,27 +2,52 @@ import TallybookAccounts
 import TallybookEngine
 import TallybookFriends
 
-/// Posts and comments as the caller sees them: without those of the users that they have blocked.
+/// Posts and comments as the caller sees them.
+///
+/// A member sees none of a user's while a block stands between them, except for news. A screen sees none of a banned
+/// user's. Staff see everything, since they moderate.
 struct Reader {
   let feeds: Feeds
   private let accounts: Accounts
   private let context: Context
   private let isUser: Bool
-  private let blocked: Set<UserID>
+  private let unseenAuthors: Set<UserID>
 
   init(_ context: Context) throws {
     self.context = context
     feeds = context.feeds
     accounts = context.accounts
-    let blocks = try context.fact { try $0.caller.user.map($0.friends.blocked(by:)) }
-    (isUser, blocked) = (blocks != nil, blocks ?? [])
+    isUser = try context.fact { $0.caller.user != nil }
+    unseenAuthors = try context.fact { context in
+      if case .display = context.caller { return try context.bans.users }
+      let blocked = try context.blockedUsers
+      return try blocked.isEmpty || context.isStaff ? [] : blocked
+    }
   }
 
-  func sees(_ writing: some Writing) -> Bool { writing.author.map(blocked.contains) != true }
+  func sees(_ post: Post, in feed: FeedID) -> Bool {
+    feed.isNews || post.author.map(unseenAuthors.contains) != true
+  }
 
-  func countPosts(in feed: FeedID) throws -> Int { try feeds.posts.count(under: feed, without: blocked) }
+  func sees(_ remark: Remark) -> Bool { !unseenAuthors.contains(remark.writer) }
 
-  func countComments(on post: Int) throws -> Int { try feeds.comments.count(under: post, without: blocked) }
+  /// The post, if the caller may read it.
+  func readable(_ id: PostID) throws -> Filed<FeedID, Post> {
+    let entry = try feeds.existing(id)
+    try entry.checkReadable(in: context)
+    guard sees(entry.item, in: entry.feed) else {
+      throw Refusal.forbidden("blocked", "There is a block between you and the author of '\(id)'.")
+    }
+    return entry
+  }
+
+  func countPosts(in feed: FeedID) throws -> Int {
+    try feeds.posts.count(under: feed, without: feed.isNews ? [] : unseenAuthors)
+  }
+
+  func countComments(on post: Int) throws -> Int {
+    try feeds.comments.count(under: post, without: unseenAuthors)
+  }
 
   func show(_ post: Post, at key: Pair<FeedID, Int>) throws -> FeedPost {
     let (reactions, position) = (feeds.reactions, key.second)

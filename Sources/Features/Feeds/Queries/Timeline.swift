@@ -37,7 +37,9 @@ extension Reader {
     let range = position.map { all.resumed(after: Pair(feed, $0), descending: true) } ?? all
     var latest: Filed<FeedID, Post>?
     try feeds.posts.shown.scan(range, descending: true) { key, post in
-      if sees(post) { latest = Filed(parent: feed, position: key.second, item: post, isHidden: false) }
+      if sees(post, in: feed) {
+        latest = Filed(parent: feed, position: key.second, item: post, isHidden: false)
+      }
       return latest == nil
     }
     return latest

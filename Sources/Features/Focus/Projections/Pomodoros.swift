@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 
 /// Each user's pomodoros, their counts by hour and by task, and the board of completed ones.
@@ -23,10 +24,14 @@ package struct Pomodoros: Projection {
     due = tables.table("due")
     hours = tables.owned("hours")
     settled = tables.owned("settled")
-    board = Board(&tables)
+    board = Board(isOptIn: true, &tables)
   }
 
   package static func fold(_ on: Folds<Pomodoros>) {
+    on(UserUpdated.self) { view, event, _ in
+      guard let visibility = event.focusVisibility else { return }
+      try view.board.setHidden(visibility.value != .everyone, for: event.user)
+    }
     on.unlessErased(PomodoroStarted.self) { view, event, stamp in
       let pomodoro = Pomodoro(
         id: event.pomodoro, task: event.task, position: stamp.position, start: stamp.at,

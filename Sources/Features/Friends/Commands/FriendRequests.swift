@@ -8,7 +8,11 @@ extension RequestFriend {
     switch try context.link(from: sender, to: user) {
     case nil where try context.friends.isBlocked(between: sender, user):
       throw Refusal.forbidden("blocked", "A block stands between '\(sender)' and '\(user)'.")
-    case nil: try context.emit(FriendRequested(from: sender, to: user))
+    case nil:
+      let isRepeat = try context.friends.asked[from: sender, on: user].map {
+        context.now < $0.adding(days: 7)
+      }
+      try context.emit(FriendRequested(from: sender, to: user, repeated: isRepeat == true ? true : nil))
     // Both have asked, so neither needs to accept.
     case .received: try context.befriend(sender, user)
     case .sent: throw Refusal.conflict("already_requested", "'\(user)' has been asked already.")

@@ -11,6 +11,10 @@ extension BlockUser {
     case .received: try context.emit(FriendRequestDeclined(from: user, to: blocker))
     case nil: break
     }
+    for (admirer, other) in [(blocker, user), (user, blocker)]
+    where try context.contacts.favorites[from: admirer, on: other] != nil {
+      try context.emit(FavoriteRemoved(user: admirer, other: other))
+    }
     if try !context.friends.hasBlocked(blocker, user) {
       try context.emit(UserBlocked(user: blocker, other: user))
     }
@@ -35,6 +39,7 @@ extension AddFavorite {
   package func decide(in context: DecisionContext) throws {
     let admirer = try context.user()
     try context.checkPair(admirer, user)
+    try context.unblocked(user)
     guard try context.contacts.favorites[from: admirer, on: user] == nil else { return }
     try context.emit(FavoriteAdded(user: admirer, other: user))
   }

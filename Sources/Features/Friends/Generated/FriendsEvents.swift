@@ -160,10 +160,13 @@ public struct FriendRequested: BookEvent, Equatable {
   public package(set) var from: UserID
   /// Who was asked.
   public package(set) var to: UserID
+  /// Whether they had already asked in the week before. Such a request gives no notice.
+  public package(set) var repeated: Bool?
 
-  package init(from: UserID, to: UserID) {
+  package init(from: UserID, to: UserID, repeated: Bool? = nil) {
     self.from = from
     self.to = to
+    self.repeated = repeated
   }
 }
 
@@ -174,6 +177,9 @@ extension FriendRequested: Foldable {
     [
       Field(1, "from", .id(of: "user"), traits: [.required], "Who asked."),
       Field(2, "to", .id(of: "user"), traits: [.required], "Who was asked."),
+      Field(
+        3, "repeated", .boolean,
+        "Whether they had already asked in the week before. Such a request gives no notice."),
     ])
 
   @usableFromInline
@@ -181,6 +187,7 @@ extension FriendRequested: Foldable {
     let fields = try Fields(&reader)
     self.from = try fields.required(1)
     self.to = try fields.required(2)
+    self.repeated = try fields.optional(3)
   }
 
   @usableFromInline
@@ -188,6 +195,7 @@ extension FriendRequested: Foldable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.from, in: &writer)
     fields.put(2, self.to, in: &writer)
+    fields.put(3, self.repeated, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -13,26 +13,37 @@ package enum FriendLink: String, CaseIterable, TextCoded, TableKey {
 /// Friendships, pending requests and blocks, each kept from both ends.
 package struct FriendGraph: Projection {
   package static let name = "friends"
-  package static let version = 1
+  package static let version = 2
 
   private(set) var links: KeySet<Triple<UserID, FriendLink, UserID>>
   private var counts: Counter<Pair<UserID, FriendLink>>
   private var totals: Counter<FriendLink>
   /// Users by their number of friends, in one group.
-  private(set) var degrees: RankedTable<Int, UserID>
+  private(set) var degrees: Ranking<Int>
   private(set) var blocks: UserMarks<Present>
+  /// When each user last asked another, in vain so far.
+  private(set) var asked: UserMarks<Timestamp>
 
   package init(_ tables: inout Tables) {
     links = tables.table("links")
     counts = tables.table("counts")
     totals = tables.table("totals")
-    degrees = tables.ranked("degrees")
+    degrees = Ranking("degrees", &tables)
     blocks = UserMarks("blocks", &tables)
+    asked = UserMarks("asked", &tables)
   }
 
   package static func fold(_ on: Folds<FriendGraph>) {
-    on(FriendRequested.self) { graph, event, _ in try graph.set(.sent, from: event.from, to: event.to) }
-    on(FriendshipFormed.self) { graph, event, _ in try graph.set(.friends, from: event.user, to: event.other)
+    on(FriendRequested.self) { graph, event, stamp in
+      try graph.set(.sent, from: event.from, to: event.to)
+      try graph.asked.put(stamp.at, from: event.from, on: event.to)
+    }
+    on(FriendshipFormed.self) { graph, event, _ in
+      try graph.set(.friends, from: event.user, to: event.other)
+      for (asker, other) in [(event.user, event.other), (event.other, event.user)]
+      where try graph.asked[from: asker, on: other] != nil {
+        try graph.asked.put(nil, from: asker, on: other)
+      }
     }
     on(FriendRequestDeclined.self) { graph, event, _ in try graph.set(nil, from: event.from, to: event.to) }
     on(FriendRequestCancelled.self) { graph, event, _ in try graph.set(nil, from: event.from, to: event.to) }
@@ -46,6 +57,7 @@ package struct FriendGraph: Projection {
   package mutating func erase(_ user: UserID) throws {
     for (link, _) in try links.rows(in: .under(user)) { try set(nil, from: user, to: link.third) }
     try blocks.erase(user)
+    try asked.erase(user)
   }
 
   package func link(from user: UserID, to other: UserID) throws -> FriendLink? {
@@ -55,8 +67,6 @@ package struct FriendGraph: Projection {
   package func areFriends(_ user: UserID, _ other: UserID) throws -> Bool {
     try links.contains(Triple(user, .friends, other))
   }
-
-  package func blocked(by user: UserID) throws -> Set<UserID> { Set(try blocks.marked(by: user)) }
 
   package func hasBlocked(_ user: UserID, _ other: UserID) throws -> Bool {
     try blocks[from: user, on: other] != nil

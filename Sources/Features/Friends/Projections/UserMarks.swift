@@ -20,8 +20,11 @@ struct UserMarks<Value: TableValue> {
 
   func count(on user: UserID) throws -> Int { try received.sum(user) }
 
-  func marked(by user: UserID) throws -> [UserID] {
-    try given.sum(user) == 0 ? [] : marks.rows(in: .under(user)).map(\.key.second)
+  /// The users that this one has marked, or is marked by.
+  func partners(of user: UserID) throws -> Set<UserID> {
+    let marked = try given.sum(user) == 0 ? [] : marks.rows(in: .under(user)).map(\.key.second)
+    let markers = try received.sum(user) == 0 ? [] : reversed.rows(in: .under(user)).map(\.key.second)
+    return Set(marked + markers)
   }
 
   /// A page of the marks that a user has put, by the id of the other.

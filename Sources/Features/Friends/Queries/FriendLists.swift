@@ -5,7 +5,7 @@ extension FriendsQuery {
   package static let access = Access.users
 
   package func answer(in context: Context) throws -> ResultPage<NamedUser> {
-    try page(of: .friends, of: context.subject(user), in: context)
+    try page(of: .friends, of: context.unblocked(context.subject(user)), in: context)
   }
 }
 
@@ -22,7 +22,8 @@ extension MutualFriendsQuery {
 
   package func answer(in context: Context) throws -> ResultPage<NamedUser> {
     let (user, other) = try (context.subject(user), context.existing(other))
-    let mutual = try Set(context.friends.friends(of: user)).intersection(context.friends.friends(of: other))
+    let mutual = try Set(context.friends.friends(of: context.unblocked(user)))
+      .intersection(context.friends.friends(of: context.unblocked(other))).subtracting(context.blockedUsers)
     return try page(of: Array(mutual), by: { $0 }, item: context.accounts.named)
   }
 }
@@ -31,7 +32,12 @@ extension FriendGraphQuery {
   package static let access = Access.users
 
   package func answer(in context: Context) throws -> FriendGraphSummary {
-    let top = try context.friends.degrees.entries(in: 0, limit: limitOrDefault).map {
+    let (degrees, blocked) = (context.friends.degrees, try context.blockedUsers)
+    let entries =
+      try context.caller == .operator
+      ? degrees.entries(in: 0, limit: limitOrDefault)
+      : degrees.listed.entries(in: 0, limit: limitOrDefault + blocked.count)
+    let top = try entries.filter { !blocked.contains($0.member) }.prefix(limitOrDefault).map {
       ConnectedUser(
         user: $0.member, username: try context.accounts.username(of: $0.member), friends: $0.score)
     }
@@ -44,9 +50,11 @@ extension PagedQuery {
   fileprivate func page(of link: FriendLink, of user: UserID, in context: Context) throws -> ResultPage<
     NamedUser
   > {
-    try page(of: context.friends.links, in: .under(user, link), total: context.friends.count(link, of: user))
-    { key, _ in
-      try context.accounts.named(key.third)
+    let (graph, blocked) = (context.friends, try context.blockedUsers)
+    let total =
+      try graph.count(link, of: user) - blocked.count { try graph.links.contains(Triple(user, link, $0)) }
+    return try page(of: graph.links, in: .under(user, link), total: total) { key, _ in
+      blocked.contains(key.third) ? nil : try context.accounts.named(key.third)
     }
   }
 }

@@ -7,8 +7,10 @@ extension FriendPathQuery {
 
   /// Searches from both ends, always widening the smaller ring, until they touch.
   package func answer(in context: Context) throws -> FriendPath {
-    var near = Search(from: try context.subject(user))
-    var far = Search(from: try context.existing(other))
+    let (start, end) = try (context.subject(user), context.existing(other))
+    let blocked = try context.blockedUsers
+    var near = Search(from: try context.unblocked(start), avoiding: blocked)
+    var far = Search(from: try context.unblocked(end), avoiding: blocked)
     var meeting = near.ring == far.ring ? other : nil
     for _ in 0..<Self.mostDegrees where meeting == nil {
       meeting =
@@ -27,8 +29,10 @@ private struct Search {
   private(set) var ring: [UserID]
   /// Through whom each user was reached. The start is reached through itself.
   private var previous: [UserID: UserID]
+  private let avoided: Set<UserID>
 
-  init(from start: UserID) {
+  init(from start: UserID, avoiding avoided: Set<UserID>) {
+    self.avoided = avoided
     ring = [start]
     previous = [start: start]
   }
@@ -37,7 +41,7 @@ private struct Search {
   mutating func widen(in graph: FriendGraph, toward other: Search) throws -> UserID? {
     var next: [UserID] = []
     for user in ring {
-      for friend in try graph.friends(of: user) where previous[friend] == nil {
+      for friend in try graph.friends(of: user) where previous[friend] == nil && !avoided.contains(friend) {
         previous[friend] = user
         if other.previous[friend] != nil { return friend }
         next.append(friend)

@@ -17,7 +17,7 @@ extension FriendSuggestionsQuery {
     }
     let strangers = try Array(mutual).filter { candidate, _ in
       try candidate != user && graph.link(from: user, to: candidate) == nil
-        && !graph.isBlocked(between: user, candidate)
+        && !graph.isBlocked(between: user, candidate) && !context.bans.contains(candidate)
     }
     return try page(
       of: strangers, by: { Triple(Descending($0.value), $0.key.numericLength, $0.key) },

@@ -12,6 +12,7 @@ extension CreateChallenge {
         "bad_value", "Field 'dailyTarget' may be \(metric.bound) at most for \(metric.rawValue).")
     }
     let creator = audience == .friends ? try context.user() : context.caller.user
+    try context.checkNotMuted()
     let id = challenge ?? context.newID()
     guard try !context.health.challenges.ids.contains(id) else {
       throw Refusal.idTaken(id, field: "challenge")
@@ -29,7 +30,8 @@ extension UpdateChallenge {
 
   package func decide(in context: DecisionContext) throws {
     let old = try context.managed(challenge)
-    guard old.title != title else { return }
+    guard try context.health.challenges.title(of: challenge) != title else { return }
+    try context.checkNotMuted()
     try context.emit(ChallengeUpdated(challenge: challenge, creator: old.creator, title: title))
   }
 }
@@ -38,7 +40,13 @@ extension RemoveChallenge {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
-    _ = try context.managed(challenge)
+    let creator = try context.managed(challenge).creator
+    let members = context.health.challenges.members
+    guard try context.isStaff || creator.flatMap({ try members.heir(to: $0, in: challenge, context) }) == nil
+    else {
+      throw Refusal.forbidden(
+        "others_joined", "Only staff may remove a challenge that others have joined. Leave it instead.")
+    }
     try context.emit(ChallengeRemoved(challenge: challenge))
   }
 }
@@ -59,11 +67,31 @@ extension LeaveChallenge {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
-    _ = try context.challenge(challenge)
-    guard try context.health.challenges.daysMet(by: user, in: challenge) != nil else {
+    let creator = try context.challenge(challenge).creator
+    if try context.health.challenges.members.contains(user, in: challenge) {
+      try context.emit(ChallengeLeft(challenge: challenge, user: user))
+    } else if creator != user {
       throw Refusal.notFound("not_a_member", "You have not joined challenge '\(challenge)'.")
     }
-    try context.emit(ChallengeLeft(challenge: challenge, user: user))
+    if creator == user { try context.handOver(challenge, from: user) }
+  }
+}
+
+extension DecisionContext {
+  func handOverChallenges(of user: UserID) throws {
+    for id in try health.challenges.challenges(runBy: user) { try handOver(id, from: user) }
+  }
+
+  fileprivate func handOver(_ id: ChallengeID, from creator: UserID) throws {
+    let book = health.challenges
+    guard let challenge = try book.all[id], let heir = try book.members.heir(to: creator, in: id, self) else {
+      return
+    }
+    let terms = challenge.terms
+    try emit(
+      ChallengeHandedOver(
+        challenge: id, creator: heir, metric: terms.metric, dailyTarget: terms.dailyTarget, from: terms.from,
+        to: terms.to, audience: challenge.audience))
   }
 }
 
@@ -75,16 +103,16 @@ extension Context {
     return challenge
   }
 
-  /// The challenge, if the caller is in its audience. A member stays so when a friendship ends.
+  /// The challenge, if the caller is in its audience. A member stays so through a block or the end of a friendship.
   func visible(_ id: ChallengeID) throws -> Challenge {
     let challenge = try challenge(id)
-    guard challenge.audience == .friends, let creator = challenge.creator, !speaks(for: creator) else {
-      return challenge
-    }
-    guard try friends.areFriends(user(), creator) || health.challenges.daysMet(by: user(), in: id) != nil
-    else {
+    guard let creator = challenge.creator, !speaks(for: creator),
+      try !health.challenges.members.contains(user(), in: id)
+    else { return challenge }
+    guard try challenge.audience == .everyone || friends.areFriends(user(), creator) else {
       throw Refusal.forbidden("challenge_closed", "Challenge '\(id)' is for its creator's friends.")
     }
+    if try !isStaff { try unblocked(creator) }
     return challenge
   }
 

@@ -133,6 +133,83 @@ extension ChallengeCreated: Foldable {
   }
 }
 
+/// A challenge passed to its longest-standing member. The event restates the terms under their key.
+public struct ChallengeHandedOver: BookEvent, Equatable {
+  /// The challenge.
+  public package(set) var challenge: ChallengeID
+  /// The member who now runs it.
+  public package(set) var creator: UserID
+  /// What counts.
+  public package(set) var metric: HealthMetric
+  /// What a day needs.
+  public package(set) var dailyTarget: Amount
+  /// The first day.
+  public package(set) var from: LocalDate
+  /// The last day.
+  public package(set) var to: LocalDate
+  /// Who may see and join it.
+  public package(set) var audience: ChallengeAudience
+
+  package init(
+    challenge: ChallengeID, creator: UserID, metric: HealthMetric, dailyTarget: Amount, from: LocalDate,
+    to: LocalDate, audience: ChallengeAudience
+  ) {
+    self.challenge = challenge
+    self.creator = creator
+    self.metric = metric
+    self.dailyTarget = dailyTarget
+    self.from = from
+    self.to = to
+    self.audience = audience
+  }
+}
+
+extension ChallengeHandedOver: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "challenge.handed-over",
+    "A challenge passed to its longest-standing member. The event restates the terms under their key.",
+    [
+      Field(1, "challenge", .id(of: "challenge"), traits: [.required], "The challenge."),
+      Field(2, "creator", .id(of: "user"), traits: [.required, .owner], "The member who now runs it."),
+      Field(
+        3, "metric",
+        .choice([
+          "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
+        ]), traits: [.required, .personal], "What counts."),
+      Field(4, "dailyTarget", .amount(nil), traits: [.required, .personal], "What a day needs."),
+      Field(5, "from", .date, traits: [.required, .personal], "The first day."),
+      Field(6, "to", .date, traits: [.required, .personal], "The last day."),
+      Field(
+        7, "audience", .choice(["everyone", "friends"]), traits: [.required], "Who may see and join it."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.challenge = try fields.required(1)
+    self.creator = try fields.required(2)
+    self.metric = try fields.required(3)
+    self.dailyTarget = try fields.required(4)
+    self.from = try fields.required(5)
+    self.to = try fields.required(6)
+    self.audience = try fields.required(7)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.challenge, in: &writer)
+    fields.put(2, self.creator, in: &writer)
+    fields.put(3, self.metric, in: &writer)
+    fields.put(4, self.dailyTarget, in: &writer)
+    fields.put(5, self.from, in: &writer)
+    fields.put(6, self.to, in: &writer)
+    fields.put(7, self.audience, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user joined a challenge.
 public struct ChallengeJoined: BookEvent, Equatable {
   /// The challenge.

@@ -104,16 +104,16 @@ extension ChallengeQuery: Answerable, PagedQuery {
 public struct ChallengeStanding: Sendable, Equatable {
   /// Equal members share one.
   public package(set) var rank: Int
-  /// The member.
-  public package(set) var user: UserID
-  /// Their name.
-  public package(set) var username: String
+  /// The user, or null where a block makes the row anonymous.
+  public package(set) var user: UserID?
+  /// Their name now, or null where the row is anonymous.
+  public package(set) var username: String?
   /// The days on which they reached the target.
   public package(set) var daysMet: Int
   /// Whether that is all of its days.
   public package(set) var completed: Bool
 
-  package init(rank: Int, user: UserID, username: String, daysMet: Int, completed: Bool) {
+  package init(rank: Int, user: UserID? = nil, username: String? = nil, daysMet: Int, completed: Bool) {
     self.rank = rank
     self.user = user
     self.username = username
@@ -127,8 +127,12 @@ extension ChallengeStanding: SchemaValue {
     "ChallengeStanding", "How a member is doing.",
     [
       Field(1, "rank", .integer(nil), traits: [.required], "Equal members share one."),
-      Field(2, "user", .id(of: "user"), traits: [.required], "The member."),
-      Field(3, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
+      Field(
+        2, "user", .id(of: "user"), traits: [.required, .nullable],
+        "The user, or null where a block makes the row anonymous."),
+      Field(
+        3, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable],
+        "Their name now, or null where the row is anonymous."),
       Field(4, "daysMet", .integer(nil), traits: [.required], "The days on which they reached the target."),
       Field(5, "completed", .boolean, traits: [.required], "Whether that is all of its days."),
     ])
@@ -137,8 +141,8 @@ extension ChallengeStanding: SchemaValue {
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.rank = try fields.required(1)
-    self.user = try fields.required(2)
-    self.username = try fields.required(3)
+    self.user = try fields.optional(2)
+    self.username = try fields.optional(3)
     self.daysMet = try fields.required(4)
     self.completed = try fields.required(5)
   }

@@ -16,8 +16,9 @@ extension Vocabulary {
       StreaksQuery.self, WorkoutsQuery.self,
     ],
     events: [
-      ActivityStated.self, ChallengeCreated.self, ChallengeJoined.self, ChallengeLeft.self,
-      ChallengeRemoved.self, ChallengeUpdated.self, SamplesDeleted.self, SamplesRecorded.self,
-      ScoringChanged.self, SourcesRanked.self, WorkoutAmended.self, WorkoutDeleted.self, WorkoutLogged.self,
+      ActivityStated.self, ChallengeCreated.self, ChallengeHandedOver.self, ChallengeJoined.self,
+      ChallengeLeft.self, ChallengeRemoved.self, ChallengeUpdated.self, SamplesDeleted.self,
+      SamplesRecorded.self, ScoringChanged.self, SourcesRanked.self, WorkoutAmended.self, WorkoutDeleted.self,
+      WorkoutLogged.self,
     ])
 }

@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 
 struct Challenge: Row {
@@ -12,9 +13,9 @@ struct Challenge: Row {
   }
 
   let creator: UserID?
-  var title: String
   let terms: Terms
   let audience: ChallengeAudience
+  /// The position at which it was created.
   let position: Int
 
   /// The list that shows it: everyone's, or the one for its creator's friends.
@@ -24,28 +25,53 @@ struct Challenge: Row {
 }
 
 /// Challenges, and how many days each member has met.
+///
+/// The terms are sealed under the key of whoever runs a challenge, and a replay cannot read them once that user is
+/// erased. So ids, titles and members are kept apart from the terms, and a handover works out the rest anew.
 struct ChallengeBook {
+  private struct Title: Row {
+    let text: String
+    let author: UserID?
+  }
+
+  /// Stands for a title whose author has been erased.
+  private static let untitled = "Untitled challenge"
+
   private(set) var all: Table<ChallengeID, Challenge>
-  /// Every id that is or was in use.
-  private(set) var ids: KeySet<ChallengeID>
+  /// The position at which each id was taken. It outlasts its challenge.
+  private(set) var ids: Table<ChallengeID, Int>
   private(set) var lists: Table<Pair<String, Int>, ChallengeID>
   private(set) var listSizes: Counter<String>
+  private var creators: Table<ChallengeID, UserID>
   private var created: KeySet<Pair<UserID, ChallengeID>>
+  private var titles: Table<ChallengeID, Title>
+  private var titled: KeySet<Pair<UserID, ChallengeID>>
+  private(set) var members: Memberships<ChallengeID>
   /// By the last day, so that a report passes over the challenges that ended before it.
   private(set) var memberships: Table<Triple<UserID, LocalDate, ChallengeID>, Challenge.Terms>
   private(set) var membershipCounts: Counter<UserID>
   /// The days met plus one, since a score of zero is off the table.
-  private(set) var standings: RankedTable<ChallengeID, UserID>
+  private(set) var standings: Ranking<ChallengeID>
 
   init(_ tables: inout Tables) {
     all = tables.table("challenges")
     ids = tables.table("challenge-ids")
     lists = tables.table("challenge-lists")
     listSizes = tables.table("challenge-list-sizes")
+    creators = tables.table("challenge-creators")
     created = tables.owned("created-challenges")
+    titles = tables.table("challenge-titles")
+    titled = tables.owned("titled-challenges")
+    members = Memberships("challenge-members", &tables)
     memberships = tables.owned("memberships")
     membershipCounts = tables.owned("membership-counts")
-    standings = tables.ranked("challenge-standings")
+    standings = Ranking("challenge-standings", &tables)
+  }
+
+  func title(of id: ChallengeID) throws -> String { try titles[id]?.text ?? Self.untitled }
+
+  func challenges(runBy user: UserID) throws -> [ChallengeID] {
+    try created.rows(in: .under(user)).map(\.key.second)
   }
 
   /// Nil for someone who has not joined.
@@ -54,55 +80,62 @@ struct ChallengeBook {
   }
 
   mutating func create(_ event: ChallengeCreated, _ stamp: Stamp) throws {
-    try ids.insert(event.challenge)
-    // A challenge goes with its creator, so a replay need not bring it back first.
-    guard !stamp.isBlank else { return }
-    let challenge = Challenge(
-      creator: event.creator, title: event.title,
-      terms: .init(metric: event.metric, dailyTarget: event.dailyTarget, from: event.from, to: event.to),
-      audience: event.audience, position: stamp.position)
-    try all.put(challenge, at: event.challenge)
-    try lists.put(event.challenge, at: Pair(challenge.list, challenge.position))
-    try listSizes.add(1, to: challenge.list)
-    if let creator = event.creator { try created.insert(Pair(creator, event.challenge)) }
+    try ids.put(stamp.position, at: event.challenge)
+    try retitle(event.challenge, to: event.title, by: event.creator)
+    let terms = Challenge.Terms(
+      metric: event.metric, dailyTarget: event.dailyTarget, from: event.from, to: event.to)
+    try state(
+      event.challenge, terms: stamp.isBlank ? nil : terms, audience: event.audience, by: event.creator)
   }
 
-  mutating func retitle(_ id: ChallengeID, to title: String) throws {
-    try all.update(id) { $0.title = title }
+  /// Replaces what a challenge is and who runs it. Nobody has a standing in it afterwards.
+  mutating func state(
+    _ id: ChallengeID, terms: Challenge.Terms?, audience: ChallengeAudience, by creator: UserID?
+  ) throws {
+    try withdrawTerms(of: id)
+    try creators.put(creator, at: id)
+    if let creator { try created.insert(Pair(creator, id)) }
+    guard let terms, let position = try ids[id] else { return }
+    let challenge = Challenge(creator: creator, terms: terms, audience: audience, position: position)
+    try all.put(challenge, at: id)
+    try lists.put(id, at: Pair(challenge.list, position))
+    try listSizes.add(1, to: challenge.list)
+  }
+
+  /// With no text, it removes the title.
+  mutating func retitle(_ id: ChallengeID, to text: String?, by author: UserID?) throws {
+    if let old = try titles[id]?.author { try titled.remove(Pair(old, id)) }
+    try titles.put(text.map { Title(text: $0, author: author) }, at: id)
+    if let author { try titled.insert(Pair(author, id)) }
   }
 
   mutating func remove(_ id: ChallengeID) throws {
-    while case let members = try standings.entries(in: id, limit: 1000), !members.isEmpty {
-      for entry in members { try leave(id, entry.member) }
-    }
-    guard let challenge = try all.take(id) else { return }
-    try lists.remove(Pair(challenge.list, challenge.position))
-    try listSizes.add(-1, to: challenge.list)
-    if let creator = challenge.creator { try created.remove(Pair(creator, id)) }
+    try withdrawTerms(of: id)
+    try retitle(id, to: nil, by: nil)
+    try members.removeAll(from: id)
   }
 
-  mutating func join(
-    _ id: ChallengeID, on terms: Challenge.Terms, _ user: UserID, daysMet: Int, _ stamp: Stamp
-  )
+  mutating func join(_ id: ChallengeID, _ user: UserID, _ stamp: Stamp) throws {
+    try members.add(user, to: id, stamp)
+  }
+
+  /// Gives a member their standing, as of the position at which they joined.
+  mutating func rank(_ user: UserID, in id: ChallengeID, on terms: Challenge.Terms, daysMet: Int, since: Int)
     throws
   {
     try memberships.put(terms, at: Triple(user, terms.to, id))
     try membershipCounts.add(1, to: user)
-    try standings.add(daysMet + 1, to: user, in: id, at: stamp.position)
+    try standings.add(daysMet + 1, to: user, in: id, at: since)
   }
 
   mutating func leave(_ id: ChallengeID, _ user: UserID) throws {
-    try standings.remove(user, from: id)
-    guard let challenge = try all[id] else { return }
-    try memberships.remove(Triple(user, challenge.terms.to, id))
-    try membershipCounts.add(-1, to: user)
+    try unrank(user, in: id)
+    try members.remove(user, from: id)
   }
 
   mutating func change(
     _ date: LocalDate, of user: UserID, from old: DayReports, to new: DayReports, _ stamp: Stamp
-  )
-    throws
-  {
+  ) throws {
     guard try membershipCounts.contains(user) else { return }
     for (key, terms) in try memberships.rows(in: .under(user, from: date))
     where terms.from <= date && terms.isMet(by: old) != terms.isMet(by: new) {
@@ -110,7 +143,55 @@ struct ChallengeBook {
     }
   }
 
+  /// What the user still runs has found no heir, and goes with them.
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try created.rows(in: .under(user)) { try remove(key.second) }
+    for id in try challenges(runBy: user) { try remove(id) }
+    for (key, _) in try titled.rows(in: .under(user)) { try titles.remove(key.second) }
+    try members.erase(user)
+  }
+
+  private mutating func unrank(_ user: UserID, in id: ChallengeID) throws {
+    guard let challenge = try all[id] else { return }
+    try standings.remove(user, from: id)
+    try memberships.remove(Triple(user, challenge.terms.to, id))
+    try membershipCounts.add(-1, to: user)
+  }
+
+  private mutating func withdrawTerms(of id: ChallengeID) throws {
+    for member in try members.bySeniority(in: id) { try unrank(member.user, in: id) }
+    if let creator = try creators.take(id) { try created.remove(Pair(creator, id)) }
+    guard let challenge = try all.take(id) else { return }
+    try lists.remove(Pair(challenge.list, challenge.position))
+    try listSizes.add(-1, to: challenge.list)
+  }
+}
+
+extension HealthDiary {
+  static func foldChallenges(_ on: Folds<HealthDiary>) {
+    on(ChallengeCreated.self) { diary, event, stamp in try diary.challenges.create(event, stamp) }
+    on(ChallengeUpdated.self) { diary, event, _ in
+      try diary.challenges.retitle(event.challenge, to: event.title, by: event.creator)
+    }
+    on(ChallengeRemoved.self) { diary, event, _ in try diary.challenges.remove(event.challenge) }
+    on(ChallengeLeft.self) { diary, event, _ in try diary.challenges.leave(event.challenge, event.user) }
+    on(ChallengeJoined.self) { diary, event, stamp in
+      try diary.challenges.join(event.challenge, event.user, stamp)
+      try diary.rank(event.user, in: event.challenge, since: stamp.position)
+    }
+    on(ChallengeHandedOver.self) { diary, event, stamp in
+      let terms = Challenge.Terms(
+        metric: event.metric, dailyTarget: event.dailyTarget, from: event.from, to: event.to)
+      try diary.challenges.state(
+        event.challenge, terms: stamp.isBlank ? nil : terms, audience: event.audience, by: event.creator)
+      for member in try diary.challenges.members.bySeniority(in: event.challenge) {
+        try diary.rank(member.user, in: event.challenge, since: member.since)
+      }
+    }
+  }
+
+  private mutating func rank(_ user: UserID, in id: ChallengeID, since position: Int) throws {
+    guard let terms = try challenges.all[id]?.terms else { return }
+    let met = try reportedDays(terms.from...terms.to, of: user).count { terms.isMet(by: $0.day) }
+    try challenges.rank(user, in: id, on: terms, daysMet: met, since: position)
   }
 }

@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 
 /// Each user's days, the reports behind them, and all that follows from them: points, seasons and challenges.
@@ -14,7 +15,7 @@ package struct HealthDiary: Projection {
   private var schedules: Table<Int, RateSchedule>
   private(set) var workouts: WorkoutLog
   private(set) var samples: SampleArchive
-  private(set) var challenges: ChallengeBook
+  var challenges: ChallengeBook
   package private(set) var board: Board
 
   package init(_ tables: inout Tables) {
@@ -44,19 +45,11 @@ package struct HealthDiary: Projection {
     on(SamplesDeleted.self) { try $0.credit($0.samples.delete($1.samples, of: $1.user), to: $1.user, $2) }
     on(SourcesRanked.self) { try $0.credit($0.samples.rank($1.sources, of: $1.user), to: $1.user, $2) }
 
-    on(ChallengeCreated.self) { diary, event, stamp in try diary.challenges.create(event, stamp) }
-    on(ChallengeUpdated.self) { diary, event, _ in
-      try diary.challenges.retitle(event.challenge, to: event.title)
+    on(UserUpdated.self) { diary, event, _ in
+      guard let visibility = event.healthVisibility else { return }
+      try diary.board.setHidden(visibility.value == .nobody, for: event.user)
     }
-    on(ChallengeRemoved.self) { diary, event, _ in try diary.challenges.remove(event.challenge) }
-    on(ChallengeLeft.self) { diary, event, _ in try diary.challenges.leave(event.challenge, event.user) }
-    on(ChallengeJoined.self) { diary, event, stamp in
-      guard let terms = try diary.challenges.all[event.challenge]?.terms else { return }
-      let met = try diary.reportedDays(terms.from...terms.to, of: event.user).count {
-        terms.isMet(by: $0.day)
-      }
-      try diary.challenges.join(event.challenge, on: terms, event.user, daysMet: met, stamp)
-    }
+    foldChallenges(on)
   }
 
   package mutating func erase(_ user: UserID) throws {

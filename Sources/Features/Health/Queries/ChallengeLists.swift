@@ -6,20 +6,16 @@ extension ChallengeQuery {
   package static let access = Access.users
 
   package func answer(in context: Context) throws -> ResultPage<ChallengeStanding> {
-    let start: RankedTable<ChallengeID, UserID>.Place? = try after?.key(in: .under(challenge))
     let terms = try context.visible(challenge).terms
-    let standings = context.health.challenges.standings
-    let entries = try standings.entries(in: challenge, after: start, limit: limitOrDefault + 1)
-    let shown = entries.prefix(limitOrDefault)
-    let items = try shown.map { entry in
+    let pager = try RankingPager(
+      context.health.challenges.standings.visible(in: context), in: challenge, anonymous: context.blockedUsers
+    )
+    return try pager.page(self, in: context) { entry, member in
       let daysMet = entry.score - 1
       return ChallengeStanding(
-        rank: entry.rank, user: entry.member, username: try context.accounts.username(of: entry.member),
-        daysMet: daysMet, completed: daysMet == (terms.from...terms.to).count)
+        rank: entry.rank, user: member?.user, username: member?.username, daysMet: daysMet,
+        completed: daysMet == (terms.from...terms.to).count)
     }
-    return ResultPage(
-      items: items, total: try standings.count(in: challenge),
-      next: entries.count > shown.count ? shown.last.map { PageCursor(key: $0.place) } : nil)
   }
 }
 
@@ -37,11 +33,13 @@ extension ChallengesQuery {
     }
     let before = try after.map { (try $0.key() as Descending).value }
     var newest: [(key: Pair<String, Int>, value: ChallengeID)] = []
-    var total = 0
+    let blocked = try context.openChallengesOfBlockedUsers()
+    var total = -blocked.count
     for (list, size) in try context.challengeLists() where size > 0 {
       total += size
       newest += try book.lists.rows(
-        in: .under(list, through: before), descending: true, limit: limitOrDefault + 2)
+        in: .under(list, through: before), descending: true, limit: limitOrDefault + 2 + blocked.count
+      ).filter { !blocked.contains($0.value) }
     }
     let page = try page(of: newest, by: { Descending($0.key.second) }, item: { try context.listed($0.value) })
     return ResultPage(items: page.items, total: total, next: page.next)
@@ -57,13 +55,21 @@ extension Context {
     return try lists.map { ($0, try sizes.sum($0)) }
   }
 
+  /// Staff see past a block, since they moderate titles.
+  fileprivate func openChallengesOfBlockedUsers() throws -> Set<ChallengeID> {
+    let book = health.challenges
+    let ids = try isStaff ? [] : blockedUsers.flatMap(book.challenges(runBy:))
+    return Set(try ids.filter { try book.all[$0]?.audience == .everyone })
+  }
+
   fileprivate func listed(_ id: ChallengeID) throws -> ListedChallenge {
     let challenge = try challenge(id)
     let terms = challenge.terms
     return try ListedChallenge(
-      challenge: id, title: challenge.title, metric: terms.metric, dailyTarget: terms.dailyTarget,
+      challenge: id, title: health.challenges.title(of: id), metric: terms.metric,
+      dailyTarget: terms.dailyTarget,
       from: terms.from, to: terms.to, audience: challenge.audience, creator: challenge.creator,
-      members: health.challenges.standings.count(in: id),
+      members: health.challenges.standings.visible(in: self).count(in: id),
       daysMet: caller.user.flatMap { try health.challenges.daysMet(by: $0, in: id) })
   }
 }

@@ -64,7 +64,7 @@ extension Context {
     let subject = try subject(named)
     if speaks(for: subject) { return subject }
     switch try accounts.existing(subject).healthVisibility {
-    case .everyone: return subject
+    case .everyone where try !isBlocked(subject): return subject
     case .friends where try friends.areFriends(user(), subject): return subject
     default:
       throw Refusal.forbidden("health_hidden", "'\(subject)' does not share their health data with you.")

@@ -39,9 +39,9 @@ extension AwardShow {
     try context.emit(ShowAwarded(show: show, places: placesOrDefault))
 
     // A tie can be of any size, so the board is read a page at a time.
-    var last: RankedTable<Board.Scope, UserID>.Place?
+    var last: RankedPlace<Board.Scope, UserID>?
     repeat {
-      let winners = try context.showBoards.board.ranks.entries(
+      let winners = try context.showBoards.board.ranks.listed.entries(
         in: .all(show.rawValue), after: last, limit: 100
       )
       .prefix { $0.rank <= placesOrDefault }

@@ -4,7 +4,7 @@ import TallybookEngine
 /// Every user's notices and preferences, and the reminders that lie ahead.
 struct Inboxes: Projection {
   static let name = "inboxes"
-  static let version = 2
+  static let version = 3
 
   struct Tally: Row {
     /// The position of the user's registration. What was announced to everyone before it is not for them.

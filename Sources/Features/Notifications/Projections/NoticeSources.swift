@@ -36,6 +36,7 @@ extension Inboxes {
   private static func foldFriends(_ on: Folds<Inboxes>) {
     on(FriendRequested.self) { view, event, stamp in
       try view.requests.add(from: event.from, to: event.to)
+      guard event.repeated != true else { return }
       try view.add(Notice(kind: .friendRequest, at: stamp.at, user: event.from), for: event.to, stamp)
     }
     on(FriendshipFormed.self) { view, event, stamp in
@@ -50,7 +51,10 @@ extension Inboxes {
       try view.requests.take(from: event.from, to: event.to)
       try view.retract(Topic(naming: event.from, to: event.to), only: .friendRequest)
     }
-    on(UserBlocked.self) { view, event, _ in try view.retract(Topic(naming: event.other, to: event.user)) }
+    on(UserBlocked.self) { view, event, _ in
+      try view.retract(Topic(naming: event.other, to: event.user))
+      try view.retract(Topic(naming: event.user, to: event.other))
+    }
   }
 
   private static func foldFeeds(_ on: Folds<Inboxes>) {

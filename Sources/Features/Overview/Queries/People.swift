@@ -10,11 +10,11 @@ extension ProfileQuery {
   package func answer(in context: Context) throws -> UserProfile {
     let user = try context.subject(user)
     let account = try context.accounts.existing(user)
-    let details = try context.profiles.details(of: user)
+    let details = try context.visibleDetails(of: user)
     var profile = try UserProfile(
       user: user, username: account.username, role: account.role,
       attendee: context.agenda.isAttendee(user, at: context.now),
-      avatar: context.profiles.avatar(of: user), favoritedBy: context.contacts.admirers(of: user),
+      avatar: context.visibleAvatar(of: user), favoritedBy: context.contacts.admirers(of: user),
       friends: context.friends.count(.friends, of: user), trophies: context.trophies.count(of: user),
       job: details.job,
       about: details.about, links: details.links, photo: details.photo, interests: details.interests)
@@ -55,7 +55,20 @@ extension UsersQuery {
     try context.directory.page(self, search: search ?? "", role: role) { user in
       try ListedUser(
         user: user, username: context.accounts.username(of: user), trophies: context.trophies.count(of: user),
-        avatar: context.profiles.avatar(of: user))
+        avatar: context.visibleAvatar(of: user))
     }
   }
+}
+
+extension Context {
+  fileprivate func visibleDetails(of user: UserID) throws -> ProfileDetails {
+    try seesDetails(of: user) ? profiles.details(of: user) : .none
+  }
+
+  fileprivate func visibleAvatar(of user: UserID) throws -> String {
+    try seesDetails(of: user) ? profiles.avatar(of: user) : Avatar.drawn(for: user)
+  }
+
+  /// Staff see past a block, since they moderate what a profile says.
+  private func seesDetails(of user: UserID) throws -> Bool { try !isBlocked(user) || isStaff }
 }

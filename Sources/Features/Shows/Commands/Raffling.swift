@@ -52,24 +52,27 @@ extension DrawRaffle {
       throw Refusal.conflict("other_show", "Prize '\(prize)' is kept for show '\(other)'.")
     }
     let seed = String(hex: context.randomBytes(32))
-    guard let winner = try holderOfLowestTicket(seed: seed, in: context.agenda) else {
-      throw Refusal.conflict("no_entrants", "Nobody is admitted to show '\(show)'.")
+    let (lowest, entrants) = try holderOfLowestTicket(seed: seed, in: context)
+    guard let winner = lowest else {
+      throw Refusal.conflict("no_entrants", "No member who may win is admitted to show '\(show)'.")
     }
-    let entrants = try context.agenda.audienceSizes.sum(show)
     try context.emit(
       RaffleDrawn(
         show: show, prize: prize, title: details.title, winner: winner, seed: seed, entrants: entrants))
     return DrawnRaffle(winner: winner, seed: seed, entrants: entrants)
   }
 
-  private func holderOfLowestTicket(seed: String, in agenda: Agenda) throws -> UserID? {
+  /// Staff and banned users hold no ticket.
+  private func holderOfLowestTicket(seed: String, in context: Context) throws -> (UserID?, entrants: Int) {
     var lowest: (ticket: String, holder: UserID)?
-    try agenda.audiences.scan(.under(show)) { key, _ in
+    var entrants = 0
+    for (key, _) in try context.agenda.audiences.rows(in: .under(show))
+    where try context.accounts.existing(key.second).role == .member && !context.bans.contains(key.second) {
       let ticket = Draw.ticket(of: key.second, seed: seed)
       if lowest.map({ ticket < $0.ticket }) ?? true { lowest = (ticket, key.second) }
-      return true
+      entrants += 1
     }
-    return lowest?.holder
+    return (lowest?.holder, entrants)
   }
 }
 

@@ -1,0 +1,22 @@
+import TallybookEngine
+
+extension Context {
+  /// The users whom the caller has blocked or is blocked by. A block works both ways.
+  package var blockedUsers: Set<UserID> {
+    get throws { try fact { try $0.caller.user.map($0.friends.blocks.partners(of:)) ?? [] } }
+  }
+
+  /// Whether a block stands between the caller and the user.
+  package func isBlocked(_ user: UserID) throws -> Bool {
+    try caller.user.map { try friends.isBlocked(between: $0, user) } ?? false
+  }
+
+  /// The user, unless a block stands between them and the caller.
+  @discardableResult
+  package func unblocked(_ user: UserID) throws -> UserID {
+    guard try !isBlocked(user) else {
+      throw Refusal.forbidden("blocked", "There is a block between you and '\(user)'.")
+    }
+    return user
+  }
+}
