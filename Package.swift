@@ -30,6 +30,13 @@ var fuzzing: Target {
     : .executableTarget(name: "fuzz", dependencies: uses, path: "Tests/Fuzz", exclude: ["Findings", "Brief"])
 }
 
+/// Names that look alike are found by the ICU that Foundation carries.
+var accounts: Target {
+  let target = feature("Accounts")
+  target.linkerSettings = [.linkedLibrary("_FoundationICU")]
+  return target
+}
+
 /// The show page's files are compiled in, so that the server stays one file that can be moved.
 var server: Target {
   func embedded(_ names: String, _ type: String, in folder: String) -> [Resource] {
@@ -74,7 +81,7 @@ let package = Package(
     module("Log", at: "Core/Log", uses: ["Storage", "CSodium"]),
     module("Engine", at: "Core/Engine", uses: ["Log"]),
 
-    feature("Accounts"),
+    accounts,
     feature("Friends", uses: ["Accounts"]),
     feature("Shows", uses: ["Accounts"]),
     feature("Feeds", uses: ["Friends", "Shows"]),

@@ -64,6 +64,7 @@ final class SchemaWalk: Storyline {
       [(SetShowCode(show: "show0", code: "sesame"), .operator), (JoinShow(code: "sesame"), user)],
       [(LinkIdentity(provider: identity.provider, subject: identity.subject), user)],
       [(UnlinkIdentity(provider: identity.provider, subject: identity.subject), user)],
+      [(RequestPasswordReset(email: "nobody@example.org"), user)],
       [(RecordPomodoro(start: book.now.adding(minutes: -2), minutes: 1), user), (EndBreak(), user)],
     ]
     if let mail = try book.query(OutboxQuery(limit: 1000)).items.last {

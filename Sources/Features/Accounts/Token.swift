@@ -7,7 +7,7 @@ enum TokenKind: String, Codable, CaseIterable, TextCoded, TableKey {
   case verification
   case reset
 
-  init(_ mail: MailKind) { self = mail == .verifyEmail ? .verification : .reset }
+  init(_ mail: MailKind) { self = mail == .resetPassword ? .reset : .verification }
 
   func expiry(ifIssuedAt time: Timestamp) -> Timestamp {
     switch self {

@@ -1,9 +1,20 @@
+import Foundation
 import TallybookEngine
 
 /// The rules of usernames.
 enum Username {
   /// What names are compared by.
   static func key(_ name: String) -> String { name.caseless.boundedKey }
+
+  /// Names that share one of these look alike. A capital and its small letter may resemble different things, as `I`
+  /// does `l`, so there is one for the name as it is written and one for it without case.
+  static func skeletons(_ name: String) throws -> [String] {
+    let skeletons = try Set([name.precomposedStringWithCompatibilityMapping, name.caseless]).map {
+      // Taking the case from a skeleton can give a letter that has a skeleton of its own: `M`, `m`, `rn`.
+      try $0.skeleton.caseless.skeleton.caseless.boundedKey
+    }
+    return Set(skeletons).sorted()
+  }
 
   static func validate(_ name: String) throws {
     guard (3...32).contains(name.count), name.allSatisfy(isAllowed) else {

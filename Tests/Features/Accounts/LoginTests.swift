@@ -68,6 +68,22 @@ import Testing
     #expect(book.refusal(OpenLogin(login: "ada", password: "a new one"), as: .anonymous) == nil)
   }
 
+  @Test func aUserIsKnownOnTheTenDevicesThatLoggedInLast() throws {
+    func logIn(on device: String? = nil) throws -> String {
+      try #require(
+        book.send(OpenLogin(login: "ada", password: "ada's password", device: device), as: .anonymous).device)
+    }
+    func knows(_ login: String, _ device: String) throws -> Bool {
+      try book.store.read(as: Envelope(.anonymous)) { try $0.user(withLogin: login, knownOn: device) } != nil
+    }
+    let devices = try (0..<10).map { _ in try logIn() }
+    #expect(try logIn(on: devices[0]) == devices[0])
+    _ = try logIn()
+    #expect(try devices.prefix(3).map { try knows("ada@example.org", $0) } == [true, false, true])
+    #expect(try !knows("bob", devices[0]))
+    #expect(try book.user(forToken: devices[0]) == nil)
+  }
+
   @Test func erasingEndsLogins() throws {
     let token = try book.logIn("ada", "ada's password")
     try book.send(EraseUser(user: "ada"), as: .user("ada"))

@@ -10,8 +10,8 @@ import Testing
     try book.signUp("ada")
   }
 
-  private func verify(_ mail: OutgoingMail) -> Refusal.Code? {
-    book.refusal(VerifyEmail(token: mail.token), as: .anonymous)
+  private func verify(_ mail: OutgoingMail, as caller: Caller = .anonymous) -> Refusal.Code? {
+    book.refusal(VerifyEmail(token: mail.token), as: caller)
   }
 
   private func reset(_ mail: OutgoingMail, at time: Timestamp? = nil) -> Refusal.Code? {
@@ -51,23 +51,10 @@ import Testing
     #expect([verify(verification), reset(forgotten)] == [nil, nil])
   }
 
-  @Test func anUnverifiedClaimHoldsForADay() throws {
+  @Test func aVerificationTokenLastsADay() throws {
     try book.signUp("bob", verified: false)
-    let first = try book.receiveMail()
-    book.now = time("2026-06-02T11:59:59.999Z")
-    let lateReset = try forget("bob@example.org")
-    let rival = RegisterUser(
-      user: "cyd", username: "cyd", email: "BOB@example.org", password: "cyd's password")
-    #expect(book.refusal(rival, as: .operator) == .conflict)
     book.now = time("2026-06-02T12:00:00Z")
-    try book.send(rival, as: .operator)
-    #expect([verify(first), reset(lateReset)] == [.forbidden, .forbidden])
-    #expect(try verify(book.receiveMail()) == nil)
-
-    // Erasing the first claimant takes nothing from the second.
-    try book.send(EraseUser(user: "bob"), as: .operator)
-    #expect(canLogIn("bob@example.org", "cyd's password"))
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try verify(book.receiveMail()) == .forbidden)
   }
 
   @Test func theOldAddressHoldsUntilTheNewOneIsVerified() throws {
@@ -75,14 +62,13 @@ import Testing
       book.refusal(ChangeEmail(email: "new@example.org", password: "wrong"), as: .user("ada")) == .forbidden)
     let mistyped = try change(to: "mew@example.org")
     let mail = try change(to: "new@example.org")
-    #expect(verify(mistyped) == .forbidden)
+    #expect(verify(mistyped, as: .user("ada")) == .forbidden)
     #expect(canLogIn("ada@example.org", "ada's password") && !canLogIn("new@example.org", "ada's password"))
-    #expect(book.refusal(RegisterUser(username: "eve", email: "new@example.org"), as: .operator) == .conflict)
     try book.send(RequestPasswordReset(email: "new@example.org"), as: .anonymous)
     #expect(try book.query(OutboxQuery()).total == 0)
 
     let toOldAddress = try forget("ada@example.org")
-    #expect(verify(mail) == nil)
+    #expect(verify(mail, as: .user("ada")) == nil)
     #expect(!canLogIn("ada@example.org", "ada's password") && canLogIn("new@example.org", "ada's password"))
     #expect(reset(toOldAddress) == .forbidden)
     #expect(book.refusal(RegisterUser(username: "eve", email: "ada@example.org"), as: .operator) == nil)
@@ -94,7 +80,9 @@ import Testing
     let (first, second) = try (forget("ADA@example.org"), forget("ada@example.org"))
     #expect((first.to, first.kind) == ("ada@example.org", .resetPassword))
     #expect(
-      [reset(first), reset(first), reset(second), verify(move)] == [nil, .forbidden, .forbidden, .forbidden])
+      [reset(first), reset(first), reset(second), verify(move, as: .user("ada"))] == [
+        nil, .forbidden, .forbidden, .forbidden,
+      ])
     #expect(try book.user(forToken: token) == nil)
     #expect(canLogIn("ada", "a new one") && !canLogIn("ada", "ada's password"))
     #expect(try book.query(ProfileQuery(user: "ada")).pendingEmail == nil)

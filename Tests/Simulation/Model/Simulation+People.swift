@@ -9,6 +9,11 @@ extension Simulation {
       user: user, username: user.name, email: "\((holder ?? user).name)@example.org",
       password: "the first one",
       homeZone: Zone(offsetMinutes: user.offsetMinutes), verified: true)
+    // With a Cyrillic letter, it only looks like another's name.
+    if let other = model.users.last, random.chance(10) {
+      let lookalike = RegisterUser(username: other.name.replacing("a", with: "\u{430}"))
+      _ = try accepts(lookalike, as: .operator, conflict: true)
+    }
     guard try accepts(command, as: .operator, conflict: model.everyone.contains(user) || holder != nil) else {
       return
     }

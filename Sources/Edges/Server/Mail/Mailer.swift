@@ -64,13 +64,3 @@ struct Mailer: Sendable {
       """
   }
 }
-
-extension Context {
-  /// Nil once its user is erased.
-  fileprivate func outgoing(_ queued: MailQueued) throws -> OutgoingMail? {
-    guard try userExists(queued.user) else { return nil }
-    return OutgoingMail(
-      mail: queued.mail, to: queued.to, kind: queued.kind, token: queued.token, user: queued.user,
-      language: try accounts.existing(queued.user).language, expires: queued.expires)
-  }
-}

@@ -12,15 +12,38 @@ extension ChangeEmail {
     let user = try context.existing(context.user())
     try context.confirm(context.outcomeOfPreparation(), of: user, field: "password")
     try context.claim(email, for: user, isChange: true)
+    try context.mail(.verifyEmail, to: email, for: user)
   }
 }
 
 extension VerifyEmail {
   package static let access = Access.anyone
 
+  package var preparation: Preparation? {
+    guard password != nil else { return nil }
+    return { lookup in
+      try PasswordCheck(password, lookup) { try $0.tokens.grant(.verification, for: token, at: $0.now)?.user }
+    }
+  }
+
   package func decide(in context: DecisionContext) throws {
     let (user, address) = try context.redeem(token, as: .verification)
-    try context.emit(EmailVerified(user: user, email: address))
+    let credentials = try context.credentials.of(user)
+    let isChange = credentials.pendingEmail?.address == address
+    guard isChange || (credentials.email?.address == address && credentials.email?.isVerified == false) else {
+      throw Refusal.badToken
+    }
+    if password != nil, try !(context.outcomeOfPreparation() as PasswordCheck).proves(credentials) {
+      throw Refusal.forbidden(
+        "wrong_password", "Field 'password' is not that of the account that the mail names.")
+    }
+    let isByHolder = password != nil || context.caller == .user(user)
+    // Otherwise a member could name a stranger's address, and gain it when they open the link.
+    guard !isChange || isByHolder || context.caller == .operator else {
+      throw Refusal.forbidden(
+        "wrong_account", "Log in to the account that asked for this address, or give its 'password'.")
+    }
+    try context.emit(EmailVerified(user: user, email: address, isByHolder: isByHolder))
   }
 }
 
@@ -36,33 +59,28 @@ extension MarkMailDelivered {
 }
 
 extension DecisionContext {
-  func checkFree(address: String, for user: UserID) throws {
-    if let holder = try credentials.holder(of: address, at: recordedAt), holder != user {
-      throw Refusal.conflict("email_taken", "The address in 'email' is in use. Give another.")
-    }
-  }
-
-  /// Holds an address for the user, and mails it the token that verifies it.
+  /// Notes that the user has given an address. That keeps nobody else from it, and it may be another's already.
   func claim(_ address: String, for user: UserID, isChange: Bool) throws {
-    try checkFree(address: address, for: user)
     let expires = TokenKind.verification.expiry(ifIssuedAt: recordedAt)
     try emit(EmailClaimed(user: user, email: address, isChange: isChange, expires: expires))
-    try mail(.verifyEmail, to: address, for: user)
   }
 
+  /// The user's export shows this event, so only a secret field says that the address is another's.
   func mail(_ kind: MailKind, to address: String, for user: UserID) throws {
     try emit(
       MailQueued(
         user: user, mail: newID(), kind: kind, to: address, token: Token.new(in: self),
-        expires: TokenKind(kind).expiry(ifIssuedAt: recordedAt)))
+        expires: TokenKind(kind).expiry(ifIssuedAt: recordedAt),
+        isAddressInUse: credentials.isInUse(address, besides: user)))
   }
 
   /// Whose mailed token it is, and where it went. The event that it allows also ends it.
   func redeem(_ token: String, as kind: TokenKind) throws -> (user: UserID, address: String) {
     guard let grant = try tokens.grant(kind, for: token, at: recordedAt), let address = grant.address,
-      // Since the mail, the user may have given the address up, or lost it to another.
-      try credentials.lastClaimant(of: address) == grant.user
+      // Since the mail, another user may have verified the address.
+      try !credentials.isInUse(address, besides: grant.user)
     else { throw Refusal.badToken }
+    if let ban = try ban(of: grant.user) { throw ban }
     return (grant.user, address)
   }
 }

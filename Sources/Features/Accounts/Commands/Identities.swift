@@ -4,11 +4,20 @@ extension LinkIdentity {
   package static let access = Access.users
 
   private static let limit = 20
+  /// How long ago the user may have proved themselves to the provider.
+  private static let recentMinutes = 10
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
     let holder = try context.credentials.user(with: LinkedIdentity(provider: provider, subject: subject))
     guard holder != user else { return }
+    if let proof {
+      try context.checkUnspent(proof)
+      guard context.recordedAt < proof.authenticatedAt.adding(minutes: Self.recentMinutes) else {
+        throw Refusal.forbidden(
+          "login_too_old", "This needs a recent ID token. Sign in to the provider again.")
+      }
+    }
     guard try context.credentials.of(user).identities.count < Self.limit else {
       throw Refusal.tooLarge("too_many_identities", "A user may link \(Self.limit) identities at most.")
     }

@@ -11,7 +11,8 @@ extension OpenLogin {
   package func decide(in context: DecisionContext) throws -> OpenedLogin {
     let user =
       switch (login, password, provider, subject) {
-      case (let login?, _?, nil, nil) where username == nil: try user(withLogin: login, in: context)
+      case (let login?, _?, nil, nil) where username == nil && proof == nil:
+        try user(withLogin: login, in: context)
       case (nil, nil, let provider?, let subject?):
         try user(with: LinkedIdentity(provider: provider, subject: subject), in: context)
       default:
@@ -24,8 +25,13 @@ extension OpenLogin {
     }
     let token = Token.new(in: context)
     let expires = TokenKind.login.expiry(ifIssuedAt: context.recordedAt)
-    try context.emit(LoginOpened(user: user, tokenHash: Token.hash(token), expires: expires))
-    return OpenedLogin(user: user, token: token)
+    let device = device ?? Token.new(in: context)
+    if let proof { try context.emit(IDTokenSpent(digest: proof.digest, expires: proof.expires)) }
+    try context.emit(
+      LoginOpened(
+        user: user, tokenHash: Token.hash(token), expires: expires, deviceHash: Token.hash(device),
+        authenticatedAt: proof?.authenticatedAt))
+    return OpenedLogin(user: user, token: token, device: device)
   }
 
   private func user(withLogin login: String, in context: DecisionContext) throws -> UserID {
@@ -42,6 +48,7 @@ extension OpenLogin {
     guard context.caller == .operator else {
       throw Refusal.forbidden("identity_unverified", "Only the operator may log in with a bare identity.")
     }
+    try proof.map(context.checkUnspent)
     if let user = try context.credentials.user(with: identity) { return user }
     guard let username else {
       throw Refusal.invalid("username_required", "This identity is new here: give a 'username' to register.")
@@ -69,10 +76,11 @@ extension CloseLogin {
 }
 
 extension Context {
-  /// No username has an `@`.
-  fileprivate func user(withLogin login: String) throws -> UserID? {
+  /// No username has an `@`. An address counts only once it is verified, or whoever registered with it could tell by
+  /// logging in whether it is another's.
+  func user(withLogin login: String) throws -> UserID? {
     guard login.isOneVisibleWord else { return nil }
     return try login.unicodeScalars.contains("@")
-      ? credentials.user(withAddress: login) : accounts.user(named: login)
+      ? credentials.owner(of: login) : accounts.user(named: login)
   }
 }

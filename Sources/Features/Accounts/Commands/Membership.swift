@@ -17,6 +17,10 @@ extension RegisterUser {
         throw Refusal.forbidden("not_permitted", "Only the operator may set 'verified'.")
       }
     }
+    // A host may derive ids from something that a stranger can foresee, and go on to trust whoever has one.
+    guard user == nil || context.caller == .operator else {
+      throw Refusal.forbidden("not_permitted", "Only the operator may set 'user'.")
+    }
     let user = user ?? context.newID()
     guard try !context.isTaken(user) else { throw Refusal.idTaken(user, field: "user") }
     try context.checkFree(username: username, for: user)
@@ -24,13 +28,18 @@ extension RegisterUser {
       UserRegistered(user: user, username: username, homeZone: homeZoneOrDefault, language: languageOrDefault)
     )
     if password != nil { try context.emit(PasswordSet(user: user, hash: context.outcomeOfPreparation())) }
-    if let email, verified == true {
-      try context.checkFree(address: email, for: user)
-      try context.emit(EmailVerified(user: user, email: email))
-    } else if let email {
-      try context.claim(email, for: user, isChange: false)
-    }
+    if let email { try give(email, to: user, in: context) }
     return RegisteredUser(user: user)
+  }
+
+  private func give(_ email: String, to user: UserID, in context: DecisionContext) throws {
+    // Nobody else may learn whether an address has an account.
+    if context.caller == .operator, try context.credentials.owner(of: email) != nil {
+      throw Refusal.conflict("email_taken", "The address in 'email' is in use. Give another.")
+    }
+    if verified == true { return try context.emit(EmailVerified(user: user, email: email, isByHolder: true)) }
+    try context.claim(email, for: user, isChange: false)
+    if withholdMail != true { try context.mail(.verifyEmail, to: email, for: user) }
   }
 }
 
@@ -40,9 +49,10 @@ extension RenameUser {
   package func decide(in context: DecisionContext) throws {
     try Username.validate(username)
     let user = try context.user()
-    guard try context.accounts.username(of: user) != username else { return }
+    let old = try context.accounts.username(of: user)
+    guard old != username else { return }
     try context.checkNotMuted()
-    try context.checkFree(username: username, for: user)
+    try context.checkFree(username: username, for: user, replacing: old)
     try context.emit(UserRenamed(user: user, username: username))
   }
 }
@@ -70,10 +80,17 @@ extension EraseUser {
   }
 }
 
-extension Context {
-  fileprivate func checkFree(username: String, for user: UserID) throws {
-    if let holder = try accounts.user(named: username), holder != user {
-      throw Refusal.conflict("username_taken", "The username \(username.quoted) is taken. Choose another.")
+extension DecisionContext {
+  fileprivate func checkFree(username: String, for user: UserID, replacing old: String? = nil) throws {
+    var rivals = try lookalikes.users(resembling: username, at: recordedAt)
+    // Users whose names look alike already may still change their case.
+    if let old, Username.key(old) == Username.key(username) {
+      rivals.subtract(try lookalikes.users(resembling: old, at: recordedAt))
+    }
+    guard try accounts.user(named: username) ?? user == user, rivals.isSubset(of: [user]) else {
+      throw Refusal.conflict(
+        "username_taken",
+        "The username \(username.quoted) is taken, or looks like one that is. Choose another.")
     }
   }
 

@@ -23,11 +23,22 @@ extension RequestPasswordReset {
 
   package func decide(in context: DecisionContext) throws {
     try EmailAddress.validate(email)
-    guard let user = try context.credentials.user(withAddress: email),
+    guard let user = try account(in: context), try context.ban(of: user) == nil,
       let own = try context.credentials.of(user).email
-    else { return }
+    else { return try context.emit(MailSkipped(mail: context.newID())) }
     // To the address as the user gave it: another spelling that compares equal may be another mailbox.
     try context.mail(.resetPassword, to: own.address, for: user)
+  }
+
+  private func account(in context: Context) throws -> UserID? {
+    if let owner = try context.credentials.owner(of: email) { return owner }
+    if let username, username.isOneVisibleWord, let named = try context.accounts.user(named: username),
+      let claim = try context.credentials.of(named).email,
+      EmailAddress.key(claim.address) == EmailAddress.key(email)
+    {
+      return named
+    }
+    return try context.credentials.latestClaimant(of: email)
   }
 }
 
@@ -38,11 +49,15 @@ extension ResetPassword {
 
   package func decide(in context: DecisionContext) throws {
     let (user, address) = try context.redeem(token, as: .reset)
-    guard let email = try context.credentials.of(user).email, email.address == address else {
-      throw Refusal.badToken
-    }
+    let credentials = try context.credentials.of(user)
+    guard let email = credentials.email, email.address == address else { throw Refusal.badToken }
     try context.emit(PasswordSet(user: user, hash: context.outcomeOfPreparation()))
+    guard !email.isProvedByHolder else { return }
+    // A stranger may have made the account. From here on it is the mailbox owner's alone.
+    for identity in credentials.identities {
+      try context.emit(IdentityUnlinked(user: user, provider: identity.provider, subject: identity.subject))
+    }
     // The mail arrived, which is all that verifying proves. It is the way in after a lost first mail.
-    if !email.isVerified { try context.emit(EmailVerified(user: user, email: email.address)) }
+    try context.emit(EmailVerified(user: user, email: email.address, isByHolder: true))
   }
 }

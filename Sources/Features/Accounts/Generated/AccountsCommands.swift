@@ -221,11 +221,14 @@ public struct LinkIdentity: BookCommand, Equatable {
   public var provider: String
   /// Who the user is there.
   public var subject: String
+  /// The ID token that proved the identity. It must be recent, and have opened no login.
+  public var proof: IdentityProof?
 
   /// Creates it from its fields.
-  public init(provider: String, subject: String) {
+  public init(provider: String, subject: String, proof: IdentityProof? = nil) {
     self.provider = provider
     self.subject = subject
+    self.proof = proof
   }
 }
 
@@ -237,6 +240,9 @@ extension LinkIdentity: Decidable {
         1, "provider", .text(length: 1...512, bytes: 512), traits: [.required], "The provider, such as apple."
       ),
       Field(2, "subject", .text(length: 1...512, bytes: 512), traits: [.required], "Who the user is there."),
+      Field(
+        3, "proof", .record(IdentityProof.schema), traits: [.secret],
+        "The ID token that proved the identity. It must be recent, and have opened no login."),
     ])
 
   @usableFromInline
@@ -244,6 +250,7 @@ extension LinkIdentity: Decidable {
     let fields = try Fields(&reader)
     self.provider = try fields.required(1)
     self.subject = try fields.required(2)
+    self.proof = try fields.optional(3)
   }
 
   @usableFromInline
@@ -251,6 +258,7 @@ extension LinkIdentity: Decidable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.provider, in: &writer)
     fields.put(2, self.subject, in: &writer)
+    fields.put(3, self.proof, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -346,17 +354,23 @@ public struct OpenLogin: BookCommand, Equatable {
   public var subject: String?
   /// The name to register, if the identity is new.
   public var username: String?
+  /// The `device` of an earlier login on this device, by any user.
+  public var device: String?
+  /// The ID token that proved the identity. Each opens one login.
+  public var proof: IdentityProof?
 
   /// Creates it from its fields.
   public init(
     login: String? = nil, password: String? = nil, provider: String? = nil, subject: String? = nil,
-    username: String? = nil
+    username: String? = nil, device: String? = nil, proof: IdentityProof? = nil
   ) {
     self.login = login
     self.password = password
     self.provider = provider
     self.subject = subject
     self.username = username
+    self.device = device
+    self.proof = proof
   }
 }
 
@@ -371,6 +385,12 @@ extension OpenLogin: Decidable {
       Field(4, "subject", .text(length: 1...512, bytes: 512), "Who the user is there."),
       Field(
         5, "username", .text(length: 1...512, bytes: 512), "The name to register, if the identity is new."),
+      Field(
+        6, "device", .text(length: 64...64, bytes: nil), traits: [.secret],
+        "The `device` of an earlier login on this device, by any user."),
+      Field(
+        7, "proof", .record(IdentityProof.schema), traits: [.secret],
+        "The ID token that proved the identity. Each opens one login."),
     ])
 
   @usableFromInline
@@ -381,6 +401,8 @@ extension OpenLogin: Decidable {
     self.provider = try fields.optional(3)
     self.subject = try fields.optional(4)
     self.username = try fields.optional(5)
+    self.device = try fields.optional(6)
+    self.proof = try fields.optional(7)
   }
 
   @usableFromInline
@@ -391,6 +413,8 @@ extension OpenLogin: Decidable {
     fields.put(3, self.provider, in: &writer)
     fields.put(4, self.subject, in: &writer)
     fields.put(5, self.username, in: &writer)
+    fields.put(6, self.device, in: &writer)
+    fields.put(7, self.proof, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -401,10 +425,13 @@ public struct OpenedLogin: Sendable, Equatable {
   public package(set) var user: UserID
   /// Stands for them for 90 days. A duplicate command does not repeat it.
   public package(set) var token: String?
+  /// Shows at later logins that this device has logged in before. It opens nothing.
+  public package(set) var device: String?
 
-  package init(user: UserID, token: String? = nil) {
+  package init(user: UserID, token: String? = nil, device: String? = nil) {
     self.user = user
     self.token = token
+    self.device = device
   }
 }
 
@@ -416,6 +443,9 @@ extension OpenedLogin: SchemaValue {
       Field(
         2, "token", .text(length: nil, bytes: nil), traits: [.secret],
         "Stands for them for 90 days. A duplicate command does not repeat it."),
+      Field(
+        3, "device", .text(length: nil, bytes: nil), traits: [.secret],
+        "Shows at later logins that this device has logged in before. It opens nothing."),
     ])
 
   @usableFromInline
@@ -423,6 +453,7 @@ extension OpenedLogin: SchemaValue {
     let fields = try Fields(&reader)
     self.user = try fields.required(1)
     self.token = try fields.optional(2)
+    self.device = try fields.optional(3)
   }
 
   @usableFromInline
@@ -430,6 +461,7 @@ extension OpenedLogin: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.token, in: &writer)
+    fields.put(3, self.device, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -439,9 +471,9 @@ public struct RegisterUser: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = RegisteredUser
 
-  /// Their id; generated if absent.
+  /// For the operator: their id. It is generated if absent.
   public var user: UserID?
-  /// 3 to 32 letters, digits, dots, underscores or hyphens, unique whatever the case.
+  /// 3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.
   public var username: String
   /// Their address, which has to be verified before they can log in.
   public var email: String?
@@ -453,11 +485,13 @@ public struct RegisterUser: BookCommand, Equatable {
   public var language: UserLanguage?
   /// For the operator: the address is known to be theirs, so no mail is sent.
   public var verified: Bool?
+  /// Queues no mail, as for an address that has had too much. A retry may differ in it.
+  public var withholdMail: Bool?
 
   /// Creates it from its fields.
   public init(
     user: UserID? = nil, username: String, email: String? = nil, password: String? = nil,
-    homeZone: Zone? = nil, language: UserLanguage? = nil, verified: Bool? = nil
+    homeZone: Zone? = nil, language: UserLanguage? = nil, verified: Bool? = nil, withholdMail: Bool? = nil
   ) {
     self.user = user
     self.username = username
@@ -466,6 +500,7 @@ public struct RegisterUser: BookCommand, Equatable {
     self.homeZone = homeZone
     self.language = language
     self.verified = verified
+    self.withholdMail = withholdMail
   }
 }
 
@@ -473,10 +508,10 @@ extension RegisterUser: Decidable {
   package static let schema = Schema(
     "user.register", "Adds a user.",
     [
-      Field(1, "user", .id(of: "user"), "Their id; generated if absent."),
+      Field(1, "user", .id(of: "user"), "For the operator: their id. It is generated if absent."),
       Field(
         2, "username", .text(length: 1...512, bytes: 512), traits: [.required],
-        "3 to 32 letters, digits, dots, underscores or hyphens, unique whatever the case."),
+        "3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case."),
       Field(
         5, "email", .text(length: 1...512, bytes: 512),
         "Their address, which has to be verified before they can log in."),
@@ -485,6 +520,9 @@ extension RegisterUser: Decidable {
       Field(4, "language", .choice(["en", "es"]), default: "\"en\"", "Their language."),
       Field(
         7, "verified", .boolean, "For the operator: the address is known to be theirs, so no mail is sent."),
+      Field(
+        8, "withholdMail", .boolean, traits: [.secret],
+        "Queues no mail, as for an address that has had too much. A retry may differ in it."),
     ])
 
   package var homeZoneOrDefault: Zone { homeZone ?? .utc }
@@ -501,6 +539,7 @@ extension RegisterUser: Decidable {
     self.homeZone = try fields.optional(3)
     self.language = try fields.optional(4)
     self.verified = try fields.optional(7)
+    self.withholdMail = try fields.optional(8)
   }
 
   @usableFromInline
@@ -513,6 +552,7 @@ extension RegisterUser: Decidable {
     fields.put(3, self.homeZone, in: &writer)
     fields.put(4, self.language, in: &writer)
     fields.put(7, self.verified, in: &writer)
+    fields.put(8, self.withholdMail, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -548,12 +588,13 @@ extension RegisteredUser: SchemaValue {
   }
 }
 
-/// Changes the actor's username, and frees the old one.
+/// Changes the actor's username. An old one that they had for an hour or more is kept for them for 30
+/// days.
 public struct RenameUser: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
 
-  /// 3 to 32 letters, digits, dots, underscores or hyphens, unique whatever the case.
+  /// 3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.
   public var username: String
 
   /// Creates it from its fields.
@@ -564,11 +605,12 @@ public struct RenameUser: BookCommand, Equatable {
 
 extension RenameUser: Decidable {
   package static let schema = Schema(
-    "user.rename", "Changes the actor's username, and frees the old one.",
+    "user.rename",
+    "Changes the actor's username. An old one that they had for an hour or more is kept for them for 30 days.",
     [
       Field(
         1, "username", .text(length: 1...512, bytes: 512), traits: [.required],
-        "3 to 32 letters, digits, dots, underscores or hyphens, unique whatever the case.")
+        "3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.")
     ])
 
   @usableFromInline
@@ -592,10 +634,14 @@ public struct RequestPasswordReset: BookCommand, Equatable {
 
   /// The address. It counts as a secret, since it may have no owner whose key could seal it.
   public var email: String
+  /// Which account is meant, if several have registered with the address and none has verified it. By
+  /// default the latest.
+  public var username: String?
 
   /// Creates it from its fields.
-  public init(email: String) {
+  public init(email: String, username: String? = nil) {
     self.email = email
+    self.username = username
   }
 }
 
@@ -606,19 +652,25 @@ extension RequestPasswordReset: Decidable {
     [
       Field(
         1, "email", .text(length: 1...512, bytes: 512), traits: [.required, .secret],
-        "The address. It counts as a secret, since it may have no owner whose key could seal it.")
+        "The address. It counts as a secret, since it may have no owner whose key could seal it."),
+      Field(
+        2, "username", .text(length: 1...512, bytes: 512), traits: [.secret],
+        "Which account is meant, if several have registered with the address and none has verified it. By default the latest."
+      ),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.email = try fields.required(1)
+    self.username = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.email, in: &writer)
+    fields.put(2, self.username, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -964,39 +1016,49 @@ extension UpdateUser: Decidable {
   }
 }
 
-/// Confirms an address with the token that was mailed to it.
+/// Confirms an address with the token that was mailed to it. A change of address also needs the account's
+/// login or password.
 public struct VerifyEmail: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
 
   /// The token from the mail.
   public var token: String
+  /// The password of the account that the mail names.
+  public var password: String?
 
   /// Creates it from its fields.
-  public init(token: String) {
+  public init(token: String, password: String? = nil) {
     self.token = token
+    self.password = password
   }
 }
 
 extension VerifyEmail: Decidable {
   package static let schema = Schema(
-    "email.verify", "Confirms an address with the token that was mailed to it.",
+    "email.verify",
+    "Confirms an address with the token that was mailed to it. A change of address also needs the account's login or password.",
     [
       Field(
         1, "token", .text(length: 1...512, bytes: nil), traits: [.required, .secret],
-        "The token from the mail.")
+        "The token from the mail."),
+      Field(
+        2, "password", .text(length: 0...1024, bytes: nil), traits: [.secret],
+        "The password of the account that the mail names."),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.token = try fields.required(1)
+    self.password = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.token, in: &writer)
+    fields.put(2, self.password, in: &writer)
     fields.finish(in: &writer)
   }
 }

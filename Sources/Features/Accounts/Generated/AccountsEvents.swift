@@ -10,7 +10,7 @@ public struct EmailClaimed: BookEvent, Equatable {
   public package(set) var email: String
   /// Whether it was given after registration.
   public package(set) var isChange: Bool
-  /// When others may claim it.
+  /// When the token that was made for it stops working.
   public package(set) var expires: Timestamp
 
   package init(user: UserID, email: String, isChange: Bool, expires: Timestamp) {
@@ -29,7 +29,7 @@ extension EmailClaimed: Foldable {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "email", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
       Field(3, "isChange", .boolean, traits: [.required], "Whether it was given after registration."),
-      Field(4, "expires", .time, traits: [.required], "When others may claim it."),
+      Field(4, "expires", .time, traits: [.required], "When the token that was made for it stops working."),
     ])
 
   @usableFromInline
@@ -58,10 +58,13 @@ public struct EmailVerified: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The address.
   public package(set) var email: String
+  /// Whether whoever proved it also showed that the account is theirs.
+  public package(set) var isByHolder: Bool?
 
-  package init(user: UserID, email: String) {
+  package init(user: UserID, email: String, isByHolder: Bool? = nil) {
     self.user = user
     self.email = email
+    self.isByHolder = isByHolder
   }
 }
 
@@ -72,6 +75,7 @@ extension EmailVerified: Foldable {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "email", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
+      Field(3, "isByHolder", .boolean, "Whether whoever proved it also showed that the account is theirs."),
     ])
 
   @usableFromInline
@@ -79,6 +83,7 @@ extension EmailVerified: Foldable {
     let fields = try Fields(&reader)
     self.user = try fields.required(1)
     self.email = try fields.required(2)
+    self.isByHolder = try fields.optional(3)
   }
 
   @usableFromInline
@@ -86,6 +91,46 @@ extension EmailVerified: Foldable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.email, in: &writer)
+    fields.put(3, self.isByHolder, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// An ID token opened a login. It names nobody, so that it outlasts an erasure.
+public struct IDTokenSpent: BookEvent, Equatable {
+  /// The digest of the token.
+  public package(set) var digest: String
+  /// When the token stops being valid, and can be forgotten.
+  public package(set) var expires: Timestamp
+
+  package init(digest: String, expires: Timestamp) {
+    self.digest = digest
+    self.expires = expires
+  }
+}
+
+extension IDTokenSpent: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "id-token.spent", "An ID token opened a login. It names nobody, so that it outlasts an erasure.",
+    [
+      Field(1, "digest", .text(length: nil, bytes: nil), traits: [.required], "The digest of the token."),
+      Field(
+        2, "expires", .time, traits: [.required], "When the token stops being valid, and can be forgotten."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.digest = try fields.required(1)
+    self.expires = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.digest, in: &writer)
+    fields.put(2, self.expires, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -230,11 +275,20 @@ public struct LoginOpened: BookEvent, Equatable {
   public package(set) var tokenHash: String
   /// When the token stops working.
   public package(set) var expires: Timestamp
+  /// The hash of the device's token.
+  public package(set) var deviceHash: String?
+  /// When the user proved themselves to their identity provider, if one vouched for them.
+  public package(set) var authenticatedAt: Timestamp?
 
-  package init(user: UserID, tokenHash: String, expires: Timestamp) {
+  package init(
+    user: UserID, tokenHash: String, expires: Timestamp, deviceHash: String? = nil,
+    authenticatedAt: Timestamp? = nil
+  ) {
     self.user = user
     self.tokenHash = tokenHash
     self.expires = expires
+    self.deviceHash = deviceHash
+    self.authenticatedAt = authenticatedAt
   }
 }
 
@@ -248,6 +302,11 @@ extension LoginOpened: Foldable {
         2, "tokenHash", .text(length: nil, bytes: nil), traits: [.required, .secret], "The hash of the token."
       ),
       Field(3, "expires", .time, traits: [.required], "When the token stops working."),
+      Field(
+        4, "deviceHash", .text(length: nil, bytes: nil), traits: [.secret], "The hash of the device's token."),
+      Field(
+        5, "authenticatedAt", .time, traits: [.personal],
+        "When the user proved themselves to their identity provider, if one vouched for them."),
     ])
 
   @usableFromInline
@@ -256,6 +315,8 @@ extension LoginOpened: Foldable {
     self.user = try fields.required(1)
     self.tokenHash = try fields.required(2)
     self.expires = try fields.required(3)
+    self.deviceHash = try fields.optional(4)
+    self.authenticatedAt = try fields.optional(5)
   }
 
   @usableFromInline
@@ -264,6 +325,8 @@ extension LoginOpened: Foldable {
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.tokenHash, in: &writer)
     fields.put(3, self.expires, in: &writer)
+    fields.put(4, self.deviceHash, in: &writer)
+    fields.put(5, self.authenticatedAt, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -314,14 +377,20 @@ public struct MailQueued: BookEvent, Equatable {
   public package(set) var token: String
   /// When the token stops working.
   public package(set) var expires: Timestamp
+  /// Whether the address is another user's. The mail then only says so, and its token opens nothing.
+  public package(set) var isAddressInUse: Bool?
 
-  package init(user: UserID, mail: MailID, kind: MailKind, to: String, token: String, expires: Timestamp) {
+  package init(
+    user: UserID, mail: MailID, kind: MailKind, to: String, token: String, expires: Timestamp,
+    isAddressInUse: Bool? = nil
+  ) {
     self.user = user
     self.mail = mail
     self.kind = kind
     self.to = to
     self.token = token
     self.expires = expires
+    self.isAddressInUse = isAddressInUse
   }
 }
 
@@ -332,10 +401,15 @@ extension MailQueued: Foldable {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "mail", .id(of: "mail"), traits: [.required], "The mail."),
-      Field(3, "kind", .choice(["verify-email", "reset-password"]), traits: [.required], "What it is for."),
+      Field(
+        3, "kind", .choice(["verify-email", "reset-password", "address-in-use"]), traits: [.required],
+        "What it is for."),
       Field(4, "to", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
       Field(5, "token", .text(length: nil, bytes: nil), traits: [.required, .secret], "The token."),
       Field(6, "expires", .time, traits: [.required], "When the token stops working."),
+      Field(
+        7, "isAddressInUse", .boolean, traits: [.secret],
+        "Whether the address is another user's. The mail then only says so, and its token opens nothing."),
     ])
 
   @usableFromInline
@@ -347,6 +421,7 @@ extension MailQueued: Foldable {
     self.to = try fields.required(4)
     self.token = try fields.required(5)
     self.expires = try fields.required(6)
+    self.isAddressInUse = try fields.optional(7)
   }
 
   @usableFromInline
@@ -358,6 +433,41 @@ extension MailQueued: Foldable {
     fields.put(4, self.to, in: &writer)
     fields.put(5, self.token, in: &writer)
     fields.put(6, self.expires, in: &writer)
+    fields.put(7, self.isAddressInUse, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A reset was asked for an address that gets none. This stands in for the mail, so that the log grows
+/// alike.
+public struct MailSkipped: BookEvent, Equatable {
+  /// The id of the stand-in.
+  public package(set) var mail: MailID
+
+  package init(mail: MailID) {
+    self.mail = mail
+  }
+}
+
+extension MailSkipped: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "mail.skipped",
+    "A reset was asked for an address that gets none. This stands in for the mail, so that the log grows alike.",
+    [
+      Field(1, "mail", .id(of: "mail"), traits: [.required], "The id of the stand-in.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.mail = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.mail, in: &writer)
     fields.finish(in: &writer)
   }
 }

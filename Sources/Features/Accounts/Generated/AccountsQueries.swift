@@ -225,7 +225,8 @@ public struct OutgoingMail: Sendable, Equatable {
   public package(set) var to: String
   /// What it is for.
   public package(set) var kind: MailKind
-  /// The token that it must carry.
+  /// The token that it must carry. That of an `address-in-use` mail opens nothing, and is left out of its
+  /// text.
   public package(set) var token: String
   /// Whose account it concerns.
   public package(set) var user: UserID
@@ -233,10 +234,12 @@ public struct OutgoingMail: Sendable, Equatable {
   public package(set) var language: UserLanguage
   /// When the token stops working.
   public package(set) var expires: Timestamp
+  /// The name of that account.
+  public package(set) var username: String?
 
   package init(
     mail: MailID, to: String, kind: MailKind, token: String, user: UserID, language: UserLanguage,
-    expires: Timestamp
+    expires: Timestamp, username: String? = nil
   ) {
     self.mail = mail
     self.to = to
@@ -245,6 +248,7 @@ public struct OutgoingMail: Sendable, Equatable {
     self.user = user
     self.language = language
     self.expires = expires
+    self.username = username
   }
 }
 
@@ -254,11 +258,17 @@ extension OutgoingMail: SchemaValue {
     [
       Field(1, "mail", .id(of: "mail"), traits: [.required], "Its id."),
       Field(2, "to", .text(length: nil, bytes: nil), traits: [.required], "The address."),
-      Field(3, "kind", .choice(["verify-email", "reset-password"]), traits: [.required], "What it is for."),
-      Field(4, "token", .text(length: nil, bytes: nil), traits: [.required], "The token that it must carry."),
+      Field(
+        3, "kind", .choice(["verify-email", "reset-password", "address-in-use"]), traits: [.required],
+        "What it is for."),
+      Field(
+        4, "token", .text(length: nil, bytes: nil), traits: [.required],
+        "The token that it must carry. That of an `address-in-use` mail opens nothing, and is left out of its text."
+      ),
       Field(5, "user", .id(of: "user"), traits: [.required], "Whose account it concerns."),
       Field(6, "language", .choice(["en", "es"]), traits: [.required], "Their language."),
       Field(7, "expires", .time, traits: [.required], "When the token stops working."),
+      Field(8, "username", .text(length: nil, bytes: nil), "The name of that account."),
     ])
 
   @usableFromInline
@@ -271,6 +281,7 @@ extension OutgoingMail: SchemaValue {
     self.user = try fields.required(5)
     self.language = try fields.required(6)
     self.expires = try fields.required(7)
+    self.username = try fields.optional(8)
   }
 
   @usableFromInline
@@ -283,6 +294,7 @@ extension OutgoingMail: SchemaValue {
     fields.put(5, self.user, in: &writer)
     fields.put(6, self.language, in: &writer)
     fields.put(7, self.expires, in: &writer)
+    fields.put(8, self.username, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -28,6 +28,56 @@ public enum HealthVisibility: String, CaseIterable, Codable, Sendable {
 
 extension HealthVisibility: TextCoded, TableKey, TableValue {}
 
+/// What the host has read from the ID token that proved an identity.
+public struct IdentityProof: Sendable, Equatable, Codable {
+  /// Tells this token from all others, however it is encoded. It is kept in the clear, so derive it from
+  /// the signature.
+  public var digest: String
+  /// When the token stops being valid.
+  public var expires: Timestamp
+  /// When the user last proved themselves to the provider.
+  public var authenticatedAt: Timestamp
+
+  /// Creates it from its fields.
+  public init(digest: String, expires: Timestamp, authenticatedAt: Timestamp) {
+    self.digest = digest
+    self.expires = expires
+    self.authenticatedAt = authenticatedAt
+  }
+}
+
+extension IdentityProof: SchemaValue {
+  package static let schema = Schema(
+    "IdentityProof", "What the host has read from the ID token that proved an identity.",
+    [
+      Field(
+        1, "digest", .text(length: 1...128, bytes: nil), traits: [.required],
+        "Tells this token from all others, however it is encoded. It is kept in the clear, so derive it from the signature."
+      ),
+      Field(2, "expires", .time, traits: [.required], "When the token stops being valid."),
+      Field(
+        3, "authenticatedAt", .time, traits: [.required],
+        "When the user last proved themselves to the provider."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.digest = try fields.required(1)
+    self.expires = try fields.required(2)
+    self.authenticatedAt = try fields.required(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.digest, in: &writer)
+    fields.put(2, self.expires, in: &writer)
+    fields.put(3, self.authenticatedAt, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// An account at an identity provider.
 public struct LinkedIdentity: Sendable, Equatable, Codable {
   /// The provider.
@@ -83,6 +133,8 @@ public enum MailKind: String, CaseIterable, Codable, Sendable {
   case verifyEmail = "verify-email"
   /// Spelled `reset-password` in JSON and on the command line.
   case resetPassword = "reset-password"
+  /// Spelled `address-in-use` in JSON and on the command line.
+  case addressInUse = "address-in-use"
 }
 
 extension MailKind: TextCoded, TableKey, TableValue {}

@@ -12,9 +12,9 @@ extension Vocabulary {
       UnmuteUser.self, UpdateUser.self, VerifyEmail.self,
     ], queries: [BansQuery.self, MutesQuery.self, OutboxQuery.self],
     events: [
-      EmailClaimed.self, EmailVerified.self, IdentityLinked.self, IdentityUnlinked.self, LoginClosed.self,
-      LoginOpened.self, MailDelivered.self, MailQueued.self, PasswordSet.self, UserBanned.self,
-      UserMuted.self, UserRegistered.self, UserRenamed.self, UserRoleSet.self, UserUnbanned.self,
-      UserUnmuted.self, UserUpdated.self,
+      EmailClaimed.self, EmailVerified.self, IDTokenSpent.self, IdentityLinked.self, IdentityUnlinked.self,
+      LoginClosed.self, LoginOpened.self, MailDelivered.self, MailQueued.self, MailSkipped.self,
+      PasswordSet.self, UserBanned.self, UserMuted.self, UserRegistered.self, UserRenamed.self,
+      UserRoleSet.self, UserUnbanned.self, UserUnmuted.self, UserUpdated.self,
     ])
 }

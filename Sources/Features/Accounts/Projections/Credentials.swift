@@ -1,11 +1,14 @@
 import TallybookEngine
 import TallybookLog
 
-/// A user's hold on an address.
+/// An address that a user has given. Until it is verified, others may claim it too.
 package struct AddressClaim: Row, Equatable {
   package var address: String
   /// Nil once it is verified.
   var expires: Timestamp?
+  /// Whether it was proved by somebody known to be in the account. Otherwise the account may be a stranger's, whose
+  /// mail the owner of the address confirmed by mistake.
+  var isProvedByHolder = false
 
   package var isVerified: Bool { expires == nil }
 }
@@ -25,11 +28,11 @@ package struct UserCredentials: Row, Equatable {
 /// Addresses, password hashes and identities, and whose each is.
 package struct Credentials: Projection {
   package static let name = "credentials"
-  package static let version = 1
+  package static let version = 2
 
   private var users: Table<UserID, UserCredentials>
-  /// By address, end and user. A lapsed claim stays beside the one that overtook it, so that no user's rows
-  /// depend on another's sealed address.
+  /// Each user's `email` by address, expiry and user, so that a verified one comes last and before it the latest. All
+  /// claims to an address stay, so that no user's rows depend on another's sealed address.
   private var claims: KeySet<Triple<String, Int, UserID>>
   private var identities: Table<String, UserID>
 
@@ -48,7 +51,9 @@ package struct Credentials: Projection {
     }
     on(EmailVerified.self) { view, event, stamp in
       try view.change(event.user, stamp) {
-        ($0.email, $0.pendingEmail) = (AddressClaim(address: event.email), nil)
+        // An address that was never claimed is one that the operator vouched for.
+        let isByHolder = event.isByHolder ?? ($0.email == nil && $0.pendingEmail == nil)
+        ($0.email, $0.pendingEmail) = (AddressClaim(address: event.email, isProvedByHolder: isByHolder), nil)
       }
     }
     on(PasswordSet.self) { view, event, stamp in
@@ -73,19 +78,18 @@ package struct Credentials: Projection {
 
   func user(with identity: LinkedIdentity) throws -> UserID? { try identities[identity.key] }
 
-  /// Who keeps others from taking the address at this time.
-  func holder(of address: String, at time: Timestamp) throws -> UserID? {
-    try strongestClaim(to: address).flatMap { $0.second > time.milliseconds ? $0.third : nil }
+  /// Who has verified the address.
+  func owner(of address: String) throws -> UserID? {
+    try strongestClaim(to: address).flatMap { $0.second == .max ? $0.third : nil }
   }
 
-  /// Who verified the address or else claimed it last, even if that claim has lapsed.
-  func lastClaimant(of address: String) throws -> UserID? { try strongestClaim(to: address)?.third }
-
-  /// Whose own address it is, verified or not. One that a user is only changing to is nobody's yet.
-  func user(withAddress address: String) throws -> UserID? {
-    guard let user = try lastClaimant(of: address), let own = try of(user).email else { return nil }
-    return EmailAddress.key(own.address) == EmailAddress.key(address) ? user : nil
+  /// Whether somebody other than the user has verified the address.
+  func isInUse(_ address: String, besides user: UserID) throws -> Bool {
+    try owner(of: address) ?? user != user
   }
+
+  /// Who registered with the address last, whether or not the token that they were sent has expired.
+  func latestClaimant(of address: String) throws -> UserID? { try strongestClaim(to: address)?.third }
 
   private func strongestClaim(to address: String) throws -> Triple<String, Int, UserID>? {
     try claims.last(in: .under(EmailAddress.key(address)))?.key
@@ -103,7 +107,7 @@ package struct Credentials: Projection {
   }
 
   private mutating func index(_ credentials: UserCredentials, of user: UserID, isHeld: Bool) throws {
-    for case let claim? in [credentials.email, credentials.pendingEmail] {
+    if let claim = credentials.email {
       let key = Triple(EmailAddress.key(claim.address), claim.expires?.milliseconds ?? .max, user)
       try claims.put(isHeld ? Present() : nil, at: key)
     }

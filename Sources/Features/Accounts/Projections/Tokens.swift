@@ -4,6 +4,7 @@ import TallybookEngine
 package struct Grant: Row {
   package let user: UserID
   let kind: TokenKind
+  /// For a login, when the user proved themselves, which a provider may have seen earlier than it was opened.
   package let issued: Timestamp
   let expires: Timestamp
   /// The address that it was mailed to, and so proves.
@@ -13,7 +14,7 @@ package struct Grant: Row {
 /// The tokens that have been neither used nor ended, by their hashes.
 struct Tokens: Projection {
   static let name = "tokens"
-  static let version = 2
+  static let version = 3
 
   private typealias Holding = Triple<UserID, TokenKind, Pair<Timestamp, String>>
 
@@ -28,14 +29,16 @@ struct Tokens: Projection {
 
   static func fold(_ on: Folds<Tokens>) {
     on(LoginOpened.self) { view, event, stamp in
-      let grant = Grant(user: event.user, kind: .login, issued: stamp.recordedAt, expires: event.expires)
-      if !stamp.isBlank { try view.issue(grant, hash: event.tokenHash) }
+      let issued = min(event.authenticatedAt ?? stamp.recordedAt, stamp.recordedAt)
+      let grant = Grant(user: event.user, kind: .login, issued: issued, expires: event.expires)
+      if !stamp.isBlank { try view.issue(grant, hash: event.tokenHash, at: stamp.recordedAt) }
     }
     on(MailQueued.self) { view, event, stamp in
       let grant = Grant(
         user: event.user, kind: TokenKind(event.kind), issued: stamp.recordedAt, expires: event.expires,
         address: event.to)
-      if !stamp.isBlank { try view.issue(grant, hash: Token.hash(event.token)) }
+      guard !stamp.isBlank, event.isAddressInUse != true else { return }
+      try view.issue(grant, hash: Token.hash(event.token), at: stamp.recordedAt)
     }
     on(LoginClosed.self) { view, event, _ in
       guard let hash = event.tokenHash else { return try view.end(.under(event.user, .login)) }
@@ -65,8 +68,8 @@ struct Tokens: Projection {
   func hasLogins(_ user: UserID) throws -> Bool { try holdings.first(in: .under(user, .login)) != nil }
 
   /// Each new token sweeps away the user's expired ones of its kind.
-  private mutating func issue(_ grant: Grant, hash: String) throws {
-    try end(.under(grant.user, grant.kind, from: nil, through: Pair(grant.issued, "")))
+  private mutating func issue(_ grant: Grant, hash: String, at time: Timestamp) throws {
+    try end(.under(grant.user, grant.kind, from: nil, through: Pair(time, "")))
     try grants.put(grant, at: hash)
     try holdings.insert(Triple(grant.user, grant.kind, Pair(grant.expires, hash)))
   }

@@ -4,10 +4,20 @@ extension OutboxQuery {
   package static let access = Access.operator
 
   package func answer(in context: Context) throws -> ResultPage<OutgoingMail> {
-    try page(of: context.outbox.queue, in: .all, total: context.outbox.count) { _, mail in
-      OutgoingMail(
-        mail: mail.id, to: mail.address, kind: mail.kind, token: mail.token, user: mail.user,
-        language: try context.accounts.existing(mail.user).language, expires: mail.expires)
-    }
+    try page(of: context.outbox.queue, in: .all, total: context.outbox.count) { try context.outgoing($1) }
+  }
+}
+
+extension Context {
+  /// The mail that an event queued. Nil once its user is erased.
+  package func outgoing(_ queued: MailQueued) throws -> OutgoingMail? {
+    try userExists(queued.user) ? outgoing(Outbox.Mail(queued)) : nil
+  }
+
+  fileprivate func outgoing(_ mail: Outbox.Mail) throws -> OutgoingMail {
+    let account = try accounts.existing(mail.user)
+    return OutgoingMail(
+      mail: mail.id, to: mail.address, kind: mail.kind, token: mail.token, user: mail.user,
+      language: account.language, expires: mail.expires, username: account.username)
   }
 }

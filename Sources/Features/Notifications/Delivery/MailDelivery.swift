@@ -14,16 +14,25 @@ extension Book {
     async throws
   {
     // The event only wakes it. The outbox says what is left, so even a lost cursor sends nothing twice.
-    try await subscribe("mail", to: [MailQueued.self], policy: policy) { _ in
+    try await subscribe("mail", to: [MailQueued.self, MailSkipped.self], policy: policy) { _ in
       while let mail = try query(OutboxQuery(limit: 1), as: .operator).items.first {
         try Task.checkCancellation()
         if store.clock() < mail.expires { try await send(mail) }
-        do {
-          try await self.send(MarkMailDelivered(mail: mail.mail), as: .operator)
-        } catch let refusal as Refusal where refusal.code == .notFound {
-          // Its user was erased meanwhile.
-        }
+        try await markDelivered(mail.mail)
       }
+      // Otherwise the log's position would tell whether a reset was mailed.
+      while let skipped = try store.read(as: Envelope(.operator), { try $0.skippedMail }) {
+        try Task.checkCancellation()
+        try await markDelivered(skipped)
+      }
+    }
+  }
+
+  private func markDelivered(_ mail: MailID) async throws {
+    do {
+      try await send(MarkMailDelivered(mail: mail), as: .operator)
+    } catch let refusal as Refusal where refusal.code == .notFound {
+      // It left the outbox meanwhile, as when its user is erased.
     }
   }
 }

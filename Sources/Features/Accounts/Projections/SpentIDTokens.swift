@@ -1,0 +1,37 @@
+import TallybookEngine
+
+/// The ID tokens that have opened a login, until they expire.
+struct SpentIDTokens: Projection {
+  static let name = "spent-id-tokens"
+  static let version = 1
+
+  /// How many expired tokens each new one sweeps away at most.
+  private static let sweep = 16
+
+  /// By expiry and digest.
+  private var spent: KeySet<Pair<Timestamp, String>>
+
+  init(_ tables: inout Tables) { spent = tables.table("spent") }
+
+  static func fold(_ on: Folds<SpentIDTokens>) {
+    on(IDTokenSpent.self) { view, event, stamp in
+      for (key, _) in try view.spent.rows(in: .firstParts(through: stamp.recordedAt), limit: sweep) {
+        try view.spent.remove(key)
+      }
+      try view.spent.insert(Pair(event.expires, event.digest.boundedKey))
+    }
+  }
+
+  func holds(_ proof: IdentityProof) throws -> Bool {
+    try spent.contains(Pair(proof.expires, proof.digest.boundedKey))
+  }
+}
+
+extension DecisionContext {
+  /// Refuses an ID token that has opened a login, or is so old that this may have been forgotten.
+  func checkUnspent(_ proof: IdentityProof) throws {
+    guard recordedAt < proof.expires, try !view(SpentIDTokens.self).holds(proof) else {
+      throw Refusal.forbidden("id_token_used", "This ID token is used or expired. Get a new one.")
+    }
+  }
+}
