@@ -45,6 +45,15 @@ class AccountTests(unittest.TestCase):
         for secret in (PASSWORD, "analytical", verification, reset, ada.token, "example.org"):
             self.assertNotIn(secret, server.log)
 
+    def test_a_members_request_for_a_reset_is_not_recorded_as_theirs(self):
+        server = self.enterContext(Server())
+        server.user("ada")
+        tom = server.user("tom")
+        lines = [{"command": "password.forgot", "email": f"{name}@example.org"} for name in ("ada", "nobody")]
+        start = tom.ask("profile").json["position"]
+        self.assertEqual([line["position"] for line in tom.batch(*lines).lines], [start + 1, start + 2])
+        self.assertNotIn('"mail.', server.tally("export", "--user", "tom"))
+
     def test_the_bearer_is_the_login_that_stays_or_ends(self):
         def statuses():
             return [client.ask("profile").status for client in (phone, tablet)]

@@ -59,6 +59,43 @@ class RateTests(unittest.TestCase):
         )
         self.assertEqual(log_in("192.0.2.3", "no"), "account_limit")
 
+    def test_wrong_guesses_do_not_lock_out_a_device_that_has_logged_in(self):
+        def log_in(password=PASSWORD, cookie="", **fields):
+            body = json.dumps({"login": "ada", "password": password, **fields})
+            return server.anonymous.call("POST", "/v1/commands/login.open", body, {"Cookie": cookie})
+
+        server = self.enterContext(Server("--limit=account=1/3000", "--limit=device=2/3000"))
+        server.user("ada")
+        server.user("tom")
+        first, his = log_in(), log_in(login="tom").result["device"]
+        device, cookie = first.result["device"], first.headers["Set-Cookie"].partition(";")[0]
+        server.stop()
+        server.start()
+        self.assertEqual([log_in("no").reason, log_in().reason], ["wrong_login", "account_limit"])
+        self.assertEqual(log_in(device=his).reason, "account_limit")
+        self.assertEqual([log_in(device=device).status, log_in(cookie=f"a=b; {cookie}").status], [200, 200])
+        self.assertEqual(
+            [log_in("no", device=device).reason for _ in range(3)], ["wrong_login"] * 2 + ["account_limit"]
+        )
+
+    def test_a_stranger_neither_floods_an_address_nor_keeps_its_owner_from_registering(self):
+        def register(client, name, address="eve@example.org"):
+            return send_from(server, client, "user.register", username=name, email=address, password=PASSWORD)
+
+        def mailed():
+            return [mail["username"] for mail in server.run({"query": "outbox"})[0]["items"]]
+
+        server = self.enterContext(Server("--limit=recipient=1/3000", "--limit=mailbox=2/3000", *PROXY))
+        self.assertEqual(
+            [register("192.0.2.1", f"tom{n}", f"eve+{n}@example.org").status for n in (1, 2)], [200] * 2
+        )
+        self.assertEqual(
+            [register("192.0.2.2", "tom3").status, register("192.0.2.3", "eve").status], [200] * 2
+        )
+        self.assertEqual(mailed(), ["tom1", "tom3"])
+        send_from(server, "192.0.2.3", "password.forgot", email="eve@example.org", username="eve")
+        self.assertEqual(mailed(), ["tom1", "tom3", "eve"])
+
     def test_a_batch_is_no_way_round_the_limit_on_guesses(self):
         ada = self.enterContext(Server("--limit", "guess=1/3000")).user("ada")
         login, join = (

@@ -1,5 +1,6 @@
 """Two servers that are nodes of one book."""
 
+import functools
 import os
 import signal
 import subprocess
@@ -24,6 +25,14 @@ class NodeTests(unittest.TestCase):
     def sql(self, text):
         call = ["psql", "-XAtq", "-c", text, DATABASE]
         return subprocess.run(call, check=True, capture_output=True, text=True).stdout.strip()
+
+    def test_a_device_is_known_on_every_node(self):
+        first = self.node()
+        first.user("ada")
+        device = first.anonymous.send("login.open", login="ada", password=PASSWORD).result["device"]
+        log_in = functools.partial(self.node().anonymous.send, "login.open", login="ada")
+        eventually(lambda: log_in(password="no").status == 429)
+        self.assertEqual([log_in(password=PASSWORD, device=d).status for d in (None, device)], [429, 200])
 
     def test_a_client_reads_its_own_writes_on_another_node(self):
         first, second = self.node(), self.node()

@@ -52,6 +52,34 @@ class PageTests(ShowTest):
             expect(page.locator(".ranks .points")).to_have_text(["1,010 points", "500 points"])
         expect(ada.locator(".standing:visible dd")).to_have_text(["2nd of 2", "500"])
 
+    def test_a_banned_user_is_told_so(self):
+        self.has_failing_requests = True
+        self.server.user("pest")
+        self.do("user.ban", user="pest", until="2099-06-15T12:00:00Z")
+        phone = self.device()
+        phone.goto("/")
+        submit(phone, "Log in", login="pest", password=PASSWORD)
+        expect(phone.get_by_role("alert")).to_contain_text("banned this account until Jun 15, 2099")
+
+    def test_a_change_of_address_is_confirmed_from_within_its_account(self):
+        self.has_failing_requests = True
+        cyd = self.server.user("cyd")
+        cyd.send("email.change", email="new@example.org", password=PASSWORD)
+        link = "/#verify-email=" + self.server.mailed_token("new@example.org")
+        phone = self.device()
+        phone.goto(link)
+        submit(phone, "Confirm")
+        expect(phone.get_by_role("alert")).to_contain_text("Log in to the one that it names")
+        tap(phone, "Back to the start")
+        with phone.expect_response("**/login.open"):
+            submit(phone, "Log in", login="cyd", password=PASSWORD)
+        expect(phone.get_by_role("button", name="Join", exact=True)).to_be_visible()
+        self.assertEqual([cookie["name"] for cookie in phone.context.cookies()], ["tallybook-device"])
+        phone.goto(link)
+        with phone.expect_response("**/email.verify"):
+            submit(phone, "Confirm")
+        self.assertEqual(cyd.ask("profile").result["email"], "new@example.org")
+
     def test_a_newcomer_registers_joins_logs_out_and_resets_the_password(self):
         self.has_failing_requests = True
         phone = self.device()

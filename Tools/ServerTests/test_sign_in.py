@@ -37,6 +37,7 @@ class Key:
     def token(self, header=None, **claims):
         now = int(time.time())
         claims = {"iss": ISSUER, "aud": "app", "sub": "1", "iat": now, "exp": now + 3600, **claims}
+        claims["jti"] = str(uuid.uuid4())
         claims = {name: value for name, value in claims.items() if value is not None}
         text = f"{encoded({'alg': 'RS256', 'kid': self.name, **(header or {})})}.{encoded(claims)}"
         return f"{text}.{encoded(openssl('dgst', '-sha256', '-sign', self.path, data=text.encode()))}"
@@ -129,6 +130,38 @@ class SignInTests(unittest.TestCase):
         self.assertIn("token", self.sign_in(self.key.token(), key=key, username="Ada").result)
         again = self.sign_in(self.key.token(), key=key, username="Ada")
         self.assertEqual((again.json["duplicate"], list(again.result)), (True, ["user"]))
+
+    def test_a_token_opens_one_login(self):
+        token, key = self.key.token(), str(uuid.uuid4())
+        ada = self.server.client(self.sign_in(token, key=key, username="Ada").result["token"])
+        self.assertTrue(self.sign_in(token, key=key, username="Ada").json["duplicate"])
+        ada.send("login.close", everywhere=True)
+        self.server.stop()
+        self.server.start()
+        signed, _, signature = token.rpartition(".")
+        # The last letter has four bits to spare, and the other alphabet and padding are read too.
+        spare = signature[:-1] + chr(ord(signature[-1]) + 1)
+        for spelling in (signature, spare, signature.replace("-", "+").replace("_", "/") + "=="):
+            self.assertEqual(self.sign_in(f"{signed}.{spelling}").status, 403)
+        self.assertEqual(self.sign_in(token).reason, "id_token_used")
+        self.assertEqual(self.sign_in(self.key.token()).status, 200)
+
+    def test_a_nonce_is_checked_when_the_app_gives_one(self):
+        ada = self.server.user("ada")
+        for token in (self.key.token(nonce="other"), self.key.token()):
+            self.assertEqual(self.sign_in(token, nonce="n", username="Eve").reason, "bad_id_token")
+            self.assertEqual(ada.send("identity.link", idToken=token, nonce="n").reason, "bad_id_token")
+        self.assertEqual(self.sign_in(self.key.token(nonce="n"), nonce="n", username="Eve").status, 200)
+
+    def test_a_login_is_as_old_as_its_token(self):
+        bob, old = self.server.user("bob"), int(time.time()) - 700
+        for claims in ({"iat": old}, {"auth_time": old}, {"iat": None}):
+            login = self.sign_in(self.key.token(**claims), username="Ada").result
+            erasure = self.server.client(login["token"]).send("user.erase", user=login["user"])
+            link = bob.send("identity.link", idToken=self.key.token(sub="2", **claims))
+            self.assertEqual((erasure.reason, link.reason), ("login_too_old", "login_too_old"))
+        ada = self.server.client(self.sign_in(self.key.token()).result["token"])
+        self.assertEqual(ada.send("user.erase", user=login["user"]).status, 200)
 
     def test_keys_rotate(self):
         self.assertEqual(self.sign_in(self.key.token(), username="Ada").status, 200)

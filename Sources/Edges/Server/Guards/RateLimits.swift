@@ -13,10 +13,17 @@ enum Limit: String, CaseIterable {
   case guess
   /// Wrong passwords or show codes, for each account from all addresses.
   case account
+  /// Wrong passwords, for each account on a device where it has logged in before.
+  case device
   /// Mail, for each client address.
   case mail
-  /// Mail, for each recipient.
+  /// Mail of one command, for each recipient and client address.
   case recipient
+  /// Mail of one command, for each recipient from all addresses.
+  case mailbox
+
+  /// The reason of a refusal past it.
+  var reason: String { "\(self)_limit" }
 
   var standard: Rate {
     switch self {
@@ -25,8 +32,10 @@ enum Limit: String, CaseIterable {
     case .login: Rate(count: 600, period: .seconds(60))
     case .guess: Rate(count: 10, period: .seconds(600))
     case .account: Rate(count: 100, period: .seconds(3600))
+    case .device: Rate(count: 10, period: .seconds(3600))
     case .mail: Rate(count: 500, period: .seconds(3600))
     case .recipient: Rate(count: 5, period: .seconds(3600))
+    case .mailbox: Rate(count: 10, period: .seconds(3600))
     }
   }
 }
@@ -43,6 +52,8 @@ struct Throttled: Error {
 
   let reason: String
   let seconds: Int
+
+  func isBy(_ limits: Limit...) -> Bool { limits.contains { $0.reason == reason } }
 
   var refusal: Refusal {
     Refusal(.rateLimited, reason: reason, message: "There were too many requests. Try again in \(seconds) s.")
@@ -97,7 +108,7 @@ final class RateLimits: Sendable {
         let end = max(now, emptyAt[bucket] ?? now) + rate.period / rate.count * min(count, rate.count)
         let excess = now.duration(to: end) - rate.period
         guard excess <= .zero else {
-          throw Throttled(reason: "\(bucket.limit)_limit", seconds: Int((excess / .seconds(1)).rounded(.up)))
+          throw Throttled(reason: bucket.limit.reason, seconds: Int((excess / .seconds(1)).rounded(.up)))
         }
         return (bucket, end)
       }

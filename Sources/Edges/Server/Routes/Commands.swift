@@ -23,6 +23,19 @@ struct Order: Sendable {
 
   func text(_ field: String) -> String? { JSON.object(members)[field]?.string }
 
+  mutating func set(_ field: String, to text: String?) { set(field, toJSON: text.map(JSON.string)) }
+
+  mutating func set(_ field: String, toJSON value: JSON?) {
+    members.removeAll { $0.name == field }
+    if let value { members.append(JSON.Member(field, value)) }
+  }
+
+  /// The request as another caller's. The client's key must not take up, or ask after, one of that caller's own.
+  func request(from caller: Caller, keyPrefix: String, in store: Store) throws -> Request {
+    let id = id.map { keyPrefix + "\(visitor.holder ?? "") \($0)".blake2b.prefix(48) }
+    return try endpoint.request(members, id: id, from: caller, in: store.catalog)
+  }
+
   func request(in store: Store) throws -> Request {
     try endpoint.request(members, id: id, from: visitor.caller, in: store.catalog)
   }
@@ -40,8 +53,13 @@ extension Service {
     guard let members = body.members else {
       throw Refusal.invalid("not_an_object", "The body must be a JSON object with the command's fields.")
     }
-    let order = try Order(endpoint, members, id: request.headers["idempotency-key"], from: visitor)
-    return HTTPResponse(try await perform(order).json(for: visitor))
+    var order = try Order(endpoint, members, id: request.headers["idempotency-key"], from: visitor)
+    guard name == "login.open" else { return HTTPResponse(try await perform(order).json(for: visitor)) }
+    deviceCookie.read(from: request, into: &order)
+    let outcome = try await perform(order)
+    var response = HTTPResponse(outcome.json(for: visitor))
+    deviceCookie.write(outcome, of: request, into: &response)
+    return response
   }
 
   func perform(_ order: Order) async throws -> Outcome {
@@ -58,7 +76,7 @@ extension Service {
 }
 
 extension Outcome {
-  /// A position would tell an anonymous caller whether an address has an account.
+  /// An anonymous caller has no use for a position, which tells how busy the book is.
   func json(for visitor: Visitor) -> JSON {
     let line = Reply.success(self).json()
     return visitor.caller == .anonymous ? .object(line.members?.filter { $0.name != "position" } ?? []) : line

@@ -8,6 +8,7 @@ final class Service: Sendable {
   let limits: RateLimits
   let streams: OpenStreams
   let accounts: AccountDesk
+  let deviceCookie: DeviceCookie
   /// For queries and batches, so that a slow one delays no command.
   let readers: Lanes
   private let settings: Settings
@@ -25,6 +26,7 @@ final class Service: Sendable {
     limits = RateLimits(settings.rates)
     streams = OpenStreams(limit: settings.streamsPerUser)
     accounts = AccountDesk(book, limits: limits, settings: settings, journal: journal)
+    deviceCookie = DeviceCookie(isSecure: settings.mailer.publicURL?.hasPrefix("https:") == true)
     readers = Lanes("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount, waiting: 16_384)
     description = HTTPResponse(OpenAPI(endpoints).document)
   }

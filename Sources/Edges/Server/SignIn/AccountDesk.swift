@@ -5,7 +5,7 @@ import Tallybook
 struct AccountDesk: Sendable {
   static let commands: Set = [
     "user.register", "user.erase", "login.open", "login.close", "password.change", "password.forgot",
-    "password.reset", "email.change", "identity.link", "identity.unlink", "show.join",
+    "password.reset", "email.change", "email.verify", "identity.link", "identity.unlink", "show.join",
   ]
 
   private let book: Book
@@ -31,16 +31,25 @@ struct AccountDesk: Sendable {
     let account = visitor.caller.user?.rawValue ?? ""
 
     switch endpoint.name {
-    case "user.register", "password.forgot": return try await mailing(order)
+    case "user.register": return try await register(order)
+    case "password.forgot":
+      guard visitor.caller != .anonymous else { return try await mailing(order) { try await send(order) } }
+      // Sent as a member's, it would show in their export whose the address is.
+      let request = try order.request(from: .anonymous, keyPrefix: "reset:", in: book.store)
+      return try await mailing(order) { try await book.submit(request).get() }
+    case "email.verify":
+      guard order.text("password") != nil else { return try await send(order) }
+      let mail = Token.hash(order.text("token") ?? "")
+      return try await guessing(at: "mail " + mail, from: visitor) { try await send(order) }
     case "login.open":
       if let token = try order.members.take(Self.idToken, as: String.self) {
         return try await signIn(order, with: token)
       }
-      guard order.text("provider") == nil else {
-        throw Refusal.invalid("missing_field", "Field 'provider' needs an 'idToken'.")
+      for field in ["provider", "nonce"] where order.text(field) != nil {
+        throw Refusal.invalid("missing_field", "Field '\(field)' needs an 'idToken'.")
       }
-      let login = order.text("login")?.caseless ?? ""
-      return try await guessing(at: "login " + login, from: visitor) { try await send(order) }
+      order.set("nonce", to: nil)
+      return try await logIn(order)
     case "login.close":
       let isEverywhere = try order.members.take(Self.everywhere, as: Bool.self) == true
       order.set("token", to: isEverywhere ? nil : order.text("token") ?? visitor.bearer?.token)
@@ -51,9 +60,11 @@ struct AccountDesk: Sendable {
       return try await guessing(at: account, from: visitor) { try await send(order) }
     case "email.change":
       if try !hasPassword(visitor) { try requireFreshLogin(of: visitor) }
-      return try await guessing(at: account, from: visitor) { try await mailing(order) }
+      return try await guessing(at: account, from: visitor) {
+        try await mailing(order) { try await send(order) }
+      }
     case "identity.link", "identity.unlink", "user.erase":
-      let password = try order.members.take(Self.proof, as: String.self)
+      let password = try order.members.take(Self.confirmation, as: String.self)
       if order.text("user") ?? account == account { try await confirm(visitor, by: password) }
       if let token = try order.members.take(Self.idToken, as: String.self) {
         try await identify(&order, by: token)
@@ -65,31 +76,68 @@ struct AccountDesk: Sendable {
     }
   }
 
-  private func send(_ order: Order) async throws -> Outcome {
+  private func send(_ order: Order, fromKnownDevice: Bool = false) async throws -> Outcome {
     let request = try order.request(in: book.store)
     guard request.preparation != nil else { return try await book.submit(request).get() }
-    return try await hashing(for: order.visitor) { try book.store.perform([request])[0].get() }
+    return try await hashing(for: order.visitor, onKnownDevice: fromKnownDevice) {
+      try book.store.perform([request])[0].get()
+    }
+  }
+
+  /// Past a recipient's limits the account is made without its mail, so that no stranger can use them up to keep
+  /// somebody from registering.
+  private func register(_ order: Order) async throws -> Outcome {
+    do {
+      return try await mailing(order) { try await send(order) }
+    } catch let throttled as Throttled where throttled.isBy(.recipient, .mailbox) {
+      var order = order
+      order.set("withholdMail", toJSON: true)
+      return try await limits.charge([.init(.mail, order.visitor.address)], if: Self.isNew) {
+        try await send(order)
+      }
+    }
+  }
+
+  /// A device on which the user has logged in has guesses of its own, which nobody else can use up: OWASP's device
+  /// cookie. Once those are gone, it counts like any other.
+  private func logIn(_ order: Order) async throws -> Outcome {
+    let login = order.text("login") ?? ""
+    if let device = order.text("device"),
+      let user = try book.store.read(
+        as: Envelope(.anonymous), { try $0.user(withLogin: login, knownOn: device) })
+    {
+      do {
+        return try await limits.charge(
+          [.init(.device, "\(user) \(Token.hash(device))")], if: Self.isWrongGuess
+        ) {
+          try await send(order, fromKnownDevice: true)
+        }
+      } catch let throttled as Throttled where throttled.isBy(.device) {}
+    }
+    // By the login as it was typed. Counting by account would tell which name an address belongs to.
+    return try await guessing(at: "login " + login.caseless, from: order.visitor) { try await send(order) }
   }
 
   /// Only the host may name an identity, so this one command goes as the operator's, with fields that are proven.
   private func signIn(_ order: Order, with token: String) async throws -> Outcome {
     var order = order
     try await identify(&order, by: token)
-    // The client's key must not take up, or ask after, one of the operator's own.
-    let id = order.id.map { "sign-in:" + "\(order.visitor.holder ?? "") \($0)".blake2b.prefix(48) }
-    let request = try order.endpoint.request(order.members, id: id, from: .operator, in: book.store.catalog)
+    let request = try order.request(from: .operator, keyPrefix: "sign-in:", in: book.store)
     guard request.preparation == nil else {
       throw Refusal.invalid("bad_login", "Give either 'login' and 'password', or an 'idToken'.")
     }
     return try await book.submit(request).get()
   }
 
-  private func identify(_ order: inout Order, by token: String) async throws {
+  private func identify(_ order: inout Order, by text: String) async throws {
     try limits.charge(.init(.login, order.visitor.address))
+    let token = try IDToken(text)
     let identity = try await providers.identity(
-      provenBy: IDToken(token), at: order.text("provider"), now: book.store.clock())
+      provenBy: token, at: order.text("provider"), now: book.store.clock())
+    try order.members.take(Self.nonce, as: String.self).map(token.check(nonce:))
     order.set("provider", to: identity.provider)
     order.set("subject", to: identity.subject)
+    order.set("proof", toJSON: try token.proof.json())
   }
 
   // MARK: - Whether it is really the user
@@ -116,10 +164,11 @@ struct AccountDesk: Sendable {
 
   // MARK: - Limits
 
-  private func hashing<Value: Sendable>(for visitor: Visitor, _ work: @escaping @Sendable () throws -> Value)
-    async throws -> Value
-  {
-    try limits.charge(.init(.login, visitor.address))
+  /// Known devices count apart, since they may share their address with somebody who guesses.
+  private func hashing<Value: Sendable>(
+    for visitor: Visitor, onKnownDevice: Bool = false, _ work: @escaping @Sendable () throws -> Value
+  ) async throws -> Value {
+    try limits.charge(.init(.login, onKnownDevice ? "known " + visitor.address : visitor.address))
     return try await hashers.run(work)
   }
 
@@ -128,24 +177,27 @@ struct AccountDesk: Sendable {
     async throws -> Value
   {
     try await limits.charge(
-      [.init(.guess, "\(visitor.address) \(secret)"), .init(.account, secret)],
-      if: { result in
-        guard case .failure(let refusal as Refusal) = result else { return false }
-        return ["wrong_login", "wrong_password", "unknown_code"].contains(refusal.reason)
-      }, body)
+      [.init(.guess, "\(visitor.address) \(secret)"), .init(.account, secret)], if: Self.isWrongGuess, body)
   }
 
-  /// Counts alike whether or not the address has an account, so that the limit does not tell.
-  private func mailing(_ order: Order) async throws -> Outcome {
-    try await limits.charge(
-      [.init(.mail, order.visitor.address), .init(.recipient, order.text("email")?.caseless ?? "")],
-      if: { (try? $0.get().isDuplicate) == false }, { try await send(order) })
+  /// Counts alike whether or not the address has an account, so that the limits do not tell. Each command counts
+  /// apart, so that using up one leaves the others.
+  private func mailing(_ order: Order, _ body: () async throws -> Outcome) async throws -> Outcome {
+    // Most mail servers deliver `ada+1@` to `ada@`.
+    let parts = (order.text("email") ?? "").caseless.split(separator: "@")
+    let mailbox = "\(order.endpoint.name) \(parts.first?.prefix { $0 != "+" } ?? "")@\(parts.last ?? "")"
+    let client = order.visitor.address
+    return try await limits.charge(
+      [.init(.mail, client), .init(.recipient, "\(client) \(mailbox)"), .init(.mailbox, mailbox)],
+      if: Self.isNew, body)
   }
-}
 
-extension Order {
-  fileprivate mutating func set(_ field: String, to text: String?) {
-    members.removeAll { $0.name == field }
-    if let text { members.append(JSON.Member(field, .string(text))) }
+  private static func isWrongGuess<Value>(_ result: Result<Value, any Error>) -> Bool {
+    guard case .failure(let refusal as Refusal) = result else { return false }
+    return ["wrong_login", "wrong_password", "unknown_code"].contains(refusal.reason)
+  }
+
+  private static func isNew(_ result: Result<Outcome, any Error>) -> Bool {
+    (try? result.get().isDuplicate) == false
   }
 }

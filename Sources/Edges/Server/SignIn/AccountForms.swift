@@ -5,17 +5,20 @@ extension AccountDesk {
   static let idToken = Field(
     20, "idToken", .text(length: 1...8192, bytes: nil), traits: .secret,
     "An OpenID Connect ID token from a provider that the server knows.")
-  static let proof = Field(
+  static let confirmation = Field(
     21, "password", .text(length: 0...1024, bytes: nil), traits: .secret,
     "The actor's password, needed for their own account unless the login is under 10 minutes old.")
   static let everywhere = Field(
     22, "everywhere", .boolean, default: "false", "Whether all the actor's logins end.")
+  static let nonce = Field(
+    23, "nonce", .text(length: 1...512, bytes: nil), traits: .secret,
+    "The nonce that the app gave the provider. The ID token must then hold the same.")
 
   /// The fields that a request may not set, and why.
   static let withheld = [
-    "user.register": ["user": "the server makes the id"],
-    "login.open": ["subject": "give an 'idToken', which proves it"],
-    "identity.link": ["subject": "give an 'idToken', which proves it"],
+    "user.register": ["user": "the server makes the id", "withholdMail": "the server's limits decide it"],
+    "login.open": ["subject": "give an 'idToken', which proves it", "proof": "give an 'idToken'"],
+    "identity.link": ["subject": "give an 'idToken', which proves it", "proof": "give an 'idToken'"],
     "password.change": ["token": "the login that sends this stays open"],
   ]
 
@@ -27,11 +30,11 @@ extension AccountDesk {
       fields = fields.map { ["email", "password"].contains($0.name) ? $0.with(required: true) : $0 }
     case "login.open":
       summary = "Logs in with a password, or with an ID token and the first time a username."
-      fields.append(idToken)
+      fields += [idToken, nonce]
     case "identity.link":
       summary = "Lets the actor log in with the identity that an ID token proves."
-      fields = fields.map { $0.with(required: false) } + [idToken.with(required: true), proof]
-    case "identity.unlink", "user.erase": fields.append(proof)
+      fields = fields.map { $0.with(required: false) } + [idToken.with(required: true), nonce, confirmation]
+    case "identity.unlink", "user.erase": fields.append(confirmation)
     case "login.close":
       fields = fields.map {
         $0.with(summary: "The token of the login to end; by default the one that sends this.")

@@ -31,22 +31,41 @@ struct IDToken {
 
   /// Who it is about, if it is meant for none but these audiences and is good now.
   func subject(for audiences: Set<String>, now: Timestamp) throws -> String {
-    func time(_ claim: String) -> Double? {
-      if case .number(let digits) = claims[claim] { Double(digits) } else { nil }
-    }
     let meantFor = claims["aud"].map { $0.elements ?? [$0] } ?? []
     guard !meantFor.isEmpty, meantFor.allSatisfy({ $0.string.map(audiences.contains) == true }) else {
       throw Refusal.badIDToken("is meant for another audience")
     }
     let seconds = now.date.timeIntervalSince1970
     guard let expiry = time("exp"), seconds < expiry else { throw Refusal.badIDToken("has expired") }
-    guard ["iat", "nbf"].allSatisfy({ time($0) ?? 0 <= seconds + Self.leeway }) else {
+    guard ["iat", "nbf", "auth_time"].allSatisfy({ time($0) ?? 0 <= seconds + Self.leeway }) else {
       throw Refusal.badIDToken("is not valid yet")
     }
     guard let subject = claims["sub"]?.string, !subject.isEmpty else {
       throw Refusal.badIDToken("has no subject")
     }
     return subject
+  }
+
+  /// Refuses unless the token answers the app's own request to the provider.
+  func check(nonce: String) throws {
+    guard claims["nonce"]?.string == nonce else { throw Refusal.badIDToken("has another 'nonce'") }
+  }
+
+  /// What the core needs to take the token once, and to know its age. One that gives no age counts as old.
+  var proof: IdentityProof {
+    // An RS256 signature is one number for each key and text, however it is spelled, and nobody can guess it.
+    IdentityProof(
+      digest: String(hex: signature.drop { $0 == 0 }).blake2b, expires: timestamp(time("exp")),
+      authenticatedAt: timestamp(time("auth_time") ?? time("iat")))
+  }
+
+  private func time(_ claim: String) -> Double? {
+    if case .number(let digits) = claims[claim] { Double(digits) } else { nil }
+  }
+
+  private func timestamp(_ seconds: Double?) -> Timestamp {
+    let latest = Double(Timestamp.supported.upperBound.milliseconds)
+    return Timestamp(milliseconds: Int(min(max(0, 1000 * (seconds ?? 0)), latest)))
   }
 }
 

@@ -16,7 +16,7 @@ const refusalWords = {
   bad_email: "That does not look like an email address.",
   bad_token: "That link or code is wrong, has expired, or has been used already.",
   bad_username: "A username has 3 to 32 letters, digits, dots, underscores or hyphens, and no spaces.",
-  email_taken: "That address has an account already. Log in, or reset its password.",
+  banned: "The crew has banned this account.",
   email_unverified:
     "Confirm your address first, with the mail that we sent. If it is lost, reset your password.",
   feed_closed: "The wall is not open to you at the moment.",
@@ -28,8 +28,10 @@ const refusalWords = {
   too_late: "Your answer arrived after the time was up.",
   unknown_code: "No show has that code. Check it, and try again.",
   unknown_post: "That post is gone.",
-  username_taken: "That username is taken. Try another.",
+  username_taken: "That username is taken, or looks like one that is. Try another.",
+  wrong_account: "This mail is for another account. Log in to the one that it names, and open the link again.",
   wrong_login: "The name or the password is wrong.",
+  wrong_password: "That mail is for another account. Use the one that names yours.",
 
   too_large: "That is too long. Make it shorter.",
   unavailable: "The show cannot be reached. Check your connection, and try again.",
@@ -42,5 +44,7 @@ function explain(error) {
     const time = wait > 90 ? counted(Math.ceil(wait / 60), "minute") : counted(wait, "second");
     return `Too many tries. Wait ${time}, and try again.`;
   }
+  const banEnd = error.reason === "banned" && error.message.match(/\d{4}-\d\d-\d\dT[\d:.]+Z/);
+  if (banEnd) return `The crew has banned this account until ${dayAndTime(banEnd[0])}.`;
   return refusalWords[error.reason] ?? refusalWords[error.code] ?? error.message;
 }

@@ -29,7 +29,7 @@ async function logIn(login, password) {
   // The answer to a retry holds no token, so a login whose first answer was lost is opened anew.
   if (!opened.token) opened = await open();
   if (!opened.token) throw Refusal.unreachable();
-  browserMemory.set("login", opened);
+  browserMemory.set("login", { user: opened.user, token: opened.token });
   goHome();
 }
 
@@ -45,14 +45,14 @@ function loginView(lead = "Play along, post on the wall and climb the board.") {
       submitButton("Log in"),
     ),
     button("secondary", () => present(registerView), "Create an account"),
-    linkTo("Forgot your password?", forgotView),
+    linkTo("Forgot your password?", () => forgotView()),
   );
 }
 
 function registerView() {
   async function register({ username, email, password }) {
     await send("user.register", { username: username.trim(), email, password });
-    present(() => awaitMailView(email, password));
+    present(() => awaitMailView(username.trim(), email, password));
   }
   return doorway(
     "Create an account",
@@ -74,36 +74,51 @@ function registerView() {
   );
 }
 
-function awaitMailView(email, password) {
+function awaitMailView(username, email, password) {
   let verifiedWith = "";
   async function proceed({ token }) {
-    if (token.trim() !== verifiedWith) await send("email.verify", { token: token.trim() });
+    if (token.trim() !== verifiedWith) await send("email.verify", { token: token.trim(), password });
     verifiedWith = token.trim();
-    await logIn(email, password);
+    await logIn(username, password);
   }
   return doorway(
     "Check your mail",
-    ["We have written to ", h("strong", email), ". Open the link in that mail, or paste its code here."],
+    [
+      "We have written to ",
+      h("strong", email),
+      ". Open the link in the mail that names ",
+      h("strong", username),
+      ", or paste its code here.",
+    ],
     form(
       "stack",
       proceed,
       mailedCodeField({ required: null }, "Only if the mail has a code and no link."),
       submitButton("Continue"),
     ),
-    linkTo("No mail? Get a new one", forgotView),
+    linkTo("No mail? Get a new one", () => forgotView(username)),
   );
 }
 
 /** It waits for a tap, since mail scanners open links too, and this one works once. */
 function verifyView(token) {
   async function verify() {
-    await send("email.verify", { token });
+    // A change of address is confirmed only from within the account that asked for it.
+    caller.token = browserMemory.get("login")?.token;
+    caller.onUnknown = () => browserMemory.set("login", null);
+    try {
+      await send("email.verify", { token });
+    } catch (error) {
+      if (error.code !== "unauthenticated") throw error;
+      caller.token = null;
+      await send("email.verify", { token });
+    }
     if (browserMemory.get("login")) return goHome();
     present(() => loginView("Your address is confirmed. Log in to carry on."));
   }
   return doorway(
     "Confirm your address",
-    "One tap, and your account is ready.",
+    "Go on only if the account that the mail names is yours.",
     form("stack", verify, submitButton("Confirm")),
     button("link", goHome, "Back to the start"),
   );

@@ -1,8 +1,9 @@
 // A forgotten password.
 
-function forgotView() {
+/** The name picks the account, where several have registered with one address. */
+function forgotView(username) {
   async function mailLink({ email }) {
-    await send("password.forgot", { email });
+    await send("password.forgot", { email, username });
     const lead = ["If ", h("strong", email), " has an account, a mail is on its way. It works for an hour."];
     present(() =>
       doorway(
@@ -37,6 +38,6 @@ function resetView(linkedToken) {
       newPasswordField("New password"),
       submitButton("Save the password"),
     ),
-    linkTo("Get a new mail", forgotView),
+    linkTo("Get a new mail", () => forgotView()),
   );
 }
