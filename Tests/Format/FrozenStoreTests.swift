@@ -39,7 +39,9 @@ import Testing
   private func departures(from name: String, in store: Store) throws -> [String] {
     var exchanges = try Self.lines(of: name)
     for (line, reply) in Self.changedAnswers where name == "queries.jsonl" {
-      exchanges[line - 1] = try exchanges[line - 1].with("reply", JSON(parsing: reply))
+      exchanges[line - 1] = [
+        "request": exchanges[line - 1]["request"] ?? .null, "reply": try JSON(parsing: reply),
+      ]
     }
     try #require(exchanges.count > 100)
     let requests = try exchanges.map {

@@ -2,10 +2,10 @@ import TallybookEngine
 
 // Whom a note, a block, a favorite or a refusal is about does not learn of it, not even from their export.
 
-extension NoteWritten { package static var isConfidential: Bool { true } }
-extension NoteRemoved { package static var isConfidential: Bool { true } }
-extension UserBlocked { package static var isConfidential: Bool { true } }
-extension UserUnblocked { package static var isConfidential: Bool { true } }
-extension FavoriteAdded { package static var isConfidential: Bool { true } }
-extension FavoriteRemoved { package static var isConfidential: Bool { true } }
-extension FriendRequestDeclined { package static var isConfidential: Bool { true } }
+extension NoteWritten { package static var readers: EventReaders { .sender } }
+extension NoteRemoved { package static var readers: EventReaders { .sender } }
+extension UserBlocked { package static var readers: EventReaders { .sender } }
+extension UserUnblocked { package static var readers: EventReaders { .sender } }
+extension FavoriteAdded { package static var readers: EventReaders { .sender } }
+extension FavoriteRemoved { package static var readers: EventReaders { .sender } }
+extension FriendRequestDeclined { package static var readers: EventReaders { .sender } }

@@ -74,6 +74,20 @@ import Testing
     ])
 }
 
+@Test func anExportDoesNotTellWhetherAnAddressHasAnAccount() throws {
+  let book = try TestBook(users: "tom")
+  try book.send(RegisterUser(user: "ada", username: "Ada", email: "ada@example.org"), as: .operator)
+  let before = try book.store.position
+  for address in ["ada@example.org", "nobody@example.org"] {
+    try book.send(ForgotPassword(email: address), as: .user("tom"))
+  }
+  #expect(try book.store.position == before + 2)
+
+  var types: [String] = []
+  try book.store.export("tom", through: .max) { types.append($0.type) }
+  #expect(types == ["user.registered"])
+}
+
 @Test func aScoresHistoryNamesTheQuestion() throws {
   let book = try TestBook(users: "ada")
   try book.send(

@@ -65,11 +65,18 @@ package protocol Foldable: BookEvent, SchemaValue {
   /// For a version that is no longer written: the same event in the next one. Folds see only the latest.
   var upcast: (any Foldable)? { get }
 
-  /// Whether only its sender may know of it, as with a private note. It then stays out of others' exports.
-  static var isConfidential: Bool { get }
+  static var readers: EventReaders { get }
 }
 
 extension Foldable {
   package var upcast: (any Foldable)? { nil }
-  package static var isConfidential: Bool { false }
+  package static var readers: EventReaders { .parties }
+}
+
+/// The users in whose exports an event appears.
+package enum EventReaders: Sendable {
+  /// Its sender, and every user that it names.
+  case parties
+  case sender
+  case owner
 }

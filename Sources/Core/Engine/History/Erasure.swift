@@ -64,7 +64,11 @@ extension Store {
       guard let plan = catalog.event(named: event.type, version: event.version) else {
         return try visit(event)
       }
-      guard !plan.isConfidential || event.actor == user else { return }
+      switch plan.readers {
+      case .parties: break
+      case .sender: guard event.actor == user else { return }
+      case .owner: guard event.owners.contains(user) else { return }
+      }
       var event = event
       // A sender who is no party to the event has acted for the community.
       if let actor = event.actor, actor != user,

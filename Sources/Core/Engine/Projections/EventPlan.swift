@@ -6,13 +6,13 @@ class EventPlan {
   final let owners: [Int]
   /// The number of the field that names a new user.
   final let enrolled: Int?
-  final let isConfidential: Bool
+  final let readers: EventReaders
   final let isErasure: Bool
 
   fileprivate init(_ event: any Foldable.Type) {
     schema = event.schema
     version = event.version
-    isConfidential = event.isConfidential
+    readers = event.readers
     isErasure = event == UserErased.self
     owners = schema.fields.filter { $0.traits.contains(.owner) }.map(\.number)
     enrolled = schema.fields.first { $0.traits.contains(.enrols) }?.number
