@@ -79,7 +79,7 @@ import Testing
   try book.send(RegisterUser(user: "ada", username: "Ada", email: "ada@example.org"), as: .operator)
   let before = try book.store.position
   for address in ["ada@example.org", "nobody@example.org"] {
-    try book.send(ForgotPassword(email: address), as: .user("tom"))
+    try book.send(RequestPasswordReset(email: address), as: .user("tom"))
   }
   #expect(try book.store.position == before + 2)
 
