@@ -46,8 +46,18 @@ import Testing
       try Request(line: $0["request"] ?? .null, from: .operator, catalog: store.catalog)
     }
     return zip(exchanges, store.perform(requests)).compactMap { exchange, reply in
-      reply.json().holds(exchange["reply"] ?? .null) ? nil : "\(exchange)\n  got \(reply.json())"
+      reply.json().holds(Self.expectedReply(to: exchange)) ? nil : "\(exchange)\n  got \(reply.json())"
     }
+  }
+
+  /// The store holds one night with a break of 20 minutes before midnight, which 1.0.0 counted as 70 minutes on
+  /// one day and 390 on the next. It is one night, on the day of waking.
+  private static func expectedReply(to exchange: JSON) -> JSON {
+    for (date, minutes) in [("2026-03-09", 0), ("2026-03-10", 460)]
+    where exchange.holds(["request": ["query": "health-day", "actor": "ada-19", "date": .string(date)]]) {
+      return ["result": ["points": 0, "metrics": ["sleep": ["value": JSON(minutes)]]]]
+    }
+    return exchange["reply"] ?? .null
   }
 
   @Test(arguments: ["as it was closed", "from its snapshot", "from its log"])

@@ -26,7 +26,8 @@ private func expectedDays(_ bySource: [[HealthSample]], _ metric: HealthMetric, 
   var asleep = 0.0
   for minute in covered.sorted() {
     asleep += 1
-    guard !covered.contains(minute + 1) else { continue }
+    // A break of up to 60 minutes does not end the night.
+    guard !(minute + 1...minute + 61).contains(where: covered.contains) else { continue }
     days[date(minute + 1), default: 0] += asleep
     asleep = 0
   }
@@ -69,4 +70,31 @@ func samplesMergeAsTheRulesDoMinuteByMinute(days: HardDays) throws {
   #expect(try book.send(RecordSamples(source: "watch", samples: [named]), as: .user("ada")).duplicates == 1)
   #expect(try book.query(HealthRecordsQuery(user: "ada")).records.isEmpty)
   #expect(try book.query(SourcesQuery(user: "ada")).total == 0)
+}
+
+@Test(arguments: HardDays.all)
+func movedSamplesCountAsIfTheyHadComeWithTheirLastZone(days: HardDays) throws {
+  var random = SeededRandom(seed: UInt64(days.first.ordinal) + 3)
+  let commands = HardDays.sources.map { source in
+    let samples = (0..<12).map { days.sample(random.chance(50) ? SampleID("\(source)\($0)") : nil, &random) }
+    return RecordSamples(source: source, samples: samples)
+  }
+  let outcomes = try [[days.zone], [Zone("-11:00"), Zone("+14:00"), days.zone]].map { zones in
+    let book = try days.book()
+    for zone in zones {
+      for command in commands { _ = try book.store.perform(command, Envelope(.user("ada"), zone: zone)) }
+    }
+    #expect(try book.store.auditReplay().isEmpty)
+    return try days.outcome(of: book)
+  }
+  #expect(Array(outcomes[1].difference(from: outcomes[0])) == [])
+}
+
+@Test func aDayTakesSamplesFromAHundredSources() throws {
+  let book = try TestBook(users: "ada")
+  let glass = HealthSample(metric: .water, start: book.now, end: book.now, value: 250)
+  let added = try (0...100).map {
+    try book.send(RecordSamples(source: "app \($0)", samples: [glass]), as: .user("ada")).added
+  }
+  #expect(added == Array(repeating: 1, count: 100) + [0])
 }

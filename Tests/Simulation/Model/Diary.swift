@@ -23,7 +23,14 @@ struct Diary {
     let stepsPerSlot: Int
   }
 
-  var stated: [LocalDate: [HealthMetric: Int]] = [:]
+  struct Statement {
+    let day: LocalDate
+    let at: Timestamp
+    let totals: [HealthMetric: Int]
+  }
+
+  /// In the order of their arrival.
+  var statements: [Statement] = []
   var workouts: [Workout] = []
   var samples: [SampleID: Sample] = [:]
   var deletedSamples: Set<SampleID> = []
@@ -42,6 +49,9 @@ struct Diary {
       for slot in sample.slots where sample.source == "watch" || !watched.contains(slot) {
         summed[user.day(at: slot), default: [:]][.steps, default: 0] += sample.stepsPerSlot
       }
+    }
+    let stated = statements.sorted { $0.at < $1.at }.reduce(into: [LocalDate: [HealthMetric: Int]]()) {
+      $0[$1.day, default: [:]].merge($1.totals) { _, later in later }
     }
     return stated.merging(summed) { $0.merging($1, uniquingKeysWith: max) }
   }

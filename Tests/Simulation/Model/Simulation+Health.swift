@@ -9,11 +9,11 @@ extension Simulation {
     let command = SetActivity(
       date: day, steps: steps.map(Amount.init(_:)), distance: meters.map(Amount.init(_:)),
       water: Amount(water))
-    guard try accepts(command, as: .user(user), invalid: steps == 200_001) else { return }
+    let time = book.now.adding(minutes: -random.pick([0, 0, 1, 5]))
+    guard try accepts(command, as: .user(user), at: time, invalid: steps == 200_001) else { return }
     let named: [HealthMetric: Int?] = [.steps: steps, .distance: meters, .water: water]
-    model.diaries[user, default: Diary()].stated[day, default: [:]].merge(named.compactMapValues(\.self)) {
-      $1
-    }
+    model.diaries[user, default: Diary()].statements.append(
+      Diary.Statement(day: day, at: time, totals: named.compactMapValues(\.self)))
   }
 
   func logWorkout() throws {

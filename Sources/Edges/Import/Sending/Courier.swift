@@ -71,7 +71,7 @@ final class Courier {
       let isRepeat = letter.command is ConnectFriends && outcome.position >= firstAdded
       return isRepeat ? .skipped("It repeats an earlier pair.") : .duplicate
     case .success(let outcome):
-      // A day of zeros changes nothing, and yet is new.
+      // A day may change nothing, as when a later report overrules it, and yet is new.
       guard outcome.events > 0 else { return letter.command is SetActivity ? .added : .duplicate }
       firstAdded = min(firstAdded, outcome.position)
       return .added

@@ -2,7 +2,8 @@ import Tallybook
 
 /// Samples, gathered by user, source and zone into as few commands as can hold them.
 ///
-/// These commands need no ids: a book knows a sample by its content, also after it has been deleted.
+/// These commands need no ids: a book knows a sample by its content, also after it has been deleted. Known
+/// samples keep their days, since a later export may give all its times in the zone where it was made.
 struct SampleParcels {
   private struct Address: Hashable {
     let user: UserID
@@ -40,7 +41,7 @@ struct SampleParcels {
   func send(to store: Store, fates: inout [Fate?]) throws {
     let letters = parcels.map { parcel in
       Letter(
-        RecordSamples(source: parcel.address.source, samples: parcel.samples),
+        RecordSamples(source: parcel.address.source, samples: parcel.samples, keepDays: true),
         Envelope(.user(parcel.address.user), zone: parcel.address.zone))
     }
     for (parcel, reply) in zip(parcels, try store.deliver(letters)) {

@@ -6,13 +6,18 @@ extension SetActivity {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
+    guard date <= Zone.utc.date(at: context.horizon) else {
+      throw Refusal.invalid("date_in_future", "Field 'date' may lie a day ahead of the clock at most.")
+    }
     let named: [HealthMetric: Amount?] = [
       .steps: steps, .distance: distance, .cycling: cycling, .energy: energy, .exercise: exercise,
       .stand: stand, .meditation: meditation, .water: water, .sleep: sleep,
     ]
-    let totals = named.compactMapValues { $0 }
-    let stated = try context.health.day(date, of: user).stated
-    guard totals.contains(where: { stated[amount: $0.key] != $0.value }) else { return }
+    let day = try context.health.row(date, of: user)
+    let totals = named.compactMapValues { $0 }.filter { metric, total in
+      day.statedAt.admits(metric, at: context.now, isChange: day.reports.stated[amount: metric] != total)
+    }
+    guard !totals.isEmpty else { return }
     try context.emit(ActivityStated(user: user, date: date, totals: totals))
   }
 }

@@ -7,25 +7,37 @@ extension RecordSamples {
   package func decide(in context: DecisionContext) throws -> RecordedSamples {
     let user = try context.user()
     for (index, sample) in samples.enumerated() { try sample.checkForm(at: index) }
-    var intake = Intake(archive: context.health.samples, user: user, source: source)
-    var days = LocalDays(in: try context.zone(of: user))
+    var intake = Intake(archive: context.health.samples, user: user, source: source, horizon: context.horizon)
     var added: [HealthSample] = []
+    var duplicates: [HealthSample] = []
     var rejections: [SampleRejection] = []
     for (index, sample) in samples.enumerated() {
       switch try intake.admit(sample) {
-      case .duplicate: break
+      case .added: added.append(sample)
+      case .duplicate: duplicates.append(sample)
       case .rejected(let message): rejections.append(SampleRejection(index: index, message: message))
-      case .added:
-        added.append(sample)
-        days.include(sample)
       }
     }
+    let moved = try move(duplicates, of: user, in: context)
     if !added.isEmpty {
-      try context.emit(SamplesRecorded(user: user, source: source, samples: added, days: days.inOrder))
+      let days = try context.zone(of: user).days(of: added)
+      try context.emit(SamplesRecorded(user: user, source: source, samples: added, days: days))
     }
     return RecordedSamples(
-      added: added.count, duplicates: samples.count - added.count - rejections.count,
-      rejected: rejections.count, rejections: rejections)
+      added: added.count, duplicates: duplicates.count, rejected: rejections.count, rejections: rejections,
+      moved: moved > 0 ? moved : nil)
+  }
+
+  /// Moves known samples to the days of the request's zone, and gives how many moved. The home zone moves none:
+  /// it says where the user lives now, not where they were.
+  private func move(_ known: [HealthSample], of user: UserID, in context: DecisionContext) throws -> Int {
+    guard let zone = context.requestedZone, !keepDaysOrDefault else { return 0 }
+    let misplaced = try context.health.samples.misplaced(known, from: source, of: user, in: zone)
+    if !misplaced.isEmpty {
+      try context.emit(
+        SamplesMoved(user: user, source: source, samples: misplaced, days: zone.days(of: misplaced)))
+    }
+    return misplaced.count
   }
 }
 
@@ -94,15 +106,19 @@ private struct Intake {
   private let archive: SampleArchive
   private let user: UserID
   private let source: String
+  private let horizon: Timestamp
   private var ids: Set<SampleID> = []
   private var sheets: [Sheet.Address: Seen] = [:]
 
-  init(archive: SampleArchive, user: UserID, source: String) {
-    (self.archive, self.user, self.source) = (archive, user, source)
+  init(archive: SampleArchive, user: UserID, source: String, horizon: Timestamp) {
+    (self.archive, self.user, self.source, self.horizon) = (archive, user, source, horizon)
   }
 
   mutating func admit(_ sample: HealthSample) throws -> Verdict {
     if let excess = sample.excess { return .rejected(excess) }
+    guard sample.end <= horizon else {
+      return .rejected("A sample may end a day ahead of the clock at most.")
+    }
     if let id = sample.sample, try ids.contains(id) || archive.knows(id, of: user) { return .duplicate }
     let sheet = try seen(Sheet.Address(sample.metric, at: sample.start.milliseconds))
     let reading = sample.reading(from: sheets.values[sheet].source)
@@ -110,6 +126,9 @@ private struct Intake {
     if sheets.values[sheet].withdrawn.contains(reading) { return .duplicate }
     guard sheets.values[sheet].pieces < Sheet.capacity else {
       return .rejected("A day may have \(Sheet.capacity) samples of one metric at most.")
+    }
+    guard reading.source < Sheet.sourceCapacity else {
+      return .rejected("A day may have samples of one metric from \(Sheet.sourceCapacity) sources at most.")
     }
     sheets.values[sheet].readings.insert(reading)
     sheets.values[sheet].pieces += 1

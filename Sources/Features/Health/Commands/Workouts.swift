@@ -28,6 +28,33 @@ extension AmendWorkout {
     if let start { try context.checkWorkout(start: start) }
     let log = context.health.workouts
     let old = try log.existing(workout, of: user)
+    let wanted = try applied(to: old, of: user, in: context)
+    let fields = WorkoutField.allCases.filter {
+      names($0) && old.amendedAt.admits($0, at: context.now, isChange: wanted.differs(from: old, in: $0))
+    }
+    guard !fields.isEmpty else { return }
+    var new = old
+    for field in fields { new.take(field, from: wanted) }
+    try new.kind.check(meters: new.meters)
+    try log.refuseRepeat(of: new, workout, by: user)
+    try context.emit(
+      WorkoutAmended(
+        user: user, workout: workout, kind: new.kind, start: new.start, date: new.date, minutes: new.minutes,
+        meters: new.meters, kcal: new.kcal, fields: fields))
+  }
+
+  private func names(_ field: WorkoutField) -> Bool {
+    switch field {
+    case .kind: kind != nil
+    case .start: start != nil
+    case .minutes: minutes != nil
+    case .meters: meters != nil
+    case .kcal: kcal != nil
+    }
+  }
+
+  /// The workout with every field that is given, whether or not a later amendment overrules it.
+  private func applied(to old: Workout, of user: UserID, in context: Context) throws -> Workout {
     var new = old
     new.kind = kind ?? old.kind
     new.minutes = minutes ?? old.minutes
@@ -37,13 +64,7 @@ extension AmendWorkout {
     if let start, start != old.start || context.requestedZone != nil {
       (new.start, new.date) = (start, try context.zone(of: user).date(at: start))
     }
-    guard new != old else { return }
-    try new.kind.check(meters: new.meters)
-    try log.refuseRepeat(of: new, workout, by: user)
-    try context.emit(
-      WorkoutAmended(
-        user: user, workout: workout, kind: new.kind, start: new.start, date: new.date, minutes: new.minutes,
-        meters: new.meters, kcal: new.kcal))
+    return new
   }
 }
 
@@ -57,10 +78,10 @@ extension DeleteWorkout {
   }
 }
 
-extension Context {
+extension DecisionContext {
   fileprivate func checkWorkout(start: Timestamp) throws {
-    guard start <= now.adding(days: 1) else {
-      throw Refusal.invalid("start_in_future", "Field 'start' may lie a day after 'at' at most.")
+    guard start <= horizon else {
+      throw Refusal.invalid("start_in_future", "Field 'start' may lie a day ahead of the clock at most.")
     }
     guard Timestamp.supported.contains(start) else {
       throw Refusal.invalid("bad_value", "Field 'minutes' reaches back to before the year 1.")

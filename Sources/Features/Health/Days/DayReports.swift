@@ -28,3 +28,21 @@ struct DayReports: TableValue, Equatable {
     min(Amount(thousandths: max(stated[metric], sampled[metric], workouts[metric])), metric.bound)
   }
 }
+
+/// A day as it is stored. One whose totals were all stated as zero has no reports, and still has its times.
+struct DayRow: TableValue, Equatable {
+  var reports = DayReports()
+  var statedAt = EditTimes<HealthMetric>()
+
+  init() {}
+
+  init(row reader: inout ByteReader) throws {
+    reports = try DayReports(row: &reader)
+    statedAt = try EditTimes(row: &reader)
+  }
+
+  func write(row writer: inout ByteWriter) {
+    reports.write(row: &writer)
+    statedAt.write(row: &writer)
+  }
+}

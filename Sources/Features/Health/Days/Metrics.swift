@@ -1,9 +1,8 @@
 import TallybookEngine
 
-extension HealthMetric {
+extension HealthMetric: NumberedField {
   static let all = allCases
 
-  /// Its place in rows, which never changes.
   var index: Int {
     switch self {
     case .steps: 0

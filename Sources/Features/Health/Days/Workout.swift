@@ -7,6 +7,7 @@ struct Workout: Equatable {
   var minutes: Amount
   var meters: Amount?
   var kcal: Amount?
+  var amendedAt = EditTimes<WorkoutField>()
 
   var end: Timestamp { start.adding(milliseconds: minutes.thousandths * 60) }
 
@@ -32,10 +33,47 @@ extension Workout {
       kcal: event.kcal)
   }
 
-  init(_ event: WorkoutAmended) {
-    self.init(
+  /// The workout as it reads after an amendment.
+  func amended(by event: WorkoutAmended, at time: Timestamp) -> Workout {
+    var new = Workout(
       kind: event.kind, start: event.start, date: event.date, minutes: event.minutes, meters: event.meters,
-      kcal: event.kcal)
+      kcal: event.kcal, amendedAt: amendedAt)
+    new.amendedAt.note(
+      event.fields ?? WorkoutField.allCases.filter { new.differs(from: self, in: $0) }, at: time)
+    return new
+  }
+
+  /// The local day is part of the start.
+  func differs(from other: Workout, in field: WorkoutField) -> Bool {
+    switch field {
+    case .kind: kind != other.kind
+    case .start: (start, date) != (other.start, other.date)
+    case .minutes: minutes != other.minutes
+    case .meters: meters != other.meters
+    case .kcal: kcal != other.kcal
+    }
+  }
+
+  mutating func take(_ field: WorkoutField, from other: Workout) {
+    switch field {
+    case .kind: kind = other.kind
+    case .start: (start, date) = (other.start, other.date)
+    case .minutes: minutes = other.minutes
+    case .meters: meters = other.meters
+    case .kcal: kcal = other.kcal
+    }
+  }
+}
+
+extension WorkoutField: NumberedField {
+  var index: Int {
+    switch self {
+    case .kind: 0
+    case .start: 1
+    case .minutes: 2
+    case .meters: 3
+    case .kcal: 4
+    }
   }
 }
 

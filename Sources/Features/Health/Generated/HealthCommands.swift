@@ -2,7 +2,7 @@
 
 import TallybookEngine
 
-/// Corrects a workout of the actor. Only the fields given change.
+/// Corrects a workout of the actor. Only the fields given change, except those amended with a later `at`.
 public struct AmendWorkout: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
@@ -36,7 +36,8 @@ public struct AmendWorkout: BookCommand, Equatable {
 
 extension AmendWorkout: Decidable {
   package static let schema = Schema(
-    "workout.amend", "Corrects a workout of the actor. Only the fields given change.",
+    "workout.amend",
+    "Corrects a workout of the actor. Only the fields given change, except those amended with a later `at`.",
     [
       Field(1, "workout", .id(of: "workout"), traits: [.required], "The workout."),
       Field(
@@ -464,8 +465,8 @@ extension RankSources: Decidable {
   }
 }
 
-/// Records the actor's samples from one source. One that was sent before counts once, and one out of
-/// bounds is rejected alone.
+/// Records the actor's samples from one source. One that was sent before counts once, and moves to the
+/// days of the request's `zone` if it names one. One out of bounds is rejected alone.
 public struct RecordSamples: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = RecordedSamples
@@ -474,18 +475,21 @@ public struct RecordSamples: BookCommand, Equatable {
   public var source: String
   /// The samples.
   public var samples: [HealthSample]
+  /// Whether samples that were sent before stay on their days, whatever the `zone`. By default False.
+  public var keepDays: Bool?
 
   /// Creates it from its fields.
-  public init(source: String, samples: [HealthSample]) {
+  public init(source: String, samples: [HealthSample], keepDays: Bool? = nil) {
     self.source = source
     self.samples = samples
+    self.keepDays = keepDays
   }
 }
 
 extension RecordSamples: Decidable {
   package static let schema = Schema(
     "samples.record",
-    "Records the actor's samples from one source. One that was sent before counts once, and one out of bounds is rejected alone.",
+    "Records the actor's samples from one source. One that was sent before counts once, and moves to the days of the request's `zone` if it names one. One out of bounds is rejected alone.",
     [
       Field(
         1, "source", .text(length: 1...512, bytes: 512), traits: [.required],
@@ -493,13 +497,19 @@ extension RecordSamples: Decidable {
       Field(
         2, "samples", .list(.record(HealthSample.schema), count: 0...5000), traits: [.required],
         "The samples."),
+      Field(
+        3, "keepDays", .boolean, default: "false",
+        "Whether samples that were sent before stay on their days, whatever the `zone`."),
     ])
+
+  package var keepDaysOrDefault: Bool { keepDays ?? false }
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.source = try fields.required(1)
     self.samples = try fields.required(2)
+    self.keepDays = try fields.optional(3)
   }
 
   @usableFromInline
@@ -507,6 +517,7 @@ extension RecordSamples: Decidable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.source, in: &writer)
     fields.put(2, self.samples, in: &writer)
+    fields.put(3, self.keepDays, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -521,12 +532,15 @@ public struct RecordedSamples: Sendable, Equatable {
   public package(set) var rejected: Int
   /// Each rejected sample.
   public package(set) var rejections: [SampleRejection]
+  /// How many of the duplicates moved to other days; absent if none did.
+  public package(set) var moved: Int?
 
-  package init(added: Int, duplicates: Int, rejected: Int, rejections: [SampleRejection]) {
+  package init(added: Int, duplicates: Int, rejected: Int, rejections: [SampleRejection], moved: Int? = nil) {
     self.added = added
     self.duplicates = duplicates
     self.rejected = rejected
     self.rejections = rejections
+    self.moved = moved
   }
 }
 
@@ -540,6 +554,7 @@ extension RecordedSamples: SchemaValue {
       Field(
         4, "rejections", .list(.record(SampleRejection.schema), count: nil), traits: [.required],
         "Each rejected sample."),
+      Field(5, "moved", .integer(nil), "How many of the duplicates moved to other days; absent if none did."),
     ])
 
   @usableFromInline
@@ -549,6 +564,7 @@ extension RecordedSamples: SchemaValue {
     self.duplicates = try fields.required(2)
     self.rejected = try fields.required(3)
     self.rejections = try fields.required(4)
+    self.moved = try fields.optional(5)
   }
 
   @usableFromInline
@@ -558,6 +574,7 @@ extension RecordedSamples: SchemaValue {
     fields.put(2, self.duplicates, in: &writer)
     fields.put(3, self.rejected, in: &writer)
     fields.put(4, self.rejections, in: &writer)
+    fields.put(5, self.moved, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -634,12 +651,13 @@ extension SampleRejection: SchemaValue {
   }
 }
 
-/// States the actor's totals for a day. It replaces the totals that it names.
+/// States the actor's totals for a day. It replaces the totals that it names, except those stated with a
+/// later `at`.
 public struct SetActivity: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The day.
+  /// The day: tomorrow in UTC at the latest.
   public var date: LocalDate
   /// Steps.
   public var steps: Amount?
@@ -681,9 +699,10 @@ public struct SetActivity: BookCommand, Equatable {
 
 extension SetActivity: Decidable {
   package static let schema = Schema(
-    "activity.set", "States the actor's totals for a day. It replaces the totals that it names.",
+    "activity.set",
+    "States the actor's totals for a day. It replaces the totals that it names, except those stated with a later `at`.",
     [
-      Field(1, "date", .date, traits: [.required], "The day."),
+      Field(1, "date", .date, traits: [.required], "The day: tomorrow in UTC at the latest."),
       Field(2, "steps", .amount(0...200_000), "Steps."),
       Field(3, "distance", .amount(0...400_000), "Metres on foot."),
       Field(4, "cycling", .amount(0...1_200_000), "Metres cycled."),

@@ -8,7 +8,7 @@ public struct ActivityStated: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The day.
   public package(set) var date: LocalDate
-  /// The totals that were named.
+  /// The totals that hold from now on.
   public package(set) var totals: [HealthMetric: Amount]
 
   package init(user: UserID, date: LocalDate, totals: [HealthMetric: Amount]) {
@@ -30,7 +30,7 @@ extension ActivityStated: Foldable {
         .map(
           keys: .choice([
             "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
-          ]), values: .amount(nil)), traits: [.required, .personal], "The totals that were named."),
+          ]), values: .amount(nil)), traits: [.required, .personal], "The totals that hold from now on."),
     ])
 
   @usableFromInline
@@ -362,43 +362,6 @@ extension ChallengeUpdated: Foldable {
   }
 }
 
-/// Where a local day begins.
-public struct LocalDayStart: Sendable, Equatable {
-  /// The day.
-  public package(set) var date: LocalDate
-  /// Its first moment.
-  public package(set) var start: Timestamp
-
-  package init(date: LocalDate, start: Timestamp) {
-    self.date = date
-    self.start = start
-  }
-}
-
-extension LocalDayStart: SchemaValue {
-  package static let schema = Schema(
-    "LocalDayStart", "Where a local day begins.",
-    [
-      Field(1, "date", .date, traits: [.required], "The day."),
-      Field(2, "start", .time, traits: [.required], "Its first moment."),
-    ])
-
-  @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
-    self.date = try fields.required(1)
-    self.start = try fields.required(2)
-  }
-
-  @usableFromInline
-  package func write(cbor writer: inout ByteWriter) {
-    var fields = FieldWriter(&writer)
-    fields.put(1, self.date, in: &writer)
-    fields.put(2, self.start, in: &writer)
-    fields.finish(in: &writer)
-  }
-}
-
 /// A user took samples back.
 public struct SamplesDeleted: BookEvent, Equatable {
   /// The user.
@@ -434,6 +397,60 @@ extension SamplesDeleted: Foldable {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.samples, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A source reported known samples with another zone, on whose days they now count.
+public struct SamplesMoved: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The source.
+  public package(set) var source: String
+  /// The samples.
+  public package(set) var samples: [HealthSample]
+  /// The local days that they touch, in order.
+  public package(set) var days: [LocalDayStart]
+
+  package init(user: UserID, source: String, samples: [HealthSample], days: [LocalDayStart]) {
+    self.user = user
+    self.source = source
+    self.samples = samples
+    self.days = days
+  }
+}
+
+extension SamplesMoved: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "samples.moved", "A source reported known samples with another zone, on whose days they now count.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(2, "source", .text(length: nil, bytes: nil), traits: [.required, .personal], "The source."),
+      Field(
+        3, "samples", .list(.record(HealthSample.schema), count: nil), traits: [.required, .personal],
+        "The samples."),
+      Field(
+        4, "days", .list(.record(LocalDayStart.schema), count: nil), traits: [.required, .personal],
+        "The local days that they touch, in order."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.source = try fields.required(2)
+    self.samples = try fields.required(3)
+    self.days = try fields.required(4)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.source, in: &writer)
+    fields.put(3, self.samples, in: &writer)
+    fields.put(4, self.days, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -593,10 +610,12 @@ public struct WorkoutAmended: BookEvent, Equatable {
   public package(set) var meters: Amount?
   /// Its active energy.
   public package(set) var kcal: Amount?
+  /// The fields that the amendment set, even to the value that they had. If absent, those that changed.
+  public package(set) var fields: [WorkoutField]?
 
   package init(
     user: UserID, workout: WorkoutID, kind: WorkoutKind, start: Timestamp, date: LocalDate, minutes: Amount,
-    meters: Amount? = nil, kcal: Amount? = nil
+    meters: Amount? = nil, kcal: Amount? = nil, fields: [WorkoutField]? = nil
   ) {
     self.user = user
     self.workout = workout
@@ -606,6 +625,7 @@ public struct WorkoutAmended: BookEvent, Equatable {
     self.minutes = minutes
     self.meters = meters
     self.kcal = kcal
+    self.fields = fields
   }
 }
 
@@ -625,6 +645,10 @@ extension WorkoutAmended: Foldable {
       Field(6, "minutes", .amount(nil), traits: [.required, .personal], "How long it took."),
       Field(7, "meters", .amount(nil), traits: [.personal], "How far it went."),
       Field(8, "kcal", .amount(nil), traits: [.personal], "Its active energy."),
+      Field(
+        9, "fields", .list(.choice(["kind", "start", "minutes", "meters", "kcal"]), count: nil),
+        traits: [.personal],
+        "The fields that the amendment set, even to the value that they had. If absent, those that changed."),
     ])
 
   @usableFromInline
@@ -638,6 +662,7 @@ extension WorkoutAmended: Foldable {
     self.minutes = try fields.required(6)
     self.meters = try fields.optional(7)
     self.kcal = try fields.optional(8)
+    self.fields = try fields.optional(9)
   }
 
   @usableFromInline
@@ -651,6 +676,7 @@ extension WorkoutAmended: Foldable {
     fields.put(6, self.minutes, in: &writer)
     fields.put(7, self.meters, in: &writer)
     fields.put(8, self.kcal, in: &writer)
+    fields.put(9, self.fields, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -692,6 +718,23 @@ extension WorkoutDeleted: Foldable {
     fields.finish(in: &writer)
   }
 }
+
+/// A field of a workout that can be amended.
+@nonexhaustive
+public enum WorkoutField: String, CaseIterable, Codable, Sendable {
+  /// Spelled `kind` in JSON and on the command line.
+  case kind
+  /// Spelled `start` in JSON and on the command line.
+  case start
+  /// Spelled `minutes` in JSON and on the command line.
+  case minutes
+  /// Spelled `meters` in JSON and on the command line.
+  case meters
+  /// Spelled `kcal` in JSON and on the command line.
+  case kcal
+}
+
+extension WorkoutField: TextCoded, TableKey, TableValue {}
 
 /// A user logged a workout.
 public struct WorkoutLogged: BookEvent, Equatable {

@@ -57,7 +57,7 @@ public struct HealthSample: Sendable, Equatable, Codable {
   public var metric: HealthMetric
   /// When it began.
   public var start: Timestamp
-  /// When it ended: not before `start`, and at most 32 days after it.
+  /// When it ended: not before `start`, at most 32 days after it, and at most a day ahead of the clock.
   public var end: Timestamp
   /// The amount, in the metric's unit. Sleep needs none: its interval counts.
   public var value: Amount?
@@ -87,7 +87,7 @@ extension HealthSample: SchemaValue {
       Field(3, "start", .time, traits: [.required], "When it began."),
       Field(
         4, "end", .time, traits: [.required],
-        "When it ended: not before `start`, and at most 32 days after it."),
+        "When it ended: not before `start`, at most 32 days after it, and at most a day ahead of the clock."),
       Field(
         5, "value", .amount(nil), "The amount, in the metric's unit. Sleep needs none: its interval counts."),
     ])
@@ -132,6 +132,43 @@ public enum InsightKind: String, CaseIterable, Codable, Sendable {
 }
 
 extension InsightKind: TextCoded, TableKey, TableValue {}
+
+/// Where a local day begins.
+public struct LocalDayStart: Sendable, Equatable, Codable {
+  /// The day.
+  public package(set) var date: LocalDate
+  /// Its first moment.
+  public package(set) var start: Timestamp
+
+  package init(date: LocalDate, start: Timestamp) {
+    self.date = date
+    self.start = start
+  }
+}
+
+extension LocalDayStart: SchemaValue {
+  package static let schema = Schema(
+    "LocalDayStart", "Where a local day begins.",
+    [
+      Field(1, "date", .date, traits: [.required], "The day."),
+      Field(2, "start", .time, traits: [.required], "Its first moment."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.date = try fields.required(1)
+    self.start = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.date, in: &writer)
+    fields.put(2, self.start, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
 
 /// The id of a sample, among those of its user.
 public struct SampleID: BookID {

@@ -18,7 +18,7 @@ extension Vocabulary {
     events: [
       ActivityStated.self, ChallengeCreated.self, ChallengeHandedOver.self, ChallengeJoined.self,
       ChallengeLeft.self, ChallengeRemoved.self, ChallengeUpdated.self, SamplesDeleted.self,
-      SamplesRecorded.self, ScoringChanged.self, SourcesRanked.self, WorkoutAmended.self, WorkoutDeleted.self,
-      WorkoutLogged.self,
+      SamplesMoved.self, SamplesRecorded.self, ScoringChanged.self, SourcesRanked.self, WorkoutAmended.self,
+      WorkoutDeleted.self, WorkoutLogged.self,
     ])
 }

@@ -10,6 +10,7 @@ extension Workout: TableValue {
     minutes = try reader.property()
     meters = try reader.property()
     kcal = try reader.property()
+    amendedAt = try EditTimes(row: &reader)
   }
 
   func write(row writer: inout ByteWriter) {
@@ -19,5 +20,6 @@ extension Workout: TableValue {
     writer.property(minutes)
     writer.property(meters)
     writer.property(kcal)
+    amendedAt.write(row: &writer)
   }
 }

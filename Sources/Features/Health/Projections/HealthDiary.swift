@@ -4,9 +4,9 @@ import TallybookEngine
 /// Each user's days, the reports behind them, and all that follows from them: points, seasons and challenges.
 package struct HealthDiary: Projection {
   package static let name = "health"
-  package static let version = 1
+  package static let version = 2
 
-  private var days: Table<Pair<UserID, LocalDate>, DayReports>
+  private var days: Table<Pair<UserID, LocalDate>, DayRow>
   /// Who has reported on each day: whom new rates touch.
   private var reporters: KeySet<Pair<LocalDate, UserID>>
   /// By their first day.
@@ -32,16 +32,21 @@ package struct HealthDiary: Projection {
   package static func fold(_ on: Folds<HealthDiary>) {
     on(ActivityStated.self) { diary, event, stamp in
       try diary.change(event.date, of: event.user, stamp) { day in
-        for (metric, total) in event.totals { day.stated[amount: metric] = total }
+        for (metric, total) in event.totals { day.reports.stated[amount: metric] = total }
+        day.statedAt.note(event.totals.keys, at: stamp.at)
       }
     }
     on(ScoringChanged.self) { diary, event, stamp in try diary.rescore(event, stamp) }
 
     on(WorkoutLogged.self) { try $0.replace($1.workout, of: $1.user, with: Workout($1), $2) }
-    on(WorkoutAmended.self) { try $0.replace($1.workout, of: $1.user, with: Workout($1), $2) }
+    on(WorkoutAmended.self) { diary, event, stamp in
+      guard let old = try diary.workouts.workout(event.workout, of: event.user) else { return }
+      try diary.replace(event.workout, of: event.user, with: old.amended(by: event, at: stamp.at), stamp)
+    }
     on(WorkoutDeleted.self) { try $0.replace($1.workout, of: $1.user, with: nil, $2) }
 
     on(SamplesRecorded.self) { try $0.credit($0.samples.record($1), to: $1.user, $2) }
+    on(SamplesMoved.self) { try $0.credit($0.samples.move($1), to: $1.user, $2) }
     on(SamplesDeleted.self) { try $0.credit($0.samples.delete($1.samples, of: $1.user), to: $1.user, $2) }
     on(SourcesRanked.self) { try $0.credit($0.samples.rank($1.sources, of: $1.user), to: $1.user, $2) }
 
@@ -63,26 +68,31 @@ package struct HealthDiary: Projection {
   }
 
   func day(_ date: LocalDate, of user: UserID) throws -> DayReports {
-    try days[Pair(user, date)] ?? DayReports()
+    try row(date, of: user).reports
   }
+
+  func row(_ date: LocalDate, of user: UserID) throws -> DayRow { try days[Pair(user, date)] ?? DayRow() }
 
   /// In order, without the empty ones.
   func reportedDays(_ dates: ClosedRange<LocalDate>, of user: UserID) throws -> [(
     date: LocalDate, day: DayReports
   )] {
-    try days.rows(in: .under(user, from: dates.lowerBound, through: dates.upperBound)).map { ($0.second, $1) }
+    try days.rows(in: .under(user, from: dates.lowerBound, through: dates.upperBound))
+      .compactMap { $1.reports == DayReports() ? nil : ($0.second, $1.reports) }
   }
 
   /// Every report comes through here, so that all which depends on a day follows it.
   private mutating func change(
-    _ date: LocalDate, of user: UserID, _ stamp: Stamp, _ edit: (inout DayReports) -> Void
+    _ date: LocalDate, of user: UserID, _ stamp: Stamp, _ edit: (inout DayRow) -> Void
   ) throws {
-    let empty = DayReports()
-    let old = try day(date, of: user)
-    var new = old
-    edit(&new)
+    let stored = try row(date, of: user)
+    var edited = stored
+    edit(&edited)
+    guard edited != stored else { return }
+    try days.put(edited == DayRow() ? nil : edited, at: Pair(user, date))
+
+    let (old, new, empty) = (stored.reports, edited.reports, DayReports())
     guard new != old else { return }
-    try days.put(new == empty ? nil : new, at: Pair(user, date))
     if old == empty || new == empty {
       try reporters.put(new == empty ? nil : Present(), at: Pair(date, user))
     }
@@ -105,18 +115,20 @@ package struct HealthDiary: Projection {
 
   private mutating func replace(_ id: WorkoutID, of user: UserID, with new: Workout?, _ stamp: Stamp) throws {
     let old = try workouts.replace(id, of: user, with: new)
-    if let old, old.date != new?.date { try change(old.date, of: user, stamp) { old.add(to: &$0, sign: -1) } }
+    if let old, old.date != new?.date {
+      try change(old.date, of: user, stamp) { old.add(to: &$0.reports, sign: -1) }
+    }
     guard let new else { return }
     try change(new.date, of: user, stamp) { day in
-      if let old, old.date == new.date { old.add(to: &day, sign: -1) }
-      new.add(to: &day, sign: 1)
+      if let old, old.date == new.date { old.add(to: &day.reports, sign: -1) }
+      new.add(to: &day.reports, sign: 1)
     }
   }
 
   private mutating func credit(_ gains: SampleArchive.Gains, to user: UserID, _ stamp: Stamp) throws {
     for (date, gain) in gains.sorted(by: { $0.key < $1.key }) {
       try change(date, of: user, stamp) { day in
-        for metric in HealthMetric.all { day.sampled[metric] += gain[metric] }
+        for metric in HealthMetric.all { day.reports.sampled[metric] += gain[metric] }
       }
     }
   }

@@ -38,6 +38,16 @@ struct SampleArchive {
     try firstSheets.contains(Pair(user, id)) || deleted.contains(Pair(user, id))
   }
 
+  /// Those of some known samples that count on other days than they would in a zone.
+  func misplaced(_ samples: [HealthSample], from source: String, of user: UserID, in zone: Zone) throws
+    -> [HealthSample]
+  {
+    let recuts = try Recut.all(of: samples, from: source, along: zone.days(of: samples)) {
+      try sheet($0, of: user)
+    }
+    return Set(recuts.values.flatMap(\.misplaced)).sorted().map { samples[$0] }
+  }
+
   mutating func record(_ event: SamplesRecorded) throws -> Gains {
     let user = event.user
     var arrivals: [Sheet.Address: [(sample: HealthSample, span: Range<Int>, date: LocalDate)]] = [:]
@@ -51,15 +61,22 @@ struct SampleArchive {
     for (address, arrivals) in arrivals {
       var sheet = try sheet(address, of: user)
       let source = sheet.enter(event.source)
-      sheet.pieces += arrivals.map {
-        Sheet.Piece(
-          reading: $0.sample.reading(from: source), span: $0.span, date: $0.date, id: $0.sample.sample)
-      }
-      sheet.pieces.sort { $0.span.lowerBound < $1.span.lowerBound }
+      sheet.add(
+        arrivals.map {
+          Sheet.Piece(
+            reading: $0.sample.reading(from: source), span: $0.span, date: $0.date, id: $0.sample.sample)
+        })
       changed[address] = sheet
     }
     try count(event.samples.count, from: event.source, of: user)
     return try save(changed, of: user)
+  }
+
+  mutating func move(_ event: SamplesMoved) throws -> Gains {
+    let recuts = try Recut.all(of: event.samples, from: event.source, along: event.days) {
+      try sheet($0, of: event.user)
+    }
+    return try save(recuts.mapValues(\.applied), of: event.user)
   }
 
   mutating func delete(_ ids: [SampleID], of user: UserID) throws -> Gains {

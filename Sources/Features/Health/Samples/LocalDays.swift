@@ -1,7 +1,14 @@
 import TallybookEngine
 
-/// Collects where the local days of some samples begin, so that the fold needs no time zone.
-struct LocalDays {
+extension Zone {
+  /// Where the local days of some samples begin, so that the fold needs no time zone.
+  func days(of samples: [HealthSample]) -> [LocalDayStart] {
+    samples.reduce(into: LocalDays(in: self)) { $0.include($1) }.inOrder
+  }
+}
+
+/// Collects the days that samples touch.
+private struct LocalDays {
   private let zone: Zone
   private var starts: [LocalDate: Timestamp] = [:]
   /// The day of the latest lookup, which most samples share with the one before.

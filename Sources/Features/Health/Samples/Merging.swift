@@ -27,27 +27,6 @@ extension Sheet {
     }
     return millionths.mapValues { ($0 + 500) / 1000 }
   }
-
-  /// The thousandths of a minute for each local day. An unbroken sleep counts on the day on which it ends,
-  /// which the next sheet may hold.
-  func sleep(until end: Int, followedBy next: Sheet) -> [LocalDate: Int] {
-    var stretches: [(span: Range<Int>, waking: (time: Int, date: LocalDate))] = []
-    for piece in livePieces + next.livePieces {
-      let waking = (time: piece.reading.end, date: piece.date)
-      if let last = stretches.last, piece.span.lowerBound <= last.span.upperBound {
-        stretches[stretches.count - 1] = (
-          last.span.extended(over: piece.span), waking > last.waking ? waking : last.waking
-        )
-      } else {
-        stretches.append((piece.span, waking))
-      }
-    }
-    var milliseconds: [LocalDate: Int] = [:]
-    for (span, waking) in stretches where span.lowerBound < end {
-      milliseconds[waking.date, default: 0] += min(span.upperBound, end) - span.lowerBound
-    }
-    return milliseconds.mapValues { ($0 + 30) / 60 }
-  }
 }
 
 extension Sheet.Piece {

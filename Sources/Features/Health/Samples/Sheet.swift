@@ -7,6 +7,8 @@ import TallybookEngine
 struct Sheet: TableValue {
   /// The most pieces that a sheet takes, since each change reads them all: more than one a second.
   static let capacity = 100_000
+  /// The most sources that a sheet takes, since merging goes over the higher ones again for each.
+  static let sourceCapacity = 100
 
   struct Address: Hashable, Comparable {
     let metric: HealthMetric
@@ -55,6 +57,11 @@ struct Sheet: TableValue {
     if let known = sources.firstIndex(of: source) { return known }
     sources.append(source)
     return sources.count - 1
+  }
+
+  mutating func add(_ new: [Piece]) {
+    pieces += new
+    pieces.sort { $0.span.lowerBound < $1.span.lowerBound }
   }
 
   /// The pieces that count. A sample without an id gives way to the same one with an id.

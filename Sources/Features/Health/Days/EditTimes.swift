@@ -1,0 +1,48 @@
+import TallybookEngine
+
+/// When each field of a row was last set, so that the edit with the later `at` wins whenever it arrives.
+///
+/// It is stored at the end of that row. Fields that were set together share one time, and a row that was never
+/// edited spends no bytes on it.
+struct EditTimes<Field: NumberedField>: TableValue, Equatable {
+  private struct Edit: Equatable {
+    /// A bit for each field whose latest edit this is.
+    var fields: Int
+    let at: Timestamp
+  }
+
+  private var edits: [Edit] = []
+
+  init() {}
+
+  init(row reader: inout ByteReader) throws {
+    while !reader.isAtEnd { edits.append(try Edit(fields: reader.property(), at: reader.property())) }
+  }
+
+  func write(row writer: inout ByteWriter) {
+    for edit in edits {
+      writer.property(edit.fields)
+      writer.property(edit.at)
+    }
+  }
+
+  /// Whether an edit at `time` has to be recorded. An older one loses. A later one counts even if it repeats the
+  /// value, since it must beat the older ones that are still to arrive.
+  func admits(_ field: Field, at time: Timestamp, isChange: Bool) -> Bool {
+    guard let last = edits.first(where: { $0.fields & 1 << field.index != 0 })?.at else { return true }
+    return last < time || (last == time && isChange)
+  }
+
+  mutating func note(_ fields: some Sequence<Field>, at time: Timestamp) {
+    let bits = fields.reduce(0) { $0 | 1 << $1.index }
+    for index in edits.indices { edits[index].fields &= ~bits }
+    edits.append(Edit(fields: bits, at: time))
+    edits.removeAll { $0.fields == 0 }
+  }
+}
+
+/// A field that rows know by a small number.
+protocol NumberedField {
+  /// Its place in rows, which never changes.
+  var index: Int { get }
+}

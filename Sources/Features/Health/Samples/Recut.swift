@@ -1,0 +1,80 @@
+import TallybookEngine
+
+/// The pieces into which another zone cuts known samples of one source, on one sheet.
+///
+/// A sample with an id stands for the stored one with that id and reading. A sample without an id stands for every
+/// stored one with its reading.
+struct Recut {
+  private struct Identity: Hashable {
+    let reading: Sheet.Reading
+    let id: SampleID?
+  }
+
+  private struct Cut {
+    /// The place of the sample among those that were sent.
+    let sample: Int
+    var pieces: [(span: Range<Int>, date: LocalDate)] = []
+  }
+
+  private var sheet: Sheet
+  private let source: Int
+  private var cuts: [Identity: Cut] = [:]
+
+  private init(_ sheet: Sheet, source: String) {
+    self.sheet = sheet
+    self.source = self.sheet.enter(source)
+  }
+
+  /// One for each sheet that the samples touch.
+  static func all(
+    of samples: [HealthSample], from source: String, along days: [LocalDayStart],
+    sheets: (Sheet.Address) throws -> Sheet
+  ) throws -> [Sheet.Address: Recut] {
+    var recuts: [Sheet.Address: Recut] = [:]
+    for (index, sample) in samples.enumerated() {
+      try sample.cut(along: days) { address, span, date in
+        if recuts[address] == nil { recuts[address] = Recut(try sheets(address), source: source) }
+        recuts[address]?.add(span, on: date, of: sample, at: index)
+      }
+    }
+    return recuts
+  }
+
+  /// The places of the samples of which some moment now counts on another day.
+  var misplaced: [Int] {
+    sheet.livePieces.compactMap { stored in
+      guard let cut = cut(of: stored) else { return nil }
+      let differs = cut.pieces.contains {
+        $0.date != stored.date && ($0.span == stored.span || $0.span.overlaps(stored.span))
+      }
+      return differs ? cut.sample : nil
+    }
+  }
+
+  /// The sheet with the new pieces in the place of the old.
+  var applied: Sheet {
+    var replaced: Set<Identity> = []
+    let pieces = sheet.pieces.flatMap { stored -> [Sheet.Piece] in
+      guard !stored.isDeleted, let cut = cut(of: stored) else { return [stored] }
+      guard replaced.insert(Identity(reading: stored.reading, id: stored.id)).inserted else { return [] }
+      return cut.pieces.map {
+        Sheet.Piece(reading: stored.reading, span: $0.span, date: $0.date, id: stored.id)
+      }
+    }
+    var result = sheet
+    result.pieces = []
+    result.add(pieces)
+    return result
+  }
+
+  private mutating func add(_ span: Range<Int>, on date: LocalDate, of sample: HealthSample, at index: Int) {
+    let identity = Identity(reading: sample.reading(from: source), id: sample.sample)
+    // A command may hold a sample twice.
+    guard cuts[identity]?.sample ?? index == index else { return }
+    cuts[identity, default: Cut(sample: index)].pieces.append((span, date))
+  }
+
+  private func cut(of stored: Sheet.Piece) -> Cut? {
+    cuts[Identity(reading: stored.reading, id: stored.id)] ?? cuts[Identity(reading: stored.reading, id: nil)]
+  }
+}
