@@ -7,7 +7,7 @@ struct Question {
   /// How many choices there are; 0 if the answer is text.
   let choices: Int
   let correct: [Int]
-  /// The right texts, simplified.
+  /// The right texts, in their canonical form.
   let accepted: [String]
   let points: Int
   let seconds: Int?
@@ -18,7 +18,7 @@ struct Question {
     self.show = show
     choices = wording.choices.count
     correct = wording.correct
-    accepted = wording.accepted.map(\.simplified)
+    accepted = wording.accepted.map(\.canonicalAnswer)
     points = wording.points
     seconds = wording.seconds
   }
@@ -30,7 +30,7 @@ struct Question {
 
   /// What an answer earns. If it is right: all the points under half a second, and half at the limit.
   func score(choice: Int?, text: String?, at time: Timestamp) -> Int {
-    guard choice.map(correct.contains) ?? text.map({ accepted.contains($0.simplified) }) ?? false else {
+    guard choice.map(correct.contains) ?? text.map({ accepted.contains($0.canonicalAnswer) }) ?? false else {
       return 0
     }
     guard let seconds, let elapsed = opened.map(time.milliseconds(since:)), elapsed >= 500 else {

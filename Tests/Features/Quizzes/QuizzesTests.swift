@@ -46,5 +46,14 @@ func aNewKeyLeavesNoTraceOfWhoChoseWhat(choice: Int) throws {
   ])
   let positions = replies.compactMap { $0["position"]?.integer }
   #expect(positions[1] - positions[0] == 2)
-  #expect(replies[1]["result"] == ["rescored": JSON(choice)])
+  #expect(replies[1]["result"]?["rescored"] == JSON(choice))
+}
+
+@Test func aNewKeyNamesWhosePointsChangedAndItsReceiptDoesNot() throws {
+  let book = try askedBook(correct: 0)
+  try book.send(AnswerQuestion(question: "q", choice: 1), as: .user("ada"))
+  let rekey = #"{"command":"question.rekey","id":"fix","question":"q","correct":[1]}"#
+  let results = book.run([rekey, rekey]).map { $0["result"] }
+  #expect(results[0]?["changes"] == [["user": "ada", "username": "user-ada", "oldPoints": 0, "newPoints": 1000]])
+  #expect(results[1] == ["rescored": 1])
 }

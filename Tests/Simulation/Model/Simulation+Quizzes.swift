@@ -7,7 +7,12 @@ extension Simulation {
     let command = AddQuestion(
       question: QuestionID(index: model.questions.count), show: ShowID(index: question.show), text: "Which?",
       choices: ["A", "B", "C"], correct: [question.correct], seconds: question.seconds)
-    if try acceptsFromStaff(command, conflict: model.shows[question.show].isCancelled) {
+    let caller = mostlyTheOperator()
+    let isMuted = caller.user.map { model.isMuted($0, at: book.now) } ?? false
+    if try accepts(
+      command, as: caller, forbidden: !model.isStaff(caller) || isMuted,
+      conflict: model.shows[question.show].isCancelled)
+    {
       model.questions.append(question)
     }
   }
@@ -31,7 +36,7 @@ extension Simulation {
       if try accepts(
         AnswerQuestion(question: id, choice: choice), as: .user(user),
         invalid: choice == 3 && !question.isRemoved, notFound: question.isRemoved,
-        forbidden: !model.attends(user, question.show),
+        forbidden: !model.attends(user, question.show) || model.isStaff(.user(user)),
         conflict: !question.isOpen || question.answers[user] != nil || elapsed > 1000 * question.seconds)
       {
         question.answers[user] = (choice, elapsed, nil)
@@ -68,9 +73,12 @@ extension Simulation {
       let (user, points) = (
         random.pick(question.answers.keys.sorted() + [someUser()]), 50 * random.int(0...2)
       )
-      if try acceptsFromStaff(
-        GradeAnswer(question: id, user: user, points: points),
-        notFound: question.isRemoved || question.answers[user] == nil)
+      let caller = mostlyTheOperator()
+      let isStaff = model.isStaff(caller)
+      if try accepts(
+        GradeAnswer(question: id, user: user, points: points), as: caller,
+        notFound: isStaff && (question.isRemoved || question.answers[user] == nil),
+        forbidden: !isStaff || caller == .user(user))
       {
         question.answers[user]?.grade = points
       }
@@ -93,6 +101,8 @@ extension Simulation {
       }
     }
   }
+
+  private func mostlyTheOperator() -> Caller { random.chance(80) ? .operator : .user(someUser()) }
 
   /// Makes a move on a recent question, mostly one that suits it.
   private func withQuestion(

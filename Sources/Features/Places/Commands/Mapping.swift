@@ -5,6 +5,7 @@ extension AddPlace {
   package static let access = Access.staff
 
   package func decide(in context: DecisionContext) throws -> AddedPlace {
+    try context.checkNotMuted()
     if let place, try context.atlas.knows(place) { throw Refusal.idTaken(place, field: "place") }
     let new = MapPlace(
       place: place ?? context.newID(), name: name, category: category, lat: lat, lon: lon, address: address)
@@ -22,6 +23,9 @@ extension UpdatePlace {
       place: place, name: name.replacing(old.name), category: category ?? old.category,
       lat: lat ?? old.lat,
       lon: lon ?? old.lon, address: address.replacing(old.address))
+    if (new.name, new.category, new.address) != (old.name, old.category, old.address) {
+      try context.checkNotMuted()
+    }
     if new != old { try context.emit(PlaceUpdated(place: new)) }
   }
 }

@@ -1,3 +1,4 @@
+import TallybookAccounts
 import TallybookEngine
 import TallybookShows
 
@@ -16,6 +17,10 @@ extension AnswerQuestion {
     }
     guard try context.isAttending(asked.show) else {
       throw Refusal.forbidden("not_attending", "Only attendees of show '\(asked.show)' may answer.")
+    }
+    guard try !context.isStaff else {
+      throw Refusal.forbidden(
+        "staff_cannot_answer", "Staff see the key of a question, so they may not answer it.")
     }
     guard try !context.answers.all.contains(Pair(question, user)) else {
       throw Refusal.conflict(

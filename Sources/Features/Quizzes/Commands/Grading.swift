@@ -9,12 +9,17 @@ extension GradeAnswer {
     guard let answer = try context.answers.all[Pair(question, context.existing(user))] else {
       throw Refusal.notFound("no_answer", "User '\(user)' has not answered question '\(question)'.")
     }
+    guard context.caller != .user(user) else {
+      throw Refusal.forbidden("own_answer", "Other staff must grade your own answer.")
+    }
     if answer.isGraded, answer.points == points { return }
     try context.emit(AnswerGraded(question: question, user: user, points: points))
   }
 }
 
 extension RekeyQuestion {
+  private static let mostChangesListed = 1000
+
   package static let access = Access.staff
 
   package func decide(in context: DecisionContext) throws -> RekeyedQuestion {
@@ -24,18 +29,28 @@ extension RekeyQuestion {
     let old = try context.questions.wordings.existing(question)
     let (correct, accepted) = (correct ?? old.correct, accepted ?? old.accepted)
     try requireKey(correct: correct, accepted: accepted, toFit: old.choices.count)
-    guard (correct, accepted) != (old.correct, old.accepted) else { return RekeyedQuestion(rescored: 0) }
+    guard (correct, accepted) != (old.correct, old.accepted) else {
+      return RekeyedQuestion(rescored: 0, changes: [])
+    }
+    if accepted != old.accepted { try context.checkNotMuted() }
     try context.emit(QuestionRekeyed(question: question, correct: correct, accepted: accepted))
 
     // Each new score is sealed under the key of whoever answered. Unchanged ones get an event too, or else the
     // log would tell, even after an erasure, who took which choice.
     let asked = try context.questions.existing(question)
     var rescored = 0
+    var changes: [RescoredAnswer] = []
     for (key, answer) in try context.answers.all.rows(in: .under(question)) where !answer.isGraded {
       let points = asked.score(choice: answer.choice, text: answer.text, at: answer.at)
       try context.emit(AnswerRescored(question: question, user: key.second, points: points))
-      if points != answer.points { rescored += 1 }
+      guard points != answer.points else { continue }
+      rescored += 1
+      guard changes.count < Self.mostChangesListed else { continue }
+      changes.append(
+        RescoredAnswer(
+          user: key.second, username: try context.accounts.username(of: key.second), oldPoints: answer.points,
+          newPoints: points))
     }
-    return RekeyedQuestion(rescored: rescored)
+    return RekeyedQuestion(rescored: rescored, changes: changes)
   }
 }

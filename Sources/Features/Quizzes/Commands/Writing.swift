@@ -8,6 +8,8 @@ extension AddQuestion {
   package func decide(in context: DecisionContext) throws -> AddedQuestion {
     let (choices, correct, accepted) = (choices ?? [], correct ?? [], accepted ?? [])
     try requireKey(correct: correct, accepted: accepted, toFit: choices.count)
+    try context.agenda.existing(show)
+    try context.checkNotMuted()
     try context.agenda.scheduled(show)
     let question = try context.questions.wordings.unused(question, in: context)
     try context.emit(
@@ -28,6 +30,9 @@ extension UpdateQuestion {
       correct: correct.replacing(old.correct) ?? [], accepted: accepted.replacing(old.accepted) ?? [],
       points: points ?? old.points, seconds: seconds.replacing(old.seconds))
     try requireKey(correct: new.correct, accepted: new.accepted, toFit: new.choices.count)
+    if (text ?? old.text, new.choices, new.accepted) != (old.text, old.choices, old.accepted) {
+      try context.checkNotMuted()
+    }
     guard try new == old || context.questions.existing(question).state == .unopened else {
       throw Refusal.conflict(
         "already_opened",

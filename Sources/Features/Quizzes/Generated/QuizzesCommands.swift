@@ -18,7 +18,8 @@ public struct AddQuestion: BookCommand, Equatable {
   public var choices: [String]?
   /// The right choices, counted from 0.
   public var correct: [Int]?
-  /// The right texts, compared without case, accents or outer spaces.
+  /// The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a
+  /// number counts by its value.
   public var accepted: [String]?
   /// What a right answer earns at most. By default 1000.
   public var points: Int?
@@ -54,7 +55,8 @@ extension AddQuestion: Decidable {
       Field(5, "correct", .list(.integer(0...99), count: 1...100), "The right choices, counted from 0."),
       Field(
         6, "accepted", .list(.text(length: 1...512, bytes: 512), count: 1...100),
-        "The right texts, compared without case, accents or outer spaces."),
+        "The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a number counts by its value."
+      ),
       Field(7, "points", .integer(0...1_000_000), default: "1000", "What a right answer earns at most."),
       Field(
         8, "seconds", .integer(1...86400),
@@ -122,7 +124,7 @@ extension AddedQuestion: SchemaValue {
   }
 }
 
-/// Answers an open question. The first answer is final.
+/// Answers an open question. The first answer is final. Staff, who see the key, may not answer.
 public struct AnswerQuestion: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
@@ -144,7 +146,8 @@ public struct AnswerQuestion: BookCommand, Equatable {
 
 extension AnswerQuestion: Decidable {
   package static let schema = Schema(
-    "quiz.answer", "Answers an open question. The first answer is final.",
+    "quiz.answer",
+    "Answers an open question. The first answer is final. Staff, who see the key, may not answer.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
       Field(2, "choice", .integer(0...99), "The choice, counted from 0."),
@@ -295,7 +298,8 @@ public struct RekeyQuestion: BookCommand, Equatable {
   public var question: QuestionID
   /// The right choices, counted from 0.
   public var correct: [Int]?
-  /// The right texts, compared without case, accents or outer spaces.
+  /// The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a
+  /// number counts by its value.
   public var accepted: [String]?
 
   /// Creates it from its fields.
@@ -314,7 +318,8 @@ extension RekeyQuestion: Decidable {
       Field(2, "correct", .list(.integer(0...99), count: 0...100), "The right choices, counted from 0."),
       Field(
         3, "accepted", .list(.text(length: 1...512, bytes: 512), count: 0...100),
-        "The right texts, compared without case, accents or outer spaces."),
+        "The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a number counts by its value."
+      ),
     ])
 
   @usableFromInline
@@ -339,9 +344,13 @@ extension RekeyQuestion: Decidable {
 public struct RekeyedQuestion: Sendable, Equatable {
   /// How many answers changed their points.
   public package(set) var rescored: Int
+  /// The first 1,000 of those answers, by user id. The book keeps no copy, so a duplicate comes without
+  /// them.
+  public package(set) var changes: [RescoredAnswer]?
 
-  package init(rescored: Int) {
+  package init(rescored: Int, changes: [RescoredAnswer]? = nil) {
     self.rescored = rescored
+    self.changes = changes
   }
 }
 
@@ -349,19 +358,25 @@ extension RekeyedQuestion: SchemaValue {
   package static let schema = Schema(
     "RekeyedQuestion", "The outcome of a corrected key.",
     [
-      Field(1, "rescored", .integer(nil), traits: [.required], "How many answers changed their points.")
+      Field(1, "rescored", .integer(nil), traits: [.required], "How many answers changed their points."),
+      Field(
+        2, "changes", .list(.record(RescoredAnswer.schema), count: nil), traits: [.secret],
+        "The first 1,000 of those answers, by user id. The book keeps no copy, so a duplicate comes without them."
+      ),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.rescored = try fields.required(1)
+    self.changes = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.rescored, in: &writer)
+    fields.put(2, self.changes, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -401,6 +416,55 @@ extension RemoveQuestion: Decidable {
   }
 }
 
+/// An answer whose points a new key changed.
+public struct RescoredAnswer: Sendable, Equatable {
+  /// Who answered.
+  public package(set) var user: UserID
+  /// Their name.
+  public package(set) var username: String
+  /// What the answer earned before.
+  public package(set) var oldPoints: Int
+  /// What it earns now.
+  public package(set) var newPoints: Int
+
+  package init(user: UserID, username: String, oldPoints: Int, newPoints: Int) {
+    self.user = user
+    self.username = username
+    self.oldPoints = oldPoints
+    self.newPoints = newPoints
+  }
+}
+
+extension RescoredAnswer: SchemaValue {
+  package static let schema = Schema(
+    "RescoredAnswer", "An answer whose points a new key changed.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "Who answered."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
+      Field(3, "oldPoints", .integer(nil), traits: [.required], "What the answer earned before."),
+      Field(4, "newPoints", .integer(nil), traits: [.required], "What it earns now."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.username = try fields.required(2)
+    self.oldPoints = try fields.required(3)
+    self.newPoints = try fields.required(4)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.username, in: &writer)
+    fields.put(3, self.oldPoints, in: &writer)
+    fields.put(4, self.newPoints, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Changes the given fields of a question. Once it has been opened, only its text can change.
 public struct UpdateQuestion: BookCommand, Equatable {
   /// What comes back.
@@ -414,7 +478,8 @@ public struct UpdateQuestion: BookCommand, Equatable {
   public var choices: Clearable<[String]>?
   /// The right choices, counted from 0.
   public var correct: Clearable<[Int]>?
-  /// The right texts, compared without case, accents or outer spaces.
+  /// The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a
+  /// number counts by its value.
   public var accepted: Clearable<[String]>?
   /// What a right answer earns.
   public var points: Int?
@@ -452,7 +517,8 @@ extension UpdateQuestion: Decidable {
         "The right choices, counted from 0."),
       Field(
         5, "accepted", .list(.text(length: 1...512, bytes: 512), count: 0...100), traits: [.nullable],
-        "The right texts, compared without case, accents or outer spaces."),
+        "The right texts. Case, accents, spaces, kinds of quote and closing punctuation do not matter, and a number counts by its value."
+      ),
       Field(6, "points", .integer(0...1_000_000), "What a right answer earns."),
       Field(7, "seconds", .integer(1...86400), traits: [.nullable], "The time limit."),
     ])

@@ -4,7 +4,7 @@ import TallybookShows
 /// The shows' questions, and when each open one runs out.
 package struct Questions: Projection {
   package static let name = "questions"
-  package static let version = 1
+  package static let version = 2
 
   /// The lists that a show's questions get onto.
   enum List: String {
