@@ -2,27 +2,39 @@ import TallybookEngine
 
 /// One pomodoro of a user.
 struct Pomodoro {
+  /// The interruptions of one local hour, which is all that the statistics know of them.
+  struct Interruptions {
+    let date: LocalDate
+    let hour: Int
+    var counts: FocusCounts
+  }
+
   let id: PomodoroID
-  let task: FocusTaskID?
+  var task: FocusTaskID?
   /// Where the log has it. It parts two that share a start, since the first was abandoned at once.
   let position: Int
-  let start: Timestamp
-  let minutes: Int
+  var start: Timestamp
+  var minutes: Int
   /// The local day and hour of its start, on which it counts.
-  let date: LocalDate
-  let hour: Int
+  var date: LocalDate
+  var hour: Int
   var note: String?
   var outcome = PomodoroOutcome.running
   var abandoned: Timestamp?
+  var ringsUntilStopped = false
+  /// When its user stopped the ringing, if it waited for that.
+  var stopped: Timestamp?
   /// When the break after it was cut short.
   var breakEnded: Timestamp?
-  var `internal` = 0
-  var external = 0
+  /// In order of time, without empty hours.
+  var interruptions: [Interruptions] = []
 
   var plannedEnd: Timestamp { start.adding(minutes: minutes) }
 
   /// It covers its start, and not its end.
   var end: Timestamp { abandoned ?? plannedEnd }
+
+  var breakStart: Timestamp { max(end, stopped ?? end) }
 
   /// What it adds to the hour of its start. Its interruptions count on their own hours.
   var counts: FocusCounts {
@@ -34,7 +46,33 @@ struct Pomodoro {
   }
 
   /// What it adds to its task.
-  var work: FocusCounts { counts + FocusCounts(internal: `internal`, external: external) }
+  var work: FocusCounts { interruptions.reduce(counts) { $0 + $1.counts } }
+
+  /// Whether it has ended and waits for its user to stop it. A `tick` completes it, and it rings on.
+  func awaitsStop(at time: Timestamp) -> Bool {
+    ringsUntilStopped && outcome != .abandoned && end <= time && stopped.map { time < $0 } != false
+  }
+
+  /// Adds interruptions to an hour, or with negative counts takes them back.
+  mutating func addInterruptions(_ change: FocusCounts, on date: LocalDate, hour: Int) {
+    let place = interruptions.firstIndex { ($0.date, $0.hour) >= (date, hour) } ?? interruptions.count
+    if place == interruptions.count || (interruptions[place].date, interruptions[place].hour) != (date, hour)
+    {
+      interruptions.insert(Interruptions(date: date, hour: hour, counts: .zero), at: place)
+    }
+    interruptions[place].counts += change
+    if interruptions[place].counts == .zero { interruptions.remove(at: place) }
+  }
+
+  /// An abandoned pomodoro keeps the time that it ran for, as far as its new length allows.
+  mutating func apply(_ update: PomodoroUpdated) {
+    let ranFor = abandoned?.milliseconds(since: start)
+    if let change = update.task { task = change.value }
+    if let change = update.note { note = change.value }
+    if let change = update.minutes { minutes = change }
+    if let change = update.start { (start, date, hour) = (change, update.date ?? date, update.hour ?? hour) }
+    abandoned = ranFor.map { min(start.adding(milliseconds: $0), plannedEnd) }
+  }
 }
 
 /// What happened in an hour, on a task, or in any sum of those.
@@ -58,4 +96,12 @@ struct FocusCounts: AdditiveArithmetic {
       minutes: merge(minutes, other.minutes), abandoned: merge(abandoned, other.abandoned),
       internal: merge(`internal`, other.internal), external: merge(external, other.external))
   }
+}
+
+extension FocusCounts {
+  init(interruptions count: Int, of kind: InterruptionKind) {
+    self.init(internal: kind == .internal ? count : 0, external: kind == .external ? count : 0)
+  }
+
+  func interruptions(of kind: InterruptionKind) -> Int { kind == .internal ? `internal` : external }
 }

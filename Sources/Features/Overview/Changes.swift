@@ -5,7 +5,7 @@ import TallybookHealth
 /// Where in the log each user's health and focus events are, for their other devices to catch up with.
 package struct Changes: Projection {
   package static let name = "changes"
-  package static let version = 1
+  package static let version = 2
 
   private var positions: KeySet<Pair<UserID, Int>>
 
@@ -21,6 +21,7 @@ package struct Changes: Projection {
     index(ChallengeJoined.self) { $0.user }
     index(ChallengeLeft.self) { $0.user }
     index(SamplesDeleted.self) { $0.user }
+    index(SamplesMoved.self) { $0.user }
     index(SamplesRecorded.self) { $0.user }
     index(SourcesRanked.self) { $0.user }
     index(WorkoutAmended.self) { $0.user }
@@ -38,11 +39,16 @@ package struct Changes: Projection {
     index(FocusTaskMoved.self) { $0.user }
     index(FocusTaskReopened.self) { $0.user }
     index(FocusTaskUpdated.self) { $0.user }
+    index(InterruptionRemoved.self) { $0.user }
     index(PomodoroAbandoned.self) { $0.user }
     index(PomodoroCompleted.self) { $0.user }
+    index(PomodoroCutShort.self) { $0.user }
+    index(PomodoroDeleted.self) { $0.user }
     index(PomodoroInterrupted.self) { $0.user }
     index(PomodoroRecorded.self) { $0.user }
     index(PomodoroStarted.self) { $0.user }
+    index(PomodoroStopped.self) { $0.user }
+    index(PomodoroUpdated.self) { $0.user }
   }
 
   /// The first positions of the user's events after one, and how many there are.

@@ -137,3 +137,14 @@ func orderOfArrivalDoesNotChangeTheStatistics(seed: UInt64) throws {
   #expect([inOrder.0.pomodoros, inOrder.0.internal + inOrder.0.external] == [completed, interruptions])
   #expect(try outcome(of: shuffled) == inOrder)
 }
+
+@Test func anHourTakesTwoHundredPomodoros() throws {
+  let book = try TestBook(users: "ada")
+  try book.send(AddFocusTask(task: "essay", title: "Essay"), as: ada)
+  let pair = [
+    #"{"command":"pomodoro.start","actor":"ada","task":"essay"}"#,
+    #"{"command":"pomodoro.abandon","actor":"ada"}"#,
+  ]
+  let replies = book.run(Array(repeatElement(pair, count: 201).joined()))
+  #expect(replies.compactMap { $0["error"]?["reason"]?.string } == ["too_many_pomodoros", "not_running"])
+}

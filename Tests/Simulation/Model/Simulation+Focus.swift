@@ -5,8 +5,9 @@ struct Desk {
   enum Task { case open, archived, deleted }
 
   struct Pomodoro {
-    enum State { case running, completed, abandoned }
+    enum State { case running, completed, abandoned, deleted }
 
+    let id: PomodoroID
     let start: Timestamp
     var end: Timestamp
     var state = State.running
@@ -17,7 +18,7 @@ struct Desk {
   var pomodoros: [Pomodoro] = []
 
   func pomodoro(covering time: Timestamp) -> Int? {
-    pomodoros.firstIndex { ($0.start..<$0.end).contains(time) }
+    pomodoros.firstIndex { $0.state != .deleted && ($0.start..<$0.end).contains(time) }
   }
 }
 
@@ -58,14 +59,16 @@ extension Simulation {
 
   func startPomodoro() throws {
     let (user, desk) = someDesk()
+    let id = PomodoroID(index: desk.pomodoros.count)
     guard let task = recent(of: desk.tasks.indices, last: 3),
       try accepts(
-        StartPomodoro(task: FocusTaskID(index: task), minutes: 1), as: .user(user),
+        StartPomodoro(pomodoro: id, task: FocusTaskID(index: task), minutes: 1), as: .user(user),
         notFound: desk.tasks[task] == .deleted,
         conflict: desk.tasks[task] == .archived || desk.pomodoro(covering: book.now) != nil)
     else { return }
     model.completePomodoros(of: user, by: book.now)
-    model.desks[user]?.pomodoros.append(Desk.Pomodoro(start: book.now, end: book.now.adding(minutes: 1)))
+    model.desks[user]?.pomodoros.append(
+      Desk.Pomodoro(id: id, start: book.now, end: book.now.adding(minutes: 1)))
   }
 
   func disturbPomodoro() throws {
@@ -88,6 +91,25 @@ extension Simulation {
     else { return }
     model.desks[user]?.pomodoros[covering].interruptions += 1
     model.desks[user]?.tasks.append(.open)
+  }
+
+  func correctPomodoro() throws {
+    let (user, desk) = someDesk()
+    guard let index = recent(of: desk.pomodoros.indices, last: 3) else { return }
+    let pomodoro = desk.pomodoros[index]
+    guard random.chance(30) else {
+      let command = RemoveInterruption(pomodoro: pomodoro.id, kind: .external)
+      if try accepts(command, as: .user(user), notFound: pomodoro.interruptions == 0) {
+        model.desks[user]?.pomodoros[index].interruptions -= 1
+      }
+      return
+    }
+    if try accepts(
+      DeletePomodoro(pomodoro: pomodoro.id), as: .user(user), notFound: pomodoro.state == .deleted)
+    {
+      model.desks[user]?.pomodoros[index].state = .deleted
+      model.desks[user]?.pomodoros[index].interruptions = 0
+    }
   }
 
   func finishPomodoros() throws {

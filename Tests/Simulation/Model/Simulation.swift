@@ -24,6 +24,7 @@ final class Simulation: Storyline {
       (5, Of.setActivity), (6, Of.logWorkout), (2, Of.deleteWorkout), (6, Of.changeSamples),
       (1, Of.setScoring),
       (8, Of.changeTask), (8, Of.startPomodoro), (6, Of.disturbPomodoro), (2, Of.finishPomodoros),
+      (3, Of.correctPomodoro),
       (5, Of.changePlace), (2, Of.announce), (3, Of.tendInbox),
     ]
     return weighted.flatMap { Array(repeating: $0.move, count: $0.weight) }

@@ -7,7 +7,8 @@ extension ConfigureFocus {
     try context.emitUnlessOverruled(
       FocusConfigured(
         user: context.user(), pomodoroMinutes: pomodoroMinutes, breakMinutes: breakMinutes,
-        longBreakMinutes: longBreakMinutes, longBreakEvery: longBreakEvery))
+        longBreakMinutes: longBreakMinutes, longBreakEvery: longBreakEvery, ringUntilStopped: ringUntilStopped
+      ))
   }
 }
 

@@ -10,13 +10,26 @@ extension StartPomodoro {
     guard try !context.focusTasks.wasArchived(task, of: user, at: context.now) else {
       throw Refusal.archived(task)
     }
-    let minutes = try minutes ?? context.focusPlans.settings(of: user).pomodoroMinutes
-    let pomodoro = try context.claim(pomodoro, from: context.now, minutes: minutes, of: user)
-    try context.completeElapsedPomodoros(of: user)
-    let (date, hour, _) = try context.zone(of: user).local(context.now)
-    try context.emit(
-      PomodoroStarted(user: user, pomodoro: pomodoro, task: task, minutes: minutes, date: date, hour: hour))
-    return StartedPomodoro(pomodoro: pomodoro)
+    let settings = try context.focusPlans.settings(of: user)
+    let minutes = minutes ?? settings.pomodoroMinutes
+    let id = try context.unused(pomodoro, of: user)
+    let other = try context.pomodoros.firstOverlap(
+      from: context.now, to: context.now.adding(minutes: minutes), of: user)
+    // A device that was offline could not know of a later pomodoro, and the rest of its queue names this one.
+    if let other, other.start <= context.now || pomodoro == nil { throw Refusal.overlap(with: other) }
+    let (date, hour) = try context.hourWithRoom(at: context.now, of: user)
+    try context.finishElapsedPomodoros(of: user)
+    if let other {
+      try context.emit(
+        PomodoroCutShort(
+          user: user, pomodoro: id, task: task, minutes: minutes, date: date, hour: hour, end: other.start))
+    } else {
+      try context.emit(
+        PomodoroStarted(
+          user: user, pomodoro: id, task: task, minutes: minutes, date: date, hour: hour,
+          ringUntilStopped: settings.ringUntilStopped ? true : nil))
+    }
+    return StartedPomodoro(pomodoro: id, cutShort: other?.start)
   }
 }
 
@@ -25,14 +38,14 @@ extension RecordPomodoro {
 
   package func decide(in context: DecisionContext) throws -> RecordedPomodoro {
     let user = try context.user()
-    guard start.adding(minutes: minutes) <= max(context.now, context.recordedAt) else {
-      throw Refusal.invalid(
-        "not_finished",
-        "Fields 'start' and 'minutes' end in the future. Only a finished pomodoro can be recorded.")
-    }
+    let end = start.adding(minutes: minutes)
+    try context.requireFinished(by: end)
     if let task { try context.focusTasks.existing(task, of: user, at: context.now) }
-    let pomodoro = try context.claim(pomodoro, from: start, minutes: minutes, of: user)
-    let (date, hour, _) = try context.zone(of: user).local(start)
+    let pomodoro = try context.unused(pomodoro, of: user)
+    if let other = try context.pomodoros.firstOverlap(from: start, to: end, of: user) {
+      throw Refusal.overlap(with: other)
+    }
+    let (date, hour) = try context.hourWithRoom(at: start, of: user)
     try context.emit(
       PomodoroRecorded(
         user: user, pomodoro: pomodoro, task: task, start: start, minutes: minutes, date: date, hour: hour,
@@ -46,17 +59,21 @@ extension InterruptPomodoro {
 
   package func decide(in context: DecisionContext) throws -> ReportedInterruption {
     let user = try context.user()
+    // The rest of a device's queue may need the task, even if the pomodoro lost its time to another.
+    if let pomodoro, newTask != nil, try context.pomodoros.covering(context.now, of: user)?.id != pomodoro {
+      return ReportedInterruption(task: try addTask(in: context), taskOnly: true)
+    }
     let pomodoro = try context.current(pomodoro, of: user)
     let (date, hour, _) = try context.zone(of: user).local(context.now)
     try context.emit(
       PomodoroInterrupted(user: user, pomodoro: pomodoro, kind: kind, note: note, date: date, hour: hour))
-    let added = try newTask.map {
-      try AddFocusTask(
-        task: $0.task, title: $0.title, list: $0.listOrDefault == .inventory ? .inventory : .unplanned
-      )
-      .decide(in: context)
-    }
-    return ReportedInterruption(task: added?.task)
+    return ReportedInterruption(task: try addTask(in: context))
+  }
+
+  private func addTask(in context: DecisionContext) throws -> FocusTaskID? {
+    guard let newTask else { return nil }
+    let list: FocusList = newTask.listOrDefault == .inventory ? .inventory : .unplanned
+    return try AddFocusTask(task: newTask.task, title: newTask.title, list: list).decide(in: context).task
   }
 }
 
@@ -77,7 +94,7 @@ extension FinishPomodoros {
     if let covering = try context.pomodoros.covering(context.now, of: user) {
       throw Refusal.conflict("still_running", "Pomodoro '\(covering.id)' runs until \(covering.end).")
     }
-    try context.completeElapsedPomodoros(of: user)
+    try context.finishElapsedPomodoros(of: user)
   }
 }
 
@@ -86,8 +103,8 @@ extension EndBreak {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
-    // The break counts from the pomodoro's end, whether or not a `tick` came first.
-    try context.completeElapsedPomodoros(of: user)
+    // The break is the same whether or not a `tick` or a `pomodoro.finish` came first.
+    try context.finishElapsedPomodoros(of: user)
     let timer = try context.timer(of: user)
     guard timer.state == .break, let pomodoro = timer.pomodoro else {
       throw Refusal.conflict("no_break", "No break covers \(context.now).")
@@ -103,23 +120,20 @@ extension DecisionContext {
     }
   }
 
-  fileprivate func completeElapsedPomodoros(of user: UserID) throws {
+  /// Completes the user's pomodoros that have elapsed, and stops the one that rings.
+  fileprivate func finishElapsedPomodoros(of user: UserID) throws {
     for (_, pomodoro) in try pomodoros.running.rows(in: .under(user, through: now)) {
       try emit(PomodoroCompleted(user: user, pomodoro: pomodoro))
     }
+    if let latest = try pomodoros.latest(at: now, of: user), latest.awaitsStop(at: now) {
+      try emit(PomodoroStopped(user: user, pomodoro: latest.id))
+    }
   }
 
-  /// The id for a new pomodoro, if both it and the time are free.
-  fileprivate func claim(_ id: PomodoroID?, from start: Timestamp, minutes: Int, of user: UserID) throws
-    -> PomodoroID
-  {
+  /// The id for a new pomodoro.
+  fileprivate func unused(_ id: PomodoroID?, of user: UserID) throws -> PomodoroID {
     let id = id ?? newID()
     guard try !pomodoros.starts.contains(Pair(user, id)) else { throw Refusal.idTaken(id, field: "pomodoro") }
-    let last = start.adding(minutes: minutes, milliseconds: -1)
-    if let other = try pomodoros.covering(start, through: last, of: user) {
-      throw Refusal.conflict(
-        "overlap", "It would overlap pomodoro '\(other.id)', from \(other.start) to \(other.end).")
-    }
     return id
   }
 
@@ -129,9 +143,7 @@ extension DecisionContext {
       return covering.id
     }
     guard let named else { throw Refusal.conflict("not_running", "No pomodoro covers \(now).") }
-    guard try pomodoros.starts.contains(Pair(user, named)) else {
-      throw Refusal.notFound("unknown_pomodoro", "You have no pomodoro '\(named)'.")
-    }
+    _ = try pomodoros.existing(named, of: user)
     throw Refusal.conflict("not_running", "Pomodoro '\(named)' does not cover \(now).")
   }
 }

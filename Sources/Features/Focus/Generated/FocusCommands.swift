@@ -378,16 +378,19 @@ public struct ConfigureFocus: BookCommand, Equatable {
   public var longBreakMinutes: Int?
   /// After how many of a day's pomodoros the break is long; at first 4.
   public var longBreakEvery: Int?
+  /// Whether a pomodoro rings until its user stops it, and its break counts from then; at first false.
+  public var ringUntilStopped: Bool?
 
   /// Creates it from its fields.
   public init(
     pomodoroMinutes: Int? = nil, breakMinutes: Int? = nil, longBreakMinutes: Int? = nil,
-    longBreakEvery: Int? = nil
+    longBreakEvery: Int? = nil, ringUntilStopped: Bool? = nil
   ) {
     self.pomodoroMinutes = pomodoroMinutes
     self.breakMinutes = breakMinutes
     self.longBreakMinutes = longBreakMinutes
     self.longBreakEvery = longBreakEvery
+    self.ringUntilStopped = ringUntilStopped
   }
 }
 
@@ -401,6 +404,9 @@ extension ConfigureFocus: Decidable {
       Field(
         4, "longBreakEvery", .integer(1...100),
         "After how many of a day's pomodoros the break is long; at first 4."),
+      Field(
+        5, "ringUntilStopped", .boolean,
+        "Whether a pomodoro rings until its user stops it, and its break counts from then; at first false."),
     ])
 
   @usableFromInline
@@ -410,6 +416,7 @@ extension ConfigureFocus: Decidable {
     self.breakMinutes = try fields.optional(2)
     self.longBreakMinutes = try fields.optional(3)
     self.longBreakEvery = try fields.optional(4)
+    self.ringUntilStopped = try fields.optional(5)
   }
 
   @usableFromInline
@@ -419,6 +426,7 @@ extension ConfigureFocus: Decidable {
     fields.put(2, self.breakMinutes, in: &writer)
     fields.put(3, self.longBreakMinutes, in: &writer)
     fields.put(4, self.longBreakEvery, in: &writer)
+    fields.put(5, self.ringUntilStopped, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -458,6 +466,42 @@ extension DeleteFocusTask: Decidable {
   }
 }
 
+/// Deletes a pomodoro of the actor, with its interruptions. Its id cannot be used again.
+public struct DeletePomodoro: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The pomodoro.
+  public var pomodoro: PomodoroID
+
+  /// Creates it from its fields.
+  public init(pomodoro: PomodoroID) {
+    self.pomodoro = pomodoro
+  }
+}
+
+extension DeletePomodoro: Decidable {
+  package static let schema = Schema(
+    "pomodoro.delete",
+    "Deletes a pomodoro of the actor, with its interruptions. Its id cannot be used again.",
+    [
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro.")
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.pomodoro = try fields.required(1)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.pomodoro, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Cuts short the break that covers `at`.
 public struct EndBreak: BookCommand, Equatable {
   /// What comes back.
@@ -483,7 +527,7 @@ extension EndBreak: Decidable {
   }
 }
 
-/// Completes the actor's pomodoros that have elapsed, at their planned end.
+/// Completes the actor's pomodoros that have elapsed, at their planned end, and stops the one that rings.
 public struct FinishPomodoros: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = Void
@@ -495,7 +539,9 @@ public struct FinishPomodoros: BookCommand, Equatable {
 
 extension FinishPomodoros: Decidable {
   package static let schema = Schema(
-    "pomodoro.finish", "Completes the actor's pomodoros that have elapsed, at their planned end.", [])
+    "pomodoro.finish",
+    "Completes the actor's pomodoros that have elapsed, at their planned end, and stops the one that rings.",
+    [])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
@@ -520,7 +566,8 @@ public struct InterruptPomodoro: BookCommand, Equatable {
   public var kind: InterruptionKind
   /// What it was.
   public var note: String?
-  /// A task to note down for later.
+  /// A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover
+  /// `at`.
   public var newTask: InterruptingTask?
 
   /// Creates it from its fields.
@@ -543,7 +590,10 @@ extension InterruptPomodoro: Decidable {
         "The pomodoro that it must be. A device that may be offline names it."),
       Field(2, "kind", .choice(["internal", "external"]), traits: [.required], "Where it came from."),
       Field(3, "note", .text(length: 1...16384, bytes: 16384), "What it was."),
-      Field(4, "newTask", .record(InterruptingTask.schema), "A task to note down for later."),
+      Field(
+        4, "newTask", .record(InterruptingTask.schema),
+        "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`."
+      ),
     ])
 
   @usableFromInline
@@ -566,7 +616,8 @@ extension InterruptPomodoro: Decidable {
   }
 }
 
-/// A task to note down for later.
+/// A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover
+/// `at`.
 public struct InterruptingTask: Sendable, Equatable {
   /// Its id; generated if absent.
   public var task: FocusTaskID?
@@ -585,7 +636,8 @@ public struct InterruptingTask: Sendable, Equatable {
 
 extension InterruptingTask: SchemaValue {
   package static let schema = Schema(
-    "InterruptingTask", "A task to note down for later.",
+    "InterruptingTask",
+    "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`.",
     [
       Field(1, "task", .id(of: "focustask"), "Its id; generated if absent."),
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What is to be done."),
@@ -875,6 +927,55 @@ extension RemoveFocusProject: Decidable {
   }
 }
 
+/// Takes back one interruption of a pomodoro. A task that it added stays.
+public struct RemoveInterruption: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The pomodoro.
+  public var pomodoro: PomodoroID
+  /// Where it came from.
+  public var kind: InterruptionKind
+  /// The local hour on which it counts; by default the last that has one of this kind.
+  public var hour: Int?
+
+  /// Creates it from its fields.
+  public init(pomodoro: PomodoroID, kind: InterruptionKind, hour: Int? = nil) {
+    self.pomodoro = pomodoro
+    self.kind = kind
+    self.hour = hour
+  }
+}
+
+extension RemoveInterruption: Decidable {
+  package static let schema = Schema(
+    "pomodoro.remove-interruption", "Takes back one interruption of a pomodoro. A task that it added stays.",
+    [
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+      Field(2, "kind", .choice(["internal", "external"]), traits: [.required], "Where it came from."),
+      Field(
+        3, "hour", .integer(0...23),
+        "The local hour on which it counts; by default the last that has one of this kind."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.pomodoro = try fields.required(1)
+    self.kind = try fields.required(2)
+    self.hour = try fields.optional(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.pomodoro, in: &writer)
+    fields.put(2, self.kind, in: &writer)
+    fields.put(3, self.hour, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// Takes a task from the archive to the end of its list.
 public struct ReopenFocusTask: BookCommand, Equatable {
   /// What comes back.
@@ -914,9 +1015,12 @@ extension ReopenFocusTask: Decidable {
 public struct ReportedInterruption: Sendable, Equatable {
   /// The id of the new task.
   public package(set) var task: FocusTaskID?
+  /// True if the task was added and no interruption was counted; otherwise absent.
+  public package(set) var taskOnly: Bool?
 
-  package init(task: FocusTaskID? = nil) {
+  package init(task: FocusTaskID? = nil, taskOnly: Bool? = nil) {
     self.task = task
+    self.taskOnly = taskOnly
   }
 }
 
@@ -924,19 +1028,24 @@ extension ReportedInterruption: SchemaValue {
   package static let schema = Schema(
     "ReportedInterruption", "What an interruption left.",
     [
-      Field(1, "task", .id(of: "focustask"), "The id of the new task.")
+      Field(1, "task", .id(of: "focustask"), "The id of the new task."),
+      Field(
+        2, "taskOnly", .boolean,
+        "True if the task was added and no interruption was counted; otherwise absent."),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.task = try fields.optional(1)
+    self.taskOnly = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.task, in: &writer)
+    fields.put(2, self.taskOnly, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -946,7 +1055,8 @@ public struct StartPomodoro: BookCommand, Equatable {
   /// What comes back.
   public typealias Result = StartedPomodoro
 
-  /// Its id; generated if absent.
+  /// Its id; generated if absent. With an id, a pomodoro that runs into a later one is cut short instead of
+  /// refused.
   public var pomodoro: PomodoroID?
   /// The task.
   public var task: FocusTaskID
@@ -965,7 +1075,10 @@ extension StartPomodoro: Decidable {
   package static let schema = Schema(
     "pomodoro.start", "Starts a pomodoro on a task, after completing those that have elapsed.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), "Its id; generated if absent."),
+      Field(
+        1, "pomodoro", .id(of: "pomodoro"),
+        "Its id; generated if absent. With an id, a pomodoro that runs into a later one is cut short instead of refused."
+      ),
       Field(2, "task", .id(of: "focustask"), traits: [.required], "The task."),
       Field(3, "minutes", .integer(1...1440), "Its length; by default the user's setting."),
     ])
@@ -992,9 +1105,12 @@ extension StartPomodoro: Decidable {
 public struct StartedPomodoro: Sendable, Equatable {
   /// Its id.
   public package(set) var pomodoro: PomodoroID
+  /// When it counts as abandoned, since a later pomodoro starts then; absent if its time is free.
+  public package(set) var cutShort: Timestamp?
 
-  package init(pomodoro: PomodoroID) {
+  package init(pomodoro: PomodoroID, cutShort: Timestamp? = nil) {
     self.pomodoro = pomodoro
+    self.cutShort = cutShort
   }
 }
 
@@ -1002,19 +1118,24 @@ extension StartedPomodoro: SchemaValue {
   package static let schema = Schema(
     "StartedPomodoro", "The new pomodoro.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id.")
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id."),
+      Field(
+        2, "cutShort", .time,
+        "When it counts as abandoned, since a later pomodoro starts then; absent if its time is free."),
     ])
 
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
     let fields = try Fields(&reader)
     self.pomodoro = try fields.required(1)
+    self.cutShort = try fields.optional(2)
   }
 
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
     fields.put(1, self.pomodoro, in: &writer)
+    fields.put(2, self.cutShort, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -1180,6 +1301,70 @@ extension UpdateFocusTask: Decidable {
     fields.put(6, self.kind, in: &writer)
     fields.put(7, self.due, in: &writer)
     fields.put(8, self.note, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// Corrects a pomodoro of the actor. Only the fields given change, except those changed with a later
+/// `at`.
+public struct UpdatePomodoro: BookCommand, Equatable {
+  /// What comes back.
+  public typealias Result = Void
+
+  /// The pomodoro.
+  public var pomodoro: PomodoroID
+  /// Its task.
+  public var task: Clearable<FocusTaskID>?
+  /// When it started.
+  public var start: Timestamp?
+  /// Its length.
+  public var minutes: Int?
+  /// A note on it.
+  public var note: Clearable<String>?
+
+  /// Creates it from its fields.
+  public init(
+    pomodoro: PomodoroID, task: Clearable<FocusTaskID>? = nil, start: Timestamp? = nil, minutes: Int? = nil,
+    note: Clearable<String>? = nil
+  ) {
+    self.pomodoro = pomodoro
+    self.task = task
+    self.start = start
+    self.minutes = minutes
+    self.note = note
+  }
+}
+
+extension UpdatePomodoro: Decidable {
+  package static let schema = Schema(
+    "pomodoro.update",
+    "Corrects a pomodoro of the actor. Only the fields given change, except those changed with a later `at`.",
+    [
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+      Field(2, "task", .id(of: "focustask"), traits: [.nullable], "Its task."),
+      Field(3, "start", .time, "When it started."),
+      Field(4, "minutes", .integer(1...1440), "Its length."),
+      Field(5, "note", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A note on it."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.pomodoro = try fields.required(1)
+    self.task = try fields.optional(2)
+    self.start = try fields.optional(3)
+    self.minutes = try fields.optional(4)
+    self.note = try fields.optional(5)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.pomodoro, in: &writer)
+    fields.put(2, self.task, in: &writer)
+    fields.put(3, self.start, in: &writer)
+    fields.put(4, self.minutes, in: &writer)
+    fields.put(5, self.note, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -52,16 +52,19 @@ public struct FocusConfigured: BookEvent, Equatable {
   public package(set) var longBreakMinutes: Int?
   /// After how many of a day's pomodoros the break is long.
   public package(set) var longBreakEvery: Int?
+  /// Whether a pomodoro rings until its user stops it, and its break counts from then.
+  public package(set) var ringUntilStopped: Bool?
 
   package init(
     user: UserID, pomodoroMinutes: Int? = nil, breakMinutes: Int? = nil, longBreakMinutes: Int? = nil,
-    longBreakEvery: Int? = nil
+    longBreakEvery: Int? = nil, ringUntilStopped: Bool? = nil
   ) {
     self.user = user
     self.pomodoroMinutes = pomodoroMinutes
     self.breakMinutes = breakMinutes
     self.longBreakMinutes = longBreakMinutes
     self.longBreakEvery = longBreakEvery
+    self.ringUntilStopped = ringUntilStopped
   }
 }
 
@@ -77,6 +80,9 @@ extension FocusConfigured: Foldable {
       Field(
         5, "longBreakEvery", .integer(nil), traits: [.personal],
         "After how many of a day's pomodoros the break is long."),
+      Field(
+        6, "ringUntilStopped", .boolean, traits: [.personal],
+        "Whether a pomodoro rings until its user stops it, and its break counts from then."),
     ])
 
   @usableFromInline
@@ -87,6 +93,7 @@ extension FocusConfigured: Foldable {
     self.breakMinutes = try fields.optional(3)
     self.longBreakMinutes = try fields.optional(4)
     self.longBreakEvery = try fields.optional(5)
+    self.ringUntilStopped = try fields.optional(6)
   }
 
   @usableFromInline
@@ -97,6 +104,7 @@ extension FocusConfigured: Foldable {
     fields.put(3, self.breakMinutes, in: &writer)
     fields.put(4, self.longBreakMinutes, in: &writer)
     fields.put(5, self.longBreakEvery, in: &writer)
+    fields.put(6, self.ringUntilStopped, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -645,6 +653,63 @@ extension FocusTaskUpdated: Foldable {
   }
 }
 
+/// A user took back an interruption.
+public struct InterruptionRemoved: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The pomodoro.
+  public package(set) var pomodoro: PomodoroID
+  /// Where it came from.
+  public package(set) var kind: InterruptionKind
+  /// Its local day.
+  public package(set) var date: LocalDate
+  /// Its local hour.
+  public package(set) var hour: Int
+
+  package init(user: UserID, pomodoro: PomodoroID, kind: InterruptionKind, date: LocalDate, hour: Int) {
+    self.user = user
+    self.pomodoro = pomodoro
+    self.kind = kind
+    self.date = date
+    self.hour = hour
+  }
+}
+
+extension InterruptionRemoved: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "pomodoro.interruption-removed", "A user took back an interruption.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+      Field(
+        3, "kind", .choice(["internal", "external"]), traits: [.required, .personal], "Where it came from."),
+      Field(4, "date", .date, traits: [.required, .personal], "Its local day."),
+      Field(5, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.pomodoro = try fields.required(2)
+    self.kind = try fields.required(3)
+    self.date = try fields.required(4)
+    self.hour = try fields.required(5)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.pomodoro, in: &writer)
+    fields.put(3, self.kind, in: &writer)
+    fields.put(4, self.date, in: &writer)
+    fields.put(5, self.hour, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user gave up a pomodoro, even one that had been completed.
 public struct PomodoroAbandoned: BookEvent, Equatable {
   /// The user.
@@ -700,6 +765,117 @@ extension PomodoroCompleted: Foldable {
   package static let version = 1
   package static let schema = Schema(
     "pomodoro.completed", "A pomodoro ran to its planned end.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.pomodoro = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.pomodoro, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user started a pomodoro that runs into a later one, and so counts as abandoned where that one
+/// starts.
+public struct PomodoroCutShort: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The pomodoro.
+  public package(set) var pomodoro: PomodoroID
+  /// Its task.
+  public package(set) var task: FocusTaskID
+  /// Its length.
+  public package(set) var minutes: Int
+  /// Its local day.
+  public package(set) var date: LocalDate
+  /// Its local hour.
+  public package(set) var hour: Int
+  /// When the later one starts.
+  public package(set) var end: Timestamp
+
+  package init(
+    user: UserID, pomodoro: PomodoroID, task: FocusTaskID, minutes: Int, date: LocalDate, hour: Int,
+    end: Timestamp
+  ) {
+    self.user = user
+    self.pomodoro = pomodoro
+    self.task = task
+    self.minutes = minutes
+    self.date = date
+    self.hour = hour
+    self.end = end
+  }
+}
+
+extension PomodoroCutShort: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "pomodoro.cut-short",
+    "A user started a pomodoro that runs into a later one, and so counts as abandoned where that one starts.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+      Field(3, "task", .id(of: "focustask"), traits: [.required], "Its task."),
+      Field(4, "minutes", .integer(nil), traits: [.required, .personal], "Its length."),
+      Field(5, "date", .date, traits: [.required, .personal], "Its local day."),
+      Field(6, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
+      Field(7, "end", .time, traits: [.required, .personal], "When the later one starts."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.pomodoro = try fields.required(2)
+    self.task = try fields.required(3)
+    self.minutes = try fields.required(4)
+    self.date = try fields.required(5)
+    self.hour = try fields.required(6)
+    self.end = try fields.required(7)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.pomodoro, in: &writer)
+    fields.put(3, self.task, in: &writer)
+    fields.put(4, self.minutes, in: &writer)
+    fields.put(5, self.date, in: &writer)
+    fields.put(6, self.hour, in: &writer)
+    fields.put(7, self.end, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user deleted a pomodoro, with its interruptions.
+public struct PomodoroDeleted: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The pomodoro.
+  public package(set) var pomodoro: PomodoroID
+
+  package init(user: UserID, pomodoro: PomodoroID) {
+    self.user = user
+    self.pomodoro = pomodoro
+  }
+}
+
+extension PomodoroDeleted: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "pomodoro.deleted", "A user deleted a pomodoro, with its interruptions.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
@@ -878,9 +1054,12 @@ public struct PomodoroStarted: BookEvent, Equatable {
   public package(set) var date: LocalDate
   /// Its local hour.
   public package(set) var hour: Int
+  /// Whether it rings until its user stops it; absent if not.
+  public package(set) var ringUntilStopped: Bool?
 
   package init(
-    user: UserID, pomodoro: PomodoroID, task: FocusTaskID, minutes: Int, date: LocalDate, hour: Int
+    user: UserID, pomodoro: PomodoroID, task: FocusTaskID, minutes: Int, date: LocalDate, hour: Int,
+    ringUntilStopped: Bool? = nil
   ) {
     self.user = user
     self.pomodoro = pomodoro
@@ -888,6 +1067,7 @@ public struct PomodoroStarted: BookEvent, Equatable {
     self.minutes = minutes
     self.date = date
     self.hour = hour
+    self.ringUntilStopped = ringUntilStopped
   }
 }
 
@@ -902,6 +1082,9 @@ extension PomodoroStarted: Foldable {
       Field(4, "minutes", .integer(nil), traits: [.required, .personal], "Its length."),
       Field(5, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(6, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
+      Field(
+        7, "ringUntilStopped", .boolean, traits: [.personal],
+        "Whether it rings until its user stops it; absent if not."),
     ])
 
   @usableFromInline
@@ -913,6 +1096,7 @@ extension PomodoroStarted: Foldable {
     self.minutes = try fields.required(4)
     self.date = try fields.required(5)
     self.hour = try fields.required(6)
+    self.ringUntilStopped = try fields.optional(7)
   }
 
   @usableFromInline
@@ -924,6 +1108,122 @@ extension PomodoroStarted: Foldable {
     fields.put(4, self.minutes, in: &writer)
     fields.put(5, self.date, in: &writer)
     fields.put(6, self.hour, in: &writer)
+    fields.put(7, self.ringUntilStopped, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user stopped the ringing of a pomodoro, and its break began.
+public struct PomodoroStopped: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The pomodoro.
+  public package(set) var pomodoro: PomodoroID
+
+  package init(user: UserID, pomodoro: PomodoroID) {
+    self.user = user
+    self.pomodoro = pomodoro
+  }
+}
+
+extension PomodoroStopped: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "pomodoro.stopped", "A user stopped the ringing of a pomodoro, and its break began.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
+      Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.pomodoro = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.pomodoro, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A user corrected the fields of a pomodoro that are given.
+public struct PomodoroUpdated: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// The pomodoro.
+  public package(set) var pomodoro: PomodoroID
+  /// Its task.
+  public package(set) var task: Clearable<FocusTaskID>?
+  /// When it started.
+  public package(set) var start: Timestamp?
+  /// Its length.
+  public package(set) var minutes: Int?
+  /// A note on it.
+  public package(set) var note: Clearable<String>?
+  /// The local day of `start`.
+  public package(set) var date: LocalDate?
+  /// The local hour of `start`.
+  public package(set) var hour: Int?
+
+  package init(
+    user: UserID, pomodoro: PomodoroID, task: Clearable<FocusTaskID>? = nil, start: Timestamp? = nil,
+    minutes: Int? = nil, note: Clearable<String>? = nil, date: LocalDate? = nil, hour: Int? = nil
+  ) {
+    self.user = user
+    self.pomodoro = pomodoro
+    self.task = task
+    self.start = start
+    self.minutes = minutes
+    self.note = note
+    self.date = date
+    self.hour = hour
+  }
+}
+
+extension PomodoroUpdated: Foldable {
+  package static let version = 1
+  package static let schema = Schema(
+    "pomodoro.updated", "A user corrected the fields of a pomodoro that are given.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
+      Field(3, "task", .id(of: "focustask"), traits: [.nullable, .personal], "Its task."),
+      Field(4, "start", .time, traits: [.personal], "When it started."),
+      Field(5, "minutes", .integer(nil), traits: [.personal], "Its length."),
+      Field(6, "note", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "A note on it."),
+      Field(7, "date", .date, traits: [.personal], "The local day of `start`."),
+      Field(8, "hour", .integer(nil), traits: [.personal], "The local hour of `start`."),
+    ])
+
+  @usableFromInline
+  package init(cbor reader: inout ByteReader) throws {
+    let fields = try Fields(&reader)
+    self.user = try fields.required(1)
+    self.pomodoro = try fields.required(2)
+    self.task = try fields.optional(3)
+    self.start = try fields.optional(4)
+    self.minutes = try fields.optional(5)
+    self.note = try fields.optional(6)
+    self.date = try fields.optional(7)
+    self.hour = try fields.optional(8)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.pomodoro, in: &writer)
+    fields.put(3, self.task, in: &writer)
+    fields.put(4, self.start, in: &writer)
+    fields.put(5, self.minutes, in: &writer)
+    fields.put(6, self.note, in: &writer)
+    fields.put(7, self.date, in: &writer)
+    fields.put(8, self.hour, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -483,12 +483,18 @@ public struct FocusSettings: Sendable, Equatable {
   public package(set) var longBreakMinutes: Int
   /// After how many of a day's pomodoros the break is long; at first 4.
   public package(set) var longBreakEvery: Int
+  /// Whether a pomodoro rings until its user stops it, and its break counts from then; at first false.
+  public package(set) var ringUntilStopped: Bool
 
-  package init(pomodoroMinutes: Int, breakMinutes: Int, longBreakMinutes: Int, longBreakEvery: Int) {
+  package init(
+    pomodoroMinutes: Int, breakMinutes: Int, longBreakMinutes: Int, longBreakEvery: Int,
+    ringUntilStopped: Bool
+  ) {
     self.pomodoroMinutes = pomodoroMinutes
     self.breakMinutes = breakMinutes
     self.longBreakMinutes = longBreakMinutes
     self.longBreakEvery = longBreakEvery
+    self.ringUntilStopped = ringUntilStopped
   }
 }
 
@@ -505,6 +511,9 @@ extension FocusSettings: SchemaValue {
       Field(
         4, "longBreakEvery", .integer(nil), traits: [.required],
         "After how many of a day's pomodoros the break is long; at first 4."),
+      Field(
+        5, "ringUntilStopped", .boolean, traits: [.required],
+        "Whether a pomodoro rings until its user stops it, and its break counts from then; at first false."),
     ])
 
   @usableFromInline
@@ -514,6 +523,7 @@ extension FocusSettings: SchemaValue {
     self.breakMinutes = try fields.required(2)
     self.longBreakMinutes = try fields.required(3)
     self.longBreakEvery = try fields.required(4)
+    self.ringUntilStopped = try fields.required(5)
   }
 
   @usableFromInline
@@ -523,6 +533,7 @@ extension FocusSettings: SchemaValue {
     fields.put(2, self.breakMinutes, in: &writer)
     fields.put(3, self.longBreakMinutes, in: &writer)
     fields.put(4, self.longBreakEvery, in: &writer)
+    fields.put(5, self.ringUntilStopped, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -945,7 +956,7 @@ public struct PomodoroSummary: Sendable, Equatable {
   public package(set) var `internal`: Int
   /// External interruptions.
   public package(set) var external: Int
-  /// What it was recorded with.
+  /// The note that it was recorded or updated with.
   public package(set) var note: String?
 
   package init(
@@ -979,7 +990,7 @@ extension PomodoroSummary: SchemaValue {
         7, "outcome", .choice(["running", "completed", "abandoned"]), traits: [.required], "How it went."),
       Field(8, "internal", .integer(nil), traits: [.required], "Internal interruptions."),
       Field(9, "external", .integer(nil), traits: [.required], "External interruptions."),
-      Field(10, "note", .text(length: nil, bytes: nil), "What it was recorded with."),
+      Field(10, "note", .text(length: nil, bytes: nil), "The note that it was recorded or updated with."),
     ])
 
   @usableFromInline

@@ -8,9 +8,10 @@ extension Vocabulary {
     commands: [
       AbandonPomodoro.self, AddFocusKind.self, AddFocusProject.self, AddFocusTask.self,
       ClearFocusArchive.self, CompleteFocusTask.self, ConfigureFocus.self, DeleteFocusTask.self,
-      EndBreak.self, FinishPomodoros.self, InterruptPomodoro.self, MoveFocusTask.self, PlanFocusDay.self,
-      RecordPomodoro.self, RemoveFocusKind.self, RemoveFocusProject.self, ReopenFocusTask.self,
-      StartPomodoro.self, UpdateFocusKind.self, UpdateFocusProject.self, UpdateFocusTask.self,
+      DeletePomodoro.self, EndBreak.self, FinishPomodoros.self, InterruptPomodoro.self, MoveFocusTask.self,
+      PlanFocusDay.self, RecordPomodoro.self, RemoveFocusKind.self, RemoveFocusProject.self,
+      RemoveInterruption.self, ReopenFocusTask.self, StartPomodoro.self, UpdateFocusKind.self,
+      UpdateFocusProject.self, UpdateFocusTask.self, UpdatePomodoro.self,
     ],
     queries: [
       FocusDayPlanQuery.self, FocusKindsQuery.self, FocusProjectsQuery.self, FocusSettingsQuery.self,
@@ -20,7 +21,8 @@ extension Vocabulary {
       BreakEnded.self, FocusConfigured.self, FocusDayPlanned.self, FocusLabelAdded.self,
       FocusLabelRemoved.self, FocusLabelRenamed.self, FocusTaskAdded.self, FocusTaskCompleted.self,
       FocusTaskDeleted.self, FocusTaskMoved.self, FocusTaskReopened.self, FocusTaskUpdated.self,
-      PomodoroAbandoned.self, PomodoroCompleted.self, PomodoroInterrupted.self, PomodoroRecorded.self,
-      PomodoroStarted.self,
+      InterruptionRemoved.self, PomodoroAbandoned.self, PomodoroCompleted.self, PomodoroCutShort.self,
+      PomodoroDeleted.self, PomodoroInterrupted.self, PomodoroRecorded.self, PomodoroStarted.self,
+      PomodoroStopped.self, PomodoroUpdated.self,
     ])
 }

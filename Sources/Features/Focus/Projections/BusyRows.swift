@@ -14,9 +14,15 @@ extension Pomodoro: TableValue {
     note = try reader.property()
     outcome = try reader.property()
     abandoned = try reader.property()
+    ringsUntilStopped = try reader.property()
+    if ringsUntilStopped { stopped = try reader.property() }
     breakEnded = try reader.property()
-    self.internal = try reader.property()
-    external = try reader.property()
+    while !reader.isAtEnd {
+      interruptions.append(
+        try Interruptions(
+          date: date.advanced(by: reader.property()), hour: reader.property(),
+          counts: FocusCounts(internal: reader.property(), external: reader.property())))
+    }
   }
 
   func write(row writer: inout ByteWriter) {
@@ -30,9 +36,15 @@ extension Pomodoro: TableValue {
     writer.property(note)
     writer.property(outcome)
     writer.property(abandoned)
+    writer.property(ringsUntilStopped)
+    if ringsUntilStopped { writer.property(stopped) }
     writer.property(breakEnded)
-    writer.property(self.internal)
-    writer.property(external)
+    for hourly in interruptions {
+      writer.property(date.distance(to: hourly.date))
+      writer.property(hourly.hour)
+      writer.property(hourly.counts.internal)
+      writer.property(hourly.counts.external)
+    }
   }
 }
 

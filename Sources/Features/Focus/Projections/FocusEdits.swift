@@ -34,13 +34,18 @@ extension FocusDayPlanned: FieldEdit {
   var subject: String { date.description }
 }
 
+extension PomodoroUpdated: FieldEdit {
+  static let bystanders: Set = ["user", "pomodoro", "date", "hour"]
+  var subject: String { pomodoro.rawValue }
+}
+
 /// When each field was last edited.
 struct FocusEdits: Projection {
   /// The user, the type of event with its subject, and the field's number.
   fileprivate typealias Key = Triple<UserID, Pair<String, String>, Int>
 
   static let name = "focus-edits"
-  static let version = 1
+  static let version = 2
 
   private var times: Table<Key, Timestamp>
 
@@ -57,6 +62,7 @@ struct FocusEdits: Projection {
     track(FocusLabelRenamed.self)
     track(FocusConfigured.self)
     track(FocusDayPlanned.self)
+    track(PomodoroUpdated.self)
   }
 
   /// The edit without the fields that were edited after `time`; nil if that leaves none.
@@ -89,11 +95,15 @@ extension FieldEdit {
   }
 }
 
+extension Context {
+  var focusEdits: FocusEdits { view() }
+}
+
 extension DecisionContext {
   /// Emits as much of an edit as no later one has overruled, and gives that.
   @discardableResult
   func emitUnlessOverruled<Edit: FieldEdit>(_ edit: Edit) throws -> Edit? {
-    guard let rest = try (view() as FocusEdits).surviving(of: edit, at: now) else { return nil }
+    guard let rest = try focusEdits.surviving(of: edit, at: now) else { return nil }
     try emit(rest)
     return rest
   }

@@ -3,7 +3,7 @@ import TallybookEngine
 /// Each user's timer settings, and the pomodoros that they plan for each day.
 struct FocusPlans: Projection {
   static let name = "focus-plans"
-  static let version = 1
+  static let version = 2
 
   private var settings: Table<UserID, FocusSettings>
   private(set) var days: Counter<Pair<UserID, LocalDate>>
@@ -20,7 +20,8 @@ struct FocusPlans: Projection {
           pomodoroMinutes: event.pomodoroMinutes ?? $0.pomodoroMinutes,
           breakMinutes: event.breakMinutes ?? $0.breakMinutes,
           longBreakMinutes: event.longBreakMinutes ?? $0.longBreakMinutes,
-          longBreakEvery: event.longBreakEvery ?? $0.longBreakEvery)
+          longBreakEvery: event.longBreakEvery ?? $0.longBreakEvery,
+          ringUntilStopped: event.ringUntilStopped ?? $0.ringUntilStopped)
       }
     }
     on.unlessErased(FocusDayPlanned.self) { view, event, _ in
@@ -33,7 +34,7 @@ struct FocusPlans: Projection {
 
 extension FocusSettings: TableValue {
   static let classic = FocusSettings(
-    pomodoroMinutes: 25, breakMinutes: 5, longBreakMinutes: 15, longBreakEvery: 4)
+    pomodoroMinutes: 25, breakMinutes: 5, longBreakMinutes: 15, longBreakEvery: 4, ringUntilStopped: false)
 }
 
 extension Context {

@@ -4,10 +4,11 @@ import TallybookEngine
 /// Each user's pomodoros, their counts by hour and by task, and the board of completed ones.
 package struct Pomodoros: Projection {
   package static let name = "pomodoros"
-  package static let version = 1
+  package static let version = 2
 
   /// By their start and position. A user's never overlap.
   private(set) var timeline: Table<Triple<UserID, Timestamp, Int>, Pomodoro>
+  /// A deleted pomodoro keeps its row here, so that its id stays taken.
   private(set) var starts: Table<Pair<UserID, PomodoroID>, Timestamp>
   /// Those still running, by their end: for one user, and for `tick`.
   private(set) var running: Table<Pair<UserID, Timestamp>, PomodoroID>
@@ -35,8 +36,14 @@ package struct Pomodoros: Projection {
     on.unlessErased(PomodoroStarted.self) { view, event, stamp in
       let pomodoro = Pomodoro(
         id: event.pomodoro, task: event.task, position: stamp.position, start: stamp.at,
-        minutes: event.minutes,
-        date: event.date, hour: event.hour)
+        minutes: event.minutes, date: event.date, hour: event.hour,
+        ringsUntilStopped: event.ringUntilStopped == true)
+      try view.replace(nil, with: pomodoro, of: event.user, stamp)
+    }
+    on.unlessErased(PomodoroCutShort.self) { view, event, stamp in
+      let pomodoro = Pomodoro(
+        id: event.pomodoro, task: event.task, position: stamp.position, start: stamp.at,
+        minutes: event.minutes, date: event.date, hour: event.hour, outcome: .abandoned, abandoned: event.end)
       try view.replace(nil, with: pomodoro, of: event.user, stamp)
     }
     on.unlessErased(PomodoroRecorded.self) { view, event, stamp in
@@ -46,12 +53,28 @@ package struct Pomodoros: Projection {
       try view.replace(nil, with: pomodoro, of: event.user, stamp)
     }
     on.unlessErased(PomodoroInterrupted.self) { view, event, stamp in
-      let one = event.kind == .internal ? FocusCounts(internal: 1) : FocusCounts(external: 1)
-      try view.hours.update(Triple(event.user, event.date, event.hour), from: .zero) { $0 += one }
+      let one = FocusCounts(interruptions: 1, of: event.kind)
+      try view.count(one, on: event.date, hour: event.hour, of: event.user)
       try view.change(event.pomodoro, of: event.user, stamp) {
-        $0.internal += one.internal
-        $0.external += one.external
+        $0.addInterruptions(one, on: event.date, hour: event.hour)
       }
+    }
+    on.unlessErased(InterruptionRemoved.self) { view, event, stamp in
+      let loss = FocusCounts(interruptions: -1, of: event.kind)
+      try view.count(loss, on: event.date, hour: event.hour, of: event.user)
+      try view.change(event.pomodoro, of: event.user, stamp) {
+        $0.addInterruptions(loss, on: event.date, hour: event.hour)
+      }
+    }
+    on.unlessErased(PomodoroUpdated.self) { view, event, stamp in
+      try view.change(event.pomodoro, of: event.user, stamp) { $0.apply(event) }
+    }
+    on(PomodoroDeleted.self) { view, event, stamp in
+      guard let pomodoro = try view.pomodoro(event.pomodoro, of: event.user) else { return }
+      for hourly in pomodoro.interruptions {
+        try view.count(.zero - hourly.counts, on: hourly.date, hour: hourly.hour, of: event.user)
+      }
+      try view.replace(pomodoro, with: nil, of: event.user, stamp)
     }
     on(PomodoroCompleted.self) { view, event, stamp in
       try view.change(event.pomodoro, of: event.user, stamp) { $0.outcome = .completed }
@@ -61,6 +84,9 @@ package struct Pomodoros: Projection {
         $0.outcome = .abandoned
         $0.abandoned = stamp.at
       }
+    }
+    on(PomodoroStopped.self) { view, event, stamp in
+      try view.change(event.pomodoro, of: event.user, stamp) { $0.stopped = stamp.at }
     }
     on(BreakEnded.self) { view, event, stamp in
       try view.change(event.pomodoro, of: event.user, stamp) { $0.breakEnded = stamp.at }
@@ -81,25 +107,55 @@ package struct Pomodoros: Projection {
     try replace(old, with: new, of: user, stamp)
   }
 
-  /// Stores a pomodoro, and moves every count by the difference.
-  private mutating func replace(_ old: Pomodoro?, with new: Pomodoro, of user: UserID, _ stamp: Stamp) throws
+  /// Stores a pomodoro, or with nil deletes it, and writes only the other rows that differ by it.
+  private mutating func replace(_ old: Pomodoro?, with new: Pomodoro?, of user: UserID, _ stamp: Stamp) throws
   {
-    try timeline.put(new, at: Triple(user, new.start, new.position))
-    if old == nil { try starts.put(new.start, at: Pair(user, new.id)) }
-    if let task = new.task, new.outcome != .running {
-      let counted = old.flatMap { $0.outcome == .running ? nil : $0.work } ?? .zero
-      try settled.update(Pair(user, task), from: .zero) { $0 += new.work - counted }
+    if old?.start != new?.start {
+      if let old { try timeline.remove(Triple(user, old.start, old.position)) }
+      if let new { try starts.put(new.start, at: Pair(user, new.id)) }
     }
-    guard old?.outcome != new.outcome else { return }
-    if old?.outcome == .running || new.outcome == .running {
-      let id = new.outcome == .running ? new.id : nil
-      try running.put(id, at: Pair(user, new.plannedEnd))
-      try due.put(id, at: Pair(new.plannedEnd, user))
+    if let new { try timeline.put(new, at: Triple(user, new.start, new.position)) }
+    if old?.due != new?.due {
+      if let end = old?.due { try schedule(nil, at: end, of: user) }
+      if let end = new?.due { try schedule(new?.id, at: end, of: user) }
     }
-    let change = new.counts - (old?.counts ?? .zero)
-    try hours.update(Triple(user, new.date, new.hour), from: .zero) { $0 += change }
-    try board.add(change.pomodoros, to: user, on: new.date, stamp)
+    if old?.settledTask != new?.settledTask || old?.work != new?.work {
+      if let old, let task = old.settledTask {
+        try settled.update(Pair(user, task), from: .zero) { $0 -= old.work }
+      }
+      if let new, let task = new.settledTask {
+        try settled.update(Pair(user, task), from: .zero) { $0 += new.work }
+      }
+    }
+    if old?.date != new?.date || old?.hour != new?.hour || old?.counts != new?.counts {
+      if let old { try count(.zero - old.counts, on: old.date, hour: old.hour, of: user) }
+      if let new { try count(new.counts, on: new.date, hour: new.hour, of: user) }
+    }
+    if old?.scoredDay != new?.scoredDay {
+      if let day = old?.scoredDay { try board.add(-1, to: user, on: day, stamp) }
+      if let day = new?.scoredDay { try board.add(1, to: user, on: day, stamp) }
+    }
   }
+
+  private mutating func schedule(_ id: PomodoroID?, at end: Timestamp, of user: UserID) throws {
+    try running.put(id, at: Pair(user, end))
+    try due.put(id, at: Pair(end, user))
+  }
+
+  private mutating func count(_ change: FocusCounts, on date: LocalDate, hour: Int, of user: UserID) throws {
+    try hours.update(Triple(user, date, hour), from: .zero) { $0 += change }
+  }
+}
+
+extension Pomodoro {
+  /// When the clock completes it.
+  fileprivate var due: Timestamp? { outcome == .running ? plannedEnd : nil }
+
+  /// The task whose settled counts hold it.
+  fileprivate var settledTask: FocusTaskID? { outcome == .running ? nil : task }
+
+  /// The day on which it counts on the board.
+  fileprivate var scoredDay: LocalDate? { outcome == .completed ? date : nil }
 }
 
 extension Pomodoros {
@@ -108,13 +164,35 @@ extension Pomodoros {
     return try timeline.rows(in: .under(user, start)).first { $0.value.id == id }?.value
   }
 
-  /// A pomodoro of the user that covers any moment from `first` through `last`.
-  func covering(_ first: Timestamp, through last: Timestamp? = nil, of user: UserID) throws -> Pomodoro? {
+  func existing(_ id: PomodoroID, of user: UserID) throws -> Pomodoro {
+    guard let pomodoro = try pomodoro(id, of: user) else {
+      throw Refusal.notFound("unknown_pomodoro", "You have no pomodoro '\(id)'.")
+    }
+    return pomodoro
+  }
+
+  /// The user's first pomodoro that covers any moment from `start` up to `end`, apart from the one to ignore.
+  func firstOverlap(
+    from start: Timestamp, to end: Timestamp, of user: UserID, ignoring ignored: PomodoroID? = nil
+  ) throws -> Pomodoro? {
+    guard start < end else { return nil }
+    if let covering = try covering(start, of: user, ignoring: ignored) { return covering }
     var found: Pomodoro?
-    try timeline.scan(.under(user, through: last ?? first), descending: true) { _, pomodoro in
+    try timeline.scan(.under(user, from: start, through: end.adding(milliseconds: -1))) { _, pomodoro in
+      if pomodoro.id != ignored, pomodoro.start < pomodoro.end { found = pomodoro }
+      return found == nil
+    }
+    return found
+  }
+
+  /// The pomodoro of the user that covers a moment.
+  func covering(_ time: Timestamp, of user: UserID, ignoring ignored: PomodoroID? = nil) throws -> Pomodoro? {
+    var found: Pomodoro?
+    try timeline.scan(.under(user, through: time), descending: true) { _, pomodoro in
+      if pomodoro.id == ignored { return true }
       // One that was abandoned as it started covers nothing, and may lie inside another.
-      if pomodoro.end == pomodoro.start { return pomodoro.start.adding(days: 1) > first }
-      if pomodoro.end > first { found = pomodoro }
+      if pomodoro.end == pomodoro.start { return pomodoro.start.adding(days: 1) > time }
+      if pomodoro.end > time { found = pomodoro }
       return false
     }
     return found

@@ -7,7 +7,7 @@ package struct PastPomodoro: Sendable {
   /// The local day and hour on which it counts.
   package let date: LocalDate
   package let hour: Int
-  /// What it was recorded with, or else its task's title.
+  /// Its note, or else its task's title.
   package let note: String?
 }
 

@@ -15,7 +15,7 @@ extension PomodorosQuery {
       return PomodoroSummary(
         pomodoro: pomodoro.id, start: pomodoro.start, end: pomodoro.end, minutes: pomodoro.minutes,
         task: pomodoro.task, title: try context.focusTasks.title(of: pomodoro.task, of: user),
-        outcome: pomodoro.outcome, internal: pomodoro.internal, external: pomodoro.external,
+        outcome: pomodoro.outcome, internal: pomodoro.work.internal, external: pomodoro.work.external,
         note: pomodoro.note)
     }
   }

@@ -31,13 +31,14 @@ extension Context {
     }
 
     if now < pomodoro.end { return try timer(.running, from: pomodoro.start, to: pomodoro.plannedEnd) }
+    if pomodoro.awaitsStop(at: now) { return try timer(.ringing, from: pomodoro.start, to: pomodoro.end) }
     switch pomodoro.outcome {
     case .running: return try timer(.ringing, from: pomodoro.start, to: pomodoro.end)
     case .abandoned: return idle
     case .completed:
-      let end = pomodoro.end.adding(minutes: breakMinutes)
+      let end = pomodoro.breakStart.adding(minutes: breakMinutes)
       return now < min(end, pomodoro.breakEnded ?? end)
-        ? try timer(.break, from: pomodoro.end, to: end) : idle
+        ? try timer(.break, from: pomodoro.breakStart, to: end) : idle
     }
   }
 
