@@ -12,6 +12,9 @@ import Testing
   private static let changedAnswers = [
     // The public focus board has only those who opt in.
     97: #"{"result":{"rank":1,"total":1}}"#, 139: #"{"result":{"week":{"focusRank":1}}}"#,
+    // 70 minutes before midnight, a break of 20 and then 390 are one night, on the day of waking.
+    191: #"{"result":{"points":0,"metrics":{"sleep":{"value":0}}}}"#,
+    192: #"{"result":{"points":0,"metrics":{"sleep":{"value":460}}}}"#,
   ]
 
   private let shell: Shell
@@ -48,18 +51,8 @@ import Testing
       try Request(line: $0["request"] ?? .null, from: .operator, catalog: store.catalog)
     }
     return zip(exchanges, store.perform(requests)).compactMap { exchange, reply in
-      reply.json().holds(Self.expectedReply(to: exchange)) ? nil : "\(exchange)\n  got \(reply.json())"
+      reply.json().holds(exchange["reply"] ?? .null) ? nil : "\(exchange)\n  got \(reply.json())"
     }
-  }
-
-  /// The store holds one night with a break of 20 minutes before midnight, which 1.0.0 counted as 70 minutes on
-  /// one day and 390 on the next. It is one night, on the day of waking.
-  private static func expectedReply(to exchange: JSON) -> JSON {
-    for (date, minutes) in [("2026-03-09", 0), ("2026-03-10", 460)]
-    where exchange.holds(["request": ["query": "health-day", "actor": "ada-19", "date": .string(date)]]) {
-      return ["result": ["points": 0, "metrics": ["sleep": ["value": JSON(minutes)]]]]
-    }
-    return exchange["reply"] ?? .null
   }
 
   @Test(arguments: ["as it was closed", "from its snapshot", "from its log"])
