@@ -58,6 +58,8 @@ extension Inject {
         post: "own", feed: .user(victim), text: "marker90001x", title: "marker90002x", image: image),
       as: .user(victim))
     try book.send(EditPost(post: "own", text: "marker90004x"), as: .user(victim))
+    try book.send(AddFocusTask(task: "own", title: "marker90005x", list: .todo), as: .user(victim))
+    try book.send(MoveFocusTask(task: "own", list: .inventory), as: .user(victim))
     for _ in 0..<25 { requests.send(100, to: book) }
     // What the commands have not reached is put into the log directly. Some events need others first.
     var lacking = book.store.catalog.vocabularies.flatMap(\.events).filter { $0.schema.hasPersonalFields }
@@ -91,7 +93,6 @@ extension Inject {
     try book.store.purge()
     #expect(markers(in: book.store.folder).intersection(personal) == [])
     for f in book.store.folder.files(holding: "marker1x") {
-      print("DEBUG", f)
       try? FileManager.default.copyItem(atPath: f, toPath: "/tmp/fz/held")
     }
     #expect(book.store.snapshots.count == 1)
