@@ -8,8 +8,14 @@ func module(_ name: String, at path: String, uses dependencies: [String] = []) -
     path: "Sources/" + path)
 }
 
+/// A feature's commands, queries, results and events as plain data, which need no C library.
+func messages(_ name: String, uses others: [String] = []) -> Target {
+  module(name + "Messages", at: "Messages/" + name, uses: (["Core"] + others).map { $0 + "Messages" })
+}
+
+/// A feature's rules, folds and answers.
 func feature(_ name: String, uses features: [String] = []) -> Target {
-  module(name, at: "Features/" + name, uses: ["Engine"] + features)
+  module(name, at: "Features/" + name, uses: ["FeatureKit", name + "Messages"] + features)
 }
 
 func edge(_ name: String, uses others: [String] = []) -> Target {
@@ -77,9 +83,26 @@ let package = Package(
     library("CPostgres", pkgConfig: "libpq", apt: "libpq-dev", brew: "libpq"),
 
     module("Values", at: "Core/Values"),
-    module("Storage", at: "Core/Storage", uses: ["Values", "CLMDB"]),
-    module("Log", at: "Core/Log", uses: ["Storage", "CSodium"]),
-    module("Engine", at: "Core/Engine", uses: ["Log"]),
+    module("Coding", at: "Core/Coding", uses: ["Values"]),
+    module("Crypto", at: "Core/Crypto", uses: ["Coding", "CSodium"]),
+    module("Storage", at: "Core/Storage", uses: ["Coding", "CLMDB"]),
+    module("Log", at: "Core/Log", uses: ["Storage", "Crypto"]),
+    module("FeatureKit", at: "Core/FeatureKit", uses: ["Storage", "Crypto", "CoreMessages"]),
+    module("Engine", at: "Core/Engine", uses: ["FeatureKit", "Log"]),
+    module("Admin", at: "Core/Admin", uses: ["Engine"]),
+
+    module("CoreMessages", at: "Messages/Core", uses: ["Coding"]),
+    messages("Accounts"),
+    messages("Feeds", uses: ["Accounts", "Shows"]),
+    messages("Focus"),
+    messages("Friends", uses: ["Accounts"]),
+    messages("Health"),
+    messages("Leaderboards", uses: ["Quizzes", "Shows"]),
+    messages("Notifications", uses: ["Shows"]),
+    messages("Overview", uses: ["Accounts", "Focus", "Health"]),
+    messages("Places"),
+    messages("Quizzes", uses: ["Shows"]),
+    messages("Shows", uses: ["Accounts"]),
 
     accounts,
     feature("Friends", uses: ["Accounts"]),
@@ -92,7 +115,7 @@ let package = Package(
     feature("Leaderboards", uses: ["Feeds", "Quizzes", "Health", "Focus"]),
     feature("Notifications", uses: ["Leaderboards"]),
     feature("Overview", uses: ["Notifications"]),
-    .target(name: "Tallybook", dependencies: ["TallybookOverview", "TallybookPlaces"]),
+    .target(name: "Tallybook", dependencies: ["TallybookAdmin", "TallybookOverview", "TallybookPlaces"]),
 
     edge("Testing"),
     edge("Import", uses: ["CExpat", "CArchive"]),

@@ -61,14 +61,14 @@ import Testing
     if opening == "from its log" { try shell.store["snapshots"].remove() }
     let store = try open()
     #expect(try departures(from: "queries.jsonl", in: store) == [])
-    #expect(try store.auditReplay().map(\.description) == [])
+    #expect(try store.audit.replay().map(\.description) == [])
   }
 
   @Test func itHoldsTheSameHistory() throws {
     let store = try open()
-    #expect(try store.verify().json == facts["checkpoint"])
+    #expect(try store.audit.verify().json == facts["checkpoint"])
     var events: [ListedEvent] = []
-    try store.listEvents(from: 1, through: .max, filter: EventFilter()) { events.append($0) }
+    try store.history.list(from: 1, through: .max, filter: EventFilter()) { events.append($0) }
     let expected = try Self.lines(of: "events.jsonl")
     #expect(events.count == expected.count)
     #expect(zip(events, expected).filter { !$0.json.holds($1) }.map(\.1) == [])
@@ -81,7 +81,7 @@ import Testing
     let end = try store.position
     #expect(try departures(from: "repeats.jsonl", in: store) == [])
     #expect(try store.perform(RegisterUser(username: "Newcomer"), Envelope(.operator)).position == end + 1)
-    #expect(try store.verify().position == end + 1)
+    #expect(try store.audit.verify().position == end + 1)
   }
 
   @Test func aChangedAnswerIsNoticed() throws {

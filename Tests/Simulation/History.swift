@@ -65,13 +65,14 @@ package final class History {
     case .restart: try book.restart()
     case .crash: try book.restart(closing: false)
     case .lostViews: try book.restart { try book.folder["views"].remove() }
-    case .snapshot: try ensure(book.store.createSnapshot(), is: book.position, "the snapshot's position")
-    case .rebuild: try book.store.rebuild()
+    case .snapshot:
+      try ensure(book.store.maintenance.createSnapshot(), is: book.position, "the snapshot's position")
+    case .rebuild: try book.store.maintenance.rebuild()
     case .partialRebuild:
       let names = try book.store.status()["projections"]?.elements?.compactMap { $0["name"]?.string } ?? []
-      try book.store.rebuild(Array(names.shuffled(using: &book.random).prefix(3)))
+      try book.store.maintenance.rebuild(Array(names.shuffled(using: &book.random).prefix(3)))
     case .purge:
-      try book.store.purge()
+      try book.store.maintenance.purge()
       try book.checkNoFileNamesTheErased()
     case .backup: try backUp()
     case .restore:

@@ -40,7 +40,7 @@ extension SimulatedBook {
 
   private func concernsErased(_ line: JSON, _ outcome: Outcome) throws -> Bool {
     var users = ["actor", "user", "other"].compactMap { line[$0]?.string }.map { UserID($0) }
-    try store.listEvents(
+    try store.history.list(
       from: outcome.position - outcome.events + 1, through: outcome.position, filter: EventFilter()
     ) { users += $0.owners }
     return erased.contains { users.contains($0.user) }

@@ -55,7 +55,7 @@ extension SimulatedBook {
   /// The log is sound, and holds whole what was acknowledged; the views and snapshots are what it folds to.
   func audit() throws {
     try flush()
-    try ensure(store.verify().position, is: position, "the verified length")
-    try ensure(store.auditReplay().map(\.description), is: [], "the differences from a replay")
+    try ensure(store.audit.verify().position, is: position, "the verified length")
+    try ensure(store.audit.replay().map(\.description), is: [], "the differences from a replay")
   }
 }

@@ -105,9 +105,9 @@ final class SimulatedBook {
     waiting = []
     batchSize = random.pick([1, 1, 2, 5, 20, 100])
     if random.chance(20) { stores.reverse() }
-    let isStreaming = random.chance(40)
+    if random.chance(20) { try store.views.flush() }
     let replies = try options.fault.replies(to: batch.map(\.line), in: store, at: position) {
-      store.perform($0, expectingMore: isStreaming)
+      store.perform($0)
     }
     for (sent, reply) in zip(batch, replies) {
       options.trace?("\(sent.line) => \(reply.json())")

@@ -1,20 +1,28 @@
-"""Writes each feature's Generated folder from Schemas/. With --check, fails if one is stale."""
+"""Writes each feature's Generated folders. With --check, fails if one is stale."""
 
 import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+import rows
 import swift
+from model import Feature
 from reader import Reader, SchemaError
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def destination(feature: str) -> Path:
-    target = "Core/Engine" if feature == "core" else f"Features/{feature.title()}"
-    return ROOT / "Sources" / target / "Generated"
+def files(feature: Feature) -> Iterator[tuple[Path, str]]:
+    title = feature.name.title()
+    for name, text in swift.message_files(feature).items():
+        yield ROOT / "Sources/Messages" / title / "Generated" / name, text
+    rules = ROOT / "Sources" / ("Core/FeatureKit" if feature.name == "core" else f"Features/{title}")
+    yield rules / "Generated" / f"{title}Vocabulary.swift", swift.vocabulary(feature)
+    if codecs := rows.source(rules):
+        yield rules / "Generated" / f"{title}Rows.swift", codecs
 
 
 def formatted(sources: dict[Path, str]) -> dict[Path, str]:
@@ -36,10 +44,10 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 1
 
-    wanted = formatted(
-        {destination(it.name) / name: text for it in features for name, text in swift.files(it).items()}
-    )
-    folders = [destination("core"), *ROOT.glob("Sources/Features/*/Generated")]
+    wanted = formatted({path: text for feature in features for path, text in files(feature)})
+    folders = [
+        path for part in ("Core", "Features", "Messages") for path in ROOT.glob(f"Sources/{part}/*/Generated")
+    ]
     found = {path: path.read_text("utf-8") for folder in folders for path in folder.glob("*.swift")}
     stale = sorted(path for path in wanted.keys() | found.keys() if wanted.get(path) != found.get(path))
     for path in stale:

@@ -1,4 +1,5 @@
 import Foundation
+import Synchronization
 
 /// A community's log and the projections of it: send it commands, and ask it queries.
 ///
@@ -6,16 +7,22 @@ import Foundation
 public final class Book: Sendable {
   package let store: Store
   package let observatory: Observatory
-  let queue: WriteQueue
+  private let isClosed = Atomic(false)
 
+  private static let closed = Refusal(.unavailable, reason: "closed", message: "The book is closed.")
+
+  /// The store's views should be prepared. If they are lost later, a request waits 5 seconds for them at most.
   package init(_ store: Store) {
     self.store = store
-    observatory = Observatory(store)
-    queue = WriteQueue(store)
-    store.keepFollowing()
+    observatory = Observatory(store.queries, bell: store.locks.bell)
+    store.views.setRecoveryTimeout(.seconds(5))
+    store.follower?.start()
   }
 
-  deinit { queue.close {} }
+  deinit {
+    guard !isClosed.load(ordering: .relaxed) else { return }
+    DispatchQueue(label: "tallybook.close").async { [store] in store.close() }
+  }
 
   package static func open(
     at path: String, create: Bool, allFeatures features: [Feature],
@@ -50,7 +57,7 @@ public final class Book: Sendable {
     _ command: Command, as caller: Caller, id: String? = nil, at time: Timestamp? = nil, zone: Zone? = nil
   ) async throws -> CommandReceipt<Command.Result> {
     let request = try await prepared(command, Envelope(caller, id: id, at: time, zone: zone))
-    let outcome = try await queue.send(request).get()
+    let outcome = try await submit(request).get()
     return CommandReceipt(outcome, result: try outcome.typed())
   }
 
@@ -93,12 +100,13 @@ public final class Book: Sendable {
   public func query<Query: BookQuery>(
     _ query: Query, as caller: Caller, at time: Timestamp? = nil, zone: Zone? = nil
   ) throws -> Query.Result {
-    try store.perform([validated(query, Envelope(caller, at: time, zone: zone))])[0].get().typed()
+    try store.queries.answer([validated(query, Envelope(caller, at: time, zone: zone))])[0].get().typed()
   }
 
   /// Lets `body` ask several queries, and read projections, all at one position.
   ///
-  /// Keep it short: while it runs, the store cannot reuse the pages that it sees.
+  /// Keep it short: while it runs, the store cannot reuse the pages that it sees. If it meets damaged views, they are
+  /// folded anew and it runs a second time.
   public func read<Result>(
     as caller: Caller, at time: Timestamp? = nil, zone: Zone? = nil, _ body: (Context) throws -> Result
   ) throws -> Result {
@@ -120,7 +128,7 @@ public final class Book: Sendable {
         lastFailure = nil
       } catch {
         let failure = Refusal(error)
-        if failure == WriteQueue.closed { break }
+        if failure == Self.closed { break }
         if failure != lastFailure { store.warn("The clock's tick failed: \(failure)") }
         lastFailure = failure
       }
@@ -132,36 +140,53 @@ public final class Book: Sendable {
   /// Nothing acknowledged is lost without it, but the next opening after a restart may take longer.
   public func close() async {
     observatory.close()
-    await withCheckedContinuation { closed in queue.close { closed.resume() } }
+    isClosed.store(true, ordering: .relaxed)
+    try? await offPool { [store] in store.close() }
+  }
+
+  /// Sends a command that has been read already, and needs no preparation.
+  package func submit(_ request: Request) async -> Reply { await submit([request])[0] }
+
+  /// Sends such commands in order, with as few commits as it can.
+  package func submit(_ requests: [Request]) async -> [Reply] {
+    guard !isClosed.load(ordering: .relaxed) else { return requests.map { _ in .failure(Self.closed) } }
+    return await withCheckedContinuation { continuation in
+      store.committer.submit(requests) { continuation.resume(returning: $0) }
+    }
+  }
+
+  /// The command with its slow work done, such as hashing a password. It blocks.
+  package func prepared(_ request: Request) throws -> Request {
+    var request = request
+    do { try store.queries.prepare(&request) } catch {
+      throw store.queries.reworded(Refusal(error), for: request.envelope.caller)
+    }
+    return request
   }
 
   private func outcome(of commands: [(any BookCommand, as: Caller)], id: String?) async throws -> Outcome {
     var parts: [Request] = []
     for (command, caller) in commands { parts.append(try await prepared(command, Envelope(caller, id: id))) }
-    return try await queue.send(Request(together: parts, id: id)).get()
+    return try await submit(Request(together: parts, id: id)).get()
   }
 
   private func prepared(_ command: any Sendable, _ envelope: Envelope) async throws -> Request {
     let request = try validated(command, envelope)
     guard request.preparation != nil else { return request }
-    return try await offPool { [store] in
-      var request = request
-      do { try store.prepare(&request) } catch { throw Refusal(error) }
-      return request
-    }
+    return try await offPool { try self.prepared(request) }
   }
 
   func validated(_ message: any Sendable, _ envelope: Envelope) throws -> Request {
     do { return try store.catalog.request(message, envelope) } catch {
-      throw store.reworded(Refusal(error), for: envelope.caller)
+      throw store.queries.reworded(Refusal(error), for: envelope.caller)
     }
   }
 }
 
-/// Runs blocking work on a thread outside Swift's cooperative pool.
+/// Runs blocking work outside Swift's cooperative pool. A serial queue borrows an idle thread, or gets a new one.
 package func offPool<Result: Sendable>(_ work: @escaping @Sendable () throws -> Result) async throws -> Result
 {
   try await withCheckedThrowingContinuation { continuation in
-    Thread.detachNewThread { continuation.resume(with: Swift.Result(catching: work)) }
+    DispatchQueue(label: "tallybook.work").async { continuation.resume(with: Swift.Result(catching: work)) }
   }
 }

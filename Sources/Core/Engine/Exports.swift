@@ -1,3 +1,1 @@
-// A feature imports the engine alone, and gets values and tables with it.
-@_exported import TallybookStorage
-@_exported import TallybookValues
+@_exported import TallybookFeatureKit

@@ -1,6 +1,6 @@
 import Synchronization
+import TallybookCoding
 import TallybookStorage
-import TallybookValues
 
 /// The durable, append-only record of everything that happened.
 package final class Log: Sendable {
@@ -95,6 +95,11 @@ package final class Log: Sendable {
 
   package func read<Result>(_ body: (LogState) throws -> Result) throws -> Result { try opened().read(body) }
 
+  /// Changes with every commit, by any process. It is far cheaper to read than the head.
+  package var lastCommit: Int {
+    get throws { try opened().environment.lastCommit }
+  }
+
   /// The head, for the holder of the writer lock: it is on the disk, and no commit lies hidden behind it.
   ///
   /// A writer that died or failed may have left either in doubt. The next would then give a landed command's key
@@ -114,14 +119,17 @@ package final class Log: Sendable {
   /// Appends the batch, whole or not at all, and returns once it is on the disk.
   ///
   /// `confirm` is shown the new head before anything lasts, and may throw to leave the log as it was.
-  package func append(_ batch: LogBatch, confirm: (LogHead) throws -> Void = { _ in }) throws -> LogHead {
+  package func append(_ batch: LogBatch, after base: LogHead, confirm: (LogHead) throws -> Void = { _ in })
+    throws -> LogHead
+  {
+    precondition(base.length == batch.base.length, "Positions have no gaps.")
     let opening = try opened()
     let head = try opening.write { log in
       opening.environment.makeRoom(for: batch.size)
-      guard try log.head.mark == batch.base.mark else {
+      guard try log.head.mark == base.mark else {
         throw StoreError(.unavailable, "Another writer went past the store's lock. Nothing was written.")
       }
-      let head = try log.append(batch)
+      let head = try log.append(batch, after: base)
       try confirm(head)
       return head
     }

@@ -1,5 +1,5 @@
+import TallybookCoding
 import TallybookStorage
-import TallybookValues
 
 /// The log as one transaction sees it. LMDB has no checksums, so every row here carries its own.
 package struct LogState {
@@ -14,8 +14,11 @@ package struct LogState {
   /// By the subtree's last position and its height, which is the order in which they come to be.
   var tree: Table<Pair<Int, Int>, Digest>
   private let folder: Folder
+  /// The number of the LMDB commit that it sees.
+  package let commit: Int
 
   init(_ transaction: Transaction, _ tables: Log.Tables, folder: Folder) {
+    commit = transaction.commit
     meta = Table(tables.meta, in: transaction)
     events = Table(tables.events, in: transaction)
     receipts = Table(tables.receipts, in: transaction)
@@ -25,16 +28,6 @@ package struct LogState {
 
   package var head: LogHead {
     get throws { try meta("head") }
-  }
-
-  /// The last position. Quicker than `head`, and unchecked.
-  package var lastPosition: Int {
-    get throws {
-      guard let row = try meta["head"], let mark = try Fields(row.content).item(1) else {
-        return try head.position
-      }
-      return try Fields(mark).required(1)
-    }
   }
 
   /// The highest version of each type of event in the log.
@@ -134,21 +127,21 @@ package struct LogState {
     StoreError(.damaged, "\(folder.path) is damaged at \(place): \(what). Restore a backup.")
   }
 
-  mutating func append(_ batch: LogBatch) throws -> LogHead {
-    var head = batch.base
+  mutating func append(_ batch: LogBatch, after base: LogHead) throws -> LogHead {
+    var head = base
     for range in batch.events {
       let leaf = Digest.leaf(batch.bytes(range))
       let position = head.frontier.size + 1
-      try events.put(Checked(batch.bytes(range), hash: leaf), at: position)
+      try events.append(Checked(batch.bytes(range), hash: leaf), at: position)
       try head.frontier.append(leaf) { height, hash in
-        if height >= Self.lowestStoredHeight { try tree.put(hash, at: Pair(position, height)) }
+        if height >= Self.lowestStoredHeight { try tree.append(hash, at: Pair(position, height)) }
       }
     }
     for range in batch.receipts {
       let leaf = Digest.leaf(batch.bytes(range))
       head.mark.receipts += 1
       head.receiptChain = .node(head.receiptChain, leaf)
-      try receipts.put(Checked(batch.bytes(range), hash: leaf), at: head.mark.receipts)
+      try receipts.append(Checked(batch.bytes(range), hash: leaf), at: head.mark.receipts)
     }
     head.mark.position = head.frontier.size
     head.mark.root = head.frontier.root

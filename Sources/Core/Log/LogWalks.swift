@@ -1,5 +1,5 @@
+import TallybookCoding
 import TallybookStorage
-import TallybookValues
 
 /// Walks over the whole log. They read in slices, since one long transaction would make the file grow.
 extension Log {
@@ -112,7 +112,7 @@ extension Log {
         }
       }
       if batch.isEmpty { return try copy.witness.note(head.length, flushing: true) }
-      head = try copy.append(batch)
+      head = try copy.append(batch, after: head)
       progress?(head.position, last)
     } while true
   }

@@ -1,5 +1,5 @@
+import TallybookCoding
 import TallybookStorage
-import TallybookValues
 
 /// A note beside the log of how long it has been at least. It is the only sign that damage to one of LMDB's
 /// two header pages has taken the last commit back.

@@ -9,14 +9,6 @@ public enum Clearable<Value: Equatable & Sendable>: Equatable, Sendable {
   public var value: Value? { if case .set(let value) = self { value } else { nil } }
 }
 
-extension Clearable: CBORCoded where Value: CBORCoded {
-  @usableFromInline package init(cbor reader: inout ByteReader) throws {
-    self = try Value?(cbor: &reader).map(Self.set) ?? .clear
-  }
-
-  @usableFromInline package func write(cbor writer: inout ByteWriter) { value.write(cbor: &writer) }
-}
-
 extension Optional {
   /// What a field holds after this change, or after none.
   package func replacing<Value>(_ old: Value?) -> Value? where Wrapped == Clearable<Value> {

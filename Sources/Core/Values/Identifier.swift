@@ -30,13 +30,16 @@ extension String {
   }
 
   /// Whether this is spelled as an id must be.
+  package var isID: Bool { withBytes { $0.isID } }
+}
+
+extension Bytes {
+  /// Whether they are spelled as an id must be.
   package var isID: Bool {
-    withBytes { bytes in
-      // A bit for each character that is allowed, for the codes below 64 and those from 64 to 127.
-      let (low, high): (UInt64, UInt64) = (0x07ff_6000_0000_0000, 0x07ff_fffe_87ff_fffe)
-      var allowed: UInt64 = 1
-      for byte in bytes { allowed &= (byte < 64 ? low : high) &>> UInt64(byte & 63) & UInt64(~byte &>> 7) }
-      return allowed == 1 && (1...64).contains(bytes.count)
-    }
+    // A bit for each character that is allowed, for the codes below 64 and those from 64 to 127.
+    let (low, high): (UInt64, UInt64) = (0x07ff_6000_0000_0000, 0x07ff_fffe_87ff_fffe)
+    var allowed: UInt64 = 1
+    for byte in self { allowed &= (byte < 64 ? low : high) &>> UInt64(byte & 63) & UInt64(~byte &>> 7) }
+    return allowed == 1 && (1...64).contains(count)
   }
 }

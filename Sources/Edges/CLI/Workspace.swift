@@ -20,7 +20,9 @@ final class Workspace {
   func store() throws -> Store {
     if let opened { return opened }
     let store = try storeAsItIs()
-    do { try ProgressLine.showing("Catching up") { _ = try store.followIfReachable(progress: $0) } } catch {
+    do {
+      try ProgressLine.showing("Catching up") { _ = try store.follower?.followIfReachable(progress: $0) }
+    } catch {
       Terminal.complain(error)
     }
     return store
@@ -38,7 +40,7 @@ final class Workspace {
     do {
       let store = try Store(
         at: path, catalog: catalog, sharing: PostgresLog.self, warn: { Terminal.say("tally: \($0)") })
-      if isLasting { store.keepFollowing() }
+      if isLasting { store.follower?.start() }
       opened = store
       return store
     } catch let error as StoreError where error.kind == .missing {

@@ -38,6 +38,8 @@ public enum TallyServer {
     } catch {
       throw StartFailure(.store, "\(error)")
     }
+    // Views that are lost take long to fold again, and requests would pile up meanwhile.
+    book.store.views.setRecoveryTimeout(.milliseconds(250))
     let journal = Journal()
     let service = Service(book, settings: settings, journal: journal)
     var limits = settings.connections
@@ -47,7 +49,7 @@ public enum TallyServer {
       journal.note("The limit on open files leaves room for \(possible) connections.")
       limits.connections = possible
     }
-    let daemon = Daemon(limits: limits, respond: service.respond)
+    let daemon = Daemon(limits: limits, respond: service.respond(to:reply:))
     let socket = try ListeningSocket(host: settings.host, port: settings.port)
     StopSignal.listen()
     try daemon.start(on: socket)

@@ -20,7 +20,7 @@ extension TestBook {
   ) throws -> Command.Result {
     let start = try store.position
     let result = try send(command, as: caller)
-    let emitted = try store.recordedEvents(after: start).map { try Self.line(for: $0.event) }
+    let emitted = try store.events.recorded(after: start).map { try Self.line(for: $0.event) }
     let wanted = try expected.map { try Self.line(for: $0) }
     guard emitted != wanted else { return result }
     let missing = wanted.map { (emitted.contains($0) ? "    " : "  - ") + $0 }
@@ -44,8 +44,8 @@ extension TestBook {
   ///
   /// Call it after erasing a user: it finds a fold that leaves something of theirs behind.
   public func audit() throws {
-    try store.verify()
-    let differences = try store.auditReplay()
+    try store.audit.verify()
+    let differences = try store.audit.replay()
     guard !differences.isEmpty else { return }
     throw UnmetExpectation(description: differences.map(\.description).joined(separator: "\n"))
   }

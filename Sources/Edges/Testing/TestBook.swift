@@ -52,7 +52,7 @@ public final class TestBook: Sendable {
 
   package func events(ofType type: String? = nil) throws -> [ListedEvent] {
     var events: [ListedEvent] = []
-    try store.listEvents(from: 1, through: .max, filter: EventFilter(types: type.map { [$0] } ?? [])) {
+    try store.history.list(from: 1, through: .max, filter: EventFilter(types: type.map { [$0] } ?? [])) {
       events.append($0)
     }
     return events

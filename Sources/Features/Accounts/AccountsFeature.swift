@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// Users, their profiles and roles, how they log in, and who is muted or banned.

@@ -1,5 +1,4 @@
-import TallybookEngine
-import TallybookLog
+import TallybookFeatureKit
 
 /// A picture for a user without a photo: five by five squares, mirrored, in a hue that the id's hash picks.
 package enum Avatar {

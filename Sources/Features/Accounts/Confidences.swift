@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 // Whoever caused a mail must not learn from their export whether the address has an account.
 

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The rules of addresses.
 enum EmailAddress {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Who has joined what, such as a group or a challenge, and in which order.
 package struct Memberships<ID: TableKey> {

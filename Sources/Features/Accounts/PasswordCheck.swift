@@ -1,5 +1,4 @@
-import TallybookEngine
-import TallybookLog
+import TallybookFeatureKit
 
 /// A password that was compared with a user's hash outside the writer lock.
 struct PasswordCheck: Sendable {
@@ -12,9 +11,7 @@ struct PasswordCheck: Sendable {
       match = nil
       return
     }
-    let hash = try lookup.read { context in
-      try user(context).flatMap { try context.credentials.of($0).passwordHash }
-    }
+    let hash = try lookup.read { try user($0).flatMap($0.passwordHash) }
     match = try PasswordHash.matches(password, hash) ? hash : nil
   }
 
@@ -22,12 +19,8 @@ struct PasswordCheck: Sendable {
   func proves(_ credentials: UserCredentials) -> Bool { match != nil && match == credentials.passwordHash }
 }
 
-extension Store {
-  /// Whether this is the user's password. It takes the time of a hash.
-  package func isPassword(_ password: String, of user: UserID) throws -> Bool {
-    let hash = try read(as: Envelope(.user(user))) { try $0.credentials.of(user).passwordHash }
-    return try PasswordHash.matches(password, hash)
-  }
+extension Context {
+  package func passwordHash(of user: UserID) throws -> String? { try credentials.of(user).passwordHash }
 }
 
 extension DecisionContext {

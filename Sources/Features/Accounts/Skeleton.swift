@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 internal import _FoundationICU
 
 extension String {

@@ -1,5 +1,5 @@
 import Foundation
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The rules of usernames.
 enum Username {

@@ -1,5 +1,5 @@
 import Foundation
-import TallybookEngine
+import TallybookFeatureKit
 
 extension String {
   /// Refuses all but an `http` or `https` URL, since clients put it into links and pictures.

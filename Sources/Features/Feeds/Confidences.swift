@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 // An export tells a user neither who reported them, nor when others read their messages.
 

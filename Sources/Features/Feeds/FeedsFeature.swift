@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// Posts, comments and reactions, interest groups, direct messages, and their moderation.

@@ -1,9 +1,9 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// One pomodoro of a user.
-struct Pomodoro {
+struct Pomodoro: PackedRow {
   /// The interruptions of one local hour, which is all that the statistics know of them.
-  struct Interruptions {
+  struct Interruptions: PackedRow {
     let date: LocalDate
     let hour: Int
     var counts: FocusCounts
@@ -76,7 +76,7 @@ struct Pomodoro {
 }
 
 /// What happened in an hour, on a task, or in any sum of those.
-struct FocusCounts: AdditiveArithmetic {
+struct FocusCounts: PackedRow, AdditiveArithmetic {
   var started = 0
   /// Completed ones, and their length together.
   var pomodoros = 0

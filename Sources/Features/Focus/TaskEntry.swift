@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// One task of a user. A deleted one keeps its row, without its texts, for the statistics and for late devices.
 struct TaskEntry: Row {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Context {
   /// The users whom the caller has blocked or is blocked by. A block works both ways.

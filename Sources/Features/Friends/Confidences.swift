@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 // Whom a note, a block, a favorite or a refusal is about does not learn of it, not even from their export.
 

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Context {
   /// Refuses unless the two users exist and differ.

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// Day totals, samples and workouts, the points and badges that they earn, and challenges.

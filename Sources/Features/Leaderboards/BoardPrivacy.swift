@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFriends
 
 /// What a member may read of the boards whose points tell how a user spends their days.

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// The shows' boards and trophies, custom boards, and the queries of all boards.

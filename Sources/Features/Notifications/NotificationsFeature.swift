@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// Inboxes, announcements, reminders, and the wording of all that end users are told.

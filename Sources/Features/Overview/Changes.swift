@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFocus
 import TallybookHealth
 

@@ -1,8 +1,8 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookShows
 
 /// What it takes to judge an answer. The wording is kept apart, since every answer reads this.
-struct Question {
+struct Question: PackedRow {
   let show: ShowID
   /// How many choices there are; 0 if the answer is text.
   let choices: Int

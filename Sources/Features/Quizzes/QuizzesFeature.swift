@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// A show's questions and their answers.

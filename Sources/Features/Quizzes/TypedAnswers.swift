@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension String {
   /// The form in which typed answers are compared: without the differences that keyboards and habits make.

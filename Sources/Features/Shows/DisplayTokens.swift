@@ -1,17 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
-
-extension Book {
-  /// The screen for which a token from `display.add` stands.
-  ///
-  /// - Parameter token: The token, as the screen sent it.
-  /// - Returns: A caller that reads one show's wall, board and open question, and its results if
-  ///   the display was added with them.
-  /// - Throws: A `Refusal`, which is `unauthenticated` if the token is unknown, removed or expired.
-  public func caller(forDisplayToken token: String) throws -> Caller {
-    try store.authenticate { try $0.display(withTokenHash: Token.hash(token)) }
-  }
-}
+import TallybookFeatureKit
 
 extension Context {
   /// The caller for which a display's token stands, while it is good.

@@ -1,6 +1,6 @@
-import TallybookEngine
+import TallybookFeatureKit
 
-package struct Show: Equatable {
+package struct Show: PackedRow, Equatable {
   package var title: String
   package var starts: Timestamp
   package var ends: Timestamp

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Feature {
   /// Shows with their audiences, crew, sponsors, raffles and displays.

@@ -26,18 +26,18 @@ import Testing
   }
 
   @Test func aBackupBesideAWriterRestoresToItsRootWithItsIds() throws {
-    let checkpoint = try book.store.checkpoint()
+    let checkpoint = try book.store.audit.checkpoint()
     let position = try book.store.backUp(to: book.scratch["backup"]) { _, _ in
       _ = try? book.send(RegisterUser(username: "dev"), as: .operator)
     }
     #expect(try (position, book.store.position) == (4, 5))
     let store = try restore("restored")
-    #expect(try store.verify(extending: checkpoint).json == checkpoint.json)
+    #expect(try store.audit.verify(extending: checkpoint).json == checkpoint.json)
     #expect(try store.perform(FinishPomodoros(), Envelope(.user("bob"), id: "nothing")).isDuplicate)
     #expect(
       try store.perform(ConnectFriends(user: "ada", other: "bob"), Envelope(.operator, id: "k")).isDuplicate)
     // It is behind a later checkpoint.
-    #expect(throws: StoreError.self) { try store.verify(extending: book.store.checkpoint()) }
+    #expect(throws: StoreError.self) { try store.audit.verify(extending: book.store.audit.checkpoint()) }
   }
 
   @Test func goingBackBringsNobodyBack() throws {
@@ -50,8 +50,8 @@ import Testing
       try store.perform(RegisterUser(user: "cyd", username: "cyd"), Envelope(.operator))
     }
     _ = try store.perform(RegisterUser(username: "dev"), Envelope(.operator))
-    #expect(try store.verify().position == 4)
-    #expect(try store.auditReplay().isEmpty)
+    #expect(try store.audit.verify().position == 4)
+    #expect(try store.audit.replay().isEmpty)
     #expect(try graph(restore("listed", erasures: ["bob"])) == [0, 0])
   }
 

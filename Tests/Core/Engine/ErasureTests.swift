@@ -44,7 +44,7 @@ extension Inject {
 
   private func text(of store: Store) throws -> String {
     var text = ""
-    try store.listEvents(from: 1, through: .max, filter: EventFilter()) { text += $0.json.description }
+    try store.history.list(from: 1, through: .max, filter: EventFilter()) { text += $0.json.description }
     return text
   }
 
@@ -82,7 +82,7 @@ extension Inject {
     let others = markers(in: events.filter { !$0.owners.contains(victim) }.map(\.data.description).joined())
     let personal = markers(in: events.filter { $0.owners.contains(victim) }.map(\.data.description).joined())
       .subtracting(others)
-    try book.store.createSnapshot()
+    try book.store.maintenance.createSnapshot()
     try book.store.backUp(to: book.scratch["backup"])
     #expect(personal.count > 20)
     #expect(markers(in: book.store.folder["log"]).isDisjoint(with: personal))
@@ -90,12 +90,12 @@ extension Inject {
 
     try book.send(EraseUser(user: victim), as: .operator)
     #expect(markers(in: try text(of: book.store)).intersection(personal) == [])
-    try book.store.purge()
+    try book.store.maintenance.purge()
     #expect(markers(in: book.store.folder).intersection(personal) == [])
     for f in book.store.folder.files(holding: "marker1x") {
       try? FileManager.default.copyItem(atPath: f, toPath: "/tmp/fz/held")
     }
-    #expect(book.store.snapshots.count == 1)
+    #expect(book.store.snapshots.all.count == 1)
 
     _ = try Store.restore(
       book.scratch["backup"], at: book.scratch["restored"], erasures: book.store.erasures(),

@@ -19,11 +19,11 @@ import Testing
         == true)
     #expect(try book.store.firstSum() == 8 + 3 + 4)
     #expect(book.refusal(Step<Stepped>(number: 4), as: .operator, id: "k13") == nil)
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 
   @Test func oldEventsAreUpcastAndTheProjectionRebuildsItself() throws {
-    try book.store.createSnapshot()
+    try book.store.maintenance.createSnapshot()
     let newer = try book.reopened(features: [.accounts, Tallies.second(Sound.self)])
     #expect(try newer.secondSum(Sound.self) == 80)
     _ = try newer.perform(Step<SteppedInTenths>(number: 5), Envelope(.operator))
@@ -31,7 +31,8 @@ import Testing
     #expect(try newer.read(as: Envelope(.operator)) { try $0.accounts.username(of: "ada") } == "Ada")
 
     // The snapshot is of the first version, and must not be used.
-    #expect(newer.snapshots.map(newer.fault) == ["is outdated, for projection 'sum' has changed"])
+    #expect(
+      newer.snapshots.all.map(newer.snapshots.fault) == ["is outdated, for projection 'sum' has changed"])
     try newer.folder["views"].remove()
     #expect(try newer.secondSum(Sound.self) == 86)
   }
@@ -41,10 +42,10 @@ import Testing
     _ = try newer.perform(Step<SteppedInTenths>(number: 5), Envelope(.operator))
 
     #expect(book.refusal(Step<Stepped>(number: 1), as: .operator) == .unavailable)
-    #expect(#expect(throws: StoreError.self) { try book.store.rebuild() }?.kind == .incompatible)
-    #expect(#expect(throws: StoreError.self) { try book.store.purge() }?.kind == .incompatible)
+    #expect(#expect(throws: StoreError.self) { try book.store.maintenance.rebuild() }?.kind == .incompatible)
+    #expect(#expect(throws: StoreError.self) { try book.store.maintenance.purge() }?.kind == .incompatible)
     #expect(try book.events().map(\.version) == [1, 1, 1, 2, 2])
-    #expect(try book.store.verify().position == 5)
+    #expect(try book.store.audit.verify().position == 5)
     #expect(try newer.secondSum(Sound.self) == 86)
   }
 
@@ -72,13 +73,13 @@ import Testing
 
   @Test(arguments: [[], ["sum"]])
   func aWrongViewIsNamedByTheAuditAndMendedByARebuildSnapshotsIncluded(names: [String]) throws {
-    try book.reopened(features: [.accounts, Tallies.second(OffByOne.self)]).createSnapshot()
+    try book.reopened(features: [.accounts, Tallies.second(OffByOne.self)]).maintenance.createSnapshot()
     let store = try book.reopened(features: [.accounts, Tallies.second(Sound.self)])
-    let found = try store.auditReplay().map { [$0.place, $0.projection, $0.key] }
+    let found = try store.audit.replay().map { [$0.place, $0.projection, $0.key] }
     #expect(found == [["snapshot 3", "sum", "all"], ["the views", "sum", "all"]])
 
-    try store.rebuild(names)
-    #expect(try store.auditReplay().isEmpty)
+    try store.maintenance.rebuild(names)
+    #expect(try store.audit.replay().isEmpty)
     try store.folder["views"].remove()
     #expect(try store.secondSum(Sound.self) == 80)
   }

@@ -11,7 +11,7 @@ import Testing
     let line = #"{"command":"task.add","id":"k","actor":"ada","title":"Write","estimate":2}"#
     let reordered = #"{"estimate":2.0,"title":"Write","actor":"ada","id":"k","command":"task.add"}"#
     var replies = book.run([line, reordered]) + book.run([line])
-    try book.store.rebuild()
+    try book.store.maintenance.rebuild()
     replies += book.run([reordered])
     #expect(replies.map { $0["duplicate"] == true } == [false, true, true, true])
     #expect(Set(replies.map { "\($0["position"] ?? .null) \($0["result"] ?? .null)" }).count == 1)

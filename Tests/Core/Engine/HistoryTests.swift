@@ -23,7 +23,7 @@ import Testing
     for round in 1...30 {
       let failed = requests.send(100, to: book).filter { $0["error"]?["code"] == "unavailable" }
       #expect(failed == [])
-      if round == 8 || round == 17 { try book.store.createSnapshot() }
+      if round == 8 || round == 17 { try book.store.maintenance.createSnapshot() }
       if round == 14 || round == 26, let user = doomed.popLast() {
         try book.send(EraseUser(user: user), as: .operator)
       }
@@ -42,7 +42,7 @@ import Testing
       recorded.append((try book.store.position, queries, wanted))
     }
     #expect(try book.store.position > 500)
-    #expect(try book.store.auditReplay().map(\.description) == [])
+    #expect(try book.store.audit.replay().map(\.description) == [])
 
     for (position, queries, wanted) in recorded {
       let found = try answers(
@@ -53,8 +53,8 @@ import Testing
     }
     // Now the live views are a snapshot and its tail.
     try book.store.folder["views"].remove()
-    #expect(try book.store.auditReplay().map(\.description) == [])
-    #expect(try book.store.verify().position == book.store.position)
+    #expect(try book.store.audit.replay().map(\.description) == [])
+    #expect(try book.store.audit.verify().position == book.store.position)
   }
 
   @Test func thePastIsFoundByRecordedTimeAndFollowsLaterErasures() async throws {

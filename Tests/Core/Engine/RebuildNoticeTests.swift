@@ -21,7 +21,7 @@ import Testing
     _ = book.run(Array(repeating: award, count: 5000))
     let store = book.store
     let reports = Mutex<[(done: Int, shown: [String: JSON]?)]>([])
-    try store.rebuild(["health"]) { done, _ in
+    try store.maintenance.rebuild(["health"]) { done, _ in
       reports.withLock { $0.append((done, try? Self.rebuilding(in: store))) }
     }
     let last = try #require(reports.withLock { $0.last })

@@ -14,11 +14,11 @@ import Testing
     try store.read(as: Envelope(.operator)) { try $0.accounts.count() }
   }
 
-  private func register(_ names: String..., in store: Store, expectingMore: Bool = false) throws {
+  private func register(_ names: String..., in store: Store) throws {
     let requests = try names.map {
       try Request(RegisterUser(user: UserID($0), username: $0), Envelope(.operator))
     }
-    for reply in store.perform(requests, expectingMore: expectingMore) { _ = try reply.get() }
+    for reply in store.perform(requests) { _ = try reply.get() }
   }
 
   /// A copy of the store as it is now, with `parts` taken from `other`.
@@ -57,6 +57,7 @@ import Testing
     book.store.close()
     #expect(!folder["views/current"].contains("unflushed"))
     try register("cyd", in: book.store)
+    try book.store.views.flush()
     #expect(folder["views/current"].contains("unflushed"))
   }
 
@@ -72,12 +73,13 @@ import Testing
   @Test(.embeddedOnly("A node fetches them again.")) func aLogThatHasLostCommandsStopsWrites() throws {
     let older = try copy("older")
     try register("cyd", in: book.store)
+    try book.store.views.flush()
     let store = try open(copy("cut", taking: ["log"], from: older))
     #expect(
       #expect(throws: Refusal.self) { try register("dev", in: store) }?.message.contains("restore a backup")
         == true)
-    #expect(throws: StoreError.self) { try store.verify() }
-    #expect(throws: StoreError.self) { try store.rebuild() }
+    #expect(throws: StoreError.self) { try store.audit.verify() }
+    #expect(throws: StoreError.self) { try store.maintenance.rebuild() }
   }
 
   @Test func anErasureThatACrashCutShortIsFinishedOnOpening() throws {
@@ -90,50 +92,37 @@ import Testing
     #expect(try users(in: store) == 1)
   }
 
-  @Test func whatAStreamingWriterHasAcknowledgedIsSeenByEveryone() throws {
+  @Test func whatOneWriterHasAcknowledgedIsSeenByAnother() throws {
     let other = try book.reopened()
-    try register("cyd", in: book.store, expectingMore: true)
-    try register("dev", in: book.store, expectingMore: true)
-    #expect(try book.store.status()["projections"]?.elements?[0]["position"] == 2)
-    #expect(throws: Refusal.self) { try register("cyd", in: book.store, expectingMore: true) }
+    try register("cyd", in: book.store)
+    try register("dev", in: book.store)
+    #expect(try book.store.views.directory.linked()?.mark.position == 0)
+    #expect(throws: Refusal.self) { try register("cyd", in: book.store) }
     #expect(try users(in: other) == 4)
 
-    for round in 0..<4 { try register("user\(round)", in: book.store, expectingMore: true) }
+    for round in 0..<4 { try register("user\(round)", in: book.store) }
     #expect(throws: Refusal.self) { try register("user3", in: other) }
-    try register("eli", in: other, expectingMore: true)
-    #expect(throws: Refusal.self) { try register("eli", in: book.store, expectingMore: true) }
-    for round in 4..<8 { try register("user\(round)", in: book.store, expectingMore: true) }
+    try register("eli", in: other)
+    #expect(throws: Refusal.self) { try register("eli", in: book.store) }
+    for round in 4..<8 { try register("user\(round)", in: book.store) }
     #expect(try users(in: book.store) == 13)
-    #expect(try other.auditReplay().isEmpty)
-  }
-
-  @Test func aStreamingWriterFlagsTheViewsAgainAfterAnotherHasClearedTheFlag() throws {
-    // Both only repeat a command, so each has a backlog that is empty and stays good.
-    let repeated = try Request(RegisterUser(user: "cyd", username: "cyd"), Envelope(.operator, id: "c"))
-    _ = try book.store.perform([repeated])[0].get()
-    let other = try book.reopened()
-    for store in [book.store, other] { _ = try store.perform([repeated], expectingMore: true)[0].get() }
-    other.close()
-    try register("dev", in: book.store, expectingMore: true)
-    #expect(folder["locks/writer"].size == 1)
+    #expect(try other.audit.replay().isEmpty)
   }
 
   @Test func aLongStreamReadsItsOwnRowsWhileTheyAreOnTheirWayToTheViews() throws {
-    try register("cyd", in: book.store, expectingMore: true)
-    // A reader makes the backlog small again, so that it is sent many times.
-    #expect(try users(in: book.store) == 3)
     for round in 0..<60 {
+      if round.isMultiple(of: 7) { try book.store.views.flush() }
       let start = book.now.adding(minutes: -20 * round - 20)
       let workout = LogWorkout(kind: .run, start: start, minutes: 10)
       let earlier = LogWorkout(kind: .run, start: start.adding(minutes: 20 * min(round, 3)), minutes: 10)
       let posts: [any Message] = (0..<20).map { PublishPost(feed: .user("ada"), text: "\($0)") }
       let messages: [any Message] = [workout, earlier, FeedQuery(.user("ada"), limit: 1000)] + posts
       let requests = try messages.map { try Request($0, Envelope(.user("ada"))) }
-      let replies = book.store.perform(requests, expectingMore: true).map { $0.json() }
+      let replies = book.store.perform(requests).map { $0.json() }
       #expect(replies[0]["ok"] == true && replies[1]["error"]?["code"] == "conflict")
       #expect(replies[2]["result"]?["items"]?.elements?.count == min(1000, 20 * round))
     }
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 
   @Test func othersWriteAndReadWhileARebuildRuns() throws {
@@ -144,7 +133,7 @@ import Testing
     let other = try book.reopened()
     var seen: [Int] = []
     // The report comes from inside the fold, so this would hang if the rebuild held the writer lock.
-    try book.store.rebuild { _, _ in
+    try book.store.maintenance.rebuild { _, _ in
       guard seen.isEmpty else { return }
       try? register("cyd", in: other)
       seen += (try? [users(in: other)]) ?? []
@@ -156,9 +145,9 @@ import Testing
   }
 
   @Test func aDamagedSnapshotIsPassedOverWithAWarning() throws {
-    try book.store.createSnapshot()
+    try book.store.maintenance.createSnapshot()
     try register("cyd", in: book.store)
-    try book.store.createSnapshot()
+    try book.store.maintenance.createSnapshot()
     try File(folder.path(of: "snapshots/000000000003/data.mdb"), .update).write([0xff, 0xfe], at: 9000)
     try folder["views"].remove()
     let warnings = Mutex<[String]>([])
@@ -168,26 +157,26 @@ import Testing
     #expect(try users(in: store) == 3)
     #expect(
       warnings.withLock { $0.map { $0.hasSuffix("000000000003 is damaged, and is passed over.") } } == [true])
-    #expect(try store.pruneSnapshots() == 1)
-    #expect(store.snapshots.map(\.position) == [2])
+    #expect(try store.maintenance.pruneSnapshots() == 1)
+    #expect(store.snapshots.all.map(\.position) == [2])
   }
 
   @Test func retentionKeepsTheNewestAndOneForEachDoubling() throws {
     for index in 3...34 {
       try register("user\(index)", in: book.store)
-      if index % 2 == 0 { try book.store.createSnapshot() }
+      if index % 2 == 0 { try book.store.maintenance.createSnapshot() }
     }
-    #expect(book.store.snapshots.map(\.position) == [34, 32, 16, 8, 4])
+    #expect(book.store.snapshots.all.map(\.position) == [34, 32, 16, 8, 4])
   }
 
   @Test func snapshotsAreTakenAsTheLogGrows() throws {
     let store = try Store(at: folder.path, features: Feature.standard, sharing: driver, snapshotInterval: 5)
     try register("cyd", "dev", in: store)
     store.close()
-    #expect(store.snapshots.isEmpty)
+    #expect(store.snapshots.all.isEmpty)
     try register("eli", in: store)
     store.close()
-    #expect(store.snapshots.map(\.position) == [5])
+    #expect(store.snapshots.all.map(\.position) == [5])
   }
 
   @Test func recordedTimeNeverGoesBack() throws {

@@ -19,7 +19,7 @@ import Testing
       let receipt = try await book.send(together: (register, as: .operator), (run, as: .user(bob)), id: "k")
       #expect(receipt.result.0.user == "bob" && receipt.result.1.workout == "w1")
       #expect(try receipt.isDuplicate == isRetry && receipt.position == test.store.position)
-      try test.store.rebuild()
+      try test.store.maintenance.rebuild()
     }
     #expect(try test.events(ofType: "workout.logged").count == 1)
   }
@@ -62,7 +62,7 @@ import Testing
     try test.send(AddFocusTask(task: "t", title: "Write", list: .todo), as: .user("ada"))
     try test.send(StartPomodoro(task: "t"), as: .user("ada"))
     test.now = test.now.adding(minutes: 26)
-    let listener = test.store.bell.listen()
+    let listener = test.store.locks.bell.listen()
     async let clock: Void = book.runClock(every: .milliseconds(1))
     while try test.events(ofType: "pomodoro.completed").isEmpty { try await offPool { listener.wait() } }
     await book.close()

@@ -102,7 +102,7 @@ private struct Whisper: CodableCommand {
     -> Event?
   {
     let store = try book.reopened(features: Feature.standard + [Feature("test", events: events)])
-    return try store.recordedEvents(after: 3).first?.event as? Event
+    return try store.events.recorded(after: 3).first?.event as? Event
   }
 
   @Test func everyKindOfPropertyComesBackFromAReceipt() throws {
@@ -151,9 +151,9 @@ private struct Whisper: CodableCommand {
     try book.send(Whisper(text: "hello"), as: .user("ada"))
     let plain = try book.reopened()
     var shown: [JSON] = []
-    try plain.listEvents(from: 4, through: 4, filter: EventFilter(user: "ada")) { shown.append($0.data) }
+    try plain.history.list(from: 4, through: 4, filter: EventFilter(user: "ada")) { shown.append($0.data) }
     #expect(shown == [["witness": "cyd", "from": "ada", "to": "bob"]])
-    #expect(try plain.verify().position == 4)
+    #expect(try plain.audit.verify().position == 4)
     #expect(throws: Refusal.self) { try plain.perform(EraseUser(user: "cyd"), Envelope(.operator)) }
   }
 

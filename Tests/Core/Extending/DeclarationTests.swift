@@ -104,8 +104,8 @@ private struct OneMore: Projection {
     let book = try TestBook(users: "ada", features: [Feature("x", projections: [Greedy.self])])
     #expect(
       try book.store.read(as: Envelope(.operator)) { try $0.view(Greedy.self).all.last?.sum("ada") } == 1)
-    try book.store.createSnapshot()
-    try book.store.purge()
+    try book.store.maintenance.createSnapshot()
+    try book.store.maintenance.purge()
     try book.audit()
   }
 

@@ -8,10 +8,10 @@ struct TestTables {
   let environment: Environment
   let ids: [TableID]
 
-  init() throws {
+  init(checked: Bool = false) throws {
     scratch = try TemporaryFolder()
     environment = try Environment(scratch.folder["tables"], .unflushed, create: true)
-    ids = try environment.tables(["a", "b", "c"], create: true)
+    ids = try environment.tables(["a", "b", "c"], create: true, checked: checked)
   }
 }
 
@@ -31,19 +31,19 @@ struct TestTables {
   }
 
   @Test(arguments: [false, true])
-  func pendingAndStoredRowsReadAsOneTable(keepingReads: Bool) throws {
+  func changedAndStoredRowsReadAsOneTable(checked: Bool) throws {
     struct Undo: Error {}
-    let tables = try TestTables()
+    let tables = try TestTables(checked: checked)
     var random = SeededRandom(seed: 4)
     var model: [Int: Int] = [:]
     // The long prefix makes keys alike in the bytes that are compared first.
     let prefix = "a prefix that is rather long"
     for _ in 0..<8 {
-      try tables.environment.write(over: PendingRows(keepingReads: keepingReads)) { transaction in
+      try tables.environment.write { transaction in
         var table = Table<Pair<String, Int>, Int>(tables.ids[0], in: transaction)
         for _ in 0..<100 {
           var draft = model
-          try? transaction.attempt {
+          try? transaction.savepoint {
             for _ in 0..<random.pick([1, 2, 5, 90]) {
               let key = random.int(-400...400)
               draft[key] = random.chance(70) ? random.int(0...99) : nil

@@ -27,7 +27,7 @@ extension TestBook {
   let book = try TestBook()
   try book.post(600)
   #expect(try await book.drain() == Array(1...600))
-  try book.store.rebuild([])
+  try book.store.maintenance.rebuild([])
   try book.post(2)
   #expect(try book.shows(["name": "s", "position": 600, "behind": 2]))
   #expect(try await book.drain() == [601, 602])

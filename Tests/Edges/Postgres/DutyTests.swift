@@ -40,7 +40,7 @@ import Testing
     _ = try store.perform(
       StartPomodoro(task: "t"), Envelope(.user("ada"), at: Timestamp.now.adding(minutes: -60)))
     let before = try store.position
-    let rival = PostgresLog(nodes.address, storeID: try store.checkpoint().json["store"]?.string)
+    let rival = PostgresLog(nodes.address, storeID: try store.audit.checkpoint().json["store"]?.string)
     #expect(try rival.claim("clock"))
 
     let book = Book(store)

@@ -35,7 +35,7 @@ import Testing
     try embedded.store.register("dev")
     try embedded.send(EraseUser(user: "ada"), as: .operator)
     try await Book(embedded.store).moveSubscription("s", to: 2)
-    let root = try embedded.store.verify().json
+    let root = try embedded.store.audit.verify().json
 
     #expect(try move(embedded.store) == root)
     #expect(try nodes.sql("select count(*) > 8 from tallybook.commits where book = :book") == "t")
@@ -47,7 +47,7 @@ import Testing
     _ = try Store.restore(nodes.scratch["late"], at: nodes.scratch["restored"], features: Feature.standard)
     let restored = try Store(at: nodes.scratch["restored"], features: Feature.standard)
     for store in joined + [restored] {
-      #expect(try store.verify().json == root && store.erasures() == ["ada"] && store.users() == 3)
+      #expect(try store.audit.verify().json == root && store.erasures() == ["ada"] && store.users() == 3)
       #expect(try store.perform(Tick(), Envelope(.operator, id: "tick699")).isDuplicate)
       #expect(try store.status()["subscriptions"]?.holds([["name": "s", "position": 2]]) == true)
     }
@@ -73,7 +73,7 @@ import Testing
     try nodes.sql("delete from tallybook.books where id = :book")
     #expect(#expect(throws: StoreError.self) { try embedded.reopened().prepareViews() }?.kind == .damaged)
     for _ in 0..<2 { #expect(try move(embedded.reopened()) == root) }
-    #expect(try nodes.store("b").verify().json == root)
+    #expect(try nodes.store("b").audit.verify().json == root)
   }
 
   @Test func erasuresThatARestoreInheritedReachEveryNode() throws {
@@ -86,11 +86,11 @@ import Testing
 
   @Test func aNodeStartsFromTheSnapshotInABackup() throws {
     try embedded.store.backUp(to: nodes.scratch["backup"])
-    try Store(at: nodes.scratch["backup"], features: Feature.standard).createSnapshot()
+    try Store(at: nodes.scratch["backup"], features: Feature.standard).maintenance.createSnapshot()
     try embedded.store.register("dev")
     _ = try move(embedded.store)
     let node = try nodes.store("b", from: nodes.scratch["backup"])
-    #expect(try node.snapshots.map(\.position) == [3] && node.users() == 4 && node.auditReplay().isEmpty)
+    #expect(try node.snapshots.all.map(\.position) == [3] && node.users() == 4 && node.audit.replay().isEmpty)
   }
 
   @Test func aBackupOfAnotherBookOrHistoryMakesNoNode() throws {

@@ -20,7 +20,7 @@ import Testing
     #expect(#expect(throws: Refusal.self) { try b.register("ADA") }?.code == .conflict)
     #expect(try b.perform(RegisterUser(username: "Bob"), Envelope(.operator)).position == 2)
     #expect(#expect(throws: Refusal.self) { try a.register("bob") }?.code == .conflict)
-    #expect(try a.verify().json == b.verify().json)
+    #expect(try a.audit.verify().json == b.audit.verify().json)
   }
 
   @Test func nodesThatRaceForNamesLeaveOneWinnerOfEach() async throws {
@@ -37,7 +37,7 @@ import Testing
     for book in books {
       try await book.waitForUsers(50)
       await book.close()
-      #expect(try book.store.auditReplay().isEmpty)
+      #expect(try book.store.audit.replay().isEmpty)
     }
   }
 
@@ -48,12 +48,12 @@ import Testing
       let requests = try (turn * 100..<turn * 100 + 200).map {
         try Request(RegisterUser(username: "user\($0)"), Envelope(.operator))
       }
-      let replies = stores[turn / 3 % 2].perform(requests, groupSize: 70, expectingMore: true)
+      let replies = stores[turn / 3 % 2].stream(groupLimit: 70).submit(requests).wait()
       #expect(replies.map { (try? $0.get()) != nil } == (0..<200).map { turn == 0 || $0 >= 100 })
     }
     for store in stores {
       try store.prepareViews()
-      #expect(try store.users() == 1300 && store.auditReplay().isEmpty)
+      #expect(try store.users() == 1300 && store.audit.replay().isEmpty)
     }
   }
 
@@ -62,25 +62,24 @@ import Testing
     func stream(_ user: String, as name: String) throws -> Outcome {
       let request = try Request(
         RegisterUser(user: UserID(user), username: name), Envelope(.operator, id: user))
-      return try writer.perform([request], expectingMore: true)[0].get()
+      return try writer.perform([request])[0].get()
     }
     _ = try stream("ada", as: "Ada")
     #expect(#expect(throws: Refusal.self) { try stream("ada", as: "Lovelace") }?.code == .idReused)
     try other.register("bob")
     _ = try other.perform(EraseUser(user: "ada"), Envelope(.operator))
-    try writer.follow()
-    #expect(try writer.writer.hasBacklog && writer.currentGeneration().read { try $0.mark.position } == 0)
+    try writer.node?.follow()
 
     // Only the key could tell this from the first command with its id.
     #expect(try stream("ada", as: "Lovelace").isDuplicate)
     #expect(#expect(throws: Refusal.self) { try stream("cyd", as: "Bob") }?.code == .conflict)
     #expect(try stream("dee", as: "Ada").position == 4)
-    #expect(try writer.users() == 2 && writer.auditReplay().isEmpty)
+    #expect(try writer.users() == 2 && writer.audit.replay().isEmpty)
   }
 
   @Test func aCommitIsAnnouncedToThoseWhoWaitForItsBook() throws {
     let (store, stranger) = try (nodes.store("a"), Nodes())
-    let listener = PostgresLog(nodes.address, storeID: try store.checkpoint().json["store"]?.string)
+    let listener = PostgresLog(nodes.address, storeID: try store.audit.checkpoint().json["store"]?.string)
     #expect(try listener.waitForCommit(atMost: .zero) == nil)
     try stranger.store("a").register("zed", "zoe")
     try store.register("ada")
@@ -120,7 +119,7 @@ import Testing
     let late = try [nodes.store("c"), nodes.store("new"), nodes.store("copy", from: nodes.scratch["backup"])]
     for store in [writer, follower.store] + late {
       #expect(try store.key(1) == gone && store.erasures() == ["ada"] && store.users() == 1)
-      #expect(try store.verify().position == 3 && store.auditReplay().isEmpty)
+      #expect(try store.audit.verify().position == 3 && store.audit.replay().isEmpty)
     }
     await follower.close()
   }
@@ -143,7 +142,7 @@ import Testing
     let key = try first.key(2)
     try nodes.sql("delete from tallybook.commits where book = :book and start = 1")
     for number in 0..<count { try nodes.store("b").register("other\(number)") }
-    #expect(#expect(throws: StoreError.self) { try first.follow() }?.kind == .damaged)
+    #expect(#expect(throws: StoreError.self) { try first.node?.follow() }?.kind == .damaged)
     #expect(try first.position == 2 && first.key(2) == key)
   }
 
@@ -173,18 +172,18 @@ import Testing
     try nodes.scratch.folder["a/log"].remove()
     try nodes.scratch.folder["older/log"].move(to: nodes.scratch.folder["a/log"])
     let mended = try nodes.store("a")
-    #expect(try mended.verify().position == 2 && mended.users() == 2)
+    #expect(try mended.audit.verify().position == 2 && mended.users() == 2)
   }
 
   @Test func theDatabaseRefusesACommitThatDoesNotFollowItsLast() throws {
     let store = try nodes.store("a")
     try store.register("ada", "bob")
-    let session = PostgresLog(nodes.address, storeID: try store.checkpoint().json["store"]?.string)
+    let session = PostgresLog(nodes.address, storeID: try store.audit.checkpoint().json["store"]?.string)
     for start in [1, 3] {
       let commit = SharedCommit(start: start, end: try session.tip(), records: [], keys: [1: [0]])
       #expect(throws: StoreError.self) { try session.append(commit) }
     }
-    #expect(try nodes.store("b").verify().position == 2)
+    #expect(try nodes.store("b").audit.verify().position == 2)
   }
 
   @Test func theManualsExampleOpensANode() async throws {

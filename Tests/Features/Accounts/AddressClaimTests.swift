@@ -41,7 +41,7 @@ import Testing
 
     try book.send(EraseUser(user: his.user), as: .operator)
     #expect(try book.user(forToken: book.logIn(address, "hers alone")) == hers.user)
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 
   @Test func aChangeIsConfirmedOnlyFromWithinItsAccount() throws {

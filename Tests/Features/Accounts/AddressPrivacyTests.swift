@@ -53,7 +53,9 @@ import Testing
     #expect(mail.map(\.kind) == [.addressInUse, .verifyEmail])
 
     var exported: [JSON] = []
-    try book.store.export("tom", through: .max) { if $0.type == "mail.queued" { exported.append($0.data) } }
+    try book.store.history.export("tom", through: .max) {
+      if $0.type == "mail.queued" { exported.append($0.data) }
+    }
     let shown = exported.map { $0.members?.filter { !["mail", "to"].contains($0.name) } }
     #expect(shown.count == 2 && shown[0] == shown[1])
   }
@@ -62,6 +64,6 @@ import Testing
     let (growth, mail) = try await probe { try book.send(RequestPasswordReset(email: $0), as: .anonymous) }
     #expect(growth == [2, 2])
     #expect(mail.map(\.to) == ["ada@example.org"])
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 }

@@ -23,7 +23,7 @@ import Testing
     let proof = proof("first")
     let user = try book.send(login(proof), as: .operator).user
     try book.send(EraseUser(user: user), as: .operator)
-    try book.store.rebuild([])
+    try book.store.maintenance.rebuild([])
     #expect(book.refusal(login(proof), as: .operator) == .forbidden)
     #expect(
       book.refusal(LinkIdentity(provider: "apple", subject: "1", proof: proof), as: .user("bob"))

@@ -88,7 +88,7 @@ import Testing
     let token = try book.logIn("ada", "ada's password")
     try book.send(EraseUser(user: "ada"), as: .user("ada"))
     #expect(try book.user(forToken: token) == nil)
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 
   @Test func aBareIdentityIsNoLoginForAStranger() throws {

@@ -37,7 +37,7 @@ import Testing
     for (user, name) in names { #expect(rename(user, name.uppercased()) == nil) }
     try book.send(EraseUser(user: erased), as: .operator)
     #expect(rename("tom", "\u{410}da") == .conflict)
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
   }
 
   @Test func aKnownNameIsKeptForItsUserForThirtyDays() throws {

@@ -14,7 +14,7 @@ import Testing
     try book.signUp("ada")
     try book.signUp("bob")
     login = try Request(OpenLogin(login: "ada", password: "ada's password"), Envelope(.anonymous))
-    try book.store.prepare(&login)
+    try book.store.queries.prepare(&login)
   }
 
   private var refusal: Refusal.Code? {

@@ -46,5 +46,5 @@ func addingAndThenDeletingLeavesAllAsItWas(days: HardDays) throws {
   #expect(try days.outcome(of: book) != before)
   try book.receive(undone.shuffled(using: &random))
   #expect(try Array(days.outcome(of: book).difference(from: before)) == [])
-  #expect(try book.store.auditReplay().isEmpty)
+  #expect(try book.store.audit.replay().isEmpty)
 }

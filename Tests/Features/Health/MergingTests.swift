@@ -84,7 +84,7 @@ func movedSamplesCountAsIfTheyHadComeWithTheirLastZone(days: HardDays) throws {
     for zone in zones {
       for command in commands { _ = try book.store.perform(command, Envelope(.user("ada"), zone: zone)) }
     }
-    #expect(try book.store.auditReplay().isEmpty)
+    #expect(try book.store.audit.replay().isEmpty)
     return try days.outcome(of: book)
   }
   #expect(Array(outcomes[1].difference(from: outcomes[0])) == [])

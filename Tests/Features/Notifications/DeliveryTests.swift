@@ -36,7 +36,7 @@ extension TestBook {
   try book.send(VerifyEmail(token: String(first.body().split(separator: "\n")[1])), as: .anonymous)
   #expect(first.body(link: "https://example.org/v").contains("link:\n\nhttps://example.org/v\n"))
 
-  try book.store.rebuild([])
+  try book.store.maintenance.rebuild([])
   try book.store.folder["cursors"].remove()
   try book.send(RequestPasswordReset(email: "ada@example.org"), as: .anonymous)
   #expect(try await book.mail().map(\.subject) == ["Reset your password"])
@@ -76,7 +76,7 @@ extension TestBook {
       "bob friend-request", "ada friend-accepted", "bob comment", "bob message", "ada trophy", "ada prize",
       "bob pomodoro", "ada reminder", "ada announcement", "ada announcement", "bob announcement",
     ])
-  try book.store.rebuild([])
+  try book.store.maintenance.rebuild([])
   #expect(try await book.pushes() == [])
 }
 

@@ -66,7 +66,7 @@ import Testing
   try book.send(BanUser(user: "tom"), as: .user("mod"))
 
   var events: [String] = []
-  try book.store.export("tom", through: .max) { events.append("\($0.type) \($0.actor ?? "-")") }
+  try book.store.history.export("tom", through: .max) { events.append("\($0.type) \($0.actor ?? "-")") }
   #expect(
     events == [
       "user.registered -", "message.sent tom", "message.sent ada", "post.published tom", "post.hidden -",
@@ -84,7 +84,7 @@ import Testing
   #expect(try book.store.position == before + 2)
 
   var types: [String] = []
-  try book.store.export("tom", through: .max) { types.append($0.type) }
+  try book.store.history.export("tom", through: .max) { types.append($0.type) }
   #expect(types == ["user.registered"])
 }
 

@@ -36,14 +36,14 @@ extension FuzzTarget {
   }
 
   private static func subscriptions(of book: TestBook) throws -> Parser {
-    let file = CursorFile(store: book.store)
+    let file = book.store.cursors
     let failure = SubscriptionCursor.Failure(position: 1, attempts: 2, since: book.now, error: "Timeout")
     let seed = ["mail": SubscriptionCursor(failure: failure), "push": SubscriptionCursor(position: 9)]
     return Parser("subscriptions", seeds: [seed.cbor]) { cursors in
       let content = [0xa2, 1] + book.store.log.storeID.cbor + [2] + cursors
       try book.store.folder.put(content + Digest(of: content).bytes, in: "cursors")
       defer { try? book.store.folder["cursors"].remove() }
-      for cursor in try unless(StoreError.self, file.read)?.values.map(\.self) ?? [] {
+      for cursor in try unless(StoreError.self, file.readFile)?.values.map(\.self) ?? [] {
         try ensure(SubscriptionCursor(cbor: cursor.cbor), is: cursor)
         _ = try unless(StoreError.self) { try book.store.log.read(cursor.agrees) }
       }

@@ -31,7 +31,7 @@ extension FuzzTarget {
       },
       .text("authorization", ["Bearer \(login.token ?? "")"]) { text in
         let visitor = try request("authorization", text).flatMap { request in
-          try unless(Refusal.self) { try Visitor(request, from: "", in: book.store) }
+          try unless(Refusal.self) { try book.store.queries.read { try Visitor(request, from: "", in: $0) } }
         }
         guard let visitor else { return }
         try ensure(

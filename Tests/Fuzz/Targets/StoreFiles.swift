@@ -3,6 +3,7 @@ import TallybookLog
 import TallybookSimulation
 import TallybookTesting
 
+@testable import TallybookAdmin
 @testable import TallybookEngine
 
 /// The small files of a store, and the checkpoint that is kept outside it.
@@ -32,8 +33,8 @@ extension FuzzTarget {
   }
 
   static func manifest(in book: TestBook) throws -> Parser {
-    try book.store.createSnapshot()
-    let folder = book.store.snapshots[0].folder
+    try book.store.maintenance.createSnapshot()
+    let folder = book.store.snapshots.all[0].folder
     let real = try JSON(parsing: folder.text(of: "manifest.json") ?? "")
     return Parser.text("manifest", [real["snapshot"]?.description ?? ""]) { text in
       let signed = (try? JSON(parsing: text)).map { content -> JSON in
@@ -42,16 +43,16 @@ extension FuzzTarget {
       try folder.put(Array((signed?.description ?? text).utf8), in: "manifest.json")
       guard let snapshot = Snapshot(in: folder) else { return }
       _ = snapshot.objection(storeID: snapshot.storeID, catalog: book.store.catalog)
-      _ = try unless(StoreError.self) { try book.store.checkLogHolds(snapshot.mark, of: folder.path) }
+      _ = try unless(StoreError.self) { try book.store.events.checkHolds(snapshot.mark, of: folder.path) }
     }
   }
 
   static func checkpoint(of book: TestBook) throws -> Parser {
-    let real = try book.store.checkpoint()
+    let real = try book.store.audit.checkpoint()
     return Parser.text("checkpoint", [real.json.description, real.json.with("store", .null).description]) {
       text in
       guard let checkpoint = (try? JSON(parsing: text)).flatMap(Checkpoint.init),
-        try unless(StoreError.self, { try book.store.checkExtends(checkpoint) }) != nil
+        try unless(StoreError.self, { try book.store.audit.checkExtends(checkpoint) }) != nil
       else { return }
       try ensure(checkpoint.position <= real.position, "A checkpoint past the end is taken")
       try ensure(

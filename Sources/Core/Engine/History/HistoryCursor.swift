@@ -28,14 +28,3 @@ package struct HistoryCursor: LosslessStringConvertible {
     try HistoryCursor(at: position, in: store)?.seal == seal
   }
 }
-
-extension Store {
-  /// Runs `body` on the views, and gives it their position.
-  package func readWithPosition<Result>(as caller: Caller, _ body: (Context, Int) throws -> Result) throws
-    -> Result
-  {
-    try readViews { views, position in
-      try body(Context(Envelope(caller), clock: clock(), views: views, records: Records(log: log)), position)
-    }
-  }
-}

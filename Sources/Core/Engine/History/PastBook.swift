@@ -24,7 +24,7 @@ public final class PastBook: Sendable {
 
   /// Folds from the nearest snapshot, into views of its own.
   package init(of store: Store, at point: HistoryPoint, progress: ProgressReport? = nil) throws {
-    try store.updateViews(progress: progress)
+    try store.views.catchUp(progress: progress)
     let (position, root, recordedAt) = try store.log.read { log in
       let position = try log.endOfCommand(at: point)
       return try (
@@ -32,10 +32,11 @@ public final class PastBook: Sendable {
         position > 0 ? log.record(.event(position)).recordedAt : nil
       )
     }
-    let generation = try store.scratchViews { try store.startingPoint(in: $0, upTo: position) }
-    let target = LogMark(
-      position: position, root: root, receipts: try generation.read { try $0.mark.receipts })
-    try Replay(store: store, generation: generation, progress: progress).fill(through: target)
+    let generation = try store.scratch.views { try store.snapshots.startingPoint(in: $0, upTo: position) }
+    let buffer = try ViewBuffer(generation, events: store.events)
+    try buffer.fold(
+      through: LogMark(position: position, root: root, receipts: buffer.mark.receipts), progress: progress)
+    try buffer.flushAll()
     self.position = position
     self.store = store
     self.generation = generation
@@ -66,14 +67,18 @@ public final class PastBook: Sendable {
       let clock = store.clock()
       request.envelope.at = request.envelope.at ?? min(time, clock)
       return Result {
-        try views().read { try request.answer(in: $0, at: position, log: store.log, clock: clock) }
+        try request.answer(in: withErasuresApplied().begin(), at: position, archive: store.log, clock: clock)
       }.mapError(Refusal.init)
     }
   }
 
-  /// The views, with every erasure so far applied.
-  func views() throws -> Generation {
-    let erasures = try store.readViews { views, _ in try views.roster.erased }
+  /// A private draft of its views, and how far that has the log folded.
+  func draft(changing changes: MemTable) throws -> (ViewState, LogMark) {
+    try (withErasuresApplied().begin(changing: changes), generation.mark)
+  }
+
+  private func withErasuresApplied() throws -> Generation {
+    let erasures = try store.views.read { views, _ in try views.roster.erased }
     try knownErasures.withLock { known in
       guard known != erasures else { return }
       let tombstones = erasures > 0 ? try store.keys.tombstones() : []
@@ -82,7 +87,11 @@ public final class PastBook: Sendable {
           .damaged,
           "The keys lack the tombstone of an erased user. Run 'tally audit verify' to find or mend it.")
       }
-      if erasures > 0 { try generation.write { try $0.apply(erasures: tombstones) } }
+      if erasures > 0 {
+        let changes = MemTable()
+        try generation.begin(changing: changes).apply(erasures: tombstones, at: position)
+        try generation.environment.write { try $0.apply(changes) }
+      }
       known = erasures
     }
     return generation
@@ -98,9 +107,9 @@ extension Book {
 
 extension ViewState {
   /// Folds away users whose erasure lies later in the log than these views.
-  func apply(erasures: [(slot: Int, user: String)]) throws {
+  package func apply(erasures: [(slot: Int, user: String)], at position: Int) throws {
     let never = Timestamp(milliseconds: 0)
-    let stamp = Stamp(position: try mark.position, at: never, recordedAt: never, isBlank: false)
+    let stamp = Stamp(position: position, at: never, recordedAt: never, isBlank: false)
     for user in erasures.map({ UserID($0.user) }) where try roster.slot(of: user) != nil {
       try UserErased(user: user).fold(stamp, into: self)
     }
@@ -109,7 +118,7 @@ extension ViewState {
 
 extension LogState {
   /// The position of the last command that was whole at a point.
-  func endOfCommand(at point: HistoryPoint) throws -> Int {
+  package func endOfCommand(at point: HistoryPoint) throws -> Int {
     let last = try head.position
     var position = 0
     switch point {

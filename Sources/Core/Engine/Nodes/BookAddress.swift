@@ -1,7 +1,7 @@
 /// Where a shared book is. A node keeps it in its `node` file, which is what makes a store a node.
 package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   package static let defaultBook = "main"
-  static let file = "node"
+  package static let file = "node"
 
   /// The database. It holds no password.
   package let url: String
@@ -29,9 +29,17 @@ package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   package var description: String { "book '\(book)' at \(url)" }
 
   /// In one durable step.
-  func write(to folder: Folder) throws {
+  package func write(to folder: Folder) throws {
     let json: JSON = ["log": .string(url), "book": .string(book)]
     try folder.write("\(json)\n", to: Self.file + ".new")
     try folder[Self.file + ".new"].move(to: folder[Self.file])
+  }
+}
+
+extension Folder {
+  /// For the folder of a store that was embedded when it was opened.
+  package func checkHasNotMoved() throws {
+    guard contains(BookAddress.file) else { return }
+    throw StoreError(.unavailable, "\(path) has been moved to a shared log. Restart this process.")
   }
 }

@@ -2,7 +2,9 @@ import TallybookLog
 
 /// Copies commits from the shared log into a node's own. Nothing is kept before its hashes have been checked.
 struct Intake {
-  let store: Store
+  let folder: Folder
+  let events: EventLog
+  let locks: Locks
   let address: BookAddress
   let session: any SharedLog
   var progress: ProgressReport?
@@ -16,19 +18,19 @@ struct Intake {
     guard own.length < tip.length else {
       throw divergence("the book ends at position \(tip.mark.position), without all that this node holds")
     }
-    while case let reached = try store.tip, reached.length < tip.length {
+    while case let reached = try SharedTip(events.head), reached.length < tip.length {
       progress?(reached.mark.position, tip.mark.position)
       let commits = try session.commits(past: reached.length)
-      do { try store.lock.holding { try take(commits) } } catch let fault as Malformed {
+      do { try locks.writer().holding { try take(commits) } } catch let fault as Malformed {
         throw divergence("the book's next commit cannot be read, for \(fault)")
       }
-      store.bell.ring()
+      locks.bell.ring()
     }
   }
 
   private func take(_ commits: [SharedCommit]) throws {
     guard let end = commits.last?.end else { throw Malformed("it is missing") }
-    let head = try store.log.settledHead()
+    let head = try events.log.settledHead()
     // Another thread or process may have been quicker.
     let news = commits.filter { $0.end.length > SharedTip(head).length }
     guard !news.isEmpty else { return }
@@ -39,20 +41,19 @@ struct Intake {
       try batch.add(parcel: commit.records, endingAt: commit.end.mark)
       keys.merge(commit.keys) { $1 }
     }
-    _ = try store.log.append(batch) { reached in
+    _ = try events.log.append(batch, after: head) { reached in
       guard SharedTip(reached) == end else {
         throw divergence(
           "the book's records up to position \(end.mark.position) do not lead to its root from here")
       }
-      try store.keys.adopt(keys)
+      try events.keys.adopt(keys)
     }
-    try? store.writer.takeIn(after: head, through: end.mark, changingKeys: keys.keys, in: store)
   }
 
   private func divergence(_ what: String) -> StoreError {
     StoreError(
       .damaged,
-      "\(store.folder.path) has stopped, at position \((try? store.position) ?? 0), since \(address) has another "
+      "\(folder.path) has stopped, at position \((try? events.head.position) ?? 0), since \(address) has another "
         + "history: \(what). If the database has lost commits or is damaged, 'tally backup' saves what this node "
         + "holds. If the database is as it should be, delete the node and make a new one.")
   }

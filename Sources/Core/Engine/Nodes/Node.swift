@@ -23,17 +23,17 @@ package final class Node: Sendable {
   private struct State {
     /// Why the shared log was last out of reach, or could not be followed.
     var trouble: StoreError?
-    var hasFollower = false
     var isWriting = false
     var isClosed = false
     /// The last end of the log that is known to be as durable as the database can make it.
     var vouched = SharedTip.empty
-    var isVouchedFor = true
   }
 
   package let address: BookAddress
   private let driver: any SharedLog.Type
-  private let storeID: String
+  private let folder: Folder
+  private let events: EventLog
+  private let locks: Locks
   private let writer: Line
   private let reader: Line
   private let state = Mutex(State())
@@ -41,7 +41,7 @@ package final class Node: Sendable {
   private let stop = Mutex<StoreError?>(nil)
 
   /// Nil for an embedded store.
-  init?(in folder: Folder, storeID: String, driver: (any SharedLog.Type)?) throws {
+  init?(in folder: Folder, events: EventLog, locks: Locks, driver: (any SharedLog.Type)?) throws {
     guard let address = try BookAddress(in: folder) else { return nil }
     guard let driver else {
       throw StoreError(
@@ -54,12 +54,14 @@ package final class Node: Sendable {
     }
     self.address = address
     self.driver = driver
-    self.storeID = storeID
-    writer = Line(driver.init(address, storeID: storeID))
-    reader = Line(driver.init(address, storeID: storeID))
+    self.folder = folder
+    self.events = events
+    self.locks = locks
+    writer = Line(driver.init(address, storeID: events.storeID))
+    reader = Line(driver.init(address, storeID: events.storeID))
   }
 
-  func newSession() -> any SharedLog { driver.init(address, storeID: storeID) }
+  func newSession() -> any SharedLog { driver.init(address, storeID: events.storeID) }
 
   func duty(_ name: String) -> Duty { Duty(name, session: newSession()) }
 
@@ -70,15 +72,21 @@ package final class Node: Sendable {
   var isWriting: Bool { state.withLock { $0.isWriting } }
   package var trouble: StoreError? { stop.withLock { $0 } ?? state.withLock { $0.trouble } }
 
-  var status: JSON {
+  package var status: JSON {
     JSON(present: [
       "log": .string(address.url), "book": .string(address.book),
       "problem": trouble.map { .string($0.description) },
     ])
   }
 
+  /// The end of the store's own log.
+  var tip: SharedTip {
+    get throws { SharedTip(try events.head) }
+  }
+
   /// Runs `body` as the book's only writer, once the store's log has every commit.
-  func writing<Result>(to store: Store, _ body: () throws -> Result) throws -> Result {
+  /// If it was far behind, `catchingUp` runs before others are kept waiting.
+  func writing(catchingUp: () throws -> Void, _ body: () throws -> Void) throws {
     try writer.turn.withLock {
       let session = writer.session
       defer {
@@ -86,54 +94,54 @@ package final class Node: Sendable {
         state.withLock { $0.isWriting = false }
       }
       try stoppingAtFault {
-        let intake = Intake(store: store, address: address, session: session)
-        var (own, tip) = try (store.tip, session.lock())
-        if try tip.length - store.tip.length > Self.longestCatchUp {
+        let intake = intake(on: session)
+        var (own, shared) = try (tip, session.lock())
+        if try shared.length - tip.length > Self.longestCatchUp {
           session.release()
-          try intake.run(from: own, to: tip)
-          try store.updateViews()
-          (own, tip) = try (store.tip, session.lock())
+          try intake.run(from: own, to: shared)
+          try catchingUp()
+          (own, shared) = try (tip, session.lock())
         }
-        state.withLock { ($0.isWriting, $0.isVouchedFor) = (true, $0.vouched == tip) }
-        try intake.run(from: own, to: tip)
+        state.withLock { $0.isWriting = true }
+        try intake.run(from: own, to: shared)
       }
-      let result = try body()
-      // An answer may rest on a commit whose writer never learnt that it reached the standbys, as a duplicate does.
-      if !state.withLock({ $0.isVouchedFor }) {
-        let tip = try store.tip
-        try session.vouch()
-        state.withLock { $0.vouched = tip }
-      }
-      return result
+      try body()
     }
+  }
+
+  /// Makes sure that the log up to `head` is as durable as the database can make it. Its caller works for `writing`.
+  ///
+  /// An answer may rest on a commit whose writer never learnt that it reached the standbys, as a duplicate does.
+  func vouch(for head: LogHead) throws {
+    guard state.withLock({ $0.vouched }) != SharedTip(head) else { return }
+    try writer.session.vouch()
+    state.withLock { $0.vouched = SharedTip(head) }
   }
 
   /// Commits a batch to the shared log. Its caller works for `writing`, on any thread.
   func publish(_ batch: LogBatch, endingAt head: LogHead, keys: KeyFile.Changes) throws {
     let end = SharedTip(head)
     try writer.session.append(
-      SharedCommit(start: SharedTip(batch.base).length, end: end, records: batch.parcel, keys: keys))
-    state.withLock { ($0.vouched, $0.isVouchedFor) = (end, true) }
+      SharedCommit(start: batch.base.mark.length, end: end, records: batch.parcel, keys: keys))
+    state.withLock { $0.vouched = end }
   }
 
   /// Brings the store's log up to the shared one. Returns whether there was anything new.
   @discardableResult
-  func follow(into store: Store, on session: (any SharedLog)? = nil, progress: ProgressReport? = nil) throws
-    -> Bool
-  {
+  package func follow(on session: (any SharedLog)? = nil, progress: ProgressReport? = nil) throws -> Bool {
     guard let session else {
-      return try reader.turn.withLock { try follow(into: store, on: reader.session, progress: progress) }
+      return try reader.turn.withLock { try follow(on: reader.session, progress: progress) }
     }
     return try stoppingAtFault {
-      let (own, tip) = try (store.tip, session.tip())
-      try Intake(store: store, address: address, session: session, progress: progress).run(from: own, to: tip)
-      return own != tip
+      let (own, shared) = try (tip, session.tip())
+      try intake(on: session, progress: progress).run(from: own, to: shared)
+      return own != shared
     }
   }
 
-  func cursors(for store: Store) throws -> [String: SubscriptionCursor] {
+  func cursors() throws -> [String: SubscriptionCursor] {
     let stored = try reader.turn.withLock { try reader.session.cursors() }
-    try follow(into: store)
+    try follow()
     do { return try stored.mapValues { try SubscriptionCursor(cbor: $0) } } catch let fault as Malformed {
       throw StoreError(.damaged, "A subscription's cursor in \(address) cannot be read, for \(fault).")
     }
@@ -147,13 +155,15 @@ package final class Node: Sendable {
     }
   }
 
-  /// True for the first to ask.
-  func appointFollower() -> Bool { state.withLock { !exchange(&$0.hasFollower, with: true) } }
-
   /// Ends the following and the clock. What else is asked of the node later connects again.
   func close() {
     state.withLock { $0.isClosed = true }
     for line in [writer, reader] { line.turn.withLock { line.session.disconnect() } }
+  }
+
+  private func intake(on session: any SharedLog, progress: ProgressReport? = nil) -> Intake {
+    Intake(
+      folder: folder, events: events, locks: locks, address: address, session: session, progress: progress)
   }
 
   private func stoppingAtFault<Result>(_ body: () throws -> Result) throws -> Result {
@@ -162,12 +172,5 @@ package final class Node: Sendable {
       stop.withLock { $0 = fault }
       throw fault
     }
-  }
-}
-
-extension Store {
-  /// The end of the store's own log.
-  var tip: SharedTip {
-    get throws { try log.read { try SharedTip($0.head) } }
   }
 }

@@ -8,7 +8,8 @@ package final class Observatory: @unchecked Sendable {
   /// The least pause between two rounds, in which commits gather.
   private static let shortestRest = Duration.milliseconds(5)
 
-  private let store: Store
+  private let queries: QueryRunner
+  private let bell: Bell
   private let condition = NSCondition()
   private var newcomers: [Viewer] = []
   private var isRunning = false
@@ -16,7 +17,7 @@ package final class Observatory: @unchecked Sendable {
   private var isClosed = false
   private let counts = Mutex((answers: 0, runs: 0))
 
-  init(_ store: Store) { self.store = store }
+  init(_ queries: QueryRunner, bell: Bell) { (self.queries, self.bell) = (queries, bell) }
 
   /// How many times a viewer has been answered, and how many runs of a query that took.
   package var work: (answers: Int, runs: Int) { counts.withLock { $0 } }
@@ -41,13 +42,13 @@ package final class Observatory: @unchecked Sendable {
   }
 
   private func wake() {
-    if isListening { store.bell.ring() } else { condition.signal() }
+    if isListening { bell.ring() } else { condition.signal() }
     isListening = false
   }
 
   private func run() {
     // It listens from before the first read, so no commit falls between a read and the wait.
-    let listener = store.bell.listen()
+    let listener = bell.listen()
     var viewers: [Viewer] = []
     var restsUntil = ContinuousClock.now
     while true {
@@ -102,8 +103,9 @@ package final class Observatory: @unchecked Sendable {
     guard !viewers.isEmpty else { return }
     var refused: [(Viewer, any Error, Caller?)] = []
     do {
-      try store.readViews { views, position in
-        var round = Round(views, at: position, in: store)
+      try queries.read { reading in
+        refused = []
+        var round = Round(reading)
         var answers = 0
         let time = ContinuousClock.now
         for viewer in viewers where !viewer.hasEnded {
@@ -120,7 +122,7 @@ package final class Observatory: @unchecked Sendable {
     }
     for (viewer, error, caller) in refused {
       viewer.end()
-      viewer.receive(.refused(store.reworded(Refusal(error), for: caller ?? .anonymous)))
+      viewer.receive(.refused(queries.reworded(Refusal(error), for: caller ?? .anonymous)))
     }
   }
 }

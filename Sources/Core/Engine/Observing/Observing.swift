@@ -18,9 +18,6 @@ extension Book {
     ObservedResults<Query.Result>(
       request: Result { try validated(query, Envelope(caller, zone: zone)) }, observatory: observatory)
   }
-
-  /// Sends a command that has been read already, and needs no preparation.
-  package func submit(_ request: Request) async -> Reply { await queue.send(request) }
 }
 
 private struct ObservedResults<Element>: AsyncSequence, Sendable {

@@ -16,7 +16,7 @@ package final class SharedAnswer: Sendable {
   /// The result line, which is rendered once.
   package var line: [UInt8] {
     rendered.withLock { rendered in
-      let line = rendered ?? ByteWriter.collect { Reply.success(outcome).json().write(to: &$0) }
+      let line = rendered ?? ByteWriter.collect { Reply.success(outcome).write(to: &$0) }
       rendered = line
       return line
     }
@@ -48,30 +48,26 @@ struct Round {
     }
   }
 
-  let position: Int
   /// How many times a query was run.
   private(set) var runs = 0
-  private let views: ViewState
-  private let records: Records
-  private let clock: Timestamp
+  private let reading: Reading
   private let doorway: Context
   private var variants: [Digest: Variant] = [:]
 
-  init(_ views: ViewState, at position: Int, in store: Store) {
-    self.views = views
-    self.position = position
-    records = Records(log: store.log)
-    clock = store.clock()
-    doorway = Context(Envelope(.anonymous), clock: clock, views: views, records: records)
+  init(_ reading: Reading) {
+    self.reading = reading
+    doorway = reading.context(for: Envelope(.anonymous))
   }
+
+  var position: Int { reading.position }
 
   func caller(of viewer: Viewer) throws -> Caller { try viewer.identify?(doorway) ?? viewer.envelope.caller }
 
   mutating func answer(_ viewer: Viewer) throws -> (answer: SharedAnswer, followsClock: Bool) {
     var envelope = viewer.envelope
     envelope.caller = try caller(of: viewer)
-    try envelope.checkTime(clock: clock)
-    let context = Context(envelope, clock: clock, views: views, records: records)
+    try envelope.checkTime(clock: reading.clock)
+    let context = reading.context(for: envelope)
     let own = Facts()
     context.facts = own
     try viewer.query.checkAccess(in: context)
@@ -107,11 +103,5 @@ struct Round {
     facts.isRecording = true
     context.facts = facts
     return Variant(SharedAnswer(try query.answer(in: context), at: position), facts)
-  }
-}
-
-extension Answerable {
-  fileprivate func checkAccess(in context: Context) throws {
-    try Self.access.check(Self.schema.name, in: context)
   }
 }

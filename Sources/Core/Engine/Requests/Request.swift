@@ -1,59 +1,3 @@
-import TallybookLog
-
-/// What goes with any command or query.
-package struct Envelope: Sendable {
-  package var caller: Caller
-  var commandID: CommandID?
-  package var at: Timestamp?
-  package var zone: Zone?
-
-  package init(_ caller: Caller, id: String? = nil, at: Timestamp? = nil, zone: Zone? = nil) {
-    self.caller = caller
-    commandID = id.map(CommandID.init(_:))
-    self.at = at
-    self.zone = zone
-  }
-
-  /// The command's idempotency key.
-  package var id: String? {
-    get { commandID?.description }
-    set { commandID = newValue.map(CommandID.init(_:)) }
-  }
-
-  var sender: Sender {
-    switch caller {
-    case .operator: .operator
-    case .anonymous, .display: .anonymous
-    case .user(let user): .user(user.rawValue)
-    }
-  }
-
-  /// How far ahead of the clock `at` may lie, for devices whose own runs fast.
-  private static let leadMinutes = 5
-
-  /// A line's ids are checked as it is read.
-  fileprivate func checkIDs() throws {
-    if case .text(let id) = commandID, !id.isID {
-      throw Refusal.invalid("bad_value", "Field 'id' must be \(String.idRule).")
-    }
-    guard caller.user?.rawValue.isID != false else {
-      throw Refusal.invalid("bad_value", "Field 'actor' must be \(String.idRule).")
-    }
-  }
-
-  func checkTime(clock: Timestamp) throws {
-    guard let at else { return }
-    guard at <= clock.adding(minutes: Self.leadMinutes) else {
-      throw Refusal.invalid(
-        "at_in_future",
-        "Field 'at' may lie \(Self.leadMinutes) minutes ahead of the clock (\(clock)) at most.")
-    }
-    guard Timestamp.supported.contains(at) else {
-      throw Refusal.invalid("bad_value", "Field 'at' lies before the year 1.")
-    }
-  }
-}
-
 /// A command or query whose fields have passed validation.
 package struct Request: Sendable {
   enum Body {
@@ -106,16 +50,20 @@ package struct Request: Sendable {
   /// The work that has yet to be done before the lock is taken.
   package var preparation: Preparation? { parts.preparation }
 
-  /// Whether the command's `access` lets its caller in.
-  func admitsCaller(in context: Context) throws -> Bool {
-    guard case .command(let command, _) = body else { return true }
-    do { try type(of: command).access.check("", in: context) } catch is Refusal { return false }
-    return true
+  /// Does the work that is too slow for the writer lock. A caller whom `access` rejects gets none done: deciding
+  /// gives them their refusal, or the first answer to a command that they repeat.
+  package mutating func prepare(with lookup: Lookup) throws {
+    guard let preparation, case .command(let command, _) = body else { return }
+    let isAdmitted = try lookup.read { context in
+      do { try command.checkAccess(in: context) } catch is Refusal { return false }
+      return true
+    }
+    prepared = try isAdmitted ? preparation(lookup) : ()
   }
 
-  var errand: Errand? {
+  var hint: AccessHint? {
     guard let kind = parts.kind, let user = parts.envelope.caller.user else { return nil }
-    return Errand(kind, about: user.rawValue)
+    return AccessHint(kind, about: user.rawValue)
   }
 
   /// Says that it will soon be run. Another core has made it, as a rule.
@@ -129,16 +77,17 @@ package struct Request: Sendable {
     let cbor = message.cbor
     try type(of: message).schema.validate(cbor)
     try envelope.checkIDs()
-    if let command = message as? any Decidable {
-      try self.init(command, cbor: cbor, envelope)
-    } else if let query = message as? any Answerable {
-      self.init(query: query, envelope)
-    } else {
-      throw Refusal.invalid("unknown_name", "\(type(of: message)) is neither a command nor a query.")
-    }
+    try self.init(message, cbor: cbor, envelope)
   }
 
-  init(query: any Answerable, _ envelope: Envelope) { parts = Parts(.query(query), envelope) }
+  init(_ message: some Message, cbor: [UInt8], _ envelope: Envelope) throws {
+    switch message.role {
+    case .query(let query): parts = Parts(.query(query), envelope)
+    case .command(let command):
+      parts = Parts(
+        .command(command, content: try Self.content(cbor, of: type(of: message).schema, envelope)), envelope)
+    }
+  }
 
   /// Each part is a command in its own right. Its id is one that no caller can spell, but for the first's.
   init(together parts: [Request], id: String?) {
@@ -153,18 +102,17 @@ package struct Request: Sendable {
     self.parts = Parts(.together(numbered), Envelope(parts.first?.envelope.caller ?? .anonymous))
   }
 
-  init<Command: Decidable>(_ command: Command, cbor: [UInt8], _ envelope: Envelope) throws {
-    // The canonical form holds the fields as sent, before any default, and no secret.
-    let content = try ByteWriter.collect { content in
-      Command.schema.name.write(cbor: &content)
-      envelope.at.write(cbor: &content)
-      envelope.zone.write(cbor: &content)
-      guard Command.schema.hasSecretFields else { return content.append(cbor) }
-      try cbor.withUnsafeBytes {
-        try Command.schema.write(Fields($0), keeping: { !$0.traits.contains(.secret) }, to: &content)
-      }
+  /// The canonical form of a command, which holds the fields as sent, before any default, and no secret.
+  private static func content(_ cbor: [UInt8], of schema: Schema, _ envelope: Envelope) throws -> [UInt8] {
+    var content = ByteWriter(capacity: cbor.count + 128)
+    schema.name.write(cbor: &content)
+    envelope.at.write(cbor: &content)
+    envelope.zone.write(cbor: &content)
+    try cbor.withUnsafeBytes { cbor in
+      guard schema.hasSecretFields else { return content.append(cbor) }
+      try schema.write(Fields(cbor), keeping: { !$0.traits.contains(.secret) }, to: &content)
     }
-    parts = Parts(.command(command, content: content), envelope)
+    return content.copy()
   }
 }
 
@@ -176,50 +124,22 @@ extension Refusal {
   }
 }
 
-/// What came of a request that was not refused.
-package struct Outcome: Sendable {
-  /// The command's last event, or the position that the query saw.
-  package let position: Int
-  package let isDuplicate: Bool
-  /// How many events the command emitted; none for a query, a duplicate, or a command that changed nothing.
-  package let events: Int
-  package let result: (any SchemaValue)?
-  /// For commands that were sent together, what came of each.
-  var parts: [Outcome] = []
-
-  package func resultJSON() throws -> JSON { try result?.json() ?? .object([]) }
-}
-
-package typealias Reply = Result<Outcome, Refusal>
-
-extension Refusal {
-  /// What a caller is told of any error.
-  package init(_ error: any Error) {
-    switch error {
-    case let refusal as Refusal: self = refusal
-    case let failure as StoreError:
-      self.init(.unavailable, reason: "store_\(failure.kind)", message: failure.description)
-    case let failure as FoldFailure:
-      self =
-        failure.cause as? Refusal
-        ?? Refusal(.unavailable, reason: "fold_failed", message: failure.description)
-    case let fault as Malformed:
-      self.init(
-        .unavailable, reason: "views_damaged", message: "A view cannot be read, for \(fault). Rebuild it.")
-    default: self.init(.unavailable, reason: "failed", message: "\(error)")
+extension Request {
+  package func answer(in views: ViewState, at position: Int, archive: any EventArchive, clock: Timestamp)
+    throws -> Outcome
+  {
+    guard case .query(let query) = body else {
+      throw Refusal.invalid("read_only", "Only queries can be answered here, not commands.")
     }
+    try envelope.checkTime(clock: clock)
+    let result = try query.checkedAnswer(in: Context(envelope, clock: clock, views: views, archive: archive))
+    return Outcome(position: position, isDuplicate: false, events: 0, result: result)
   }
 }
 
-extension [Result<Request, Refusal>] {
-  /// A reply for each: from `perform` for those that were read, and its refusal for each that was not.
-  package func replies(from perform: ([Request]) -> [Reply]) -> [Reply] {
-    var requests: [Request] = []
-    requests.reserveCapacity(count)
-    for case .success(let request) in self { requests.append(request) }
-    let replies = perform(requests)
-    guard requests.count < count else { return replies }
-    var rest = replies[...]
-    return map { $0.flatMap { _ in rest.removeFirst() } }
+extension Catalog {
+  /// A typed command or query of one of the features, held to the same rules as JSON.
+  package func request(_ value: any Sendable, _ envelope: Envelope) throws -> Request {
+    try Request(message(value), envelope)
   }
 }

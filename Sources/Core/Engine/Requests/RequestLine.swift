@@ -1,6 +1,4 @@
-import TallybookLog
-
-/// Requests and replies as JSON, the form in which the edges take and give them.
+/// Requests as JSON, the form in which the edges take them.
 extension Request {
   /// The longest line, in bytes.
   package static let lineLimit = 1 << 20
@@ -15,82 +13,82 @@ extension Request {
       Field(4, "zone", .zone, "The zone for the local day and hour. By default the user's home zone."),
     ])
 
+  /// What a line may hold that is no field of its command or query.
+  private static let lineSchema = Schema(
+    "line", "",
+    envelopeSchema.fields + [
+      Field(5, "command", .id(of: "name"), ""), Field(6, "query", .id(of: "name"), ""),
+    ])
+
   /// Reads a line such as `{"command":"post.publish","actor":"ada",…}`.
   ///
   /// - Parameter caller: Who sends it if it names no `actor`.
+  package init(line: Bytes, from caller: Caller, catalog: Catalog) throws {
+    self = try JSONView.read(line) { try Request(line: $0, from: caller, catalog: catalog) }
+  }
+
   package init(line: JSON, from caller: Caller, catalog: Catalog) throws {
-    guard let members = line.members else {
+    self = try line.withView { try Request(line: $0, from: caller, catalog: catalog) }
+  }
+
+  private init(line: JSONView, from caller: Caller, catalog: Catalog) throws {
+    guard line.kind == .object else {
       throw Refusal.invalid("not_an_object", "A line must be a JSON object with a 'command' or a 'query'.")
     }
-    var (head, heads) = (nil as JSON.Member?, 0)
-    var shared: [JSON.Member] = []
-    var own: [JSON.Member] = []
-    own.reserveCapacity(members.count)
-    shared.reserveCapacity(4)
-    for member in members {
-      switch member.name {
-      case "command", "query": (head, heads) = (member, heads + 1)
-      case "id", "actor", "at", "zone": shared.append(member)
-      default: own.append(member)
-      }
+    var (head, heads) = (nil as (name: JSONView, value: JSONView)?, 0)
+    for member in line.members where "command" ~= member.name.bytes || "query" ~= member.name.bytes {
+      (head, heads) = (member, heads + 1)
     }
-    guard heads == 1, let name = head?.value.string else {
+    guard heads == 1, let head, head.value.kind == .string else {
       throw Refusal.invalid(
         "no_name", "A line must have exactly one 'command' or 'query', with its name as text.")
     }
-    let command = head?.name == "command" ? try catalog.command(named: name) : nil
-    let query = command == nil ? try catalog.query(named: name) : nil
-    let schema = command?.schema ?? query?.schema ?? Self.envelopeSchema
+    let name = head.value.text
+    let type: any Message.Type =
+      try "query" ~= head.name.bytes ? catalog.query(named: name) : catalog.command(named: name)
+    let cbor = try type.schema.validated(line, besides: Self.lineSchema)
+    var envelope = try Envelope(line, from: caller)
     // A show has a zone of its own.
-    if let zone = shared.firstIndex(where: { $0.name == "zone" }), schema["zone"] != nil {
-      own.append(shared[zone])
-    }
+    if envelope.zone != nil, type.schema["zone"] != nil { envelope.zone = nil }
+    self = try type.request(cbor: cbor, envelope)
+  }
+}
 
-    let cbor = try schema.validated(own, besides: Self.envelopeSchema)
-    var envelope = try Envelope(shared, from: caller)
-    if schema["zone"] != nil { envelope.zone = nil }
-    if let command {
-      let decoded: any Decidable = try command.init(cbor: cbor)
-      try self.init(decoded, cbor: cbor, envelope)
-    } else if let query {
-      self.init(query: try query.init(cbor: cbor), envelope)
-    } else {
-      preconditionFailure("A line names a command or a query.")
-    }
+extension Message {
+  /// The request with fields that have passed validation.
+  package static func request(cbor: [UInt8], _ envelope: Envelope) throws -> Request {
+    try Request(Self(cbor: cbor), cbor: cbor, envelope)
   }
 }
 
 extension Envelope {
-  fileprivate init(_ members: [JSON.Member], from caller: Caller) throws {
-    // A null that a careless program sends for a missing user must not make the operator of them.
-    if members.contains(where: { $0.name == "actor" && $0.value.isNull }) {
-      throw Refusal.invalid("bad_value", "Field 'actor' is null: name a user, or leave it out.")
-    }
+  fileprivate init(_ line: JSONView, from caller: Caller) throws {
     self.init(caller)
-    var seen = 0
-    for member in members {
-      let text = member.value.string ?? ""
-      let (bit, isSound) =
-        switch member.name {
-        case "id": (1, Self.set(&commandID, to: CommandID(checking: text)))
-        case "at": (2, Self.set(&at, to: Timestamp(text)))
-        case "zone": (4, Self.set(&zone, to: Zone(text)))
-        default: (8, Self.set(&actor, to: text.isID ? UserID(text) : nil))
-        }
-      // The schema has the words for what is wrong, and lets a null pass.
-      if !isSound || seen & bit != 0 { _ = try Request.envelopeSchema.validated(members) }
+    var (seen, isSound) = (0, true)
+    func read<Value>(_ bit: Int, _ value: JSONView, _ parse: (Bytes) -> Value?) -> Value? {
+      let parsed = value.kind == .string ? parse(value.bytes) : nil
+      isSound = isSound && parsed != nil && seen & bit == 0
       seen |= bit
+      return parsed
     }
-  }
-
-  private var actor: UserID? {
-    get { caller.user }
-    set { caller = newValue.map(Caller.user) ?? caller }
-  }
-
-  private static func set<Value>(_ field: inout Value?, to value: Value?) -> Bool {
-    field = value
-    return value != nil
+    for (name, value) in line.members {
+      switch name.bytes {
+      case "id": commandID = read(1, value, CommandID.init(checking:))
+      case "at": at = read(2, value, Timestamp.init(utf8:))
+      case "zone": zone = read(4, value) { _ in Zone(value.text) }
+      case "actor":
+        // A null that a careless program sends for a missing user must not make the operator of them.
+        guard value.kind != .null else {
+          throw Refusal.invalid("bad_value", "Field 'actor' is null: name a user, or leave it out.")
+        }
+        self.caller = read(8, value) { $0.isID ? .user(UserID(value.text)) : nil } ?? caller
+      default: break
+      }
+    }
+    guard !isSound else { return }
+    // The schema has the words for what is wrong, and lets a null pass.
+    let schema = Request.envelopeSchema
+    _ = try schema.validated(JSON(line).members?.filter { schema[$0.name] != nil } ?? [])
   }
 }
 
@@ -109,38 +107,5 @@ extension Catalog {
       throw Refusal.invalid("unknown_query", "There is no query \(name.quoted).\(hint)")
     }
     return query
-  }
-}
-
-extension Result<Outcome, Refusal> {
-  /// Writes what `json` gives, without building it where all went well.
-  package func write(line: Int, to writer: inout ByteWriter) {
-    guard case .success(let outcome) = self, let result = try? outcome.resultJSON() else {
-      return json(line: line).write(to: &writer)
-    }
-    writer.append(utf8: #"{"ok":true,"position":"#)
-    writer.append(utf8: String(outcome.position))
-    writer.append(utf8: outcome.isDuplicate ? #","duplicate":true,"result":"# : #","result":"#)
-    result.write(to: &writer)
-    writer.append(UInt8(ascii: "}"))
-  }
-
-  /// The result line. A refusal names the `line` of the input, if there is one.
-  package func json(line: Int? = nil) -> JSON {
-    do {
-      let outcome = try get()
-      return JSON(present: [
-        "ok": true, "position": JSON(outcome.position),
-        "duplicate": outcome.isDuplicate ? .boolean(true) : .none,
-        "result": try outcome.resultJSON(),
-      ])
-    } catch {
-      let refusal = Refusal(error)
-      let error: JSON = [
-        "code": .string(refusal.code.rawValue), "reason": .string(refusal.reason),
-        "message": .string(refusal.message),
-      ]
-      return JSON(present: ["ok": false, "line": line.map(JSON.init(_:)), "error": error])
-    }
   }
 }

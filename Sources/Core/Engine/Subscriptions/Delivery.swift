@@ -1,19 +1,26 @@
 /// One run of a subscription. It pulls a batch at a time from the log, so a slow handler costs no memory, and
 /// catching up and following are the same loop.
 struct Delivery {
+  /// After a batch without any of its events, it rests this long, so that a busy log does not keep it busy too.
+  private static let rest = Duration.milliseconds(20)
+
   private let subscription: Subscription
   private let types: Set<String>?
-  private let store: Store
+  private let bell: Bell
+  private let clock: Store.Clock
   /// It listens from before the first read, so no commit falls between a read and the wait.
   private let listener: Bell.Listener
   private var cursor: SubscriptionCursor
   private var saved: (cursor: SubscriptionCursor, at: ContinuousClock.Instant)
 
-  init(_ subscription: Subscription, of types: Set<String>?, from store: Store) async throws {
+  init(_ subscription: Subscription, of types: Set<String>?, bell: Bell, clock: @escaping Store.Clock)
+    async throws
+  {
     self.subscription = subscription
     self.types = types
-    self.store = store
-    listener = store.bell.listen()
+    self.bell = bell
+    self.clock = clock
+    listener = bell.listen()
     cursor = try await offPool { try subscription.load() }
     saved = (cursor, .now)
   }
@@ -39,6 +46,7 @@ struct Delivery {
   private mutating func deliverBatch(to handler: (RecordedEvent) async throws -> Void) async throws -> (
     any Error
   )? {
+    let start = cursor.position
     let batch = try await offPool { [subscription, cursor, types] in
       try subscription.read(after: cursor, types: types)
     }
@@ -57,6 +65,9 @@ struct Delivery {
     try await advance(to: batch.end)
     // Passing over other types again does no harm, so it is not worth a flush for every commit.
     if !batch.events.isEmpty || saved.at.duration(to: .now) >= .seconds(1) { try await save() }
+    if batch.events.isEmpty, batch.end > start, batch.end - start < 4096 {
+      try? await Task.sleep(for: Self.rest)
+    }
     return nil
   }
 
@@ -68,7 +79,7 @@ struct Delivery {
   private mutating func note(_ error: any Error, at position: Int) {
     cursor.failure = SubscriptionCursor.Failure(
       position: position, attempts: (cursor.failure?.attempts ?? 0) + 1,
-      since: cursor.failure?.since ?? store.clock(), error: "\(type(of: error))")
+      since: cursor.failure?.since ?? clock(), error: "\(type(of: error))")
   }
 
   private mutating func save() async throws {
@@ -80,8 +91,8 @@ struct Delivery {
   private func waitForCommit() async throws {
     try await withTaskCancellationHandler {
       try await offPool { [listener] in listener.wait() }
-    } onCancel: { [store] in
-      store.bell.ring()
+    } onCancel: { [bell] in
+      bell.ring()
     }
   }
 }

@@ -42,13 +42,14 @@ extension Book {
     handler: (RecordedEvent) async throws -> Void
   ) async throws {
     let names = types.map { Set($0.compactMap { $0.storedType?.schema.name }) }
-    let subscription = try Subscription(name, in: store)
+    let subscription = try subscription(named: name)
     // A node outlasts the loss of its database, and then competes for the subscription again.
     let isPatient = store.node != nil && policy.delays != nil
     while true {
       do {
         let hasRun = try await subscription.ifFree {
-          var delivery = try await Delivery(subscription, of: names, from: store)
+          var delivery = try await Delivery(
+            subscription, of: names, bell: store.locks.bell, clock: store.clock)
           try await delivery.run(policy, handler)
         }
         if hasRun { return }
@@ -75,13 +76,17 @@ extension Book {
     try await withIdleSubscription(name) { try $0.save(nil) }
   }
 
+  private func subscription(named name: String) throws -> Subscription {
+    try Subscription(name, cursors: store.cursors, events: store.events, queries: store.queries)
+  }
+
   private func withIdleSubscription(_ name: String, _ body: @escaping @Sendable (Subscription) throws -> Void)
     async throws
   {
-    let subscription = try Subscription(name, in: store)
+    let subscription = try subscription(named: name)
     let wasIdle = try await subscription.ifFree {
       try await offPool { [store] in
-        try store.follow()
+        try store.node?.follow()
         try body(subscription)
       }
     }

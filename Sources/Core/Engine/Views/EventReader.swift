@@ -33,6 +33,19 @@ final class EventReader {
       throw log.damage(at: RecordAddress.event(record.position), "the event cannot be read, for \(fault)")
     }
   }
+
+  func recorded(_ record: LogRecord, in log: LogState) throws -> RecordedEvent {
+    var (event, plan, isBlank) = try event(of: record, in: log)
+    while let next = event.upcast { event = next }
+    return RecordedEvent(
+      event.unwrapped as? any BookEvent ?? event, type: plan.schema.name, Stamp(of: record, isBlank: isBlank))
+  }
+}
+
+extension Stamp {
+  init(of record: LogRecord, isBlank: Bool) {
+    self.init(position: record.position, at: record.at, recordedAt: record.recordedAt, isBlank: isBlank)
+  }
 }
 
 extension StoreError {

@@ -1,25 +1,27 @@
 import TallybookLog
 
 /// One complete set of views: an LMDB environment in a folder of its own.
-final class Generation: Sendable {
+package final class Generation: Sendable {
   /// Names the boot whose writes may not have reached the disk. It is outside LMDB, whose pages are in doubt.
   private static let bootMark = "unflushed"
   /// The mark gets its last character once the rest is on the disk, so that one whose flush failed or was never
   /// reached is not relied on.
   private static let wholeMark = Platform.bootID + "\n"
 
-  let environment: Environment
+  package let environment: Environment
   /// The version of each projection that it was made with.
   let versions: [String: Int]
   /// The catalog's projections that it lacks or has in an older version. Their tables cannot be used.
-  let stale: Set<Int>
+  package let stale: Set<Int>
   /// A projection in it that this build lacks, or has in an older version, and so cannot keep up.
   let foreignProjection: String?
   let tables: [TableID]
-  private let meta: TableID
+  /// The table whose one row says how far the log is folded. Nil in views of an older layout.
+  private let markTable: TableID?
   private let catalog: Catalog
+  let readers = ReaderPool()
 
-  var folder: Folder { environment.folder }
+  package var folder: Folder { environment.folder }
 
   /// Makes the folder for views that are about to be written.
   static func prepare(_ folder: Folder) throws {
@@ -33,16 +35,18 @@ final class Generation: Sendable {
   }
 
   /// Makes empty views in a new folder.
-  static func create(in folder: Folder, storeID: String, catalog: Catalog) throws -> Generation {
+  package static func create(in folder: Folder, storeID: String, catalog: Catalog) throws -> Generation {
     try prepare(folder)
     let environment = try Environment(folder, .unflushed, create: true)
-    let tables = try environment.tables(["meta"] + catalog.tables.map(\.name), create: true)
+    let meta = try environment.tables(["meta"], create: true)[0]
+    let tables = try environment.tables(["mark"] + catalog.tables.map(\.name), create: true, checked: true)
     try environment.write { transaction in
-      var meta = Table<String, Blob>(tables[0], in: transaction)
+      var meta = Table<String, Blob>(meta, in: transaction)
       let versions = Dictionary(uniqueKeysWithValues: catalog.projections.map { ($0.name, $0.version) })
       try meta.put(Blob(storeID.cbor), at: "store")
       try meta.put(Blob(versions.cbor), at: "projections")
-      try meta.put(Blob(LogMark().cbor), at: "mark")
+      var mark = Table<Int, LogMark>(tables[0], in: transaction)
+      try mark.put(LogMark(), at: 0)
     }
     return try Generation(in: folder, storeID: storeID, catalog: catalog)
   }
@@ -54,17 +58,16 @@ final class Generation: Sendable {
       throw StoreError(.damaged, "\(folder.path) was not flushed before the machine restarted.")
     }
     let environment = try Environment(folder, .unflushed)
-    try environment.checkPages(of: ["meta"])
+    try environment.checkPages(of: ["meta", "mark"])
     let meta = try environment.tables(["meta"])[0]
-    let (owner, versions, mark) = try environment.read { transaction in
+    let (owner, versions) = try environment.read { transaction in
       let meta = Table<String, Blob>(meta, in: transaction)
       return try (
         meta.bytes(at: "store").flatMap { try? String(cbor: $0) },
-        meta.bytes(at: "projections").flatMap { try? [String: Int](cbor: $0) },
-        meta.bytes(at: "mark").flatMap { try? LogMark(cbor: $0) }
+        meta.bytes(at: "projections").flatMap { try? [String: Int](cbor: $0) }
       )
     }
-    guard owner == storeID, let versions, mark != nil else {
+    guard owner == storeID, let versions else {
       throw StoreError(.damaged, "\(folder.path) is not this store's.")
     }
 
@@ -76,7 +79,9 @@ final class Generation: Sendable {
     let current = catalog.allProjections.subtracting(stale).sorted().flatMap {
       catalog.projections[$0].tables
     }
-    for (index, table) in zip(current, try environment.tables(current.map { catalog.tables[$0].name })) {
+    for (index, table) in zip(
+      current, try environment.tables(current.map { catalog.tables[$0].name }, checked: true))
+    {
       tables[index] = table
     }
     self.stale = stale
@@ -86,27 +91,38 @@ final class Generation: Sendable {
     self.environment = environment
     self.versions = versions
     self.tables = tables
-    self.meta = meta
+    markTable =
+      versions[Roster.name] == Roster.version ? try environment.tables(["mark"], checked: true)[0] : nil
     self.catalog = catalog
   }
 
-  func read<Result>(_ body: (ViewState) throws -> Result) throws -> Result {
-    try environment.read { try body(state($0)) }
+  /// Whether reads of it may still succeed.
+  var isSound: Bool { !environment.hasFailed && !environment.isDamaged }
+
+  /// How far LMDB has the log folded.
+  package var mark: LogMark {
+    get throws { try environment.read(mark(in:)) }
   }
 
-  func draft<Result>(over rows: PendingRows = PendingRows(), _ body: (ViewState) throws -> Result) throws
-    -> Result
-  {
-    try environment.draft(over: rows) { try body(state($0)) }
+  func mark(in transaction: Transaction) throws -> LogMark {
+    guard let markTable else { return LogMark() }
+    guard let mark = try Table<Int, LogMark>(markTable, in: transaction)[0] else {
+      throw environment.noteDamage("its mark is missing")
+    }
+    return mark
   }
 
-  /// Live views must be marked as unflushed first, under the writer lock.
-  func write<Result>(over rows: PendingRows = PendingRows(), _ body: (ViewState) throws -> Result) throws
-    -> Result
-  {
-    try environment.write(over: rows) { try body(state($0)) }
+  func setMark(_ mark: LogMark, in transaction: Transaction) throws {
+    var table = Table<Int, LogMark>(markTable ?? .placeholder, in: transaction)
+    try table.put(mark, at: 0)
   }
 
+  /// Begins a read of what LMDB holds. With a memtable it can make changes, which stay there.
+  package func begin(changing changes: MemTable? = nil) throws -> ViewState {
+    ViewState(try environment.begin(changing: changes), catalog: catalog, tables: tables)
+  }
+
+  /// It must be done before the views are written, under the lock of the views.
   func markUnflushed() throws {
     if folder[Self.bootMark].size < Self.wholeMark.utf8.count { try Self.writeMark(in: folder) }
   }
@@ -115,8 +131,6 @@ final class Generation: Sendable {
 
   /// Makes views that have been flushed good for the next boot. Nobody may be writing them.
   func markFlushed() throws { try folder[Self.bootMark].remove() }
-
-  private func state(_ transaction: Transaction) -> ViewState {
-    ViewState(transaction, catalog: catalog, tables: tables, meta: meta)
-  }
 }
+
+extension LogMark: TableValue {}

@@ -9,7 +9,7 @@ final class LogTail: @unchecked Sendable {
   struct Entry {
     let event: any Foldable
     let stamp: Stamp
-    let errand: Errand?
+    let hint: AccessHint?
     let enrolled: UserID?
     let erased: UserID?
   }
@@ -24,7 +24,10 @@ final class LogTail: @unchecked Sendable {
   /// A passage ends with the command that takes it to this many records, or bytes.
   private static let limits = (records: 2048, bytes: 4 << 20)
 
-  private let store: Store
+  private let log: Log
+  private let catalog: Catalog
+  private let viewsPath: String
+  private let skipsUnknownTypes: Bool
   private let target: LogMark
   private let reader: EventReader
   private let queue = DispatchQueue(label: "tallybook.tail")
@@ -34,13 +37,19 @@ final class LogTail: @unchecked Sendable {
   private var ahead: Result<Passage, any Error>?
 
   /// `keys` is the tail's alone until it has given its last passage.
-  init(_ store: Store, from mark: LogMark, to target: LogMark, keys: KeyRing) throws {
+  init(
+    _ events: EventLog, from mark: LogMark, to target: LogMark, keys: KeyRing, of viewsPath: String,
+    skipsUnknownTypes: Bool
+  ) throws {
     guard mark.position <= target.position, mark.receipts <= target.receipts,
-      case let frontier = try store.log.read({ try $0.frontier(at: mark.position) }),
+      case let frontier = try events.log.read({ try $0.frontier(at: mark.position) }),
       frontier.root == mark.root
-    else { throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position) }
-    (self.store, self.target, self.mark, self.frontier) = (store, target, mark, frontier)
-    reader = EventReader(catalog: store.catalog, keys: keys)
+    else { throw StoreError.divergence(of: viewsPath, at: mark.position, logAt: target.position) }
+    (log, catalog, self.viewsPath, self.skipsUnknownTypes) = (
+      events.log, events.catalog, viewsPath, skipsUnknownTypes
+    )
+    (self.target, self.mark, self.frontier) = (target, mark, frontier)
+    reader = EventReader(catalog: events.catalog, keys: keys)
   }
 
   /// Nil after the last.
@@ -57,9 +66,11 @@ final class LogTail: @unchecked Sendable {
     var hasRoom: Bool {
       max(passage.entries.count, passage.claims.count) < Self.limits.records && size < Self.limits.bytes
     }
-    try store.log.read { log in
+    try log.read { log in
       try log.verify(after: &frontier, through: target.position) { record in
-        passage.entries.append(try entry(record, in: log))
+        if !skipsUnknownTypes || catalog.knowsEvent(named: record.event?.type ?? "") {
+          passage.entries.append(try entry(record, in: log))
+        }
         if let id = record.receipt?.claim?.id {
           passage.claims.append((id, record.sender, .event(record.position)))
         }
@@ -68,7 +79,7 @@ final class LogTail: @unchecked Sendable {
       }
       (mark.position, mark.root) = (frontier.size, frontier.root)
       guard mark.position < target.position || mark.root == target.root else {
-        throw store.divergence(of: store.viewsFolder.path, at: mark.position, logAt: target.position)
+        throw StoreError.divergence(of: viewsPath, at: mark.position, logAt: target.position)
       }
       while mark.position == target.position, mark.receipts < target.receipts, hasRoom {
         mark.receipts += 1
@@ -87,8 +98,8 @@ final class LogTail: @unchecked Sendable {
     let (event, plan, isBlank) = try reader.event(of: record, in: log)
     return Entry(
       event: event,
-      stamp: Stamp(position: record.position, at: record.at, recordedAt: record.recordedAt, isBlank: isBlank),
-      errand: record.sender.user.map { Errand(type(of: event), about: $0) },
+      stamp: Stamp(of: record, isBlank: isBlank),
+      hint: record.sender.user.map { AccessHint(type(of: event), about: $0) },
       enrolled: try plan.enrolled.flatMap { number in
         try record.event.map { try Fields($0.clear).required(number) }
       },

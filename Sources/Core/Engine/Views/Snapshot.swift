@@ -5,9 +5,9 @@ import TallybookLog
 package struct Snapshot {
   private static let manifestFile = "manifest.json"
 
-  let folder: Folder
-  let storeID: String
-  let mark: LogMark
+  package let folder: Folder
+  package let storeID: String
+  package let mark: LogMark
   private let versions: JSON
   private let checksum: Digest
 
@@ -35,7 +35,7 @@ package struct Snapshot {
   static func seal(_ generation: Generation, storeID: String) throws {
     try generation.environment.flush()
     try generation.markFlushed()
-    let mark = try generation.read { try $0.mark }
+    let mark = try generation.mark
     let content: JSON = [
       "store": .string(storeID), "position": JSON(mark.position), "root": .string(mark.root.description),
       "receipts": JSON(mark.receipts),

@@ -1,6 +1,6 @@
 import Foundation
+import TallybookCoding
 import TallybookStorage
-import TallybookValues
 
 /// The users' keys, one to a slot. They are kept out of LMDB, which leaves deleted bytes in its file.
 ///

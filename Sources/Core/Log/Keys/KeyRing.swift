@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Whose keys guard something: the slots of one user, or of two.
 package struct KeySlots: Hashable, Sendable {
@@ -51,14 +51,14 @@ package final class KeyRing {
     known.forget(slot)
   }
 
-  /// Stops using a user's key. It stays on the disk until `destroyRetired`.
+  /// Stops using a user's key. It stays on the disk until whoever calls `takeRetired` destroys it.
   package func retire(slot: Int, of user: String) {
     doomed[slot] = user
     known.forget(slot)
   }
 
   /// Runs `body`, and forgets the keys that it has made or retired if it throws.
-  package func attempt<Result>(_ body: () throws -> Result) rethrows -> Result {
+  package func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
     let before = (created, doomed)
     do {
       return try body()
@@ -77,7 +77,7 @@ package final class KeyRing {
 
   package var hasRetired: Bool { !doomed.isEmpty }
 
-  /// The slots as `saveCreated` and `destroyRetired` will leave them.
+  /// The slots as they will be once the created keys are saved and the retired ones destroyed.
   package var changes: KeyFile.Changes {
     created.merging(doomed.mapValues { KeyFile.Slot(state: .erased, name: $0) }) { $1 }.mapValues(\.bytes)
   }
@@ -87,9 +87,10 @@ package final class KeyRing {
     created = [:]
   }
 
-  package func destroyRetired() throws {
-    try file.destroy(doomed.map { (slot: $0.key, user: $0.value) })
-    doomed = [:]
+  /// The keys to destroy. Nothing may use the ring until they are gone from the file.
+  package func takeRetired() -> [(slot: Int, user: String)] {
+    defer { doomed = [:] }
+    return doomed.map { (slot: $0.key, user: $0.value) }
   }
 
   /// Appends `plain` as a sealed box.

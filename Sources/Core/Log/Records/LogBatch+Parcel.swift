@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// A batch's records as one run of bytes, in which they travel between machines: a CBOR array of the events, and
 /// one of the receipts without events, each record a byte string.

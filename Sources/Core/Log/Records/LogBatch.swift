@@ -1,35 +1,30 @@
-import TallybookValues
+import TallybookCoding
 
 /// Records that will be appended to the log in one commit.
 package final class LogBatch {
-  @exclusivity(unchecked) package private(set) var base: LogHead
-  /// The batch before this one, while that is on its way to the log.
-  private var earlier: LogBatch?
+  /// Where the log ends without it. Of a batch that follows another, only the lengths are right.
+  package let base: LogHead
+  /// The batch before this one, while that may still be on its way to the log.
+  private weak var earlier: LogBatch?
   @exclusivity(unchecked) private var buffer = ByteWriter(capacity: 4096)
   @exclusivity(unchecked) private(set) var events: [Range<Int>] = []
   @exclusivity(unchecked) private(set) var receipts: [Range<Int>] = []
   /// The highest version of each type of event in the batch.
   @exclusivity(unchecked) private(set) var types: [String: Int] = [:]
-  @exclusivity(unchecked) private(set) var recordedAt: Timestamp
+  @exclusivity(unchecked) package private(set) var recordedAt: Timestamp
 
   package init(after base: LogHead) {
     self.base = base
     recordedAt = base.recordedAt
   }
 
-  /// Follows a batch whose hashes are not known yet. It can be appended only after `rebase`.
+  /// Follows a batch whose hashes are not known yet.
   package convenience init(following earlier: LogBatch) {
     var head = earlier.base
     (head.mark.position, head.mark.receipts) = (earlier.position, earlier.receiptCount)
     head.recordedAt = earlier.recordedAt
     self.init(after: head)
     self.earlier = earlier
-  }
-
-  /// Takes the head that appending the batch before it has given.
-  package func rebase(on head: LogHead) {
-    precondition(head.position == base.position && head.mark.receipts == base.mark.receipts)
-    (base, earlier) = (head, nil)
   }
 
   /// The position of the last event, counting those in the batch.
@@ -49,7 +44,7 @@ package final class LogBatch {
   }
 
   /// Runs `body`, and drops the records that it has added if it throws.
-  package func attempt<Result>(_ body: () throws -> Result) rethrows -> Result {
+  package func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
     let before = (size: size, events: events.count, receipts: receipts.count, types: types, time: recordedAt)
     do {
       return try body()
@@ -62,14 +57,17 @@ package final class LogBatch {
     }
   }
 
-  /// A record of the batch, valid until the next is added; nil if the log has it already.
-  package func record(_ address: RecordAddress) throws -> LogRecord? {
+  /// Lends `body` a record that the log may lack; nil if the log has it.
+  package func withRecord<Result>(_ address: RecordAddress, _ body: (LogRecord) throws -> Result) throws
+    -> Result?
+  {
     let (ranges, index) =
       switch address {
       case .event(let position): (events, position - base.position - 1)
       case .receipt(let number): (receipts, number - base.mark.receipts - 1)
       }
-    return ranges.indices.contains(index) ? try LogRecord(bytes(ranges[index])) : try earlier?.record(address)
+    guard ranges.indices.contains(index) else { return try earlier?.withRecord(address, body) }
+    return try withExtendedLifetime(self) { try body(LogRecord(bytes(ranges[index]))) }
   }
 
   func bytes(_ range: Range<Int>) -> Bytes { Bytes(rebasing: buffer.bytes[range]) }

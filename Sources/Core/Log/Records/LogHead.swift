@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// A point in one history. A position alone would not do: a restore can put other events there.
 package struct LogMark: Equatable, Sendable {

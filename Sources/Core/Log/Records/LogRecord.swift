@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Who sent a command, as the log keeps it.
 package enum Sender: Hashable, Sendable {

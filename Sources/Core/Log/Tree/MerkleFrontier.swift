@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 extension Digest {
   /// The hash of a leaf, as in RFC 9162.

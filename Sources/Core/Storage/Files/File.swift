@@ -1,5 +1,5 @@
 import Foundation
-import TallybookValues
+import TallybookCoding
 
 /// An open file or directory, closed when the last reference goes.
 package final class File: Sendable {
@@ -72,7 +72,20 @@ package final class File: Sendable {
   /// Takes the advisory lock, which excludes every other opening of the file, in any process.
   package func lock() throws { try system("lock \(path)") { flock(descriptor, LOCK_EX) } }
 
-  package func tryLock() -> Bool { flock(descriptor, LOCK_EX | LOCK_NB) == 0 }
+  package func tryLock(shared: Bool = false) -> Bool {
+    flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0
+  }
+
+  /// Takes the lock, or returns false at the deadline. It polls, since `flock` has no time limit.
+  package func lock(until deadline: ContinuousClock.Instant) -> Bool {
+    var pause: UInt32 = 20
+    while !tryLock() {
+      guard ContinuousClock.now < deadline else { return false }
+      usleep(pause)
+      pause = min(2 * pause, 1000)
+    }
+    return true
+  }
 
   /// Whether another opening holds the lock alone. Those who only ask do not see each other.
   package var isLockedElsewhere: Bool {

@@ -15,25 +15,10 @@ package enum Platform {
     return memory
   }
 
-  /// A large page, which the system is asked to clear on another core before it is needed.
-  static func allocateAhead() -> UnsafeMutableRawPointer {
-    let memory = allocate(largePageSize)
-    #if os(Linux)
-      // The advice changes no content, so it does no harm if the memory has been freed by then.
-      DispatchQueue.global().async { [address = UInt(bitPattern: memory)] in
-        madvise(UnsafeMutableRawPointer(bitPattern: address), largePageSize, populateForWriting)
-      }
-    #endif
-    return memory
-  }
-
   /// Asks for memory that will soon be needed. Any address will do.
   package static func prefetch(_ address: UnsafeRawPointer?) { tallybook_prefetch(address) }
 
   #if os(Linux)
-    /// `MADV_POPULATE_WRITE`, which older headers lack and older kernels refuse.
-    private static let populateForWriting: Int32 = 23
-
     /// Names this boot of the machine. Unflushed writes can be trusted for as long as it stays the same.
     package static let bootID: String = {
       let bytes = try? File("/proc/sys/kernel/random/boot_id", .read).read(upTo: 36, at: 0)

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 extension Transaction {
   package enum Difference: String {

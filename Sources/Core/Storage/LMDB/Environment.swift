@@ -4,7 +4,7 @@ import TallybookCLMDB
 
 /// An LMDB environment: a folder of tables that change in transactions.
 ///
-/// Sendable because LMDB's handle is thread-safe, and a transaction never leaves its closure.
+/// Sendable because LMDB's handle is thread-safe, and a transaction is used by one thread at a time.
 package final class Environment: @unchecked Sendable {
   package enum Durability {
     /// A commit returns once it is on the disk.
@@ -29,11 +29,23 @@ package final class Environment: @unchecked Sendable {
   package let folder: Folder
   let durability: Durability
   let handle: OpaquePointer
+  let pageSize: Int
   private let identity: Identity
   private let failed = Atomic(false)
+  private let damaged = Atomic(false)
 
   /// Whether a commit has failed or LMDB has given up. Its owner should then drop it, and open the folder again.
   package var hasFailed: Bool { failed.load(ordering: .relaxed) }
+
+  /// Whether any transaction has met damage.
+  package var isDamaged: Bool { damaged.load(ordering: .relaxed) }
+
+  /// The number of the last commit, by any process. It takes no transaction, and may count one that is under way.
+  package var lastCommit: Int {
+    var info = MDB_envinfo()
+    mdb_env_info(handle, &info)
+    return info.me_last_txnid
+  }
 
   /// Opens the environment in `folder`. It must hold one already, unless `create` is set.
   package init(_ folder: Folder, _ durability: Durability, create: Bool = false) throws {
@@ -55,6 +67,9 @@ package final class Environment: @unchecked Sendable {
       opened[identity] = shared
       return shared
     }.handle
+    var sizes = MDB_stat()
+    mdb_env_stat(handle, &sizes)
+    pageSize = Int(sizes.ms_psize)
   }
 
   deinit {
@@ -66,80 +81,86 @@ package final class Environment: @unchecked Sendable {
   }
 
   /// The tables of these names. They must exist, unless `create` is set.
-  package func tables(_ names: [String], create: Bool = false) throws -> [TableID] {
+  /// The rows of `checked` tables carry checksums, so a table must always be opened in the same way.
+  package func tables(_ names: [String], create: Bool = false, checked: Bool = false) throws -> [TableID] {
     // LMDB lets only one transaction at a time open tables.
     try Self.opened.withLock { _ in
       let transaction = try RawTransaction(self, writes: create)
-      let tables = try names.map { try transaction.open(table: $0, create: create) }
+      let tables = try names.map { try transaction.open(table: $0, create: create, checked: checked) }
       try transaction.commit()
       return tables
     }
   }
 
+  /// Begins to read one unchanging state, whose pages cannot be used again until the transaction ends.
+  /// With a memtable it is a draft: it can make changes, which stay there.
+  package func begin(changing changes: MemTable? = nil) throws -> Transaction {
+    Transaction(try RawTransaction(self, writes: false), changing: changes)
+  }
+
   /// Runs `body` on one unchanging state.
   package func read<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
-    try transact(writes: false, pending: nil, body)
+    let transaction = try begin()
+    defer { transaction.end() }
+    return try body(transaction)
   }
 
-  /// Runs `body` on one state, lets it make changes that only it sees, and leaves them in `pending`.
-  package func draft<Result>(
-    over pending: PendingRows = PendingRows(), _ body: (Transaction) throws -> Result
-  ) throws -> Result {
-    try transact(writes: false, pending: pending, body)
+  /// Runs `body`, and commits its changes unless it throws.
+  package func write<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
+    let changes = MemTable()
+    let transaction = Transaction(try RawTransaction(self, writes: true), changing: changes)
+    defer { transaction.end() }
+    let result = try body(transaction)
+    try transaction.apply(changes)
+    try transaction.raw.commit()
+    return result
   }
 
-  /// Runs `body`, and commits its changes with those in `pending`, unless it throws.
-  package func write<Result>(
-    over pending: PendingRows = PendingRows(), _ body: (Transaction) throws -> Result
-  ) throws -> Result {
-    try transact(writes: true, pending: pending, body)
-  }
-
-  /// Writes changes that were made to a draft, in many small commits. That is quicker than one, and bounds the
-  /// pages that LMDB keeps in memory, but only serves where nobody relies on what lies between.
-  package func writeInParts(_ parcel: Parcel) throws {
-    for table in parcel.tables {
-      let changed = parcel.rows(in: table)
-      for start in stride(from: 0, to: changed.count, by: 8192) {
+  /// Writes a memtable in many small commits. That is quicker than one, and bounds the pages that LMDB keeps in
+  /// memory, but only serves where nobody relies on what lies between.
+  package func writeInParts(_ changes: MemTable) throws {
+    for rows in changes.changedTables {
+      let sorted = rows.sorted
+      for start in stride(from: 0, to: sorted.count, by: 8192) {
         let raw = try RawTransaction(self, writes: true)
-        try raw.apply(changed[start...].prefix(8192), to: table)
+        try raw.apply(sorted[start...].prefix(8192), to: rows.table)
         try raw.commit()
       }
     }
   }
 
-  /// Fills an empty table with the rows of one in another environment. Nothing deleted comes along.
+  /// Fills an empty table with the stored rows of one in another environment. Nothing deleted comes along, and
+  /// nothing damaged.
   package func copy(_ table: TableID, of source: Transaction, to destination: TableID) throws {
     var rest: ByteRange? = .all
+    var count = 0
     while let range = rest {
       rest = nil
       let raw = try RawTransaction(self, writes: true)
-      do {
-        let cursor = try raw.cursor(destination)
-        var size = 0
-        try source.scan(table, in: range) { key, value in
-          try cursor.put(value, at: key, appending: true)
-          // LMDB keeps a transaction's pages in memory, so a large table goes in several.
-          size += key.count + value.count + 16
-          if size > 32 << 20 { rest = range.resumed(after: Array(key)) }
-          return rest == nil
-        }
+      var size = 0
+      try source.scan(table, in: range) { key, value in
+        try raw.append(value, to: destination, at: key)
+        count += 1
+        // LMDB keeps a transaction's pages in memory, so a large table goes in several.
+        size += key.count + value.count + 16
+        if size > 32 << 20 { rest = range.resumed(after: Array(key)) }
+        return rest == nil
       }
       try raw.commit()
     }
+    guard try count == source.raw.count(of: table) else { throw source.raw.damaged("a table has lost rows") }
   }
 
   /// Keeps some zeros ahead of the last page, for a small commit of about this size, in a write transaction.
   ///
   /// A flush that has made the file longer must also write the file system's journal, and takes over twice as long.
   package func makeRoom(for size: Int) {
-    var (info, pages, descriptor) = (MDB_envinfo(), MDB_stat(), mdb_filehandle_t())
-    guard size < Self.roomStep / 8, mdb_env_info(handle, &info) == 0, mdb_env_stat(handle, &pages) == 0,
-      mdb_env_get_fd(handle, &descriptor) == 0
+    var (info, descriptor) = (MDB_envinfo(), mdb_filehandle_t())
+    guard size < Self.roomStep / 8, mdb_env_info(handle, &info) == 0, mdb_env_get_fd(handle, &descriptor) == 0
     else { return }
     // Not `fstat`: once a file's times have been looked at, Linux updates them at its next write, which slows a commit.
-    let (used, length) = ((info.me_last_pgno + 1) * Int(pages.ms_psize), Int(lseek(descriptor, 0, SEEK_END)))
-    guard used > Self.roomStep, (0..<used + 2 * size + 16 * Int(pages.ms_psize)).contains(length) else {
+    let (used, length) = ((info.me_last_pgno + 1) * pageSize, Int(lseek(descriptor, 0, SEEK_END)))
+    guard used > Self.roomStep, (0..<used + 2 * size + 16 * pageSize).contains(length) else {
       return
     }
     // Where it fails, the commit makes the file longer itself, or says why it cannot.
@@ -158,24 +179,18 @@ package final class Environment: @unchecked Sendable {
 
   func check(_ code: Int32, isCommit: Bool = false) throws {
     guard code != MDB_SUCCESS else { return }
-    if isCommit || [MDB_PANIC, MDB_MAP_FULL, MDB_MAP_RESIZED].contains(code) {
+    // Unflushed, a commit that fails has changed nothing. If it has, LMDB panics from then on.
+    if isCommit && durability == .flushed || [MDB_PANIC, MDB_MAP_FULL, MDB_MAP_RESIZED].contains(code) {
       failed.store(true, ordering: .relaxed)
     }
-    throw Self.failure(code, in: folder, durability)
+    let error = Self.failure(code, in: folder, durability)
+    if error.kind == .damaged { damaged.store(true, ordering: .relaxed) }
+    throw error
   }
 
-  private func transact<Result>(
-    writes: Bool, pending: PendingRows?, _ body: (Transaction) throws -> Result
-  ) throws -> Result {
-    let raw = try RawTransaction(self, writes: writes)
-    defer { raw.abort() }
-    let transaction = Transaction(raw, pending: pending)
-    let result = try body(transaction)
-    if writes {
-      try transaction.applyChanges()
-      try raw.commit()
-    }
-    return result
+  package func noteDamage(_ what: String) -> StoreError {
+    damaged.store(true, ordering: .relaxed)
+    return durability.damage(in: folder, what)
   }
 
   // MARK: - One handle for each environment
@@ -243,7 +258,7 @@ package final class Environment: @unchecked Sendable {
     let cause = String(cString: mdb_strerror(code))
     return switch code {
     case MDB_CORRUPTED, MDB_INVALID, MDB_PAGE_NOTFOUND, MDB_VERSION_MISMATCH, MDB_INCOMPATIBLE, MDB_NOTFOUND,
-      MDB_CURSOR_FULL, MDB_PAGE_FULL:
+      MDB_CURSOR_FULL, MDB_PAGE_FULL, MDB_KEYEXIST:
       durability.damage(in: folder, "LMDB reports '\(cause)'")
     case MDB_MAP_FULL, MDB_MAP_RESIZED:
       StoreError(

@@ -1,34 +1,46 @@
 import TallybookCLMDB
-import TallybookValues
+import TallybookCoding
 
 /// A table of one open environment.
 @usableFromInline
 package struct TableID: Hashable, Sendable {
   let handle: MDB_dbi
+  /// The seed of its rows' checksums; 0 if they have none.
+  var checksumSeed: UInt32 = 0
 
   /// An environment holds this many tables, and LMDB has two of its own.
-  package static let capacity = 512
+  package static let capacity = 513
   static let limit = capacity + 2
 
   /// Stands in where tables are only being declared.
   package static let placeholder = TableID(handle: 0)
 }
 
-/// LMDB's own transaction, with its codes turned into errors.
+/// LMDB's own transaction, with its codes turned into errors and its rows checked.
 final class RawTransaction {
   /// The longest key that LMDB takes.
   static let keyLimit = 511
 
+  private struct TableState {
+    var isEmpty: Bool?
+    /// For lookups and appends, which leave it at no place that matters.
+    var cursor: OpaquePointer?
+  }
+
   /// Nil in one that stands in for a transaction.
   private let environment: Environment?
+  /// Nil in a write transaction, whose changed pages lie outside the map.
+  let mappedPageSize: Int?
   @exclusivity(unchecked) private var handle: OpaquePointer?
-  /// Whether each table is empty, once that has been looked up.
-  private let emptiness = PerTable<Bool?>(nil)
+  /// By the table's handle.
+  @exclusivity(unchecked) private var tables: [TableState] = []
+  @exclusivity(unchecked) private(set) var damage: StoreError?
 
-  init() { environment = nil }
+  init() { (environment, mappedPageSize) = (nil, nil) }
 
   init(_ environment: Environment, writes: Bool) throws {
     self.environment = environment
+    mappedPageSize = writes ? nil : environment.pageSize
     let flags = writes ? 0 : UInt32(MDB_RDONLY)
     var code = mdb_txn_begin(environment.handle, nil, flags, &handle)
     if code == MDB_READERS_FULL {
@@ -45,51 +57,62 @@ final class RawTransaction {
 
   /// After the end the handle is nil, which LMDB answers with an error.
   func abort() {
+    closeCursors()
     mdb_txn_abort(handle)
     handle = nil
   }
 
   func commit() throws {
+    closeCursors()
     defer { handle = nil }
     try check(mdb_txn_commit(handle), isCommit: true)
   }
 
-  func open(table name: String, create: Bool) throws -> TableID {
+  func open(table name: String, create: Bool, checked: Bool) throws -> TableID {
     var table = MDB_dbi()
     try check(mdb_dbi_open(handle, name, create ? UInt32(MDB_CREATE) : 0, &table))
-    return TableID(handle: table)
+    return TableID(handle: table, checksumSeed: checked ? RowChecksum.seed(forTable: name) : 0)
   }
 
   func value(in table: TableID, at key: Bytes) throws -> Bytes? {
-    var key = MDB_val(key)
-    var value = MDB_val()
-    let code = mdb_get(handle, table.handle, &key, &value)
-    if code == MDB_NOTFOUND { return nil }
-    try check(code)
-    return value.bytes
+    if tables.indices.contains(Int(table.handle)), tables[Int(table.handle)].isEmpty == true { return nil }
+    return try sharedCursor(table).value(at: key)
   }
 
   @inline(__always)
   func isEmpty(_ table: TableID) throws -> Bool {
-    if let isEmpty = emptiness[table] { return isEmpty }
+    let slot = slot(for: table)
+    if let isEmpty = tables[slot].isEmpty { return isEmpty }
+    let isEmpty = try count(of: table) == 0
+    tables[slot].isEmpty = isEmpty
+    return isEmpty
+  }
+
+  func count(of table: TableID) throws -> Int {
     var sizes = MDB_stat()
     try check(mdb_stat(handle, table.handle, &sizes))
-    emptiness[table] = sizes.ms_entries == 0
-    return sizes.ms_entries == 0
+    return sizes.ms_entries
+  }
+
+  func append(_ value: Bytes, to table: TableID, at key: Bytes) throws {
+    tables[slot(for: table)].isEmpty = nil
+    try sharedCursor(table).put(value, at: key, appending: true)
   }
 
   /// Writes changed rows, which are in key order.
   func apply(_ changed: ArraySlice<KeyOrder.Item>, to table: TableID) throws {
-    emptiness[table] = nil
-    let cursor = try cursor(table)
+    tables[slot(for: table)].isEmpty = nil
+    let cursor = try sharedCursor(table)
     let last = try cursor.last(before: nil).map { Array($0.key) }
     var isPastEnd = last == nil
     for place in changed.indices {
-      if place + 8 < changed.endIndex { changed[place + 8].row.prefetch() }
+      if place + 16 < changed.endIndex {
+        changed[place + 16].row.prefetch()
+        changed[place + 8].row.prefetchValue()
+      }
       let row = changed[place].row
-      guard row.knowledge == .changed else { continue }
       if !isPastEnd, let last { isPastEnd = last.withUnsafeBytes { compare(row.key, $0) > 0 } }
-      if let value = row.value {
+      if let value = row.newest?.value {
         try cursor.put(value, at: row.key, appending: isPastEnd)
       } else if !isPastEnd {
         try cursor.remove(row.key)
@@ -97,67 +120,52 @@ final class RawTransaction {
     }
   }
 
+  /// A cursor that the caller has to close.
   func cursor(_ table: TableID) throws -> RawCursor {
     var cursor: OpaquePointer?
     try check(mdb_cursor_open(handle, table.handle, &cursor))
-    return RawCursor(handle: cursor, transaction: self)
+    return RawCursor(handle: cursor, checksumSeed: table.checksumSeed, transaction: self)
   }
 
   @inline(__always)
-  fileprivate func check(_ code: Int32, isCommit: Bool = false) throws {
-    guard code != MDB_SUCCESS else { return }
+  func check(_ code: Int32, isCommit: Bool = false) throws {
+    if code != MDB_SUCCESS { try fail(code, isCommit: isCommit) }
+  }
+
+  /// Notes that a row is not what was written.
+  @inline(never)
+  func damaged(_ what: String) -> any Error {
+    guard let environment else { return Malformed(what) }
+    damage = environment.noteDamage(what)
+    return damage ?? Malformed(what)
+  }
+
+  @inline(never)
+  private func fail(_ code: Int32, isCommit: Bool) throws {
     guard let environment else { throw Malformed("a table was used outside a transaction") }
-    try environment.check(code, isCommit: isCommit)
-  }
-}
-
-struct RawCursor: ~Copyable {
-  typealias Row = (key: Bytes, value: Bytes)
-
-  fileprivate let handle: OpaquePointer?
-  fileprivate let transaction: RawTransaction
-
-  deinit { mdb_cursor_close(handle) }
-
-  /// The first row at or after `key`.
-  func first(from key: Bytes) throws -> Row? {
-    try key.isEmpty ? move(MDB_FIRST) : move(MDB_SET_RANGE, to: key)
+    do { try environment.check(code, isCommit: isCommit) } catch let error as StoreError
+      where error.kind == .damaged
+    {
+      damage = error
+      throw error
+    }
   }
 
-  /// The last row before `key`, or with nil the last of all.
-  func last(before key: Bytes?) throws -> Row? {
-    guard let key, try first(from: key) != nil else { return try move(MDB_LAST) }
-    return try move(MDB_PREV)
+  private func sharedCursor(_ table: TableID) throws -> RawCursor {
+    let slot = slot(for: table)
+    if tables[slot].cursor == nil { tables[slot].cursor = try cursor(table).handle }
+    return RawCursor(handle: tables[slot].cursor, checksumSeed: table.checksumSeed, transaction: self)
   }
 
-  func step(descending: Bool) throws -> Row? { try move(descending ? MDB_PREV : MDB_NEXT) }
-
-  /// Appending, for a key past all others, fills pages whole where a put would split them.
-  func put(_ value: Bytes, at key: Bytes, appending: Bool) throws {
-    var key = MDB_val(key)
-    var value = MDB_val(value)
-    try transaction.check(mdb_cursor_put(handle, &key, &value, appending ? UInt32(MDB_APPEND) : 0))
+  @inline(__always)
+  private func slot(for table: TableID) -> Int {
+    let slot = Int(table.handle)
+    if slot >= tables.count { tables += repeatElement(TableState(), count: slot + 1 - tables.count) }
+    return slot
   }
 
-  func remove(_ key: Bytes) throws {
-    if try move(MDB_SET_KEY, to: key) != nil { try transaction.check(mdb_cursor_del(handle, 0)) }
+  private func closeCursors() {
+    for table in tables { mdb_cursor_close(table.cursor) }
+    tables = []
   }
-
-  private func move(_ operation: MDB_cursor_op, to target: Bytes = Bytes(start: nil, count: 0)) throws -> Row?
-  {
-    var key = MDB_val(target)
-    var value = MDB_val()
-    let code = mdb_cursor_get(handle, &key, &value, operation)
-    if code == MDB_NOTFOUND { return nil }
-    try transaction.check(code)
-    return (key.bytes, value.bytes)
-  }
-}
-
-extension MDB_val {
-  fileprivate init(_ bytes: Bytes) {
-    self.init(mv_size: bytes.count, mv_data: UnsafeMutableRawPointer(mutating: bytes.baseAddress))
-  }
-
-  fileprivate var bytes: Bytes { Bytes(start: mv_data, count: mv_size) }
 }

@@ -1,61 +1,141 @@
-import TallybookValues
+import TallybookCoding
 
-/// One state of an environment's tables, with the changes made to it so far. Tables are its typed face.
+/// One state of an environment's tables: LMDB's rows, the layers of changes above them, and its own changes on top.
+/// Tables are its typed face. One thread at a time may use it.
 @usableFromInline
 package final class Transaction {
   // Neither is optional, since unwrapping one would count a reference, which costs as much as a lookup.
-  private let raw: RawTransaction
-  private let pending: PendingRows
+  let raw: RawTransaction
+  private let own: MemTable
   private let mayChange: Bool
+  private let seed = RowName.randomSeed
+  /// Changes that LMDB may lack, the newest first.
+  @exclusivity(unchecked) package var layers: [MemTable.Layer] = []
+  @exclusivity(unchecked) private var prefetcher = Prefetcher()
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var valueScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var standingScratch = ByteWriter()
 
-  /// Stands in for the rows of a transaction that only reads. Nothing ever changes it.
-  nonisolated(unsafe) private static let noRows = PendingRows()
+  /// Stands in for the changes of a transaction that only reads. Nothing ever changes it.
+  private static let noChanges = MemTable()
 
-  init(_ raw: RawTransaction, pending: PendingRows?) {
-    (self.raw, self.pending, mayChange) = (raw, pending ?? Self.noRows, pending != nil)
+  init(_ raw: RawTransaction, changing changes: MemTable?) {
+    (self.raw, own, mayChange) = (raw, changes ?? Self.noChanges, changes != nil)
   }
 
   /// Stands in where tables are only being declared. Any use of it throws.
-  package convenience init() { self.init(RawTransaction(), pending: nil) }
+  package convenience init() { self.init(RawTransaction(), changing: nil) }
 
-  /// Roughly the memory that the changes take.
-  package var pendingSize: Int { pending.size }
+  /// The number of the LMDB commit that it reads, or that it will become.
+  package var commit: Int { raw.id }
+
+  /// The damage that it has met, even if the error was caught since.
+  package var damage: StoreError? { raw.damage }
+
+  /// Lets go of LMDB's pages. Any later use throws.
+  package func end() { raw.abort() }
 
   /// Runs `body`, and takes its changes back if it throws.
-  package func attempt<Result>(_ body: () throws -> Result) rethrows -> Result {
-    try mayChange ? pending.attempt(body) : body()
+  package func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
+    try mayChange ? own.savepoint(body) : body()
   }
 
-  /// Says which errand begins, and which comes two after it, so that its rows are at hand by then.
-  package func begin(_ errand: Errand?, expecting later: Errand?) { pending.begin(errand, expecting: later) }
+  // MARK: - Reading
 
-  /// Says that the errand which was expected last will need this row too.
-  @usableFromInline package func expect(_ table: TableID, at key: Bytes) { pending.expect(table, at: key) }
-
+  /// A row's value, which lives until the row changes or the transaction ends.
   @usableFromInline package func value(in table: TableID, at key: Bytes) throws -> Bytes? {
-    guard key.count <= RawTransaction.keyLimit else { return nil }
-    if !pending.hasChanges(in: table) {
-      guard pending.keepsReads else { return try raw.value(in: table, at: key) }
-      // So a feature that a book does not use costs it next to nothing.
-      if try raw.isEmpty(table) { return nil }
-    }
-    return try pending.value(in: table, at: key, over: raw)
+    guard key.count > 0, key.count <= RawTransaction.keyLimit else { return nil }
+    guard mayChange else { return try valueBelow(RowName(table, key, seed: seed)) }
+    // So a feature that a book does not use costs it next to nothing.
+    if !own.hasChanges(in: table), try isEmptyBelow(table) { return nil }
+    return try cachedRow(in: table, at: key).newest?.value
   }
+
+  /// Visits the rows in a range until `visit` returns false. Changes that it makes may or may not be seen.
+  @usableFromInline package func scan(
+    _ table: TableID, in range: ByteRange, descending: Bool = false, _ visit: (Bytes, Bytes) throws -> Bool
+  ) throws {
+    try range.withBounds { lower, upper in
+      let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
+      var stored = try RangeCursor(raw.cursor(table), bounds, descending: descending)
+      var changed = layers.reversed().compactMap { LayerCursor($0, table, bounds, descending: descending) }
+      if let cursor = LayerCursor(.init(table: own, sequence: .max), table, bounds, descending: descending) {
+        changed.append(cursor)
+      }
+      while !changed.isEmpty {
+        // Of rows with one key, the newest layer's counts.
+        var (key, value) = (stored.current?.key, stored.current?.value)
+        for index in changed.indices {
+          guard let row = changed[index].current else { continue }
+          if let key, compare(row.key, key) * (descending ? -1 : 1) > 0 { continue }
+          (key, value) = (row.key, changed[index].value)
+        }
+        guard let key, try value.map({ try visit(key, $0) }) != false else { return }
+        for index in changed.indices.reversed() {
+          if let row = changed[index].current, compare(row.key, key) == 0 { changed[index].advance() }
+          if changed[index].current == nil { changed.remove(at: index) }
+        }
+        if let row = stored.current, compare(row.key, key) == 0 { try stored.advance() }
+      }
+      while let row = stored.current, try visit(row.key, row.value) { try stored.advance() }
+    }
+  }
+
+  /// The row of its own memtable, with at least one version.
+  @inline(__always)
+  private func cachedRow(in table: TableID, at key: Bytes) throws -> MemRow {
+    let name = RowName(table, key, seed: seed)
+    if prefetcher.isRecording { prefetcher.record(name) }
+    let row = own.row(name)
+    if row.newest == nil { own.cache(try valueBelow(name), in: row) }
+    return row
+  }
+
+  private func valueBelow(_ name: RowName) throws -> Bytes? {
+    for layer in layers {
+      if let version = layer.table.index.row(at: name)?.version(at: layer.sequence) { return version.value }
+    }
+    return try raw.value(in: name.table, at: name.key)
+  }
+
+  private func isEmptyBelow(_ table: TableID) throws -> Bool {
+    try raw.isEmpty(table) && !layers.contains { $0.table.hasChanges(in: table) }
+  }
+
+  // MARK: - Changing
 
   /// Puts a row, or with nil removes it.
   @usableFromInline package func set(_ value: Bytes?, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
-    pending.set(value, in: table, at: key)
+    let name = RowName(table, key, seed: seed)
+    if prefetcher.isRecording { prefetcher.record(name) }
+    own.change(own.row(name), of: table, to: value)
+  }
+
+  /// Puts a row that is known not to exist. If it is removed again in time, LMDB never hears of it.
+  func insert(_ value: Bytes, in table: TableID, at key: Bytes) throws {
+    try checkChange(at: key)
+    let row = own.row(RowName(table, key, seed: seed))
+    if row.newest == nil { row.noteAbsentBelow() }
+    own.change(row, of: table, to: value)
   }
 
   /// Changes a row by what it holds. What `edit` gives must not lie in the row.
   @inline(__always)
   func update(in table: TableID, at key: Bytes, _ edit: (Bytes?) throws -> Bytes?) throws {
     try checkChange(at: key)
-    try pending.update(in: table, at: key, over: raw, edit)
+    let row = try cachedRow(in: table, at: key)
+    own.change(row, of: table, to: try edit(row.newest?.value))
+  }
+
+  /// In a write transaction, hands LMDB a row whose key lies past all others. No savepoint takes that back.
+  @usableFromInline package func append(_ value: Bytes, to table: TableID, at key: Bytes) throws {
+    try raw.append(value, to: table, at: key)
+  }
+
+  /// In a write transaction, hands LMDB the changes of a memtable that changes no more.
+  package func apply(_ changes: MemTable) throws {
+    for rows in changes.changedTables { try raw.apply(rows.sorted[...], to: rows.table) }
   }
 
   @inline(__always)
@@ -73,48 +153,22 @@ package final class Transaction {
         : "a table was changed where it may only be read")
   }
 
-  /// Visits the rows in a range until `visit` returns false. Changes that it makes may or may not be seen.
-  @usableFromInline package func scan(
-    _ table: TableID, in range: ByteRange, descending: Bool = false, _ visit: (Bytes, Bytes) throws -> Bool
-  ) throws {
-    try range.withBounds { lower, upper in
-      let cursor = try raw.cursor(table)
-      func inRange(_ row: RawCursor.Row?) -> RawCursor.Row? {
-        guard let key = row?.key, compare(key, lower) >= 0 else { return nil }
-        return upper.map { compare(key, $0) < 0 } == false ? nil : row
-      }
-      var stored = inRange(try descending ? cursor.last(before: upper) : cursor.first(from: lower))
+  // MARK: - Looking ahead
 
-      var rest = pending.hasChanges(in: table) ? KeyOrder.Bounds(lower: lower, upper: upper) : nil
-      while let bounds = rest {
-        let stretch = try pending.stretch(of: table, bounds, descending, over: raw)
-        rest = stretch.rest(of: bounds, descending)
-        var changed = stretch.items
-        while let entry = (descending ? changed.popLast() : changed.popFirst())?.row {
-          guard entry.knowledge == .changed else { continue }
-          while let row = stored {
-            let order = compare(row.key, entry.key) * (descending ? -1 : 1)
-            if order > 0 { break }
-            if order < 0, try !visit(row.key, row.value) { return }
-            stored = inRange(try cursor.step(descending: descending))
-          }
-          if let value = entry.value, try !visit(entry.key, value) { return }
-        }
-      }
-      while let row = stored, try visit(row.key, row.value) {
-        stored = inRange(try cursor.step(descending: descending))
-      }
-    }
+  /// How many pieces of work ahead a hint should be given.
+  package static let hintDistance = 3
+
+  /// Says which work begins, and which comes `hintDistance` after it, so that its rows are at hand by then.
+  package func begin(_ hint: AccessHint?, expecting later: AccessHint?) {
+    guard outgrowsProcessorCache else { return }
+    prefetcher.begin(hint)
+    prefetcher.expect(later, in: own.index, seed: seed)
   }
 
-  /// Hands the changes so far to LMDB, which shows them to nobody before the commit.
-  package func applyChanges() throws {
-    try apply(pending.takeParcel())
-    pending.noteLanding()
+  /// Says that the work which was expected last will need this row too.
+  @usableFromInline package func expect(_ table: TableID, at key: Bytes) {
+    if outgrowsProcessorCache { prefetcher.expect(RowName(table, key, seed: seed), in: own.index) }
   }
 
-  /// Hands LMDB changes that were made to a draft of the same state.
-  package func apply(_ parcel: Parcel) throws {
-    for table in parcel.tables { try raw.apply(parcel.rows(in: table)[...], to: table) }
-  }
+  private var outgrowsProcessorCache: Bool { own.index.count > 4096 }
 }

@@ -1,5 +1,5 @@
 import TallybookCLMDB
-import TallybookValues
+import TallybookCoding
 
 /// One of the two pages at the start of a data file, in the layout of LMDB 0.9. Commits write them in turn.
 struct MetaPage {

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Checks the structure of one commit's pages, which LMDB itself trusts: following a damaged page can end the
 /// process, and a damaged list of free pages makes a later commit overwrite rows.

@@ -1,5 +1,5 @@
 import TallybookCLMDB
-import TallybookValues
+import TallybookCoding
 
 /// Finding damage to an environment's pages before LMDB follows them.
 extension Environment {

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// A branch or a leaf of one of LMDB's B-trees, whose nodes are known to lie within it. Its bytes are borrowed.
 struct TreePage {

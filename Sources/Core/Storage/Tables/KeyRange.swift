@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// The keys from `lower` up to, but without, `upper`.
 @usableFromInline

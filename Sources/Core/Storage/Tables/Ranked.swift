@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Members of groups in the order of their scores, highest first. Equal scores share a rank, and the one that has
 /// stood longer is listed first.

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Scores of members in groups. A change, a rank and the start of a page each take O(log n), however many tie.
 @usableFromInline

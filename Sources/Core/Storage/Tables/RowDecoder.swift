@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Reads what `RowEncoder` wrote.
 final class RowDecoder: Decoder {

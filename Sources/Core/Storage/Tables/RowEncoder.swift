@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Writes a `Row`: each value as a CBOR item, an absent one as null, and a list between two marks.
 struct RowEncoder: Encoder {

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// How many members of a group have each score, as a trie over the scores' hexadecimal digits.
 ///

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 package struct Standing: Equatable {
   package let score: Int
@@ -58,7 +58,7 @@ struct Standings {
     if let old { try transaction.set(nil, in: order, at: place(key, old)) }
     transaction.valueScratch.truncate()
     if let new {
-      try transaction.set(transaction.valueScratch.bytes, in: order, at: place(key, new))
+      try transaction.insert(transaction.valueScratch.bytes, in: order, at: place(key, new))
       new.score.write(cbor: &transaction.valueScratch)
       new.since.write(cbor: &transaction.valueScratch)
     }

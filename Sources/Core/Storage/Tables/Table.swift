@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// Typed rows in key order, as one transaction sees them.
 ///
@@ -29,7 +29,7 @@ public struct Table<Key: TableKey, Value: TableValue> {
   @inlinable
   package func bytes(at key: Key) throws -> Bytes? { try transaction.value(in: id, at: encode(key)) }
 
-  /// Says that the errand which was expected last will need this row.
+  /// Says that the work which was expected last will need this row.
   @inlinable
   package func expect(_ key: Key) { transaction.expect(id, at: encode(key)) }
 
@@ -45,6 +45,14 @@ public struct Table<Key: TableKey, Value: TableValue> {
     transaction.valueScratch.truncate()
     try value.write(row: &transaction.valueScratch)
     try transaction.set(transaction.valueScratch.bytes, in: id, at: encode(key))
+  }
+
+  /// In a write transaction, puts a row whose key lies past all others, straight into LMDB.
+  @inlinable
+  package mutating func append(_ value: Value, at key: Key) throws {
+    transaction.valueScratch.truncate()
+    try value.write(row: &transaction.valueScratch)
+    try transaction.append(transaction.valueScratch.bytes, to: id, at: encode(key))
   }
 
   /// Removes a row, if it is there.

@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// A value whose bytes sort as it does. No key's bytes begin with another's, so keys can be joined.
 ///

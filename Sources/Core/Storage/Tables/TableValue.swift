@@ -1,4 +1,4 @@
-import TallybookValues
+import TallybookCoding
 
 /// What a table holds under a key. Equal values must have equal bytes, since audits compare them.
 public protocol TableValue {
@@ -62,15 +62,4 @@ extension Row {
   public func write(row writer: inout ByteWriter) throws {
     try withUnsafeMutablePointer(to: &writer) { try encode(to: RowEncoder(output: $0)) }
   }
-}
-
-extension ByteReader {
-  /// The next property of a row that is spelled out.
-  @inlinable
-  package mutating func property<Value: CBORCoded>() throws -> Value { try Value(cbor: &self) }
-}
-
-extension ByteWriter {
-  @inlinable
-  package mutating func property(_ value: some CBORCoded) { value.write(cbor: &self) }
 }

@@ -48,6 +48,19 @@ extension UnsafeRawBufferPointer {
   }
 
   @inlinable @inline(__always)
+  package var isASCII: Bool {
+    var bits: UInt64 = 0
+    forEachWord { bits |= $0 }
+    return bits & .eachByte(0x80) == 0
+  }
+
+  /// Whether they spell this text.
+  @inlinable @inline(__always)
+  package static func ~= (text: StaticString, bytes: Self) -> Bool {
+    bytes.count == text.utf8CodeUnitCount && bytes.indices.allSatisfy { bytes[$0] == text.utf8Start[$0] }
+  }
+
+  @inlinable @inline(__always)
   package func word(at offset: Int) -> UInt64 { loadUnaligned(fromByteOffset: offset, as: UInt64.self) }
 }
 

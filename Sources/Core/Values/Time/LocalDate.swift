@@ -31,7 +31,7 @@ public struct LocalDate: Hashable, Sendable {
   /// Days from 1 March of the year 0 to 1 January 1970.
   private static let epochFromMarch = 719_468
 
-  private var parts: (year: Int, month: Int, day: Int) {
+  var parts: (year: Int, month: Int, day: Int) {
     let era = (ordinal &+ Self.epochFromMarch).flooredDivision(by: 146_097)
     let dayOfEra = ordinal &+ Self.epochFromMarch &- era &* 146_097
     let yearOfEra = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36524 - dayOfEra / 146_096) / 365
@@ -53,20 +53,12 @@ extension LocalDate: Strideable {
 extension LocalDate: LosslessStringConvertible, Codable, CodedAsDescription {
   /// Reads `YYYY-MM-DD`.
   public init?(_ text: String) {
-    guard let date = TimeScanner.read(text, { $0.date() }) else { return nil }
+    guard let date = text.withBytes({ TimeScanner.read($0) { $0.date() } }) else { return nil }
     self = date
   }
 
   /// The date as `YYYY-MM-DD`.
-  public var description: String {
-    let (year, month, day) = parts
-    return "\(year.padded(to: 4))-\(month.padded(to: 2))-\(day.padded(to: 2))"
-  }
-}
-
-extension LocalDate: CBORCoded {
-  @usableFromInline package init(cbor reader: inout ByteReader) throws { ordinal = try Int(cbor: &reader) }
-  @usableFromInline package func write(cbor writer: inout ByteWriter) { ordinal.write(cbor: &writer) }
+  public var description: String { TimePrinter.print { $0.put(self) } }
 }
 
 extension Int {

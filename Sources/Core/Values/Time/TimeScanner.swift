@@ -1,15 +1,13 @@
 /// Reads the parts of RFC 3339. Foundation's fast reader accepts 30 February and trailing junk, and its
 /// strict one is a hundred times slower than this.
 struct TimeScanner {
-  private var reader: ByteReader
+  private var rest: Slice<Bytes>
 
   /// What `part` reads, if that is all of `text`.
-  static func read<Value>(_ text: String, _ part: (inout TimeScanner) -> Value?) -> Value? {
-    text.withBytes { bytes in
-      var scanner = TimeScanner(reader: ByteReader(bytes))
-      let value = part(&scanner)
-      return scanner.reader.isAtEnd ? value : nil
-    }
+  static func read<Value>(_ text: Bytes, _ part: (inout TimeScanner) -> Value?) -> Value? {
+    var scanner = TimeScanner(rest: text[...])
+    let value = part(&scanner)
+    return scanner.rest.isEmpty ? value : nil
   }
 
   mutating func date() -> LocalDate? {
@@ -60,11 +58,12 @@ struct TimeScanner {
   }
 
   private mutating func digit() -> Int? {
-    guard let byte = reader.next, (48...57).contains(byte), (try? reader.byte()) != nil else { return nil }
+    guard let byte = rest.first, (48...57).contains(byte) else { return nil }
+    rest.removeFirst()
     return Int(byte - 48)
   }
 
   private mutating func accept(_ expected: Unicode.Scalar) -> Bool {
-    reader.next == UInt8(ascii: expected) && (try? reader.byte()) != nil
+    rest.first == UInt8(ascii: expected) && rest.popFirst() != nil
   }
 }

@@ -40,6 +40,11 @@ public struct Timestamp: Hashable, Comparable, Sendable {
 extension Timestamp: LosslessStringConvertible, Codable, CodedAsDescription {
   /// Reads a time such as `2026-03-02T20:05:00+01:00`. Digits past the millisecond are dropped.
   public init?(_ text: String) {
+    guard let time = text.withBytes(Timestamp.init(utf8:)) else { return nil }
+    self = time
+  }
+
+  package init?(utf8 text: Bytes) {
     guard let time = TimeScanner.read(text, { $0.timestamp() }), Self.supported.contains(time) else {
       return nil
     }
@@ -50,15 +55,13 @@ extension Timestamp: LosslessStringConvertible, Codable, CodedAsDescription {
   public var description: String {
     let day = milliseconds.flooredDivision(by: Self.millisecondsPerDay)
     let rest = milliseconds &- day &* Self.millisecondsPerDay
-    let clock = [rest / 3_600_000, rest / 60_000 % 60, rest / 1000 % 60].map { $0.padded(to: 2) }
-    let fraction = rest % 1000 == 0 ? "" : "." + (rest % 1000).padded(to: 3)
-    return "\(LocalDate(ordinal: day))T\(clock[0]):\(clock[1]):\(clock[2])\(fraction)Z"
+    return TimePrinter.print { text in
+      text.put(LocalDate(ordinal: day))
+      text.put("T", rest / 3_600_000)
+      text.put(":", rest / 60_000 % 60)
+      text.put(":", rest / 1000 % 60)
+      if rest % 1000 != 0 { text.put(".", rest % 1000, digits: 3) }
+      text.put("Z")
+    }
   }
-}
-
-extension Timestamp: CBORCoded {
-  @usableFromInline package init(cbor reader: inout ByteReader) throws {
-    milliseconds = try Int(cbor: &reader)
-  }
-  @usableFromInline package func write(cbor writer: inout ByteWriter) { milliseconds.write(cbor: &writer) }
 }

@@ -5,7 +5,7 @@ import Synchronization
 public struct Zone: Hashable, Sendable {
   private enum Rule: Hashable {
     case fixed(minutes: Int)
-    case named(String)
+    case named(NamedZone)
   }
 
   private let rule: Rule
@@ -31,17 +31,7 @@ public struct Zone: Hashable, Sendable {
   package func offsetSeconds(at time: Timestamp) -> Int {
     switch rule {
     case .fixed(let minutes): minutes * 60
-    case .named(let name): Self.rules(named: name)?.secondsFromGMT(for: time.date) ?? 0
-    }
-  }
-
-  private static let loaded = Mutex<[String: TimeZone]>([:])
-
-  private static func rules(named name: String) -> TimeZone? {
-    loaded.withLock { loaded in
-      if let zone = loaded[name] { return zone }
-      loaded[name] = TimeZone(identifier: name)
-      return loaded[name]
+    case .named(let zone): zone.rules.secondsFromGMT(for: time.date)
     }
   }
 }
@@ -51,23 +41,19 @@ extension Zone: LosslessStringConvertible, Codable, CodedAsDescription {
   public init?(_ text: String) {
     if text == "UTC" || text == "GMT" {
       self = .utc
-    } else if let minutes = TimeScanner.read(text, { $0.offsetMinutes() }) {
+    } else if let minutes = text.withBytes({ TimeScanner.read($0) { $0.offsetMinutes() } }) {
       guard abs(minutes) <= 18 * 60 else { return nil }
       self.init(offsetMinutes: minutes)
     } else {
-      // Foundation stops reading a name at a null, and would take anything after it.
-      guard text.utf8.count <= 64, text.utf8.contains(UInt8(ascii: "/")),
-        text.utf8.allSatisfy({ (33...126).contains($0) }),
-        Self.rules(named: text) != nil
-      else { return nil }
-      self.init(rule: .named(text))
+      guard let zone = NamedZone.named(text) else { return nil }
+      self.init(rule: .named(zone))
     }
   }
 
   /// The name, or the offset.
   public var description: String {
     switch rule {
-    case .named(let name): name
+    case .named(let zone): zone.name
     case .fixed(0): "UTC"
     case .fixed(let minutes):
       "\(minutes < 0 ? "-" : "+")\((abs(minutes) / 60).padded(to: 2)):\((abs(minutes) % 60).padded(to: 2))"
@@ -75,4 +61,29 @@ extension Zone: LosslessStringConvertible, Codable, CodedAsDescription {
   }
 }
 
-extension Zone: TextCoded {}
+/// An IANA zone. Each is loaded once, so two are equal only if they are the same.
+private final class NamedZone: Hashable, Sendable {
+  private static let loaded = Mutex<[String: NamedZone]>([:])
+
+  let name: String
+  let rules: TimeZone
+
+  private init(name: String, rules: TimeZone) { (self.name, self.rules) = (name, rules) }
+
+  static func named(_ name: String) -> NamedZone? {
+    loaded.withLock { loaded in
+      if let zone = loaded[name] { return zone }
+      // Foundation stops reading a name at a null, and would take anything after it.
+      guard name.utf8.count <= 64, name.utf8.contains(UInt8(ascii: "/")),
+        name.utf8.allSatisfy({ (33...126).contains($0) }),
+        let rules = TimeZone(identifier: name)
+      else { return nil }
+      loaded[name] = NamedZone(name: name, rules: rules)
+      return loaded[name]
+    }
+  }
+
+  static func == (left: NamedZone, right: NamedZone) -> Bool { left === right }
+
+  func hash(into hasher: inout Hasher) { hasher.combine(name) }
+}

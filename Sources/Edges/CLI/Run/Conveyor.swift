@@ -30,8 +30,6 @@ final class Conveyor<Element: Sendable>: @unchecked Sendable {
     }
   }
 
-  var hasWaiting: Bool { condition.withLock { !elements.isEmpty } }
-
   /// The first ending counts.
   func end(_ result: Result<Void, any Error> = .success(())) {
     condition.withLock {

@@ -61,7 +61,7 @@ struct LineBatches: Sendable {
   }
 
   private func request(_ text: Bytes, _ number: Int) throws -> Request {
-    var request = try Request(line: JSON(parsing: text), from: .operator, catalog: catalog)
+    var request = try Request(line: text, from: .operator, catalog: catalog)
     if let idPrefix, request.isCommand, request.envelope.id == nil {
       request.envelope.id = idPrefix + String(number)
     }

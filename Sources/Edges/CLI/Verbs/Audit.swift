@@ -29,10 +29,11 @@ extension Verb {
     switch action {
     case "verify": try verify(store, extending: checkpoint, call, workspace)
     case "replay": return try replay(store, call, workspace)
-    case "checkpoint": try workspace.output.line(json: store.checkpoint().json)
+    case "checkpoint": try workspace.output.line(json: store.audit.checkpoint().json)
     case "prove":
       let position = try Call.integer(call.operands[1], named: "POSITION", in: 1...Int.max)
-      try workspace.output.line(json: store.proof(of: position, in: checkpoint ?? store.checkpoint()))
+      try workspace.output.line(
+        json: store.audit.proof(of: position, in: checkpoint ?? store.audit.checkpoint()))
     default:
       let erased = try store.erasures().map(\.rawValue)
       try call.has("json")
@@ -46,10 +47,10 @@ extension Verb {
     _ store: Store, extending checkpoint: Checkpoint?, _ call: Call, _ workspace: Workspace
   ) throws {
     let sound = try ProgressLine.showing("Verifying") {
-      try store.verify(extending: checkpoint, progress: $0)
+      try store.audit.verify(extending: checkpoint, progress: $0)
     }
-    for snapshot in store.snapshots {
-      guard let fault = store.fault(in: snapshot) else { continue }
+    for snapshot in store.snapshots.all {
+      guard let fault = store.snapshots.fault(in: snapshot) else { continue }
       Terminal.say(
         "tally: Snapshot \(snapshot.position) \(fault), and will be passed over. 'tally snapshot prune' removes it."
       )
@@ -61,8 +62,8 @@ extension Verb {
   }
 
   private static func replay(_ store: Store, _ call: Call, _ workspace: Workspace) throws -> ExitStatus {
-    try store.followIfReachable()
-    let differences = try ProgressLine.showing("Replaying") { try store.auditReplay(progress: $0) }
+    try store.follower?.followIfReachable()
+    let differences = try ProgressLine.showing("Replaying") { try store.audit.replay(progress: $0) }
     if call.has("json") {
       let items = differences.map { difference -> JSON in
         [

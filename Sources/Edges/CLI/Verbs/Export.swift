@@ -29,7 +29,7 @@ extension Verb {
     name: "purge",
     summary: "Rewrite the views and snapshots, so that no byte of an erased user's data is left."
   ) { _, workspace in
-    try ProgressLine.showing("Purging") { try workspace.store().purge(progress: $0) }
+    try ProgressLine.showing("Purging") { try workspace.store().maintenance.purge(progress: $0) }
     try workspace.output.line("Purged. Backups and copies made before an erasure still hold that user's key.")
     return .done
   }
@@ -46,7 +46,7 @@ extension Verb {
     }
     try output.line("\"events\":[")
     var previous: JSON?
-    try store.export(user, through: position) { event in
+    try store.history.export(user, through: position) { event in
       if let previous { try output.line("\(previous),") }
       previous = event.json
     }

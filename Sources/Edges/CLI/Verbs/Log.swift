@@ -18,16 +18,16 @@ extension Verb {
     let store = try workspace.store()
     let filter = EventFilter(
       types: Set(call.values("type")), user: try call.value("user").map(workspace.user))
-    let known = try store.eventTypes()
+    let known = try store.history.eventTypes()
     if let unknown = filter.types.subtracting(known).min() {
       throw UsageError(
         "There is no type of event \(unknown.quoted).\(unknown.suggestion(among: Array(known)))")
     }
 
-    let listener = call.has("follow") ? store.bell.listen() : nil
+    let listener = call.has("follow") ? store.locks.bell.listen() : nil
     while true {
       let end = min(last, try store.position)
-      try store.listEvents(from: next, through: end, filter: filter) { event in
+      try store.history.list(from: next, through: end, filter: filter) { event in
         try call.has("json") ? workspace.output.line(json: event.json) : workspace.output.line(event.line)
       }
       next = max(next, end + 1)

@@ -22,7 +22,7 @@ extension Verb {
   ) { call, workspace in
     let store = try workspace.store()
     try UsageError.blaming {
-      try ProgressLine.showing("Rebuilding") { try store.rebuild(call.operands, progress: $0) }
+      try ProgressLine.showing("Rebuilding") { try store.maintenance.rebuild(call.operands, progress: $0) }
     }
     let what = call.operands.isEmpty ? "all projections" : call.operands.joined(separator: ", ")
     Terminal.say("Rebuilt \(what) from \(try store.position) events.")

@@ -10,24 +10,25 @@ extension Verb {
     try call.allow("keep", onlyWith: "prune")
     switch action {
     case "create":
-      let position = try workspace.readyStore().createSnapshot()
+      let position = try workspace.readyStore().maintenance.createSnapshot()
       try workspace.output.line(
         call.has("json") ? "{\"position\":\(position)}" : "Took a snapshot at position \(position).")
     case "list":
       let store = try workspace.store()
-      let items = store.snapshots.reversed().map { snapshot -> JSON in
+      let items = store.snapshots.all.reversed().map { snapshot -> JSON in
         [
           "position": JSON(snapshot.position), "bytes": JSON(snapshot.size),
           "state": .string(
-            store.fault(in: snapshot)?.replacing("is ", with: "", maxReplacements: 1) ?? "sound"),
+            store.snapshots.fault(in: snapshot)?.replacing("is ", with: "", maxReplacements: 1) ?? "sound"),
         ]
       }
       try workspace.output.show(
         ["items": .array(items), "total": JSON(items.count), "next": .null], for: call)
     default:
-      let removed = try workspace.store().pruneSnapshots(keeping: call.integer("keep", in: 0...Int.max))
+      let removed = try workspace.store().maintenance.pruneSnapshots(
+        keeping: call.integer("keep", in: 0...Int.max))
       try workspace.output.show(
-        ["removed": JSON(removed), "kept": JSON(workspace.store().snapshots.count)], for: call)
+        ["removed": JSON(removed), "kept": JSON(workspace.store().snapshots.all.count)], for: call)
     }
     return .done
   }

@@ -23,7 +23,9 @@ extension Verb {
       func answer() throws -> JSON { try perform([request])[0].get().resultJSON() }
 
       if call.has("watch") {
-        try workspace.output.watch(store.bell, isPicture: !call.has("json")) { try call.layOut(answer()) }
+        try workspace.output.watch(store.locks.bell, isPicture: !call.has("json")) {
+          try call.layOut(answer())
+        }
       }
       let result = try answer()
       try workspace.output.lines(call.layOut(result))

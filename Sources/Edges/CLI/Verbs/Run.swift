@@ -19,66 +19,69 @@ extension Verb {
       throw UsageError("Option --id-prefix takes up to 54 of A-Z a-z 0-9 . _ : -")
     }
     let groupSize = try call.integer("batch", in: 1...1_000_000) ?? 1000
-    // The store is handed several groups at once, so that it can decide one while it flushes another.
     let batches = LineBatches(
-      catalog: workspace.catalog, commandLimit: groupSize * max(1, min(16, 6000 / groupSize)),
+      catalog: workspace.catalog, commandLimit: groupSize * max(1, min(16, 1000 / groupSize)),
       idPrefix: prefix)
     let reader = try LineReader(call.operands[0])
     let store = try workspace.readyStore()
     let past = try workspace.past(for: call)
-    func run(_ perform: ([Request], Bool) -> [Reply]) throws -> ExitStatus {
-      try pipeline(reader, batches, to: workspace.output, perform: perform)
+    func run(_ submit: ([Request]) -> Replies) throws -> ExitStatus {
+      try pipeline(reader, batches, to: workspace.output, submit: submit)
+    }
+    func run(answering perform: Perform) throws -> ExitStatus {
+      try run { requests in { [replies = perform(requests)] in replies } }
     }
     do {
-      if call.has("dry-run") {
-        return try store.dryRun(from: past) { draft in try run { requests, _ in draft(requests) } }
-      }
-      return try run { past?.perform($0) ?? store.perform($0, groupSize: groupSize, expectingMore: $1) }
+      if call.has("dry-run") { return try store.dryRun(from: past, run(answering:)) }
+      if let past { return try run(answering: past.perform) }
+      let stream = store.stream(groupLimit: groupSize)
+      return try run { requests in { [ticket = stream.submit(requests)] in ticket.wait() } }
     } catch is ClosedPipe {
       return .cutShort
     }
   }
 
-  /// Parses on one thread and prints on another, so that this one does nothing but write.
+  /// Waits for the replies to some requests.
+  private typealias Replies = @Sendable () -> [Reply]
+
+  /// One thread parses, this one submits, and a third prints the replies as they become durable.
   private static func pipeline(
-    _ reader: LineReader, _ batches: LineBatches, to output: Output,
-    perform: ([Request], _ expectingMore: Bool) -> [Reply]
+    _ reader: LineReader, _ batches: LineBatches, to output: Output, submit: ([Request]) -> Replies
   ) throws -> ExitStatus {
-    let parsed = Conveyor<LineBatch>(capacity: 2)
-    let answered = Conveyor<(LineBatch, [Reply])>(capacity: 2)
-    let printed = Conveyor<Never>(capacity: 1)
+    let parsed = Conveyor<LineBatch>(capacity: 1)
+    let submitted = Conveyor<(LineBatch, Replies)>(capacity: 2)
+    let printed = Conveyor<ExitStatus>(capacity: 1)
     // Each of the two has one thread to itself until `printed` ends.
     nonisolated(unsafe) let (reader, output) = (reader, output)
     Thread.detachNewThread { parsed.end(Result { try batches.read(reader, deliver: parsed.send) }) }
     Thread.detachNewThread {
-      do {
-        while let (batch, replies) = try answered.receive() {
-          for (number, reply) in zip(batch.numbers, replies) {
-            try output.line(reply, to: number)
-          }
-          try output.flush()
-        }
-        printed.end()
-      } catch {
+      do { printed.send(try print(submitted, to: output)) } catch {
         parsed.abort(error)
-        answered.abort(error)
+        submitted.abort(error)
         printed.end(.failure(error))
       }
     }
 
-    var status = ExitStatus.done
     let reading = Result {
-      while let batch = try parsed.receive() {
-        let replies = batch.requests.replies { perform($0, parsed.hasWaiting) }
-        for case .failure(let refusal) in replies where status != .storeFailed {
-          status = ExitStatus(refusal)
-        }
-        answered.send((batch, replies))
-      }
+      while let batch = try parsed.receive() { submitted.send((batch, submit(batch.requests.accepted))) }
     }
-    answered.end()
-    _ = try printed.receive()
+    submitted.end()
+    let status = try printed.receive()
     try reading.get()
+    return status ?? .done
+  }
+
+  private static func print(_ submitted: Conveyor<(LineBatch, Replies)>, to output: Output) throws
+    -> ExitStatus
+  {
+    var status = ExitStatus.done
+    while let (batch, replies) = try submitted.receive() {
+      for (number, reply) in zip(batch.numbers, batch.requests.merging(replies())) {
+        if case .failure(let refusal) = reply, status != .storeFailed { status = ExitStatus(refusal) }
+        try output.line(reply, to: number)
+      }
+      try output.flush()
+    }
     return status
   }
 }

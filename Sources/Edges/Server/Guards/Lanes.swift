@@ -1,43 +1,48 @@
 import Foundation
 
-/// A fixed number of threads for work that blocks or takes long, with a bound on what may wait for them.
+/// A fixed number of threads for work that may block or take long. A task that prefers them runs on them throughout.
 ///
 /// Sendable because `condition` guards its state.
-final class Lanes: @unchecked Sendable {
+final class Lanes: TaskExecutor, @unchecked Sendable {
   private let condition = NSCondition()
-  private let capacity: Int
-  private var waiting: ArraySlice<@Sendable () -> Void> = []
+  private var waiting: ArraySlice<UnownedJob> = []
+  private var sleepers = 0
+  /// Threads are woken one at a time. One that is busy often gets to the work first, and that saves a switch.
+  private var isWaking = false
 
-  init(_ name: String, count: Int, waiting capacity: Int) {
-    self.capacity = capacity
+  init(_ name: String, count: Int) {
     for _ in 0..<count {
-      let thread = Thread { while true { self.next()() } }
+      let thread = Thread { while true { self.next().runSynchronously(on: self.asUnownedTaskExecutor()) } }
       thread.name = "tallybook." + name
       thread.start()
     }
   }
 
-  func run<Value: Sendable>(_ work: @escaping @Sendable () throws -> Value) async throws -> Value {
-    try await withCheckedThrowingContinuation { continuation in
-      condition.withLock {
-        guard waiting.count < capacity else {
-          return continuation.resume(throwing: Throttled.busy)
-        }
-        waiting.append { continuation.resume(with: Result(catching: work)) }
-        condition.signal()
-      }
+  /// How many jobs wait for a thread.
+  var backlog: Int { condition.withLock { waiting.count } }
+
+  func enqueue(_ job: consuming ExecutorJob) {
+    let job = UnownedJob(job)
+    let wakes = condition.withLock {
+      waiting.append(job)
+      return claimSleeper()
     }
+    if wakes { condition.signal() }
   }
 
-  private func next() -> @Sendable () -> Void {
-    condition.withLock {
-      while waiting.isEmpty { condition.wait() }
-      // A slice keeps what it has dropped, and work may hold a password.
-      let work = waiting[waiting.startIndex]
-      waiting[waiting.startIndex] = {}
-      waiting.removeFirst()
-      if waiting.isEmpty { waiting = [] }
-      return work
+  private func next() -> UnownedJob {
+    let (job, wakes) = condition.withLock {
+      while waiting.isEmpty {
+        sleepers += 1
+        condition.wait()
+        (sleepers, isWaking) = (sleepers - 1, false)
+      }
+      let job = waiting.removeFirst()
+      return (job, !waiting.isEmpty && claimSleeper())
     }
+    if wakes { condition.signal() }
+    return job
   }
+
+  private func claimSleeper() -> Bool { sleepers > 0 && !exchange(&isWaking, with: true) }
 }

@@ -17,20 +17,22 @@ struct Visitor: Sendable {
   /// What limits by user go by.
   var holder: String? { caller.user?.rawValue ?? bearer.map { "#" + $0.hash } }
 
-  init(_ request: HTTPRequest, from address: String, in store: Store) throws {
+  init(_ request: HTTPRequest, from address: String, in reading: Reading) throws {
     self.address = address
     guard let header = request.headers["authorization"] else {
       (caller, bearer) = (.anonymous, nil)
       return
     }
-    let words = header.split(separator: " ")
+    let words = header.utf8.split(separator: UInt8(ascii: " ")).map { String(Substring($0)) }
     guard words.count == 2, words[0].lowercased() == "bearer" else {
       throw Refusal(
         .unauthenticated, reason: "bad_authorization",
         message: "Header 'Authorization' must be 'Bearer TOKEN'.")
     }
-    let (token, hash) = (String(words[1]), Token.hash(String(words[1])))
-    let holder = try store.authenticate { try $0.holder(ofTokenHash: hash) }
+    let (token, hash) = (words[1], Token.hash(words[1]))
+    guard let holder = try reading.context(for: Envelope(.anonymous)).holder(ofTokenHash: hash) else {
+      throw Refusal.loginEnded
+    }
     (caller, bearer) = (holder.caller, Bearer(token: token, hash: hash, issued: holder.issued))
   }
 

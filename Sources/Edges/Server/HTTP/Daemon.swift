@@ -12,18 +12,21 @@ final class Daemon: Sendable {
     var idleSeconds = 60
   }
 
+  /// Must not block. It hands its second argument the response, on any thread.
+  typealias Responder = @Sendable (HTTPRequest, @escaping @Sendable (HTTPResponse) -> Void) -> Void
+
   /// For the request's line and headers, and then as the response's buffer.
   private static let memoryPerConnection = 16 << 10
 
   private let limits: Limits
-  private let respond: @Sendable (HTTPRequest) async -> HTTPResponse
+  private let respond: Responder
   private let handle = Mutex<UInt>(0)
   private let uploads = UploadBudget()
   /// Every open connection, with the time since which it has been the client's turn.
   private let waits = Mutex<[ClientSocket: ContinuousClock.Instant?]>([:])
   private let answering = Atomic(0)
 
-  init(limits: Limits, respond: @escaping @Sendable (HTTPRequest) async -> HTTPResponse) {
+  init(limits: Limits, respond: @escaping Responder) {
     self.limits = limits
     self.respond = respond
   }
@@ -95,8 +98,8 @@ final class Daemon: Sendable {
     answering.add(1, ordering: .relaxed)
     setWait(of: connection, since: nil)
     connection.suspend()
-    Task { [request = exchange.request] in
-      exchange.response = await respond(request)
+    respond(exchange.request) { response in
+      exchange.response = response
       connection.resume()
     }
   }

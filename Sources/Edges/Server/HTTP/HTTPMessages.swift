@@ -31,18 +31,20 @@ struct HTTPResponse: Sendable {
     headers = type.map { [("Content-Type", $0)] } ?? []
   }
 
-  init(_ json: JSON) { self.init(line: json.bytes) }
+  /// A line of JSON.
+  init(writing write: (inout ByteWriter) -> Void) {
+    var line = ByteWriter(capacity: 1000)
+    write(&line)
+    line.append(UInt8(ascii: "\n"))
+    self.init(.bytes(line.copy()), type: "application/json")
+  }
 
-  init(line: [UInt8]) { self.init(.bytes(line + [UInt8(ascii: "\n")]), type: "application/json") }
+  init(_ json: JSON) { self.init { json.write(to: &$0) } }
 
   init(refusing refusal: Refusal) {
-    self.init(Reply.failure(refusal).json())
+    self.init { Reply.failure(refusal).write(to: &$0) }
     status = refusal.code.httpStatus
     reason = refusal.reason
     if refusal.code == .unauthenticated { headers.append(("WWW-Authenticate", "Bearer")) }
   }
-}
-
-extension JSON {
-  var bytes: [UInt8] { ByteWriter.collect { write(to: &$0) } }
 }

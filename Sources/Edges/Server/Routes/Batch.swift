@@ -26,13 +26,13 @@ extension Service {
     var answers: [UInt8] = []
     var numbers = lines.map { $0.offset + 1 }[...]
     func write(_ reply: Reply) {
-      answers += reply.mapError(disclosed).json(line: numbers.removeFirst()).bytes + [UInt8(ascii: "\n")]
+      answers += ByteWriter.collect { reply.mapError(disclosed).write(line: numbers.removeFirst(), to: &$0) }
+      answers.append(UInt8(ascii: "\n"))
     }
     var group: [Result<Request, Refusal>] = []
     func commit() async {
       guard !group.isEmpty else { return }
-      let replies = try? await readers.run { [group, store] in group.replies(from: store.perform) }
-      (replies ?? group.map { _ in .failure(Throttled.busy.refusal) }).forEach(write)
+      group.merging(await book.submit(group.accepted)).forEach(write)
       group = []
     }
     func alone(_ work: () async throws -> Outcome) async {

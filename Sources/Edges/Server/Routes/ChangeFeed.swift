@@ -19,21 +19,22 @@ enum ChangeFeed {
     let count = try members.take(limit, as: Int.self) ?? 20
     // The cursor may come from a node that is further on. Without the database, there is no telling.
     if let start, try start.position > store.position {
-      try store.follow()
-      store.refresh()
+      try store.node?.follow()
+      store.follower?.refresh()
     }
     guard try start?.isOnHistory(of: store) != false else {
       throw Refusal.conflict(
         "other_history",
         "Field 'after' is from another history, such as before a restore. Start again without it.")
     }
-    let (found, position) = try store.readWithPosition(as: .user(user)) { context, position in
-      (try (context.view() as Changes).of(user, after: start?.position ?? 0, limit: count), position)
+    let (found, position) = try store.queries.read { reading in
+      let changes: Changes = reading.context(for: Envelope(.user(user))).view()
+      return (try changes.of(user, after: start?.position ?? 0, limit: count), reading.position)
     }
 
     var (items, size) = ([JSON](), 0)
     for event in found.positions where size < sizeLimit {
-      try store.listEvents(from: event, through: event, filter: EventFilter()) { items.append($0.json) }
+      try store.history.list(from: event, through: event, filter: EventFilter()) { items.append($0.json) }
       size += items.last?.bytes.count ?? 0
     }
     let hasMore = items.count < found.total

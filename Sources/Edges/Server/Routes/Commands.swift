@@ -54,10 +54,10 @@ extension Service {
       throw Refusal.invalid("not_an_object", "The body must be a JSON object with the command's fields.")
     }
     var order = try Order(endpoint, members, id: request.headers["idempotency-key"], from: visitor)
-    guard name == "login.open" else { return HTTPResponse(try await perform(order).json(for: visitor)) }
+    guard name == "login.open" else { return HTTPResponse(try await perform(order), for: visitor) }
     deviceCookie.read(from: request, into: &order)
     let outcome = try await perform(order)
-    var response = HTTPResponse(outcome.json(for: visitor))
+    var response = HTTPResponse(outcome, for: visitor)
     deviceCookie.write(outcome, of: request, into: &response)
     return response
   }
@@ -75,11 +75,10 @@ extension Service {
   }
 }
 
-extension Outcome {
+extension HTTPResponse {
   /// An anonymous caller has no use for a position, which tells how busy the book is.
-  func json(for visitor: Visitor) -> JSON {
-    let line = Reply.success(self).json()
-    return visitor.caller == .anonymous ? .object(line.members?.filter { $0.name != "position" } ?? []) : line
+  init(_ outcome: Outcome, for visitor: Visitor) {
+    self.init { Reply.success(outcome).write(showsPosition: visitor.caller != .anonymous, to: &$0) }
   }
 }
 

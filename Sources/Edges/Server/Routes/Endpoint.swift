@@ -120,6 +120,7 @@ extension [JSON.Member] {
   /// Removes a field, and gives its checked value.
   mutating func take<Value: CBORCoded>(_ field: Field, as _: Value.Type) throws -> Value? {
     let given = filter { $0.name == field.name }
+    guard !given.isEmpty || field.isRequired else { return nil }
     removeAll { $0.name == field.name }
     _ = try Schema("", "", [field]).validated(given)
     return try given.first.flatMap {

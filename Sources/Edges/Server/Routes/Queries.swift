@@ -14,12 +14,19 @@ struct Inquiry: Sendable {
     request = try endpoint.request(members, from: visitor.caller, in: store.catalog)
     self.visitor = visitor
   }
+
+  /// Nil while the log is short of `minPosition`.
+  func reply(in reading: Reading) -> Reply? { reading.position < minPosition ? nil : reading.answer(request) }
 }
 
 extension Service {
   /// `GET /v1/queries/NAME`
-  func query(_ name: String, _ request: HTTPRequest, from visitor: Visitor) async throws -> HTTPResponse {
-    HTTPResponse(try await answer(inquiry(name, request, from: visitor)).json(for: visitor))
+  func query(_ name: String, _ request: HTTPRequest, from address: String) async throws -> HTTPResponse {
+    let (inquiry, reply) = try read(for: request, from: address) { visitor, reading -> (Inquiry, Reply?) in
+      let inquiry = try self.inquiry(name, request, from: visitor)
+      return (inquiry, inquiry.reply(in: reading))
+    }
+    return HTTPResponse(try await outcome(of: inquiry, reply), for: inquiry.visitor)
   }
 
   /// `GET /v1/live/NAME`
@@ -50,10 +57,11 @@ extension Service {
   }
 
   func answer(_ inquiry: Inquiry) async throws -> Outcome {
-    let reply = try await readers.run { [store] () -> Reply? in
-      let position = try inquiry.minPosition == 0 ? 0 : store.readWithPosition(as: .anonymous) { $1 }
-      return position < inquiry.minPosition ? nil : store.perform([inquiry.request])[0]
-    }
+    try await outcome(of: inquiry, store.queries.read(inquiry.reply))
+  }
+
+  /// Without a reply, it waits for the position that was asked for.
+  private func outcome(of inquiry: Inquiry, _ reply: Reply?) async throws -> Outcome {
     if let reply { return try reply.get() }
     let (viewer, first) = try await follow(inquiry) { _ in }
     viewer.end()

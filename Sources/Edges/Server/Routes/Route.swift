@@ -11,9 +11,10 @@ enum Route {
   case page
 
   init?(path: String) {
-    let parts = path.split(separator: "/", omittingEmptySubsequences: false)
-    let name = parts.count == 4 ? String(parts[3]) : nil
-    switch (name == nil ? path : parts[..<3].joined(separator: "/"), name) {
+    let slash =
+      path.utf8.count { $0 == UInt8(ascii: "/") } == 3 ? path.utf8.lastIndex(of: UInt8(ascii: "/")) : nil
+    let name = slash.map { String(Substring(path.utf8[$0...].dropFirst())) }
+    switch (slash.map { String(Substring(path.utf8[..<$0])) } ?? path, name) {
     case ("/v1/commands", let name?): self = .command(name)
     case ("/v1/queries", let name?): self = .query(name)
     case ("/v1/live", let name?): self = .live(name)

@@ -9,8 +9,10 @@ final class Service: Sendable {
   let streams: OpenStreams
   let accounts: AccountDesk
   let deviceCookie: DeviceCookie
-  /// For queries and batches, so that a slow one delays no command.
-  let readers: Lanes
+  /// Whatever reads the views runs on threads that may wait for them. Commands have their own, so that no slow query
+  /// delays one.
+  private let readers = Lanes("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount)
+  private let senders = Lanes("send", count: ProcessInfo.processInfo.activeProcessorCount)
   private let settings: Settings
   private let journal: Journal
   private let metrics = Metrics()
@@ -27,13 +29,27 @@ final class Service: Sendable {
     streams = OpenStreams(limit: settings.streamsPerUser)
     accounts = AccountDesk(book, limits: limits, settings: settings, journal: journal)
     deviceCookie = DeviceCookie(isSecure: settings.mailer.publicURL?.hasPrefix("https:") == true)
-    readers = Lanes("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount, waiting: 16_384)
     description = HTTPResponse(OpenAPI(endpoints).document)
   }
 
-  func respond(to request: HTTPRequest) async -> HTTPResponse {
-    let start = ContinuousClock.now
-    let (route, client) = (Route(path: request.path), request.client(behind: settings.proxies))
+  /// Returns at once, and calls `reply` on another thread.
+  func respond(to request: HTTPRequest, reply: @escaping @Sendable (HTTPResponse) -> Void) {
+    let (route, start) = (Route(path: request.path), ContinuousClock.now)
+    let lanes: Lanes? =
+      switch route {
+      case .command: senders
+      case .query, .live, .batch, .changes, .metrics: readers
+      case .description, .health, .page, nil: nil
+      }
+    Task.detached(executorPreference: lanes) {
+      reply(await self.respond(to: request, on: route, since: start))
+    }
+  }
+
+  private func respond(to request: HTTPRequest, on route: Route?, since start: ContinuousClock.Instant) async
+    -> HTTPResponse
+  {
+    let client = request.client(behind: settings.proxies)
     var response: HTTPResponse
     do {
       response = try await self.response(to: request, on: route, from: client.subscriber.description)
@@ -88,23 +104,17 @@ final class Service: Sendable {
       response.headers.append(("Allow", route.methods.joined(separator: ", ")))
       return response
     }
-    func visitor() async throws -> Visitor {
-      let visitor = try await self.visitor(of: request, from: address)
-      if let holder = visitor.holder { try limits.charge(.init(.user, holder)) }
-      return visitor
-    }
+    func visitor() throws -> Visitor { try read(for: request, from: address) { visitor, _ in visitor } }
 
     switch route {
     case .command(let name): return try await command(name, request, from: visitor())
-    case .query(let name): return try await query(name, request, from: visitor())
+    case .query(let name): return try await query(name, request, from: address)
     case .live(let name): return try await live(name, request, from: visitor())
     case .batch: return try await batch(request, from: visitor())
     case .changes:
-      let user = try await visitor().user(of: "/v1/changes")
       let members = ChangeFeed.schema.fields.members(from: request.arguments)
-      return HTTPResponse(
-        try await readers.run { [store] in try ChangeFeed.page(of: user, members, in: store) })
-    case .metrics: return try await metrics(for: visitor().user(of: "/metrics"))
+      return HTTPResponse(try ChangeFeed.page(of: visitor().user(of: "/v1/changes"), members, in: store))
+    case .metrics: return try metrics(for: visitor().user(of: "/metrics"))
     case .description: return description
     case .health:
       try store.node?.checkRunning()
@@ -118,13 +128,22 @@ final class Service: Sendable {
     }
   }
 
-  private func visitor(of request: HTTPRequest, from address: String) async throws -> Visitor {
-    do {
-      return try Visitor(request, from: address, in: store)
-    } catch let refusal as Refusal where refusal == .loginEnded && store.node != nil {
+  /// Finds out who the request is from, counts it against their limit, and runs `body` in the same read.
+  func read<Result>(
+    for request: HTTPRequest, from address: String, _ body: (Visitor, Reading) throws -> Result
+  ) throws -> Result {
+    func attempt() throws -> Result {
+      try store.queries.read { reading in
+        let visitor = try Visitor(request, from: address, in: reading)
+        if let holder = visitor.holder { try limits.charge(.init(.user, holder)) }
+        return try body(visitor, reading)
+      }
+    }
+    do { return try attempt() } catch let refusal as Refusal where refusal == .loginEnded && store.node != nil
+    {
       // Another node may have given out the token a moment ago.
-      try await readers.run { [store] in store.refresh() }
-      return try Visitor(request, from: address, in: store)
+      store.follower?.refresh()
+      return try attempt()
     }
   }
 

@@ -14,13 +14,15 @@ struct AccountDesk: Sendable {
   private let freshSeconds: Int
   /// Each hash takes 64 MiB while it runs.
   private let hashers: Lanes
+  private let hashBacklogLimit: Int
 
   init(_ book: Book, limits: RateLimits, settings: Settings, journal: Journal) {
     self.book = book
     self.limits = limits
     providers = settings.providers.map { IdentityProvider($0, journal: journal) }
     freshSeconds = settings.freshLoginSeconds
-    hashers = Lanes("hash", count: settings.hashers, waiting: 128 * settings.hashers)
+    hashers = Lanes("hash", count: settings.hashers)
+    hashBacklogLimit = 128 * settings.hashers
   }
 
   func perform(_ order: Order) async throws -> Outcome {
@@ -79,9 +81,10 @@ struct AccountDesk: Sendable {
   private func send(_ order: Order, fromKnownDevice: Bool = false) async throws -> Outcome {
     let request = try order.request(in: book.store)
     guard request.preparation != nil else { return try await book.submit(request).get() }
-    return try await hashing(for: order.visitor, onKnownDevice: fromKnownDevice) {
-      try book.store.perform([request])[0].get()
+    let prepared = try await hashing(for: order.visitor, onKnownDevice: fromKnownDevice) {
+      try book.prepared(request)
     }
+    return try await book.submit(prepared).get()
   }
 
   /// Past a recipient's limits the account is made without its mail, so that no stranger can use them up to keep
@@ -169,7 +172,8 @@ struct AccountDesk: Sendable {
     for visitor: Visitor, onKnownDevice: Bool = false, _ work: @escaping @Sendable () throws -> Value
   ) async throws -> Value {
     try limits.charge(.init(.login, onKnownDevice ? "known " + visitor.address : visitor.address))
-    return try await hashers.run(work)
+    guard hashers.backlog < hashBacklogLimit else { throw Throttled.busy }
+    return try await withTaskExecutorPreference(hashers) { @concurrent in try work() }
   }
 
   /// Counts wrong guesses. A stranger's run out long before they could lock the owner out from elsewhere.

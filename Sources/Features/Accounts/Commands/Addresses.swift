@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension ChangeEmail {
   package static let access = Access.users

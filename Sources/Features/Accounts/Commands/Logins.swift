@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension OpenLogin {
   package static let access = Access.anyone

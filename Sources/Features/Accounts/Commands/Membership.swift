@@ -1,5 +1,4 @@
-import TallybookEngine
-import TallybookLog
+import TallybookFeatureKit
 
 extension RegisterUser {
   package static let access = Access.anyone

@@ -1,5 +1,4 @@
-import TallybookEngine
-import TallybookLog
+import TallybookFeatureKit
 
 extension ChangePassword {
   package static let access = Access.users

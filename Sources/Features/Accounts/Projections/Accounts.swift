@@ -1,6 +1,6 @@
-import TallybookEngine
+import TallybookFeatureKit
 
-package struct Account: Equatable {
+package struct Account: PackedRow, Equatable {
   package var username: String
   package var role = UserRole.member
   package var homeZone: Zone

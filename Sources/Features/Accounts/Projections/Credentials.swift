@@ -1,5 +1,4 @@
-import TallybookEngine
-import TallybookLog
+import TallybookFeatureKit
 
 /// An address that a user has given. Until it is verified, others may claim it too.
 package struct AddressClaim: Row, Equatable {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The devices on which each user has logged in, by the hashes of their tokens.
 struct Devices: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Users by what their names look like, with the names that they have lately given up.
 struct Lookalikes: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The mail that waits to be delivered. Only here does a view hold a token itself, and only until then.
 struct Outbox: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// What a user has told of themselves.
 package struct ProfileDetails: Row, Equatable {

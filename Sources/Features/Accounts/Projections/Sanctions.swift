@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The users under one kind of sanction, and when it ends for each.
 struct SanctionList {

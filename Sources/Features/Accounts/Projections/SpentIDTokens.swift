@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The ID tokens that have opened a login, until they expire.
 struct SpentIDTokens: Projection {

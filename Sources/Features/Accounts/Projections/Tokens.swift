@@ -1,7 +1,7 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// What a token allows.
-package struct Grant: Row {
+package struct Grant: PackedRow {
   package let user: UserID
   let kind: TokenKind
   /// For a login, when the user proved themselves, which a provider may have seen earlier than it was opened.

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Users in the order of their names, without case or accents, for listing and searching.
 package struct UserDirectory: Projection {

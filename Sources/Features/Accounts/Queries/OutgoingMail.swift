@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension OutboxQuery {
   package static let access = Access.operator

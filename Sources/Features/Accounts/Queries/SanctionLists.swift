@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension MutesQuery {
   package static let access = Access.staff

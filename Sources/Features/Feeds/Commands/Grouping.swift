@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 extension CreateGroup {
   package static let access = Access.users

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Direct messages, each stored once, and every user's side of each conversation.
 struct Conversations: Projection {

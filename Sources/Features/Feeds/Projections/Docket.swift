@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// What is before staff: the posts and comments that readers report, and those that are hidden.
 struct Docket {

@@ -1,6 +1,6 @@
-import TallybookEngine
+import TallybookFeatureKit
 
-struct Post: Writing {
+struct Post: PackedRow, Writing {
   let id: PostID
   var author: UserID?
   let byAttendee: Bool
@@ -24,7 +24,7 @@ struct Remark: Writing, Row {
 }
 
 /// Where a post or a comment stands.
-struct Place<Parent: CBORCoded> {
+struct Place<Parent: CBORCoded>: PackedRow {
   let parent: Parent
   let position: Int
 }

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's one reaction to a post, which is named by its position.
 struct Reactions {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// A post or a comment.
 protocol Writing: TableValue {

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFriends
 
 /// Posts and comments as the caller sees them.

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension UpdatePomodoro {
   package static let access = Access.users

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The rules for when a pomodoro may lie, which starting, recording and correcting share.
 extension DecisionContext {

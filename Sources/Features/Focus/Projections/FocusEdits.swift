@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// An event that sets fields, of which the one with the later `at` wins, whenever it arrives.
 protocol FieldEdit: Foldable {

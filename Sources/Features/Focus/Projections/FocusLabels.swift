@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's projects and kinds of task.
 struct FocusLabels: Projection {

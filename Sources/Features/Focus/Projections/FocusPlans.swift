@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's timer settings, and the pomodoros that they plan for each day.
 struct FocusPlans: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's tasks, in their order on the lists and in the archive.
 package struct FocusTasks: Projection {

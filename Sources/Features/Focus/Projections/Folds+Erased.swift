@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Folds {
   /// Folds an event unless its fields are blank. No focus data outlives its user, so a replay may skip theirs;

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's pomodoros, their counts by hour and by task, and the board of completed ones.
 package struct Pomodoros: Projection {

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 extension FocusDayPlanQuery {
   /// How far down each list suggestions are looked for.

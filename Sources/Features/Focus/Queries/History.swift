@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// A completed pomodoro, as other apps' histories hold them.
 package struct PastPomodoro: Sendable {

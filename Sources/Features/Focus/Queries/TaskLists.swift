@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension FocusTasksQuery {
   /// A column's value, and then the task's rank. Empty values come last.

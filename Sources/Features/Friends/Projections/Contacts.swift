@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Favorites and private notes.
 package struct Contacts: Projection {

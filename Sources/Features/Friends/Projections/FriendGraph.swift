@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// What one user is to another.
 package enum FriendLink: String, CaseIterable, TextCoded, TableKey {

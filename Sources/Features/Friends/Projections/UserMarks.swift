@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Marks that users put on one another, such as blocks. Erasing either user removes the mark.
 struct UserMarks<Value: TableValue> {

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Makes pages of a ranking in which some users are anonymous, in the rows and in the cursor.
 package struct RankingPager<Group: TableKey> {

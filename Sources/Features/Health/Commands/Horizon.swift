@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension DecisionContext {
   /// The latest moment that a report may speak of. It goes by the clock, since a sender chooses `at` and `zone`.

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// What has been reported of one user's day.
 struct DayReports: TableValue, Equatable {

@@ -1,10 +1,10 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// When each field of a row was last set, so that the edit with the later `at` wins whenever it arrives.
 ///
 /// It is stored at the end of that row. Fields that were set together share one time, and a row that was never
 /// edited spends no bytes on it.
-struct EditTimes<Field: NumberedField>: TableValue, Equatable {
+struct EditTimes<Field: NumberedField>: TableValue, CBORCoded, Equatable {
   private struct Edit: Equatable {
     /// A bit for each field whose latest edit this is.
     var fields: Int
@@ -15,11 +15,11 @@ struct EditTimes<Field: NumberedField>: TableValue, Equatable {
 
   init() {}
 
-  init(row reader: inout ByteReader) throws {
+  init(cbor reader: inout ByteReader) throws {
     while !reader.isAtEnd { edits.append(try Edit(fields: reader.property(), at: reader.property())) }
   }
 
-  func write(row writer: inout ByteWriter) {
+  func write(cbor writer: inout ByteWriter) {
     for edit in edits {
       writer.property(edit.fields)
       writer.property(edit.at)

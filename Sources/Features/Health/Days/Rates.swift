@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The points that each metric earns.
 struct Rates: Equatable {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// A summary of 64 of a user's days. Records, streaks and badges are read from these, six to a year,
 /// so a report changes one row for them all, and a correction looks at 64 days at most.

@@ -1,6 +1,6 @@
-import TallybookEngine
+import TallybookFeatureKit
 
-struct Workout: Equatable {
+struct Workout: PackedRow, Equatable {
   var kind: WorkoutKind
   var start: Timestamp
   var date: LocalDate

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's days, the reports behind them, and all that follows from them: points, seasons and challenges.
 package struct HealthDiary: Projection {

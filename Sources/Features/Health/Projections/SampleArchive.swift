@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Each user's samples. Every change gives back what the local days gain or lose by it.
 struct SampleArchive {

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFriends
 
 extension ChallengeQuery {

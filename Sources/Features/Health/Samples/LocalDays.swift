@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Zone {
   /// Where the local days of some samples begin, so that the fold needs no time zone.

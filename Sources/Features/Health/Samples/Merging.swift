@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Which of a user's sources counts where several overlap.
 struct SourceRanking: Row, Equatable {

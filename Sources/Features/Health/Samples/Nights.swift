@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Sleep with only short breaks in it.
 private struct Night {

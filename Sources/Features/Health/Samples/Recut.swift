@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The pieces into which another zone cuts known samples of one source, on one sheet.
 ///

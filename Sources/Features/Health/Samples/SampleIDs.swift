@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Sheet {
   /// The id of a piece's sample. One that came without is named after its content and its first sheet,

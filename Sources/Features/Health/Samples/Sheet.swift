@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// One user's samples of one metric during one day of UTC, in one row.
 ///

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The custom boards, and the reason for every award on any board.
 struct Awards: Projection {

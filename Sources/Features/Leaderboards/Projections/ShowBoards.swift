@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFeeds
 import TallybookQuizzes
 import TallybookShows

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookShows
 
 /// What staff have announced: one row each, however many users it is for. Inboxes merge them in when read.

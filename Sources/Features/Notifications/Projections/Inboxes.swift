@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Every user's notices and preferences, and the reminders that lie ahead.
 struct Inboxes: Projection {

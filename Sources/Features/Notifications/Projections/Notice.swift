@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookFeeds
 
 /// What one event has to tell one user. It holds nothing that is sealed under another user's key, and gets its

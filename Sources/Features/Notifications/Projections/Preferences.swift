@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 struct Preferences: Row, Equatable {
   var off: [NotificationKind] = []

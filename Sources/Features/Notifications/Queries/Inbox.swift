@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookShows
 
 /// One user's notices, merged with the announcements that are for them.

@@ -1,5 +1,5 @@
 import TallybookAccounts
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Notice {
   /// In the reader's language, and with names as they are now.

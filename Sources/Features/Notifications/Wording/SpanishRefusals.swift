@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 extension Refusal {
   /// The same refusal with a Spanish message: its reason's, or else its code's. It names the field at fault.

@@ -1,5 +1,5 @@
 import Foundation
-import TallybookEngine
+import TallybookFeatureKit
 
 /// A point on the globe, in degrees.
 struct Coordinate: TableValue {

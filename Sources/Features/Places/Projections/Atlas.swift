@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Every place, by its id and by where it is.
 package struct Atlas: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Places in the order of their cells, in layers: one with all of them, and one for each category.
 ///

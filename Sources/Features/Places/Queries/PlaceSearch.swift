@@ -1,5 +1,5 @@
 import Foundation
-import TallybookEngine
+import TallybookFeatureKit
 
 /// A part of the globe to search.
 protocol Region {

@@ -1,6 +1,6 @@
-import TallybookEngine
+import TallybookFeatureKit
 
-struct Answer {
+struct Answer: PackedRow {
   let choice: Int?
   let text: String?
   let at: Timestamp

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 import TallybookShows
 
 /// The shows' questions, and when each open one runs out.

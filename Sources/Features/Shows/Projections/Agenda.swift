@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The shows, and who is admitted to each.
 package struct Agenda: Projection {

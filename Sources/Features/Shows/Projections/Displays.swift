@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// The screens that have a token for a show.
 struct Displays: Projection {

@@ -1,4 +1,4 @@
-import TallybookEngine
+import TallybookFeatureKit
 
 /// Things that staff add, change and remove, in the order of adding. Each may also be on named lists,
 /// such as the cast of a show.

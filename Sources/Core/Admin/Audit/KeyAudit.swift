@@ -1,0 +1,54 @@
+import TallybookLog
+
+/// Checks that each user's key opens what it sealed, or is destroyed by an erasure in the log.
+struct KeyAudit {
+  private let file: KeyFile
+  private let catalog: Catalog
+  private let ring: KeyRing
+  private var unexplained: [String: Int]
+  private var erased: Set<String> = []
+  /// Slots are given out in order, so the first record under a key is one that raises this.
+  private var highestSlot = 0
+
+  init(_ file: KeyFile, catalog: Catalog) throws {
+    self.catalog = catalog
+    self.file = file
+    ring = KeyRing(file)
+    unexplained = Dictionary(try file.tombstones().map { ($0.user, $0.slot) }, uniquingKeysWith: min)
+  }
+
+  mutating func note(_ record: LogRecord) throws {
+    guard let event = record.event else { return }
+    if event.type == UserErased.schema.name {
+      let user = try UserErased(cbor: event.clear).user.rawValue
+      if unexplained.removeValue(forKey: user) == nil { erased.insert(user) }
+    }
+    guard let (slots, box) = event.sealed, max(slots.first, slots.second ?? 0) > highestSlot else { return }
+    highestSlot = max(slots.first, slots.second ?? 0)
+    if let number = catalog.event(named: event.type, version: event.version)?.enrolled,
+      try file.user(in: highestSlot) != Fields(event.clear).required(number)
+    {
+      throw StoreError(
+        .damaged,
+        "Key \(highestSlot) names another user than the event at position \(record.position). Restore a backup."
+      )
+    }
+    var opened = ByteWriter()
+    do { _ = try ring.open(box, for: slots, into: &opened) } catch is Malformed {
+      throw StoreError(
+        .damaged,
+        "Key \(highestSlot) does not open the event at position \(record.position). Restore a backup.")
+    }
+  }
+
+  func finish() throws {
+    if let (user, slot) = unexplained.min(by: { $0.value < $1.value }) {
+      throw StoreError(
+        .damaged,
+        "Key \(slot), of user \(user.quoted), is destroyed, but the log holds no such erasure: it may have been cut short. "
+          + "Restore a backup, with --erasures.")
+    }
+    // A crash has come between an erasure's commit and the end of its key, or it is happening right now.
+    if !erased.isEmpty { try file.destroy(file.holders { erased.contains($0.user) && !$0.isErased }) }
+  }
+}

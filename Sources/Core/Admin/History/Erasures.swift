@@ -1,0 +1,27 @@
+import TallybookLog
+
+extension Store {
+  /// Every user that is known to be erased.
+  package func erasures() throws -> [UserID] {
+    // This finishes an erasure that a crash has cut short, where this build can fold the log.
+    let expected = try? views.read { views, _ in try views.roster.erased }
+    var erased = try events.keys.tombstones().map { UserID($0.user) }
+    // The list is needed most when the store is damaged, so the log makes up for what the keys have lost.
+    if erased.count != expected { erased += try Set(loggedErasures()).subtracting(erased).sorted() }
+    return try erased + Self.inheritedErasures(in: folder)
+  }
+
+  /// As far as the log can be read.
+  private func loggedErasures() throws -> [UserID] {
+    var erased: [UserID] = []
+    do {
+      try log.verifyAll(progress: nil) { record in
+        guard let event = record.event, event.type == UserErased.schema.name else { return }
+        erased.append(try UserErased(cbor: event.clear).user)
+      }
+    } catch let error as StoreError where error.kind == .damaged {
+      warn("The list is that of the keys, and cannot be checked against all of the log. \(error)")
+    }
+    return erased
+  }
+}

@@ -1,0 +1,28 @@
+extension EventHistory {
+  /// Visits all that the log holds of a user: the events that they sent or that name them, without the
+  /// personal fields that are only others', without what another user keeps to themselves, and without saying
+  /// which moderator acted.
+  package func export(_ user: UserID, through position: Int, _ visit: (ListedEvent) throws -> Void) throws {
+    try list(from: 1, through: position, filter: EventFilter(user: user)) { event in
+      guard let plan = events.catalog.event(named: event.type, version: event.version) else {
+        return try visit(event)
+      }
+      switch plan.readers {
+      case .parties: break
+      case .sender: guard event.actor == user else { return }
+      case .owner: guard event.owners.contains(user) else { return }
+      }
+      var event = event
+      // A sender who is no party to the event has acted for the community.
+      if let actor = event.actor, actor != user,
+        !plan.schema.userFields.contains(where: { event.data[$0.name]?.string == actor.rawValue })
+      {
+        event.actor = nil
+      }
+      if !event.owners.isEmpty, !event.owners.contains(user) {
+        event.data = .object(event.data.members?.filter { plan.schema[$0.name]?.isPersonal == false } ?? [])
+      }
+      try visit(event)
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import TallybookLog
+
+/// Makes a store's views and snapshots anew, while others go on using it.
+package struct Maintenance {
+  let events: EventLog
+  let views: LiveViews
+  let snapshots: SnapshotDirectory
+  let scratch: ScratchDirectory
+  let locks: Locks
+  let auditor: Auditor
+  let warn: Store.Warning
+
+  /// Folds the named projections, or all, again from position 1. Others go on reading and writing.
+  package func rebuild(_ names: [String] = [], progress: ProgressReport? = nil) throws {
+    let known = events.catalog.projectionNames
+    let chosen = try names.map { name in
+      guard let index = known.firstIndex(of: name) else {
+        throw Refusal.invalid(
+          "unknown_projection", "There is no projection \(name.quoted).\(name.suggestion(among: known))")
+      }
+      return index
+    }
+    try events.log.verifyReceipts(of: events.head)
+    let directory = views.directory
+    try locks.maintenance().holding {
+      let notice = try RebuildNotice(of: names.isEmpty ? known : names, in: locks.folder)
+      defer { notice.withdraw() }
+      let progress = notice.relaying(to: progress)
+      let live = try directory.linked()
+      try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
+      // Views that are ahead of the log are the only sign that it has lost something.
+      if let mark = try? live?.mark { try events.checkHolds(mark, of: directory.folder.path) }
+      try views.replace(progress: progress) { folder in
+        // The other projections are copied only from sound pages.
+        if let live, !names.isEmpty, (try? live.environment.checkAllPages()) != nil {
+          return try directory.build(in: folder, from: live, refolding: Set(chosen), progress: progress)
+        }
+        let fresh = try ViewBuffer(
+          .create(in: folder, storeID: events.storeID, catalog: events.catalog), events: events)
+        for (snapshot, _) in try auditor.compareSnapshots(along: fresh, progress: progress) {
+          warn("Snapshot \(snapshot.folder.path) differs from the log, and is removed.")
+          try snapshots.drop(snapshot.folder)
+        }
+        try fresh.flushAll()
+        return fresh.generation
+      }
+      // A snapshot may share the fault that a projection was rebuilt for, and only a full fold can tell.
+      if !names.isEmpty, try snapshots.dropAll() > 0 { try snapshots.take(of: directory.linked()) }
+    }
+  }
+
+  /// Leaves no byte of erased users' data in the store's files. LMDB keeps what was deleted in its free
+  /// pages, so the views are copied row by row, and the snapshots give way to one of the copy.
+  package func purge(progress: ProgressReport? = nil) throws {
+    // The copy must come from views that have folded every erasure, or it would have freed pages of its own.
+    try views.flush(progress: progress)
+    let directory = views.directory
+    try locks.maintenance().holding {
+      let live = try directory.linked()
+      try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
+      let hadSnapshots = try snapshots.dropAll() > 0
+      try scratch.clear()
+      try views.replace(progress: progress) { try directory.build(in: $0, from: live, progress: progress) }
+      try directory.removeOtherGenerations()
+      if hadSnapshots { try snapshots.take(of: directory.linked()) }
+      // An interrupted purge may have removed the snapshots, and not flushed that.
+      for folder in [directory.folder.parent, directory.folder, snapshots.folder] where folder.exists {
+        try folder.flush()
+      }
+    }
+  }
+
+  /// Takes a snapshot of the views as they stand, while others go on writing. Gives its position.
+  @discardableResult
+  package func createSnapshot() throws -> Int {
+    func take(of live: Generation) throws -> Int {
+      try locks.maintenance().holding { try snapshots.take(of: live) }
+    }
+    let live = try views.flush()
+    do { return try take(of: live) } catch  where live.environment.isDamaged {
+      // The views are folded anew first.
+      return try take(of: views.flush())
+    }
+  }
+
+  /// Drops the snapshots that are unsound or that the retention rule does not keep, or all but the newest
+  /// `keeping`. Gives how many went.
+  @discardableResult
+  package func pruneSnapshots(keeping count: Int? = nil) throws -> Int {
+    try locks.maintenance().holding { try snapshots.prune(keeping: count) }
+  }
+}

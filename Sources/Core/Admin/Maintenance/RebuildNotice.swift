@@ -1,0 +1,39 @@
+/// Tells other processes how far a rebuild has got. It counts only while it is locked, so it ends with its process.
+struct RebuildNotice {
+  private static let name = "rebuild"
+  /// The position comes first, padded, so that it can be overwritten in place.
+  private static let positionWidth = 20
+
+  private let file: File
+
+  /// The caller holds the maintenance lock, so there is no other.
+  init(of projections: [String], in folder: Folder) throws {
+    file = try File(folder.path(of: Self.name), .create)
+    try file.resize(to: 0)
+    try file.write(Self.padded(0) + projections.flatMap { "\n\($0)".utf8 }, at: 0)
+    try file.lock()
+  }
+
+  func relaying(to progress: ProgressReport?) -> ProgressReport {
+    { done, total in
+      // A notice that lags is no reason to stop a rebuild.
+      try? file.write(Self.padded(done), at: 0)
+      progress?(done, total)
+    }
+  }
+
+  func withdraw() { file.unlock() }
+
+  /// The position that each projection which is being rebuilt has reached.
+  static func current(in folder: Folder) -> [String: Int] {
+    guard (try? File(folder.path(of: name), .read))?.isLockedElsewhere == true,
+      let lines = folder.text(of: name)?.split(separator: "\n"),
+      let position = lines.first.flatMap({ Int($0) })
+    else { return [:] }
+    return Dictionary(lines.dropFirst().map { (String($0), position) }) { first, _ in first }
+  }
+
+  private static func padded(_ position: Int) -> [UInt8] {
+    Array((String(repeating: "0", count: positionWidth) + String(position)).utf8.suffix(positionWidth))
+  }
+}

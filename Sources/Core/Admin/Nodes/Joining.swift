@@ -1,0 +1,81 @@
+import TallybookLog
+
+/// Making a new node.
+extension Store {
+  /// Makes a node of a book, which is created if it is new. The node appears whole or not at all, and has yet to
+  /// follow.
+  package static func createNode(at path: String, of address: BookAddress, through driver: any SharedLog.Type)
+    throws
+  {
+    try driver.check(address)
+    try Folder(path).absolute.createAtomically { draft in
+      let session = driver.init(address, storeID: nil)
+      _ = try session.create(BookCharter(storeID: newID()), cursors: [:]) { _ in }
+      let charter = try session.charter(of: address)
+      try create(in: draft, storeID: charter.storeID)
+      try draft.enrol(under: charter, at: address)
+    }
+  }
+
+  /// Makes a node from a backup of the book, or from another node's folder, and fetches only what came later.
+  /// It starts from the newest snapshot there, if there is one.
+  package static func createNode(
+    at path: String, of address: BookAddress, through driver: any SharedLog.Type, from backupPath: String,
+    features: [Feature], progress: ProgressReport? = nil
+  ) throws {
+    try driver.check(address)
+    let backup = Folder(backupPath).absolute
+    guard backup.contains("log") else { throw StoreError(.missing, "There is no backup at \(backupPath).") }
+    try Folder(path).checkIsOutside(backup)
+    let log = try Log(in: backup["log"], readOnly: true)
+    let keys = try KeyFile(at: backup.path(of: "keys"), store: log.storeID, readOnly: true)
+    let charter = try driver.init(address, storeID: nil).charter(of: address)
+    guard charter.storeID == log.storeID else {
+      throw Refusal.conflict("other_book", "\(backupPath) is not a backup of \(address).")
+    }
+    try Folder(path).absolute.createAtomically { draft in
+      // What is copied before the log cannot be ahead of it.
+      try backup.copyNewestSnapshot(to: draft)
+      let head = try log.read { try $0.head }
+      try log.copy(through: head.position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
+      try keys.copy(keys.count, to: draft.path(of: "keys"))
+      try draft.enrol(under: charter, at: address)
+      // This destroys the keys of those who were erased since.
+      let store = try Store(at: draft.path, features: features, sharing: driver)
+      do { try store.node?.follow(progress: progress) } catch let fault as StoreError
+        where fault.kind == .damaged
+      {
+        throw StoreError(.damaged, "\(backupPath) holds a history that \(address) does not continue.")
+      }
+      try store.audit.verifyLogAndKeys()
+    }
+  }
+}
+
+extension SharedLog {
+  fileprivate func charter(of address: BookAddress) throws -> BookCharter {
+    guard let charter = try charter() else { throw StoreError(.missing, "There is no \(address).") }
+    guard charter.format == Log.format else {
+      throw StoreError(
+        .incompatible,
+        "The \(address) has format \(charter.format), and this build knows format \(Log.format). Use a newer build."
+      )
+    }
+    return charter
+  }
+}
+
+extension Folder {
+  fileprivate func enrol(under charter: BookCharter, at address: BookAddress) throws {
+    if !charter.erasures.isEmpty { try write(charter.erasures, to: Store.inheritedErasuresFile) }
+    try address.write(to: self)
+  }
+
+  fileprivate func copyNewestSnapshot(to store: Folder) throws {
+    guard let name = self["snapshots"].entries.last(where: { Int($0) != nil }) else { return }
+    let (original, copy) = (self["snapshots"][name], store["snapshots"][name])
+    for folder in [copy.parent, copy] { try folder.create() }
+    for file in original.entries { try original.copy(file, to: copy) }
+    for folder in [copy, copy.parent] { try folder.flush() }
+  }
+}

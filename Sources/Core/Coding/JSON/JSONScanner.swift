@@ -1,0 +1,169 @@
+/// Checks JSON and cuts it into tokens. It is several times as fast as `JSONDecoder`, which also hides repeated names.
+struct JSONScanner: ~Copyable {
+  private let bytes: Bytes
+  private var offset = 0
+  private(set) var tokens: [JSONView.Token] = []
+  /// The strings that had escapes, without them. They are never longer than the text, so this never moves.
+  private var unescaped: ByteWriter?
+
+  init(_ bytes: Bytes) throws {
+    self.bytes = bytes
+    tokens.reserveCapacity(32)
+    try value(depth: 1)
+    guard skipSpace() == nil else { throw fault("text follows the value") }
+  }
+
+  private var next: Unicode.Scalar? { offset < bytes.count ? Unicode.Scalar(bytes[offset]) : nil }
+
+  private func fault(_ what: String) -> Refusal {
+    .invalid("malformed_json", "This is not JSON: \(what) at byte \(offset + 1).")
+  }
+
+  /// Passes over white space, and gives what follows it.
+  @discardableResult
+  private mutating func skipSpace() -> Unicode.Scalar? {
+    while next == " " || next == "\n" || next == "\r" || next == "\t" { offset += 1 }
+    return next
+  }
+
+  private mutating func value(depth: Int) throws {
+    switch skipSpace() {
+    case "\"": try string()
+    case "{":
+      try sequence(.object, until: "}", depth: depth) { scanner in
+        guard scanner.skipSpace() == "\"" else { throw scanner.fault("expected a name in double quotes") }
+        try scanner.string()
+        scanner.skipSpace()
+        guard scanner.accept(":") else { throw scanner.fault("expected a colon") }
+        try scanner.value(depth: depth + 1)
+      }
+    case "[": try sequence(.array, until: "]", depth: depth) { try $0.value(depth: depth + 1) }
+    case "t": try word("true", is: .true)
+    case "f": try word("false", is: .false)
+    case "n": try word("null", is: .null)
+    default: try number()
+    }
+  }
+
+  private mutating func accept(_ expected: Unicode.Scalar) -> Bool {
+    guard next == expected else { return false }
+    offset += 1
+    return true
+  }
+
+  private mutating func sequence(
+    _ kind: JSONView.Kind, until close: Unicode.Scalar, depth: Int,
+    element: (inout JSONScanner) throws -> Void
+  ) throws {
+    guard depth <= JSON.maximumDepth else {
+      throw Refusal.tooLarge("nested_too_deep", "JSON may be nested \(JSON.maximumDepth) deep at most.")
+    }
+    let index = tokens.count
+    var count = 0
+    tokens.append(.init(kind))
+    offset += 1
+    skipSpace()
+    if accept(close) { return }
+    repeat {
+      try element(&self)
+      count += 1
+      skipSpace()
+    } while accept(",")
+    guard accept(close) else { throw fault("expected a comma or \(close)") }
+    (tokens[index].count, tokens[index].span) = (count, UInt32(tokens.count - index))
+  }
+
+  private mutating func word(_ spelling: StaticString, is kind: JSONView.Kind) throws {
+    guard spelling ~= Bytes(rebasing: bytes[offset...].prefix(spelling.utf8CodeUnitCount)) else {
+      throw fault("expected a value")
+    }
+    offset += spelling.utf8CodeUnitCount
+    tokens.append(.init(kind))
+  }
+
+  private mutating func digits(else complaint: String) throws {
+    let start = offset
+    while let next, ("0"..."9").contains(next) { offset += 1 }
+    guard offset > start else { throw fault(complaint) }
+  }
+
+  private mutating func number() throws {
+    let start = offset
+    _ = accept("-")
+    if !accept("0") { try digits(else: "expected a value") }
+    if accept(".") { try digits(else: "expected a digit") }
+    if accept("e") || accept("E") {
+      _ = accept("+") || accept("-")
+      try digits(else: "expected a digit")
+    }
+    tokens.append(.init(.number, Bytes(rebasing: bytes[start..<offset])))
+  }
+
+  private mutating func string() throws {
+    offset += 1
+    let first = try plainRun()
+    if accept("\"") { return tokens.append(.init(.string, first)) }
+    var text = unescaped.take() ?? ByteWriter(capacity: bytes.count)
+    let start = text.count
+    text.append(first)
+    while !accept("\"") {
+      guard accept("\\") else {
+        throw fault(next == nil ? "a string does not end" : "a control character is not escaped")
+      }
+      for byte in try escape().utf8 { text.append(byte) }
+      text.append(try plainRun())
+    }
+    tokens.append(.init(.string, Bytes(rebasing: text.bytes[start...])))
+    unescaped = consume text
+  }
+
+  private mutating func plainRun() throws -> Bytes {
+    let start = offset
+    while offset + 8 <= bytes.count, !bytes.word(at: offset).endsJSONRun { offset += 8 }
+    while let next, next != "\"", next != "\\", next >= " " { offset += 1 }
+    let run = Bytes(rebasing: bytes[start..<offset])
+    guard run.isASCII || String(utf8: run) != nil else { throw fault("a string is not UTF-8") }
+    return run
+  }
+
+  private mutating func escape() throws -> Unicode.Scalar {
+    guard let letter = next else { throw fault("a string does not end") }
+    offset += 1
+    switch letter {
+    case "\"", "\\", "/": return letter
+    case "b": return "\u{8}"
+    case "f": return "\u{c}"
+    case "n": return "\n"
+    case "r": return "\r"
+    case "t": return "\t"
+    case "u":
+      var code = try codeUnit()
+      if (0xd800..<0xdc00).contains(code), accept("\\"), accept("u") {
+        let low = try codeUnit()
+        if (0xdc00..<0xe000).contains(low) { code = 0x10000 + (code - 0xd800) << 10 + (low - 0xdc00) }
+      }
+      guard let scalar = Unicode.Scalar(code) else { throw fault("half of a surrogate pair is missing") }
+      return scalar
+    default: throw fault("an escape is unknown")
+    }
+  }
+
+  private mutating func codeUnit() throws -> Int {
+    var code = 0
+    for _ in 0..<4 {
+      guard let digit = next.flatMap({ Character($0).hexDigitValue }) else {
+        throw fault("expected four hexadecimal digits")
+      }
+      code = code << 4 | digit
+      offset += 1
+    }
+    return code
+  }
+}
+
+extension UInt64 {
+  /// Whether one of its bytes cannot stand in a JSON string as it is.
+  var endsJSONRun: Bool {
+    bytes(below: 32) | bytes(equalTo: UInt8(ascii: "\"")) | bytes(equalTo: UInt8(ascii: "\\")) != 0
+  }
+}

@@ -1,0 +1,95 @@
+/// A value in a JSON text, read where it lies. It is valid only inside the `read` that lends it.
+package struct JSONView {
+  package enum Kind: UInt8 { case null, `false`, `true`, number, string, array, object }
+
+  /// A value. Those of an array follow it, and so do the names and values of an object, in turn.
+  struct Token {
+    let start: UnsafeRawPointer?
+    /// Of the bytes, elements or members.
+    var count: Int
+    /// How many tokens it takes with all that it holds.
+    var span: UInt32 = 1
+    let kind: Kind
+
+    init(_ kind: Kind, _ bytes: Bytes? = nil) {
+      (start, count, self.kind) = (bytes?.baseAddress, bytes?.count ?? 0, kind)
+    }
+  }
+
+  package struct Elements: Sequence, IteratorProtocol {
+    fileprivate var token: UnsafePointer<Token>
+    package fileprivate(set) var count: Int
+
+    package mutating func next() -> JSONView? {
+      guard count > 0 else { return nil }
+      defer { (token, count) = (token + Int(token.pointee.span), count - 1) }
+      return JSONView(token: token)
+    }
+  }
+
+  package struct Members: Sequence, IteratorProtocol {
+    fileprivate var parts: Elements
+
+    package mutating func next() -> (name: JSONView, value: JSONView)? {
+      guard let name = parts.next(), let value = parts.next() else { return nil }
+      return (name, value)
+    }
+  }
+
+  private let token: UnsafePointer<Token>
+
+  /// Reads strict RFC 8259 JSON. Throws a `Refusal` that says what is wrong and where.
+  package static func read<Result>(_ text: Bytes, _ body: (JSONView) throws -> Result) throws -> Result {
+    let scanner = try JSONScanner(text)
+    let result = try scanner.tokens.withUnsafeBufferPointer {
+      try body(JSONView(token: $0.baseAddress.unsafelyUnwrapped))
+    }
+    _ = consume scanner
+    return result
+  }
+
+  package var kind: Kind { token.pointee.kind }
+
+  /// A string's UTF-8, or a number's digits. Any other value has none.
+  package var bytes: Bytes {
+    Bytes(start: token.pointee.start, count: token.pointee.start == nil ? 0 : token.pointee.count)
+  }
+
+  package var text: String { String(decoding: bytes, as: UTF8.self) }
+
+  /// Empty unless it is an array.
+  package var elements: Elements {
+    Elements(token: token + 1, count: kind == .array ? token.pointee.count : 0)
+  }
+
+  /// In their order, with repeated names. Empty unless it is an object.
+  package var members: Members {
+    Members(parts: Elements(token: token + 1, count: kind == .object ? 2 * token.pointee.count : 0))
+  }
+}
+
+extension JSON {
+  /// The deepest nesting that is read.
+  package static let maximumDepth = 32
+
+  package init(parsing bytes: Bytes) throws { self = try JSONView.read(bytes, JSON.init(_:)) }
+
+  package init(parsing text: String) throws { self = try text.withBytes { try JSON(parsing: $0) } }
+
+  package init(_ view: JSONView) {
+    self =
+      switch view.kind {
+      case .null: .null
+      case .false, .true: .boolean(view.kind == .true)
+      case .number: .number(view.text)
+      case .string: .string(view.text)
+      case .array: .array(view.elements.map(JSON.init(_:)))
+      case .object: .object(view.members.map { Member($0.text, JSON($1)) })
+      }
+  }
+
+  /// Lends the value as if it had been read from a text.
+  package func withView<Result>(_ body: (JSONView) throws -> Result) throws -> Result {
+    try bytes.withUnsafeBytes { try JSONView.read($0, body) }
+  }
+}

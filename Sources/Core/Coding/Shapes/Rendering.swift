@@ -1,0 +1,114 @@
+/// Turns CBOR into JSON text along a shape.
+extension Shape {
+  package func write(json reader: inout ByteReader, to output: inout ByteWriter) throws {
+    if reader.readNull() { return output.append(utf8: "null") }
+    switch self {
+    case .boolean, .number: try JSON(cbor: &reader).write(to: &output)
+    case .integer: output.writeJSON(try Int(cbor: &reader))
+    case .text, .id, .choice, .spelled:
+      let text = try reader.take(reader.readHead(.text))
+      guard text.isASCII || String(utf8: text) != nil else { throw Malformed("a text is not UTF-8") }
+      output.writeJSON(utf8: text)
+    case .amount: output.append(utf8: try Amount(cbor: &reader).description)
+    case .time: output.writeJSON(try Timestamp(cbor: &reader).description)
+    case .date: output.writeJSON(try LocalDate(cbor: &reader).description)
+    case .list(let element, _):
+      output.append(UInt8(ascii: "["))
+      for index in 0..<(try reader.readCount(.array)) {
+        if index > 0 { output.append(UInt8(ascii: ",")) }
+        try element.write(json: &reader, to: &output)
+      }
+      output.append(UInt8(ascii: "]"))
+    case .map(let keys, let values):
+      var entries = try (0..<reader.readCount(.map)).map { _ in
+        (name: try String(cbor: &reader), value: try reader.skipItem())
+      }
+      if case .choice(let order) = keys {
+        entries = order.compactMap { name in entries.first { $0.name == name } }
+      }
+      var object = ObjectWriter(&output)
+      for entry in entries {
+        var value = ByteReader(entry.value)
+        object.begin(entry.name, in: &output)
+        try values.write(json: &value, to: &output)
+      }
+      object.finish(in: &output)
+    case .record(let schema): try schema.write(json: &reader, to: &output)
+    }
+  }
+
+  /// The same as a tree, for whoever lays it out or picks from it.
+  package func json(from reader: inout ByteReader) throws -> JSON {
+    try ByteWriter.collect { try write(json: &reader, to: &$0) }.withUnsafeBytes { try JSON(parsing: $0) }
+  }
+
+  package func json(from cbor: [UInt8]) throws -> JSON {
+    try cbor.withUnsafeBytes { bytes in
+      var reader = ByteReader(bytes)
+      return try json(from: &reader)
+    }
+  }
+}
+
+extension Schema {
+  package func write(jsonOf cbor: Bytes, to output: inout ByteWriter) throws {
+    var reader = ByteReader(cbor)
+    try write(json: &reader, to: &output)
+  }
+
+  fileprivate func write(json reader: inout ByteReader, to output: inout ByteWriter) throws {
+    let stored = try Fields(&reader, of: self)
+    var object = ObjectWriter(&output)
+    for (index, (number, traits)) in layout.enumerated() {
+      if var value = stored.reader(number) {
+        object.begin(fields[index].name, in: &output)
+        try fields[index].shape.write(json: &value, to: &output)
+      } else if traits.isSuperset(of: [.required, .nullable]) {
+        object.begin(fields[index].name, in: &output)
+        output.append(utf8: "null")
+      }
+    }
+    object.finish(in: &output)
+  }
+}
+
+private struct ObjectWriter {
+  private var isEmpty = true
+
+  init(_ output: inout ByteWriter) { output.append(UInt8(ascii: "{")) }
+
+  /// Starts a member, whose value the caller writes next.
+  mutating func begin(_ name: String, in output: inout ByteWriter) {
+    if !isEmpty { output.append(UInt8(ascii: ",")) }
+    isEmpty = false
+    output.writeJSON(name)
+    output.append(UInt8(ascii: ":"))
+  }
+
+  func finish(in output: inout ByteWriter) { output.append(UInt8(ascii: "}")) }
+}
+
+extension JSON {
+  /// Any binary value, without its shape: field numbers stand for names, and byte strings are hexadecimal.
+  package init(cbor reader: inout ByteReader, depth: Int = 0) throws {
+    guard depth < CBOR.maximumDepth else { throw Malformed("it is nested too deep") }
+    switch reader.nextMajor {
+    case .unsigned, .negative: self.init(try Int(cbor: &reader))
+    case .bytes: self = .string(String(hex: try reader.readByteString()))
+    case .text: self = .string(try String(cbor: &reader))
+    case .array:
+      self = .array(try (0..<reader.readCount(.array)).map { _ in try JSON(cbor: &reader, depth: depth + 1) })
+    case .map:
+      self = .object(
+        try (0..<reader.readCount(.map)).map { _ in
+          let key = try reader.nextMajor == .text ? String(cbor: &reader) : String(Int(cbor: &reader))
+          return Member(key, try JSON(cbor: &reader, depth: depth + 1))
+        })
+    case _ where reader.next == CBOR.double:
+      let value = try Double(cbor: &reader)
+      // JSON has no infinity, and text in its place fails validation as it should.
+      self = value.isFinite ? .number(String(value)) : .string(String(value))
+    default: self = reader.readNull() ? .null : .boolean(try Bool(cbor: &reader))
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import Foundation
+import Synchronization
+
+/// Keeps a node's log and views up with the other nodes.
+package final class Follower: Sendable {
+  /// How long it waits for an announcement before it looks for itself.
+  private static let pollInterval = Duration.seconds(1)
+  private static let reconnectionDelay: TimeInterval = 0.25
+
+  package let node: Node
+  private let views: LiveViews
+  private let bell: Bell
+  private let warn: Store.Warning
+  private let hasStarted = Atomic(false)
+  private let working = DispatchGroup()
+
+  init(_ node: Node, views: LiveViews, bell: Bell, warn: @escaping Store.Warning) {
+    self.node = node
+    self.views = views
+    self.bell = bell
+    self.warn = warn
+  }
+
+  /// Brings the log up to the shared one. If the database is away, it only warns, and returns false.
+  @discardableResult
+  package func followIfReachable(progress: ProgressReport? = nil) throws -> Bool {
+    do { try node.follow(progress: progress) } catch let error as StoreError where error.kind == .unavailable
+    {
+      report(error)
+      return false
+    }
+    report(nil)
+    return true
+  }
+
+  /// Has queries see what any node has acknowledged so far, unless the database is known to be away.
+  package func refresh() { if node.trouble == nil { _ = try? followIfReachable() } }
+
+  /// Follows on a thread of its own, until it is closed or gone.
+  package func start() {
+    guard !hasStarted.exchange(true, ordering: .relaxed) else { return }
+    let thread = Thread { [weak self, node] in
+      let session = node.newSession()
+      var announced: Int?
+      while !node.isClosed, self?.takeNews(upTo: announced, on: session) == true {
+        do { announced = try session.waitForCommit(atMost: Self.pollInterval) } catch {
+          announced = nil
+          Thread.sleep(forTimeInterval: Self.reconnectionDelay)
+        }
+      }
+    }
+    thread.name = "tallybook.follow"
+    thread.start()
+  }
+
+  func close() {
+    node.close()
+    working.wait()
+  }
+
+  /// Returns false once the node has stopped.
+  private func takeNews(upTo announced: Int?, on session: any SharedLog) -> Bool {
+    working.enter()
+    defer { working.leave() }
+    do {
+      try node.checkRunning()
+      // While this process writes, the commits are its own.
+      if try node.isWriting || announced ?? .max <= node.tip.length { return true }
+      if try node.follow(on: session) || node.trouble != nil, !node.isClosed {
+        try views.catchUp()
+        bell.ring()
+      }
+      report(nil)
+    } catch {
+      report(error as? StoreError ?? StoreError(.unavailable, "\(error)"))
+    }
+    return (try? node.checkRunning()) != nil
+  }
+
+  /// Warns when trouble begins and when it ends.
+  private func report(_ trouble: StoreError?) {
+    guard node.note(trouble) else { return }
+    switch trouble {
+    case nil: warn("The node follows \(node.address) again.")
+    case let away? where away.kind == .unavailable:
+      warn("\(away) Queries may miss what other nodes have written.")
+    case let fault?: warn(fault.description)
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import TallybookLog
+
+/// One read of the live views, at one position. Any number of queries, by any callers, may share it.
+package struct Reading {
+  package let position: Int
+  let views: ViewState
+  let clock: Timestamp
+  fileprivate let log: Log
+
+  package func context(for envelope: Envelope) -> Context {
+    Context(envelope, clock: clock, views: views, archive: log)
+  }
+
+  package func answer(_ query: Request) -> Reply {
+    Result { try query.answer(in: views, at: position, archive: log, clock: clock) }
+      .mapError { context(for: query.envelope).reworded(Refusal($0)) }
+  }
+}
+
+/// Answers queries from the live views.
+package struct QueryRunner: Sendable {
+  /// So many queries in a row share a read at most, since it keeps the pages that it sees from being used again.
+  private static let queriesPerRead = 128
+
+  let views: LiveViews
+  let log: Log
+  let clock: Store.Clock
+  let follower: Follower?
+
+  /// Runs `body` on views that hold every acknowledged command. It runs again if it meets damage, once that is mended.
+  package func read<Result>(_ body: (Reading) throws -> Result) throws -> Result {
+    try follower?.node.checkRunning()
+    return try views.read { try body(Reading(position: $1, views: $0, clock: clock(), log: log)) }
+  }
+
+  package func read<Result>(as envelope: Envelope, _ body: (Context) throws -> Result) throws -> Result {
+    try read { try body($0.context(for: envelope)) }
+  }
+
+  func answer(_ queries: ArraySlice<Request>) -> [Reply] {
+    stride(from: queries.startIndex, to: queries.endIndex, by: Self.queriesPerRead).flatMap { start in
+      let queries = queries[start...].prefix(Self.queriesPerRead)
+      do { return try read { queries.map($0.answer) } } catch {
+        return queries.map { _ in .failure(Refusal(error)) }
+      }
+    }
+  }
+
+  /// Does the command's work that is too slow for the writer lock.
+  package func prepare(_ request: inout Request) throws {
+    guard request.preparation != nil else { return }
+    // A password may have been set on another node a moment ago.
+    follower?.refresh()
+    try request.prepare(with: Lookup { [envelope = request.envelope] body in try read(as: envelope, body) })
+  }
+
+  /// The refusal as the features word it for this caller, such as in their language.
+  package func reworded(_ refusal: Refusal, for caller: Caller) -> Refusal {
+    guard caller.user != nil, refusal.code != .unavailable else { return refusal }
+    return (try? read(as: Envelope(caller)) { $0.reworded(refusal) }) ?? refusal
+  }
+}

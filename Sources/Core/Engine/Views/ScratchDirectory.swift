@@ -1,0 +1,21 @@
+/// The store's `scratch` folder, for views of one process's own, such as those of the past.
+package struct ScratchDirectory: Sendable {
+  let folder: Folder
+  let locks: Locks
+
+  /// The views that `make` opens in a new folder. Their files are unlinked at once, so they go when the process does.
+  package func views<Views>(_ make: (Folder) throws -> Views) throws -> Views {
+    try locks.scratch().holding(shared: true) {
+      try folder.create()
+      let temporary = folder.temporary()
+      defer { try? temporary.remove() }
+      return try make(temporary)
+    }
+  }
+
+  /// Waits for those who are making views, and removes all.
+  package func clear() throws { try locks.scratch().holding(folder.remove) }
+
+  /// Removes what a process left when it died. What is in use stays.
+  func removeLeftovers() { if !folder.entries.isEmpty { try? locks.scratch().ifFree(folder.remove) } }
+}

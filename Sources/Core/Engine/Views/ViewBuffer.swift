@@ -1,0 +1,212 @@
+import Dispatch
+import TallybookLog
+
+/// A generation's views with the changes that LMDB does not have yet. One thread at a time uses it.
+///
+/// Changes gather in a memtable. When that is full or old, it is frozen and flushed on another thread while a new one
+/// takes its place. The frozen one then serves as a cache.
+package final class ViewBuffer {
+  /// The changes up to some point, which readers can share.
+  struct Changes: Sendable {
+    let generation: Generation
+    fileprivate let newest: MemTable.Layer
+    fileprivate let flush: ViewFlush?
+    /// The LMDB commit that the buffer began with.
+    fileprivate let origin: Int
+
+    /// What a transaction that reads this commit has to lay over it; nil if the commit does not fit these changes.
+    func layers(over commit: Int) -> [MemTable.Layer]? {
+      guard let flush else { return commit == origin ? [newest] : nil }
+      return flush.layer(over: commit).map { [newest, $0] }
+    }
+  }
+
+  /// Thrown once another process has written the views, so that the buffer has to be dropped.
+  struct Superseded: Error {}
+
+  /// A memtable is full at this size.
+  static let sizeLimit = 128 << 20
+
+  package let generation: Generation
+  let keys: KeyRing
+  /// How far the log is folded.
+  package private(set) var mark: LogMark
+  /// Since when it has held changes that are not frozen.
+  private(set) var changedSince: ContinuousClock.Instant?
+
+  private let events: EventLog
+  /// The lock of the views; nil for private ones, which nobody else uses.
+  private let lock: File?
+  private let origin: Int
+  private let flushThread = DispatchQueue(label: "tallybook.views")
+  private var active = MemTable()
+  private var flush: ViewFlush?
+  /// The open draft over `active`, and the decider that works on it.
+  private var open: (views: ViewState, decider: Decider?)?
+
+  package init(_ generation: Generation, events: EventLog, lock: File? = nil) throws {
+    self.generation = generation
+    self.events = events
+    self.lock = lock
+    keys = KeyRing(events.keys)
+    (mark, origin) = try generation.environment.read { (try generation.mark(in: $0), $0.commit) }
+  }
+
+  var isFull: Bool { active.size >= Self.sizeLimit }
+
+  /// Whether LMDB lacks anything that it holds.
+  var isUnwritten: Bool {
+    guard changedSince == nil, let flush else { return changedSince != nil }
+    return if case .written = flush.outcome { false } else { true }
+  }
+
+  /// Whether another process has written the views.
+  var isSuperseded: Bool {
+    let commit = generation.environment.lastCommit
+    if case .superseded = flush?.outcome { return true }
+    return flush.map { $0.layer(over: commit) == nil } ?? (commit != origin)
+  }
+
+  /// The views with all changes so far, to read and to change.
+  package func views() throws -> ViewState {
+    if let open { return open.views }
+    let views = try generation.begin(changing: active)
+    if let flush {
+      guard let layer = flush.layer(over: views.transaction.commit) else { throw Superseded() }
+      views.transaction.layers = [layer]
+    } else if views.transaction.commit != origin {
+      throw Superseded()
+    }
+    open = (views, nil)
+    return views
+  }
+
+  /// A second draft over all changes so far, whose own changes stay in `changes`.
+  package func draft(changing changes: MemTable) throws -> ViewState {
+    let views = try generation.begin(changing: changes)
+    guard let layers = try seal().layers(over: views.transaction.commit) else { throw Superseded() }
+    views.transaction.layers = layers
+    return views
+  }
+
+  func decider(_ settings: Decider.Settings) throws -> Decider {
+    let decider =
+      try open?.decider ?? Decider(views: views(), changes: active, log: events.log, keys: keys, settings: settings)
+    open?.decider = decider
+    return decider
+  }
+
+  /// Ends the draft, which keeps LMDB from using its pages again. The next use begins another.
+  func endDraft() { open = nil }
+
+  /// The changes so far, for readers. It throws if they were made from rows that are damaged.
+  func seal() throws -> Changes {
+    if let damage = open?.views.transaction.damage { throw damage }
+    return Changes(generation: generation, newest: active.seal(), flush: flush, origin: origin)
+  }
+
+  /// Notes that the changes so far are those of the log up to `end`.
+  func advance(to end: LogMark) {
+    if end != mark { (mark, changedSince) = (end, changedSince ?? .now) }
+  }
+
+  // MARK: - Folding
+
+  /// Folds the log up to `target`, which is the end of a command, and checks it against the tree on the way.
+  /// If that throws, the buffer has to be dropped.
+  ///
+  /// - Parameters:
+  ///   - target: Where to stop.
+  ///   - projections: The projections to fold; nil for all.
+  ///   - progress: Told how far it has got.
+  /// - Throws: A `StoreError`, a `FoldFailure` or `Superseded`.
+  package func fold(through target: LogMark, only projections: Set<Int>? = nil, progress: ProgressReport? = nil) throws {
+    guard mark != target else { return }
+    // Private views are kept, so they must lack nothing. Others are written only by a build that knows every event.
+    let tail = try LogTail(
+      events, from: mark, to: target, keys: keys, of: generation.folder.parent.path, skipsUnknownTypes: lock != nil)
+    var erased: [(slot: Int, user: String)] = []
+    while let passage = try tail.next() {
+      let views = try views()
+      erased += try views.fold(passage, only: projections)
+      if let damage = views.transaction.damage { throw damage }
+      advance(to: passage.end)
+      if passage.end != target { progress?(passage.end.position, target.position) }
+      if isFull { try makeRoom() }
+    }
+    // A crash may have come between an erasure's commit and the end of its key.
+    try events.keys.destroy(erased)
+    for key in erased { keys.forget(slot: key.slot) }
+  }
+
+  // MARK: - Flushing
+
+  /// Freezes the memtable and starts to flush it, unless the flush before is still running. If that one has failed,
+  /// it starts it again instead.
+  func startFlush() throws {
+    switch flush?.outcome ?? (flush == nil ? .written : nil) {
+    case nil: break
+    case .superseded: throw Superseded()
+    case .failed: flush?.start(on: flushThread)
+    case .written:
+      guard changedSince != nil else { break }
+      if lock != nil { try generation.checkCanWrite(events) }
+      let frozen = ViewFlush(
+        active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
+      (flush, active, open, changedSince) = (frozen, MemTable(after: active), nil, nil)
+      frozen.start(on: flushThread)
+    }
+  }
+
+  /// Returns once LMDB has every change.
+  package func flushAll() throws {
+    _ = flush?.wait()
+    while isUnwritten {
+      try startFlush()
+      if case .failed(let error) = flush?.wait() { throw error }
+    }
+  }
+
+  /// Waits for the flush before, and starts the next. Where the views cannot be written, as on a full disk, changes go
+  /// on gathering in memory up to four times the limit.
+  func makeRoom() throws {
+    let earlier = flush?.wait()
+    let mayGrow = lock != nil && active.size < 4 * Self.sizeLimit
+    do { try startFlush() } catch is StoreError where mayGrow {}
+    if case .failed(let error) = earlier, !mayGrow { throw error }
+  }
+}
+
+extension ViewState {
+  /// Gives the keys of the users that the passage erases.
+  fileprivate func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(slot: Int, user: String)] {
+    folded = projections
+    defer { folded = nil }
+    let foldsRoster = projections?.contains(0) != false
+    var erased: [(slot: Int, user: String)] = []
+    for claim in passage.claims where foldsRoster { try roster.claim(claim.id, from: claim.sender, at: claim.address) }
+    for (index, entry) in passage.entries.enumerated() {
+      let later = index + Transaction.hintDistance
+      transaction.begin(entry.hint, expecting: later < passage.entries.count ? passage.entries[later].hint : nil)
+      if let user = entry.enrolled, foldsRoster { try roster.enrol(user) }
+      if let user = entry.erased, let slot = try roster.slot(of: user) { erased.append((slot, user.rawValue)) }
+      try entry.event.fold(entry.stamp, into: self)
+    }
+    return erased
+  }
+}
+
+extension Generation {
+  /// Refuses where this build would leave out something that another has put into the store.
+  package func checkCanWrite(_ events: EventLog) throws {
+    try events.checkKnowsEveryEvent()
+    guard let name = foreignProjection else { return }
+    throw StoreError(
+      .incompatible,
+      "The views hold projection \(name.quoted), which this build lacks or has in an older version. "
+        + "Use a build that has it, or delete \(folder.parent.path) to go on without it.")
+  }
+}
+
+/// Told how many of how many events are done.
+package typealias ProgressReport = (_ done: Int, _ total: Int) -> Void

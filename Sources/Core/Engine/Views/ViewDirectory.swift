@@ -1,0 +1,206 @@
+import Dispatch
+import Synchronization
+import TallybookLog
+
+/// The store's `views` folder: finding the current generation, and building another to take its place.
+///
+/// Replacing it keeps nobody waiting. Each process goes on with the old generation until it notices the switch, and
+/// then folds for itself what the new one lacks.
+package final class ViewDirectory: Sendable {
+  /// The symbolic link that names the current generation.
+  private static let currentLink = "current"
+  private static let failureNote = "failure"
+
+  package let folder: Folder
+  private let events: EventLog
+  private let snapshots: SnapshotDirectory
+  private let locks: Locks
+  private let warn: Store.Warning
+  private let opened = Mutex<Generation?>(nil)
+  private let hasBuilt = Atomic(false)
+  /// A recovery on another thread, and why the last one failed.
+  private let recovery = DispatchGroup()
+  private let recoveryState = Mutex<(isRunning: Bool, failure: (any Error)?)>((false, nil))
+
+  init(in folder: Folder, events: EventLog, snapshots: SnapshotDirectory, locks: Locks, warn: @escaping Store.Warning) {
+    self.folder = folder
+    self.events = events
+    self.snapshots = snapshots
+    self.locks = locks
+    self.warn = warn
+  }
+
+  /// The generation that the link names, if it can be trusted. It may have stale projections.
+  package func linked() throws -> Generation? {
+    guard let name = folder.link(Self.currentLink) else { return nil }
+    return try opened.withLock { opened in
+      if opened?.folder.name == name, opened?.environment.hasFailed == false {
+        return opened?.environment.isDamaged == false ? opened : nil
+      }
+      opened = nil
+      do {
+        opened = try Generation(in: folder[name], storeID: events.storeID, catalog: events.catalog)
+      } catch let error as StoreError where error.kind == .damaged || folder.link(Self.currentLink) != name {
+        return nil
+      }
+      return opened
+    }
+  }
+
+  /// Views that can be used, folded anew first if they are missing, outdated, damaged or from another boot.
+  /// With a `timeout` that happens on another thread, and goes on after the wait has been given up.
+  func current(timeout: Duration?, progress: ProgressReport?) throws -> Generation {
+    while true {
+      if let generation = try linked(), generation.stale.isEmpty { return generation }
+      if let timeout { try recover(timeout: timeout) } else { try recover(progress: progress) }
+    }
+  }
+
+  /// Has damaged views folded anew by whoever needs them next, in any process.
+  func discard(_ generation: Generation) {
+    guard folder.link(Self.currentLink) == generation.folder.name, (try? folder[Self.currentLink].remove()) != nil
+    else { return }
+    warn("The views in \(generation.folder.path) are damaged. They are folded again.")
+  }
+
+  /// Flushes the current views to the disk, so that they outlast a restart of the machine.
+  func makeDurable() {
+    guard let generation = try? linked(), !generation.isFlushed, let lock = try? locks.views() else { return }
+    // The bulk goes first, while others may still write.
+    var isSound = (try? generation.environment.flush()) != nil
+    if isSound, lock.lock(until: .now + .milliseconds(500)) {
+      isSound = (try? generation.environment.flush()) != nil
+      if isSound { try? generation.markFlushed() }
+      lock.unlock()
+    }
+    // The system forgets the pages that it failed to write, so the next flush would succeed without them.
+    if !isSound { discard(generation) }
+  }
+
+  /// Whether this process has made new views since it was last asked.
+  func takeHasBuilt() -> Bool { hasBuilt.exchange(false, ordering: .relaxed) }
+
+  // MARK: - Replacing
+
+  /// Catches up the views that `make` gives, and makes them the current ones. The caller holds the maintenance lock.
+  func replace(progress: ProgressReport?, make: (Folder) throws -> Generation) throws {
+    try folder.create()
+    try removeOtherGenerations()
+    defer { try? removeOtherGenerations() }
+    let name = String(hex: Sodium.randomBytes(8))
+    try notingFoldFailure {
+      let buffer = try ViewBuffer(make(folder[name]), events: events)
+      // Writers may outrun the fold, and then have to fold the rest themselves.
+      for round in 0..<16 {
+        let head = try events.head
+        if round > 0, head.position - buffer.mark.position < 2000 { break }
+        try buffer.fold(through: head.mark, progress: progress)
+      }
+      try buffer.flushAll()
+      try folder.setLink(Self.currentLink, to: name)
+    }
+    hasBuilt.store(true, ordering: .relaxed)
+    _ = try linked()
+  }
+
+  /// New views as far as `source` stands: its tables are copied, but for the stale and the `refolding` ones.
+  /// Without a source, or with a damaged one, they come from the newest sound snapshot.
+  package func build(in folder: Folder, from source: Generation?, refolding: Set<Int> = [], progress: ProgressReport?)
+    throws -> Generation
+  {
+    guard let source else { return try snapshots.startingPoint(in: folder) }
+    do {
+      return try source.copy(to: folder, refolding: refolding, events: events, progress: progress)
+    } catch where source.environment.isDamaged {
+      try folder.remove()
+      return try refolding.isEmpty
+        ? snapshots.startingPoint(in: folder) : .create(in: folder, storeID: events.storeID, catalog: events.catalog)
+    }
+  }
+
+  /// Removes what a rebuild left when its process died. What is in use stays.
+  func removeLeftovers() {
+    if !otherGenerations.isEmpty { try? locks.maintenance().ifFree(removeOtherGenerations) }
+  }
+
+  /// A process that still has one of them open keeps its files until it notices the switch.
+  package func removeOtherGenerations() throws { for folder in otherGenerations { try folder.remove() } }
+
+  private var otherGenerations: [Folder] {
+    // A copy that followed links has a folder in the link's place.
+    let kept = [Self.failureNote] + (folder.link(Self.currentLink).map { [Self.currentLink, $0] } ?? [])
+    return folder.entries.filter { !kept.contains($0) }.map { folder[$0] }
+  }
+
+  /// Replaces views that are missing, untrustworthy or outdated, unless somebody else has meanwhile.
+  private func recover(progress: ProgressReport?) throws {
+    try locks.maintenance().holding {
+      let live = try linked()
+      guard live?.stale.isEmpty != true else { return }
+      try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
+      if live == nil { try events.log.verifyReceipts(of: events.head) }
+      if live == nil, folder.link(Self.currentLink) != nil {
+        warn("The views are damaged, or were not flushed before the machine restarted. They are folded again.")
+      }
+      try replace(progress: progress) { try build(in: $0, from: live, progress: progress) }
+    }
+  }
+
+  private func recover(timeout: Duration) throws {
+    recoveryState.withLock { state in
+      guard !exchange(&state.isRunning, with: true) else { return }
+      DispatchQueue(label: "tallybook.recover").async(group: recovery) { [self] in
+        var failure: (any Error)?
+        do { try recover(progress: nil) } catch { failure = error }
+        recoveryState.withLock { $0 = (false, failure) }
+      }
+    }
+    guard recovery.wait(timeout: .now() + timeout / .seconds(1)) == .success else {
+      throw StoreError(.unavailable, "The views were lost, and are being folded again. Try again shortly.")
+    }
+    if let failure = recoveryState.withLock({ $0.failure }) { throw failure }
+  }
+
+  // MARK: - Failing folds
+
+  /// The projection, the position and the type of event at which a fold failed last, until one succeeds.
+  package var foldFailure: (projection: String, position: Int, type: String)? {
+    let lines = folder.text(of: Self.failureNote)?.split(separator: "\n").map(String.init) ?? []
+    return lines.count == 3 ? (lines[0], Int(lines[1]) ?? 0, lines[2]) : nil
+  }
+
+  func notingFoldFailure(_ body: () throws -> Void) throws {
+    do {
+      try body()
+      try? folder[Self.failureNote].remove()
+    } catch let failure as FoldFailure {
+      // The cause may quote personal data, so it is not written down.
+      try? folder.write("\(failure.projection)\n\(failure.position)\n\(failure.type)", to: Self.failureNote)
+      throw StoreError(.unavailable, failure.description)
+    }
+  }
+}
+
+extension Generation {
+  /// New views at the same mark, with its tables copied row by row, but for the stale and the `refolding` ones.
+  func copy(to folder: Folder, refolding: Set<Int> = [], events: EventLog, progress: ProgressReport? = nil) throws
+    -> Generation
+  {
+    let catalog = events.catalog
+    let copy = try Generation.create(in: folder, storeID: events.storeID, catalog: catalog)
+    let refolded = refolding.union(stale)
+    let kept = catalog.allProjections.subtracting(refolded).flatMap { catalog.projections[$0].tables }
+    let mark = try environment.read { transaction in
+      for table in kept { try copy.environment.copy(tables[table], of: transaction, to: copy.tables[table]) }
+      return try self.mark(in: transaction)
+    }
+    if refolded.isEmpty {
+      try copy.environment.write { try copy.setMark(mark, in: $0) }
+    } else {
+      let buffer = try ViewBuffer(copy, events: events)
+      try buffer.fold(through: mark, only: refolded, progress: progress)
+      try buffer.flushAll()
+    }
+    return copy
+  }
+}

@@ -1,0 +1,103 @@
+import Dispatch
+import Synchronization
+import TallybookLog
+
+/// A memtable that changes no more, on its way to LMDB on another thread.
+///
+/// That needs no writer lock: the log holds its events, and it is written only onto the very commit that it was
+/// folded over. If another process has written the views since, that process has won, and this flush is superseded.
+final class ViewFlush: Sendable {
+  enum Outcome {
+    case written
+    case superseded
+    case failed(any Error)
+  }
+
+  let layer: MemTable.Layer
+  private let generation: Generation
+  private let end: LogMark
+  /// The LMDB commit that it was folded over.
+  private let base: Int
+  /// The lock of the views; nil for private ones.
+  private let lock: File?
+  /// The first and the last of its own commits that hold all of it; 0 until they are about to be made.
+  private let first = Atomic(0)
+  private let last = Atomic(0)
+  private let result = Mutex<Outcome?>(nil)
+  private let running = DispatchGroup()
+
+  init(_ layer: MemTable.Layer, of generation: Generation, over base: Int, through end: LogMark, lock: File?) {
+    self.layer = layer
+    self.generation = generation
+    self.base = base
+    self.end = end
+    self.lock = lock
+  }
+
+  /// Nil while it is running.
+  var outcome: Outcome? { result.withLock { $0 } }
+
+  /// The commit that LMDB stands at once it is written.
+  var lastCommit: Int { last.load(ordering: .acquiring) }
+
+  /// How a transaction that reads this commit has to see the memtable; nil if another process made the commit.
+  func layer(over commit: Int) -> MemTable.Layer? {
+    let first = first.load(ordering: .acquiring)
+    if first > 0, commit >= first, commit <= lastCommit { return layer.stored }
+    return commit == base || lock == nil ? layer : nil
+  }
+
+  /// Starts it, or after a failure starts it again.
+  func start(on queue: DispatchQueue) {
+    result.withLock { $0 = nil }
+    queue.async(group: running) { [self] in
+      let outcome: Outcome
+      do { outcome = try write() } catch { outcome = .failed(error) }
+      result.withLock { $0 = outcome }
+    }
+  }
+
+  func wait() -> Outcome {
+    running.wait()
+    return outcome ?? .superseded
+  }
+
+  private func write() throws -> Outcome {
+    let environment = generation.environment
+    guard let lock else {
+      try environment.writeInParts(layer.table)
+      try commit { _ in }
+      return .written
+    }
+    guard lock.lock(until: .now + WriterLock.timeout) else {
+      throw StoreError(.unavailable, "Another process holds \(lock.path). If it has been stopped, continue it or end it.")
+    }
+    defer { lock.unlock() }
+    // A write transaction also finds a commit whose process died before it could announce it.
+    guard try environment.write({ $0.commit }) == base + 1 else { return .superseded }
+    try generation.markUnflushed()
+    environment.clearDeadReaders()
+    try commit { try $0.apply(layer.table) }
+    // LMDB uses the pages that a commit has freed only from the second commit after it. This makes the next flush that.
+    try? commit { _ in }
+    generation.readers.empty()
+    return .written
+  }
+
+  /// Readers must know a commit's number by the time that they can see it.
+  private func commit(_ body: (Transaction) throws -> Void) throws {
+    let before = (first: first.load(ordering: .relaxed), last: lastCommit)
+    do {
+      try generation.environment.write { transaction in
+        try body(transaction)
+        try generation.setMark(end, in: transaction)
+        last.store(transaction.commit, ordering: .releasing)
+        if before.first == 0 { first.store(transaction.commit, ordering: .releasing) }
+      }
+    } catch {
+      first.store(before.first, ordering: .releasing)
+      last.store(before.last, ordering: .releasing)
+      throw error
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import Dispatch
+import TallybookLog
+
+/// The one way in which commands reach the log, from every edge.
+///
+///     submit ──▶ queue ──▶ decide and fold ──▶ log thread: append, flush ──▶ publish ──▶ acknowledge
+///
+/// The deciding thread works on the next group while the log thread flushes the one before. The order of a commit
+/// keeps the store's promises: new keys, the log, the end of erased keys, and only then readers and callers.
+///
+/// Sendable because only the deciding thread uses `lock`, and only the log thread `head` while groups are in flight.
+final class Committer: @unchecked Sendable {
+  /// How many commands share a commit, unless their caller asks for another number.
+  static let defaultGroupLimit = 1024
+  /// The lock is kept for at least the first of these while there is work, and given up after the second.
+  /// A node cannot tell whether other nodes wait for their turn.
+  private static let tenure = (least: Duration.milliseconds(20), most: Duration.seconds(1), onNode: Duration.milliseconds(100))
+
+  private let events: EventLog
+  private let views: LiveViews
+  private let node: Node?
+  private let lock: WriterLock
+  private let bell: Bell
+  private let settings: Decider.Settings
+  /// Throws if the store may no longer be written by this process.
+  private let checkWritable: @Sendable () throws -> Void
+
+  private let queue = SubmissionQueue()
+  private let decidingThread = DispatchQueue(label: "tallybook.decide")
+  private let logThread = DispatchQueue(label: "tallybook.log")
+  /// The end of the log, as of the last group that is durable.
+  private var head = LogHead()
+
+  init(
+    events: EventLog, views: LiveViews, node: Node?, locks: Locks, settings: Decider.Settings,
+    checkWritable: @escaping @Sendable () throws -> Void
+  ) throws {
+    self.events = events
+    self.views = views
+    self.node = node
+    self.settings = settings
+    self.checkWritable = checkWritable
+    lock = try locks.writer()
+    bell = locks.bell
+  }
+
+  /// Runs requests in order, and hands `completion` their replies once all are durable. They need no preparation.
+  func submit(
+    _ requests: [Request], groupLimit: Int = defaultGroupLimit, completion: @escaping @Sendable ([Reply]) -> Void
+  ) {
+    guard !requests.isEmpty else { return completion([]) }
+    if queue.add(Submission(requests, groupLimit: groupLimit, completion: completion)) {
+      decidingThread.async(execute: drain)
+    }
+  }
+
+  /// Returns once every submission has its replies, and the lock is let go.
+  func finish() { queue.waitUntilDrained() }
+
+  // MARK: - The deciding thread
+
+  @Sendable private func drain() {
+    var mayRetry = true
+    while queue.keepsDraining() {
+      do {
+        try withLock(commitGroups)
+        mayRetry = true
+      } catch is ViewDamage where mayRetry {
+        // The views are folded anew before the next try.
+        queue.rewind()
+        mayRetry = false
+      } catch {
+        queue.refuse(with: Refusal((error as? ViewDamage)?.cause ?? error))
+        mayRetry = true
+      }
+    }
+  }
+
+  /// Runs `body` as the book's only writer, on views that hold every commit so far.
+  private func withLock(_ body: (ViewBuffer) throws -> Void) throws {
+    // Whatever takes long is done before others are kept waiting.
+    try views.prepareForWriting()
+    func locally() throws {
+      try lock.holding {
+        try checkWritable()
+        head = try events.log.settledHead()
+        try views.writing(at: head.mark, body)
+      }
+    }
+    guard let node else { return try locally() }
+    try node.writing(catchingUp: views.prepareForWriting, locally)
+  }
+
+  /// Commits one group after another, until the queue is empty or it is time to let go of the lock.
+  private func commitGroups(to buffer: ViewBuffer) throws {
+    let decider = try buffer.decider(settings)
+    var tenure = Tenure(lock: lock, most: node == nil ? Self.tenure.most : Self.tenure.onNode)
+    var group = CommitGroup(LogBatch(after: head))
+    do {
+      repeat {
+        while group.room > 0, let submission = queue.take(forGroupOpenSince: group.start) {
+          queue.noteDecided(try group.decide(submission, with: decider), of: submission)
+        }
+        guard !group.parts.isEmpty else { break }
+        let erases = try hand(group, from: buffer)
+        // An erased user's key must be gone before anything else is decided.
+        if erases { break }
+        group = CommitGroup(LogBatch(following: group.batch))
+      } while !buffer.isFull && !views.isWanted && !tenure.isOver()
+    } catch {
+      try? queue.finishAppends()
+      throw error
+    }
+    try queue.finishAppends()
+    buffer.advance(to: head.mark)
+  }
+
+  /// Passes a group to the log thread. Returns whether it erases a user.
+  private func hand(_ group: CommitGroup, from buffer: ViewBuffer) throws -> Bool {
+    let sharedKeys = node == nil ? [:] : buffer.keys.changes
+    try buffer.keys.saveCreated()
+    let (erasedKeys, changes) = (buffer.keys.takeRetired(), try buffer.seal())
+    try queue.reserveAppend()
+    logThread.async { [self] in
+      guard !queue.hasFailed else { return queue.endAppend(failure: nil) }
+      do {
+        let duration = try ContinuousClock().measure { try append(group.batch, sharing: sharedKeys) }
+        try events.keys.destroy(erasedKeys)
+        views.publish(changes, at: head.mark)
+        queue.acknowledge(group.parts, appendedIn: duration)
+        if !group.batch.isEmpty { bell.ring() }
+      } catch {
+        queue.endAppend(failure: error)
+      }
+    }
+    return !erasedKeys.isEmpty
+  }
+
+  // MARK: - The log thread
+
+  /// Returns once the batch is durable. On a node, the shared log takes it first.
+  private func append(_ batch: LogBatch, sharing keys: KeyFile.Changes) throws {
+    guard !batch.isEmpty else { return try node?.vouch(for: head) ?? () }
+    head = try events.log.append(batch, after: head) { try node?.publish(batch, endingAt: $0, keys: keys) }
+  }
+
+  /// How long the lock has been held.
+  private struct Tenure {
+    let lock: WriterLock
+    let most: Duration
+    let start = ContinuousClock.now
+    var lastAsked = ContinuousClock.now
+
+    mutating func isOver() -> Bool {
+      let now = ContinuousClock.now
+      guard lastAsked.duration(to: now) > Committer.tenure.least else { return false }
+      lastAsked = now
+      return start.duration(to: now) > most || lock.isWanted
+    }
+  }
+}

@@ -1,0 +1,192 @@
+import TallybookLog
+
+/// Decides commands against the views, which hold the events of those before them, and adds their records to a batch.
+package final class Decider: EventSink {
+  /// What decisions depend on besides the views.
+  package struct Settings: Sendable {
+    let clock: Store.Clock
+    /// Ids that were erased in a history that a restore left behind. They stay taken.
+    let barredUsers: Set<UserID>
+  }
+
+  /// A group ends once its records, or the rows that it has changed, take this much memory.
+  private static let groupSizeLimit = 64 << 20
+
+  let views: ViewState
+  @exclusivity(unchecked) private(set) var clock = Timestamp(milliseconds: 0)
+  @exclusivity(unchecked) private(set) var recordedAt = Timestamp(milliseconds: 0)
+  @exclusivity(unchecked) package var random = RandomPool()
+
+  private let log: Log
+  private let settings: Settings
+  private let changes: MemTable
+  private let keys: KeyRing
+  private let drafts: EventDrafts
+  @exclusivity(unchecked) private var batch = LogBatch(after: LogHead())
+  @exclusivity(unchecked) private var resultBuffer = ByteWriter()
+
+  /// - Parameter changes: The memtable that `views` changes.
+  package init(views: ViewState, changes: MemTable, log: Log, keys: KeyRing, settings: Settings) {
+    self.views = views
+    self.changes = changes
+    self.keys = keys
+    self.settings = settings
+    self.log = log
+    drafts = EventDrafts(keys: keys, barred: settings.barredUsers)
+  }
+
+  var mustEndGroup: Bool {
+    keys.hasRetired || batch.size > Self.groupSizeLimit
+      || changes.size > ViewBuffer.sizeLimit + Self.groupSizeLimit
+  }
+
+  /// Runs requests from the front, up to so many commands or until `mustEndGroup`.
+  ///
+  /// - Returns: Their replies, and how many of them were commands.
+  /// - Throws: Only if the store fails, which ends the whole group.
+  func run(_ requests: ArraySlice<Request>, commands limit: Int, into batch: LogBatch) throws -> (
+    [Reply], Int
+  ) {
+    begin(batch)
+    var (replies, commands) = ([Reply](), 0)
+    replies.reserveCapacity(min(requests.count, limit))
+    for index in requests.indices {
+      if requests[index].isCommand {
+        guard commands < limit, replies.isEmpty || !mustEndGroup else { break }
+        commands += 1
+      }
+      lookAhead(from: index, in: requests)
+      replies.append(try run(requests[index]).mapError { context(for: requests[index]).reworded($0) })
+    }
+    return (replies, commands)
+  }
+
+  /// Runs one request with its preparation, for a draft that will never be committed.
+  package func rehearse(_ request: Request, into batch: LogBatch) -> Reply {
+    begin(batch)
+    var request = request
+    do {
+      let context = context(for: request)
+      try request.prepare(with: Lookup { try $0(context) })
+      return try run(request)
+    } catch {
+      return .failure(Refusal(error))
+    }
+  }
+
+  private func begin(_ batch: LogBatch) {
+    self.batch = batch
+    clock = settings.clock()
+    recordedAt = max(clock, recordedAt, batch.recordedAt)
+  }
+
+  private func lookAhead(from index: Int, in requests: ArraySlice<Request>) {
+    let later = index + Transaction.hintDistance
+    if later + 1 < requests.endIndex { requests[later + 1].prefetch() }
+    views.transaction.begin(
+      requests[index].hint, expecting: later < requests.endIndex ? requests[later].hint : nil)
+    if later < requests.endIndex, let id = requests[later].envelope.commandID {
+      views.roster.expectClaim(id, from: requests[later].envelope.sender)
+    }
+  }
+
+  private func context(for request: Request) -> Context {
+    Context(request.envelope, clock: clock, views: views, archive: self)
+  }
+
+  /// Throws only if the store fails.
+  private func run(_ request: Request) throws -> Reply {
+    do {
+      switch request.body {
+      case .query:
+        return .success(try request.answer(in: views, at: batch.position, archive: self, clock: clock))
+      case .command(let command, let content):
+        return .success(try views.transaction.savepoint { try decide(command, content, request) })
+      case .together(let parts):
+        return .success(try savepoint { try run(together: parts) })
+      }
+    } catch  where !(error is StoreError) {
+      return .failure(Refusal(error))
+    }
+  }
+
+  /// Runs `body`, and takes back its rows, records and keys if it throws.
+  private func savepoint(_ body: () throws -> Outcome) rethrows -> Outcome {
+    try views.transaction.savepoint { try batch.savepoint { try keys.savepoint(body) } }
+  }
+
+  package func record<Event: Foldable>(_ event: Event, at time: Timestamp) throws {
+    let plan = views.catalog.plan(for: Event.self)
+    try drafts.add(event, plan, roster: &views.roster)
+    let stamp = Stamp(
+      position: batch.position + drafts.count, at: time, recordedAt: recordedAt, isBlank: false)
+    try plan.fold(event, stamp, into: views)
+  }
+
+  package func withEvent<Result>(at position: Int, _ body: (String, Int, Bytes) throws -> Result?) throws
+    -> Result?
+  {
+    try withRecord(.event(position)) { try $0.event.flatMap { try body($0.type, $0.version, $0.clear) } }
+  }
+
+  /// Lends `body` a record of the log, or one that has been decided and is not yet durable.
+  private func withRecord<Result>(_ address: RecordAddress, _ body: (LogRecord) throws -> Result) throws
+    -> Result
+  {
+    try batch.withRecord(address, body) ?? log.read { try body($0.record(address)) }
+  }
+
+  private func run(together parts: [Request]) throws -> Outcome {
+    var outcomes: [Outcome] = []
+    for part in parts {
+      outcomes.append(try run(part).get())
+      guard outcomes.last?.isDuplicate == outcomes[0].isDuplicate else {
+        throw Refusal.idReused(parts[0].envelope.id ?? "")
+      }
+    }
+    return Outcome(
+      position: outcomes.last?.position ?? batch.position, isDuplicate: outcomes.first?.isDuplicate == true,
+      events: outcomes.reduce(0) { $0 + $1.events }, result: nil, parts: outcomes)
+  }
+
+  private func decide<Command: Decidable>(_ command: Command, _ content: [UInt8], _ request: Request) throws
+    -> Outcome
+  {
+    let envelope = request.envelope
+    let (id, sender) = (envelope.commandID, envelope.sender)
+    let context = DecisionContext(
+      envelope.caller, now: envelope.at ?? clock, zone: envelope.zone, recordedAt: recordedAt,
+      prepared: request.prepared,
+      views: views, sink: self)
+    if let slot = try envelope.caller.user.flatMap(views.roster.slot(of:)) { keys.expect(slot: slot) }
+    // A repeat gets its first answer, even if the caller's rights or the clock have changed since.
+    let receipt = try id.flatMap { try views.roster.receipt(for: $0, from: sender) }
+    if let receipt,
+      let first = try withRecord(receipt, { try Command.repeating($0, content: content, keys: keys) })
+    {
+      return first
+    }
+    try command.checkAccess(in: context)
+    if let id, receipt != nil { throw Refusal.idReused(id.description) }
+    try envelope.checkTime(clock: clock)
+
+    drafts.begin()
+    var isAccepted = false
+    defer { if !isAccepted { drafts.abandon() } }
+    let result = try Command.boxed(command.decide(in: context))
+    let claim = try id.map { id in
+      let slots = try drafts.firstSlots ?? command.slotsOfNamedUsers(envelope.caller, views.roster)
+      return try Receipt.Claim(
+        Command.schema.name, id: id, content: content, result: result, slots: slots, keys: keys,
+        buffer: &resultBuffer)
+    }
+    if let claim {
+      let address: RecordAddress =
+        drafts.count > 0 ? .event(batch.position + drafts.count) : .receipt(batch.receiptCount + 1)
+      try views.roster.claim(claim.id, from: sender, at: address)
+    }
+    isAccepted = true
+    drafts.finish(into: batch, recordedAt: recordedAt, at: context.now, sender: sender, claim: claim)
+    return Outcome(position: batch.position, isDuplicate: false, events: drafts.count, result: result)
+  }
+}

@@ -1,0 +1,97 @@
+import Foundation
+import Synchronization
+
+/// One caller's commands and queries, which run in the order in which they are submitted. It is for one thread.
+package final class RequestStream {
+  /// Replies that may still be on their way. Any thread may wait for them.
+  package struct Ticket: Sendable {
+    fileprivate let parts: [Part]
+    fileprivate let queries: QueryRunner
+
+    /// Blocks until every request has its reply.
+    package func wait() -> [Reply] {
+      parts.flatMap { part in
+        var replies = part.wait()
+        // A commit that fails takes the queries among its commands with it, though they need none.
+        for index in replies.indices {
+          guard case .failure(let refusal) = replies[index], refusal.code == .unavailable,
+            part.requests.indices.contains(index), !part.requests[index].isCommand
+          else { continue }
+          replies[index] = queries.answer(part.requests[index...index])[0]
+        }
+        return replies
+      }
+    }
+  }
+
+  fileprivate final class Part: Sendable {
+    /// Empty where it was answered without the committer.
+    let requests: [Request]
+    private let replies = Mutex<[Reply]?>(nil)
+    private let done = DispatchGroup()
+
+    init(_ requests: [Request]) {
+      self.requests = requests
+      done.enter()
+    }
+
+    convenience init(answered replies: [Reply]) {
+      self.init([])
+      finish(replies)
+    }
+
+    @Sendable func finish(_ replies: [Reply]) {
+      self.replies.withLock { $0 = replies }
+      done.leave()
+    }
+
+    func wait() -> [Reply] {
+      done.wait()
+      return replies.withLock { $0 ?? [] }
+    }
+  }
+
+  private let committer: Committer
+  private let queries: QueryRunner
+  private let groupLimit: Int
+  /// What it has submitted to the committer last.
+  private var last: Part?
+
+  init(committer: Committer, queries: QueryRunner, groupLimit: Int) {
+    self.committer = committer
+    self.queries = queries
+    self.groupLimit = groupLimit
+  }
+
+  /// Starts the requests, with as few commits as it can. It blocks only for queries and preparations.
+  package func submit(_ requests: [Request]) -> Ticket {
+    var parts: [Part] = []
+    var rest = requests[...]
+    while var first = rest.first {
+      guard first.isCommand else {
+        // Queries see the commands before them. With none of their own to wait for, they need no lock.
+        _ = last.take()?.wait()
+        let leading = rest.prefix { !$0.isCommand }
+        parts.append(Part(answered: queries.answer(leading)))
+        rest = rest.dropFirst(leading.count)
+        continue
+      }
+      rest = rest.dropFirst()
+      if first.preparation != nil {
+        // A preparation may read, so what comes before it is committed first.
+        _ = last.take()?.wait()
+        do { try queries.prepare(&first) } catch {
+          parts.append(Part(answered: [.failure(queries.reworded(Refusal(error), for: first.envelope.caller))]))
+          continue
+        }
+      }
+      let following = rest.prefix { $0.preparation == nil }
+      rest = rest.dropFirst(following.count)
+      let part = Part([first] + following)
+      committer.submit(part.requests, groupLimit: groupLimit, completion: part.finish)
+      parts.append(part)
+      last = part
+    }
+    return Ticket(parts: parts, queries: queries)
+  }
+}

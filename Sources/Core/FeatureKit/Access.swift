@@ -1,0 +1,83 @@
+/// Who sends a command or asks a query.
+@nonexhaustive
+public enum Caller: Hashable, Sendable {
+  /// Whoever runs the store. They may do all that an admin may, and read everything.
+  case `operator`
+  /// Someone who has not logged in.
+  case anonymous
+  /// A registered user.
+  case user(UserID)
+  /// A screen that shows one thing in public, such as the show with this id. It reads only what is meant for it:
+  /// what is going on or, with `results`, also how it went.
+  case display(of: String, results: Bool = false)
+
+  /// The user, if it is one.
+  public var user: UserID? { if case .user(let user) = self { user } else { nil } }
+}
+
+/// Who may send a command or ask a query. Each has to name one, so that nothing is open by oversight.
+public struct Access: Sendable {
+  /// Ends the sentence "This is for …".
+  package let description: String
+  package let admitsAnonymous: Bool
+  private var admitsDisplays = false
+  private let admits: @Sendable (UserID, Context) throws -> Bool
+
+  /// For the operator, and the users that `admits` accepts. The description ends the sentence "This is for …".
+  public init(_ description: String, admits: @escaping @Sendable (UserID, Context) throws -> Bool) {
+    self.init(description, admitsAnonymous: false, admits: admits)
+  }
+
+  private init(
+    _ description: String, admitsAnonymous: Bool,
+    admits: @escaping @Sendable (UserID, Context) throws -> Bool
+  ) {
+    self.description = description
+    self.admitsAnonymous = admitsAnonymous
+    self.admits = admits
+  }
+
+  /// Anyone, even without logging in.
+  public static let anyone = Access("anyone", admitsAnonymous: true) { _, _ in true }
+  /// Any registered user, and the operator.
+  public static let users = Access("users") { _, _ in true }
+  /// The operator alone.
+  public static let `operator` = Access("the operator") { _, _ in false }
+
+  /// The same, and displays too. The query must then hold each to what is meant for it.
+  package var andDisplays: Access {
+    var access = self
+    access.admitsDisplays = true
+    return access
+  }
+
+  func check(_ name: @autoclosure () -> String, in context: Context) throws {
+    switch context.caller {
+    case .operator: break
+    case .anonymous: guard admitsAnonymous else { throw Refusal.loginRequired(for: name()) }
+    case .display: guard admitsDisplays else { throw Refusal.notForDisplay }
+    case .user(let user):
+      guard try context.userExists(user) else {
+        throw Refusal.notFound("unknown_actor", "There is no user '\(user)' to act as.")
+      }
+      for gate in context.views.catalog.gates { if let refusal = try gate(user, context) { throw refusal } }
+      guard try admits(user, context) else {
+        throw Refusal.forbidden("not_permitted", "\(name()) is for \(description).")
+      }
+    }
+  }
+}
+
+/// Gives the refusal for a user who may use no command or query at all, such as one who is banned.
+package typealias Gate = @Sendable (UserID, Context) throws -> Refusal?
+
+extension Refusal {
+  package static func loginRequired(for name: String) -> Refusal {
+    Refusal(.unauthenticated, reason: "login_required", message: "Log in to use \(name).")
+  }
+
+  package static let notForDisplay = forbidden(
+    "not_for_display",
+    "A display reads its show's wall, board and open question. One that was added with 'results' also reads "
+      + "the show, its sponsors and its closed questions.")
+}

@@ -1,0 +1,129 @@
+/// What a query or a decision may know: who asks, when, and every projection at one position.
+public class Context {
+  /// Who asks or acts.
+  public final var caller: Caller {
+    facts?.learnIdentity(requester)
+    return requester
+  }
+  /// The request's `at`, or else the clock.
+  public final var now: Timestamp {
+    facts?.hasReadClock = true
+    return moment
+  }
+  /// The zone that the request names, if any.
+  package final let requestedZone: Zone?
+  package final let views: ViewState
+  private let archive: any EventArchive
+  private let moment: Timestamp
+  /// The caller, read behind the back of `facts`.
+  final let requester: Caller
+  /// Notes what an observed query learns, so that its answer is shared only where that is safe.
+  @exclusivity(unchecked) package final var facts: Facts?
+
+  package init(_ caller: Caller, now: Timestamp, zone: Zone?, views: ViewState, archive: any EventArchive) {
+    requester = caller
+    moment = now
+    requestedZone = zone
+    self.views = views
+    self.archive = archive
+  }
+
+  /// A projection of one of the book's features, to read for as long as this context lasts.
+  public final func view<View: Projection>(_: View.Type = View.self) -> View { views.view() }
+
+  /// Answers another query for the same caller, with their rights, at this same position.
+  public final func query<Query: BookQuery>(_ query: Query) throws -> Query.Result {
+    guard let message = try views.catalog.message(query) as? any Answerable else {
+      throw Refusal.unlisted(Query.self)
+    }
+    try type(of: message).schema.validate(message.cbor)
+    guard let result = try message.checkedAnswer(in: self).unwrapped as? Query.Result else {
+      throw Refusal(.unavailable, reason: "failed", message: "\(Query.self) gave a result of another type.")
+    }
+    return result
+  }
+
+  /// The acting user, for what only a user can do.
+  public final func user() throws -> UserID {
+    guard let user = caller.user else {
+      throw Refusal.invalid("actor_required", "This is something that a user does: name them in 'actor'.")
+    }
+    return user
+  }
+
+  /// Whether the user is registered and not erased.
+  public final func userExists(_ user: UserID) throws -> Bool { try views.roster.slot(of: user) != nil }
+
+  /// Whether the id is or ever was a user's.
+  package final func isTaken(_ user: UserID) throws -> Bool { try views.roster.knows(user) }
+
+  /// The user, who must exist.
+  @discardableResult
+  public final func existing(_ user: UserID) throws -> UserID {
+    guard try userExists(user) else {
+      throw try isTaken(user)
+        ? Refusal.notFound("unknown_user", "User '\(user)' has been erased.") : .unknown(user)
+    }
+    return user
+  }
+
+  /// The user that a query names, who must exist, or else the actor.
+  public final func subject(_ named: UserID?) throws -> UserID {
+    guard let user = named ?? caller.user else {
+      throw Refusal.invalid("user_required", "Field 'user' is missing: give it, or an 'actor'.")
+    }
+    return try existing(user)
+  }
+
+  /// The type of the event at a position that the views have folded.
+  package final func eventType(at position: Int) throws -> String {
+    try archive.withEvent(at: position) { type, _, _ in type } ?? ""
+  }
+
+  /// A field of the event at such a position, if it has one of this name that is not sealed.
+  package final func field<Value: CBORCoded>(_ name: String, ofEventAt position: Int) throws -> Value? {
+    try archive.withEvent(at: position) { type, version, clear in
+      guard let schema = views.catalog.event(named: type, version: version)?.schema, let field = schema[name]
+      else { return nil }
+      return try Fields(clear, of: schema).optional(field.number)
+    }
+  }
+}
+
+extension Refusal {
+  /// For an id that names nothing.
+  package static func unknown(_ user: UserID) -> Refusal {
+    .notFound("unknown_user", "There is no user '\(user)'.")
+  }
+
+  /// For a command, query or event that the book was not opened with.
+  package static func unlisted(_ type: Any.Type) -> Refusal {
+    .invalid(
+      "unknown_name",
+      "\(type) is in no feature of this book. List it in a Feature, and open the book with that.")
+  }
+
+  /// For the id of something new that is in use, or was.
+  package static func idTaken(_ id: some BookID, field: String) -> Refusal {
+    .conflict("id_taken", "The id '\(id)' is or was in use. Give another '\(field)', or none.")
+  }
+}
+
+/// The events that the views have folded, for the few queries that look one up.
+package protocol EventArchive: AnyObject {
+  /// Lends `body` the event's type, its version and its fields that are not sealed.
+  func withEvent<Result>(at position: Int, _ body: (String, Int, Bytes) throws -> Result?) throws -> Result?
+}
+
+/// Lets a command's preparation read, briefly, before its slow work.
+package struct Lookup {
+  private let lend: ((Context) throws -> Void) throws -> Void
+
+  package init(lend: @escaping ((Context) throws -> Void) throws -> Void) { self.lend = lend }
+
+  package func read<Result>(_ body: (Context) throws -> Result) throws -> Result {
+    var results: [Result] = []
+    try lend { results = [try body($0)] }
+    return results[0]
+  }
+}

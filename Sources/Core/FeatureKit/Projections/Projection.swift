@@ -1,0 +1,108 @@
+/// Tables that are folded from the log, and can be thrown away and folded again.
+///
+/// A fold reads its event and its own tables, and nothing else. It checks no rules and has no side effects.
+/// Once a user is erased, a replay meets their events with blank personal fields and then the erasure, and
+/// must end with the same rows as the first fold did.
+public protocol Projection: SendableMetatype {
+  /// What `tally status` and `tally rebuild` call it, spelled like an id.
+  static var name: String { get }
+  /// Raise it with any change to the tables or the folds: the projection then rebuilds itself.
+  static var version: Int { get }
+
+  /// Takes its tables, always in the same order.
+  init(_ tables: inout Tables)
+
+  /// Says what each event changes.
+  static func fold(_ on: Folds<Self>)
+
+  /// Removes what is the user's. The engine then clears their rows of `owned` tables and of boards.
+  mutating func erase(_ user: UserID) throws
+}
+
+extension Projection {
+  /// Removes nothing, which serves where all that is a user's lies in `owned` tables and boards.
+  public func erase(_ user: UserID) {}
+}
+
+/// Where and when an event stands in the log.
+public struct Stamp {
+  /// Its place in the log, which also serves as a number for what it creates.
+  public let position: Int
+  /// When it happened.
+  public let at: Timestamp
+  /// When it was written.
+  public let recordedAt: Timestamp
+  /// Whether its personal fields are blank, since an owner has been erased.
+  public let isBlank: Bool
+
+  package init(position: Int, at: Timestamp, recordedAt: Timestamp, isBlank: Bool) {
+    (self.position, self.at, self.recordedAt, self.isBlank) = (position, at, recordedAt, isBlank)
+  }
+}
+
+/// Collects a projection's folds: `on(PostPublished.self) { feeds, event, stamp in … }`.
+public struct Folds<View: Projection> {
+  let catalog: Catalog
+  let projection: Int
+  let firstTable: Int
+
+  /// Says what an event changes. It may be a standard event, or one of any feature of the book.
+  public func callAsFunction<Event: BookEvent>(
+    _: Event.Type, _ fold: @escaping @Sendable (inout View, Event, Stamp) throws -> Void
+  ) {
+    guard let stored = Event.storedType, catalog.knows(stored) else {
+      return catalog.noteUnlisted(Event.self, foldedBy: View.self)
+    }
+    func follow(_ type: (some Foldable).Type) {
+      self(type) { view, event, stamp in
+        if let event = event.unwrapped as? Event { try fold(&view, event, stamp) }
+      }
+    }
+    follow(stored)
+  }
+
+  package func callAsFunction<Event: Foldable>(
+    _: Event.Type, _ fold: @escaping @Sendable (inout View, Event, Stamp) throws -> Void
+  ) {
+    add(Event.self) { [projection] event, stamp, views in
+      try fold(&views.box(at: projection).view, event, stamp)
+    }
+  }
+
+  func erasure(of tables: [TablePlan]) {
+    self(UserErased.self) { view, event, _ in try view.erase(event.user) }
+    add(UserErased.self) { [firstTable] event, _, views in
+      for (offset, table) in tables.enumerated() {
+        var tables = Tables(views, from: firstTable + offset)
+        try table.erase?(event.user, &tables)
+      }
+    }
+  }
+
+  func suspension<Event: Suspension>(_: Event.Type, of tables: [TablePlan]) {
+    for (offset, table) in tables.enumerated() {
+      guard let suspend = table.suspend else { continue }
+      add(Event.self) { [firstTable] event, _, views in
+        var tables = Tables(views, from: firstTable + offset)
+        try suspend(event.user, Event.suspends, &tables)
+      }
+    }
+  }
+
+  private func add<Event: Foldable>(_: Event.Type, _ fold: @escaping (Event, Stamp, ViewState) throws -> Void)
+  {
+    catalog.plan(for: Event.self).folds.append((projection, fold))
+  }
+}
+
+/// A fold that threw.
+package struct FoldFailure: Error, CustomStringConvertible {
+  package let projection: String
+  package let position: Int
+  package let type: String
+  package let cause: any Error
+
+  package var description: String {
+    "Projection '\(projection)' cannot fold the \(type) event at position \(position): \(cause)"
+  }
+}

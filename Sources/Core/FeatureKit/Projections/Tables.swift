@@ -1,0 +1,101 @@
+/// A key that begins with the user to whom its row belongs.
+public protocol OwnedKey: TableKey {}
+
+extension UserID: OwnedKey {}
+extension Pair: OwnedKey where First: OwnedKey {}
+extension Triple: OwnedKey where First: OwnedKey {}
+
+/// Hands a projection its tables. The catalog runs a projection's `init` once to learn what they are.
+public struct Tables {
+  let transaction: Transaction
+  /// Nil while the tables are being declared.
+  private let ids: [TableID]?
+  private var next = 0
+  private(set) var plans: [TablePlan] = []
+
+  init() {
+    transaction = Transaction()
+    ids = nil
+  }
+
+  init(_ transaction: Transaction, ids: [TableID], from first: Int) {
+    self.transaction = transaction
+    self.ids = ids
+    next = first
+  }
+
+  init(_ views: ViewState, from first: Int) { self.init(views.transaction, ids: views.tables, from: first) }
+
+  /// A table that the projection clears of an erased user itself, if it holds anything of theirs.
+  public mutating func table<Key, Value>(_ name: @autoclosure () -> String) -> Table<Key, Value> {
+    Table(take(TablePlan(name(), key: Key.self)), in: transaction)
+  }
+
+  /// A table whose rows go when the user that their key begins with is erased.
+  public mutating func owned<Key: OwnedKey, Value>(_ name: @autoclosure () -> String) -> Table<Key, Value> {
+    owned(name(), suspend: nil)
+  }
+
+  mutating func owned<Key: OwnedKey, Value>(_ name: @autoclosure () -> String, suspend: TablePlan.Suspend?)
+    -> Table<Key, Value>
+  {
+    let id = take(
+      TablePlan(name(), key: Key.self, suspend: suspend) { user, tables in
+        try tables.transaction.removeAll(
+          in: tables.take(TablePlan("", key: Key.self)), ByteRange(prefix: user.keyBytes))
+      })
+    return Table(id, in: transaction)
+  }
+
+  /// Users' scores in groups. An erased user leaves them all.
+  package mutating func ranked<Group>(_ name: @autoclosure () -> String) -> RankedTable<Group, UserID> {
+    typealias Ranks = RankedTable<Group, UserID>
+    let standings = take(
+      TablePlan(name() + ".standings", key: Pair<UserID, Group>.self) { user, tables in
+        var ranked: Ranks = tables.ranked("")
+        try ranked.remove(user)
+      })
+    let order = take(TablePlan(name() + ".order", key: Ranks.Place.self))
+    let counts = take(TablePlan(name() + ".counts", key: Triple<Group, Int, Int>.self))
+    return Ranks(standings: standings, order: order, counts: counts, in: transaction)
+  }
+
+  private mutating func take(_ plan: @autoclosure () -> TablePlan) -> TableID {
+    guard let ids else {
+      plans.append(plan())
+      return .placeholder
+    }
+    next += 1
+    return ids[next - 1]
+  }
+}
+
+/// What the engine knows of a table.
+package struct TablePlan {
+  typealias Suspend = (UserID, _ isSuspended: Bool, inout Tables) throws -> Void
+
+  package private(set) var name: String
+  package let key: any TableKey.Type
+  /// Follows a `Suspension`, given the tables from this one on.
+  let suspend: Suspend?
+  /// Removes a user's rows, given the tables from this one on.
+  let erase: ((UserID, inout Tables) throws -> Void)?
+
+  init(_ name: String, key: any TableKey.Type) { self.init(name, key: key, suspend: nil, erase: nil) }
+
+  init(
+    _ name: String, key: any TableKey.Type, suspend: Suspend? = nil,
+    erase: ((UserID, inout Tables) throws -> Void)?
+  ) {
+    self.name = name
+    self.key = key
+    self.suspend = suspend
+    self.erase = erase
+  }
+
+  func qualified(by projection: String) -> TablePlan {
+    var plan = self
+    plan.name = "\(projection).\(name)"
+    return plan
+  }
+}

@@ -1,0 +1,21 @@
+import Foundation
+
+extension String {
+  /// The text after NFKC and case folding, so that `Ada`, `ADA` and `Ａｄａ` are one.
+  package var caseless: String {
+    if utf8.allSatisfy({ $0 < 0x80 }) { return lowercased() }
+    return precomposedStringWithCompatibilityMapping.folding(options: .caseInsensitive, locale: nil)
+      .precomposedStringWithCompatibilityMapping
+  }
+
+  /// The text without case, accents or outer spaces.
+  package var simplified: String {
+    caseless.folding(options: .diacriticInsensitive, locale: nil).trimmingCharacters(
+      in: .whitespacesAndNewlines)
+  }
+
+  /// The text as part of a key, which has a limit. A long one keeps its start, and a hash of it all.
+  package var boundedKey: String {
+    utf8.count <= 200 ? self : String(unicodeScalars.prefix(40)) + "#" + Digest(of: Array(utf8)).description
+  }
+}

@@ -1,0 +1,37 @@
+/// All projections, as one transaction sees them.
+package final class ViewState {
+  package let catalog: Catalog
+  package let transaction: Transaction
+  /// The ids of the catalog's tables.
+  package let tables: [TableID]
+  @exclusivity(unchecked) package var roster: Roster
+  /// The projections that events are folded into; nil for all.
+  @exclusivity(unchecked) package var folded: Set<Int>?
+  @exclusivity(unchecked) private var boxes: [AnyObject?]
+
+  package init(_ transaction: Transaction, catalog: Catalog, tables: [TableID]) {
+    self.catalog = catalog
+    self.transaction = transaction
+    self.tables = tables
+    boxes = Array(repeating: nil, count: catalog.projections.count)
+    var first = Tables(transaction, ids: tables, from: 0)
+    roster = Roster(&first)
+  }
+
+  func view<View: Projection>() -> View { (box(at: catalog.index(of: View.self)) as ViewBox<View>).view }
+
+  /// The projection at this index of the catalog, which is made once for the transaction.
+  func box<View: Projection>(at index: Int) -> ViewBox<View> {
+    if let box = boxes[index] { return unsafeDowncast(box, to: ViewBox<View>.self) }
+    var tables = Tables(self, from: catalog.projections[index].tables.lowerBound)
+    let box = ViewBox(View(&tables))
+    boxes[index] = box
+    return box
+  }
+}
+
+final class ViewBox<View: Projection> {
+  @exclusivity(unchecked) var view: View
+
+  init(_ view: View) { self.view = view }
+}

@@ -1,0 +1,20 @@
+/// An event, with where and when it stands in the log.
+public struct RecordedEvent: Sendable {
+  /// What happened, in the latest version of its type: cast it, as in `recorded.event as? PostPublished`.
+  public let event: any BookEvent
+  /// The name of its type, such as `post.published`.
+  public let type: String
+  /// Its place in the log, by which a handler can tell an event that it is given again.
+  public let position: Int
+  /// When it happened.
+  public let at: Timestamp
+  /// When it was written.
+  public let recordedAt: Timestamp
+  /// Whether its personal fields are blank, since an owner has been erased.
+  public let isBlank: Bool
+
+  package init(_ event: any BookEvent, type: String, _ stamp: Stamp) {
+    (self.event, self.type) = (event, type)
+    (position, at, recordedAt, isBlank) = (stamp.position, stamp.at, stamp.recordedAt, stamp.isBlank)
+  }
+}

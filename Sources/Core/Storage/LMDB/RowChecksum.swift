@@ -1,0 +1,28 @@
+import TallybookCoding
+
+/// The four bytes that follow each value of a checked table. They cover the table's name, the key and the value.
+enum RowChecksum {
+  static let size = 4
+
+  /// Never zero, which marks a table without checksums.
+  static func seed(forTable name: String) -> UInt32 {
+    UInt32(truncatingIfNeeded: name.withBytes { $0.mixed(into: 0) }) | 1
+  }
+
+  @inline(__always)
+  static func of(_ key: Bytes, _ value: Bytes, seed: UInt32) -> UInt32 {
+    let state = value.mixed(into: key.mixed(into: UInt64(seed) &<< 32))
+    return UInt32(truncatingIfNeeded: state ^ state &>> 32)
+  }
+
+  /// Whether bytes that LMDB's map lends lie within their page, or within the overflow pages that they begin.
+  /// A damaged length could otherwise lead past the end of the file.
+  @inline(__always)
+  static func isInBounds(_ bytes: Bytes, pageSize: Int) -> Bool {
+    let offset = Int(bitPattern: bytes.baseAddress) & (pageSize &- 1)
+    if offset &+ bytes.count <= pageSize || !MetaPage.isLayoutKnown { return true }
+    // The header of an overflow page has 16 bytes, and ends with the number of pages.
+    guard offset == 16, let start = bytes.baseAddress else { return false }
+    return offset + bytes.count <= Int(start.load(fromByteOffset: -4, as: UInt32.self)) * pageSize
+  }
+}

@@ -1,0 +1,103 @@
+import Synchronization
+import TallybookCoding
+
+/// Changes to an environment's tables that are held in memory, and a cache of the rows that their writer has read.
+///
+/// A row that changes a thousand times reaches LMDB once, and rows reach it in key order. Each change is a version
+/// with a sequence number, so other threads read a `Layer` at an earlier number while the writer goes on.
+///
+/// Sendable because one thread at a time changes it, and hands everything to readers through atomics.
+package final class MemTable: @unchecked Sendable {
+  /// A memtable as it stood at one sequence number. It never changes.
+  package struct Layer: Sendable {
+    package let table: MemTable
+    let sequence: UInt32
+    /// Whether LMDB has these changes, so that the layer is only a cache.
+    var isStored = false
+
+    /// The same rows, for a transaction that sees them in LMDB too.
+    package var stored: Layer { Layer(table: table, sequence: sequence, isStored: true) }
+  }
+
+  let index: RowIndex
+  @exclusivity(unchecked) private var arena: Arena
+  @exclusivity(unchecked) private var sequence: UInt32 = 1
+  /// By the table's handle.
+  private let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
+  @exclusivity(unchecked) private(set) var changedTables: [ChangedRows] = []
+  /// The rows that have changed within the open savepoints, each with the link that it had before.
+  @exclusivity(unchecked) private var undo: [(row: MemRow, link: UInt)] = []
+  @exclusivity(unchecked) private var savepoints = 0
+
+  /// - Parameter predecessor: The memtable whose place it takes, and whose size it is likely to reach.
+  package init(after predecessor: MemTable? = nil) {
+    var arena = Arena()
+    index = RowIndex(expecting: predecessor?.index.count ?? 0, in: &arena)
+    changes = .allocate(capacity: TableID.limit)
+    for handle in 0..<TableID.limit { (changes + handle).initialize(to: Atomic(nil)) }
+    self.arena = arena
+  }
+
+  deinit { changes.deallocate() }
+
+  /// Roughly the memory in use.
+  package var size: Int { arena.size }
+
+  /// The changes so far, for readers. Later ones get a new sequence number.
+  package func seal() -> Layer {
+    defer { sequence += 1 }
+    return Layer(table: self, sequence: sequence)
+  }
+
+  /// Runs `body`, and takes its changes back if it throws.
+  @inline(__always)
+  func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
+    let start = undo.count
+    savepoints += 1
+    defer {
+      savepoints -= 1
+      if savepoints == 0 { undo.removeAll(keepingCapacity: true) }
+    }
+    do {
+      return try body()
+    } catch {
+      while undo.count > start, let (row, link) = undo.popLast() { row.restore(link) }
+      throw error
+    }
+  }
+
+  /// The row of this name, which has no version if it is new.
+  @inline(__always)
+  func row(_ name: RowName) -> MemRow { index.row(at: name, makingIn: &arena) }
+
+  /// Keeps what the layers below hold for a row that has no version.
+  @inline(__always)
+  func cache(_ value: Bytes?, in row: MemRow) { row.push(value, at: 0, in: &arena) }
+
+  @inline(__always)
+  func change(_ row: MemRow, of table: TableID, to value: Bytes?) {
+    if !row.isListed { list(row, in: table) }
+    if savepoints > 0 {
+      undo.append((row, row.link))
+    } else if row.overwrite(with: value, at: sequence) {
+      return
+    }
+    row.push(value, at: sequence, in: &arena)
+  }
+
+  @inline(__always)
+  func hasChanges(in table: TableID) -> Bool { changes[Int(table.handle)].load(ordering: .acquiring) != nil }
+
+  func changes(in table: TableID) -> ChangedRows? {
+    changes[Int(table.handle)].load(ordering: .acquiring)?.takeUnretainedValue()
+  }
+
+  private func list(_ row: MemRow, in table: TableID) {
+    if !hasChanges(in: table) {
+      let rows = ChangedRows(of: table, in: &arena)
+      changedTables.append(rows)
+      changes[Int(table.handle)].store(.passUnretained(rows), ordering: .releasing)
+    }
+    changes(in: table)?.append(row, in: &arena)
+  }
+}

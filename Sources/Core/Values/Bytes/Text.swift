@@ -1,0 +1,41 @@
+extension String {
+  /// The text that `bytes` hold, or nil if they are not UTF-8.
+  package init?(utf8 bytes: Bytes) {
+    // Repairing is the fast initializer; only text that could have been repaired needs a second look.
+    self.init(decoding: bytes, as: UTF8.self)
+    if !bytes.isASCII, !withBytes({ $0.elementsEqual(bytes) }) { return nil }
+  }
+
+  /// Lends the text as UTF-8.
+  @inlinable @inline(__always)
+  package func withBytes<Result>(_ body: (Bytes) throws -> Result) rethrows -> Result {
+    if let result = try utf8.withContiguousStorageIfAvailable({ try body(Bytes($0)) }) { return result }
+    return try withCopiedBytes(body)
+  }
+
+  /// For a string that is bridged from Objective-C.
+  @usableFromInline @inline(never)
+  func withCopiedBytes<Result>(_ body: (Bytes) throws -> Result) rethrows -> Result {
+    try Array(utf8).withUnsafeBytes(body)
+  }
+
+  /// Lowercase hexadecimal, two digits a byte.
+  @inlinable package init(hex bytes: some Collection<UInt8>) {
+    let digits = ("0123456789abcdef" as StaticString).utf8Start
+    self.init(unsafeUninitializedCapacity: 2 * bytes.count) { text in
+      for (index, byte) in bytes.enumerated() {
+        (text[2 * index], text[2 * index + 1]) = (digits[Int(byte >> 4)], digits[Int(byte & 15)])
+      }
+      return 2 * bytes.count
+    }
+  }
+}
+
+extension [UInt8] {
+  /// The bytes that `hex` spells, or nil if it is not hexadecimal.
+  package init?(hex: String) {
+    let digits = hex.compactMap { $0.isASCII ? $0.hexDigitValue : nil }
+    guard digits.count == hex.utf8.count, digits.count.isMultiple(of: 2) else { return nil }
+    self = stride(from: 0, to: digits.count, by: 2).map { UInt8(digits[$0] << 4 | digits[$0 + 1]) }
+  }
+}

@@ -1,0 +1,40 @@
+/// Spells the parts of RFC 3339.
+struct TimePrinter {
+  private let text: UnsafeMutableBufferPointer<UInt8>
+  private var count = 0
+
+  static func print(_ parts: (inout TimePrinter) -> Void) -> String {
+    withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 64) { text in
+      var printer = TimePrinter(text: text)
+      parts(&printer)
+      return String(decoding: UnsafeBufferPointer(rebasing: text[..<printer.count]), as: UTF8.self)
+    }
+  }
+
+  mutating func put(_ date: LocalDate) {
+    let (year, month, day) = date.parts
+    if year < 0 { put("-") }
+    put(year, digits: year.magnitude > 9999 ? String(year.magnitude).utf8.count : 4)
+    put("-", month)
+    put("-", day)
+  }
+
+  mutating func put(_ separator: Unicode.Scalar, _ number: Int, digits: Int = 2) {
+    put(separator)
+    put(number, digits: digits)
+  }
+
+  mutating func put(_ letter: Unicode.Scalar) {
+    text[count] = UInt8(ascii: letter)
+    count += 1
+  }
+
+  private mutating func put(_ number: Int, digits: Int) {
+    var rest = number.magnitude
+    for place in (count..<count + digits).reversed() {
+      text[place] = 48 + UInt8(rest % 10)
+      rest /= 10
+    }
+    count += digits
+  }
+}

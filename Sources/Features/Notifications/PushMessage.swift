@@ -1,0 +1,55 @@
+import TallybookAccounts
+import TallybookFeatureKit
+import TallybookShows
+
+/// A notification, to be pushed to one user's devices.
+public struct PushMessage: Sendable, Equatable {
+  /// To whom.
+  public let recipient: UserID
+  /// The notification as their inbox shows it. Its position and the recipient tell a push that comes again.
+  public let item: InboxItem
+
+  /// The events that can cause one.
+  package static var sources: [any BookEvent.Type] { Inboxes.sources + [AnnouncementSent.self] }
+}
+
+/// A page of one item.
+private struct Step: PagedQuery {
+  let limitOrDefault = 1
+  let after: PageCursor?
+}
+
+extension Context {
+  /// The push for the next of the users that an event concerns, if they get one, and the way to the one after.
+  package func push(of recorded: RecordedEvent, after cursor: PageCursor?) throws -> (
+    PushMessage?, PageCursor?
+  ) {
+    let (user, next) = try recipient(of: recorded, after: cursor)
+    return (try user.flatMap { try push(of: recorded, to: $0) }, next)
+  }
+
+  private func recipient(of recorded: RecordedEvent, after cursor: PageCursor?) throws -> (
+    UserID?, PageCursor?
+  ) {
+    guard let sent = recorded.event as? AnnouncementSent else {
+      return (try inboxes.recipients[recorded.position], nil)
+    }
+    guard try announcements[sent.announcement] != nil else { return (nil, nil) }
+    if let show = sent.show {
+      let page = try AttendeesQuery(show: show, limit: 1, after: cursor).answer(in: self)
+      return (page.items.first?.user, page.next)
+    }
+    let page = try Step(after: cursor).page(of: inboxes.tallies, in: .all, total: 0) { user, _ in user }
+    return (page.items.first, page.next)
+  }
+
+  private func push(of recorded: RecordedEvent, to user: UserID) throws -> PushMessage? {
+    guard try endOfQuietHours(of: user) == nil else { return nil }
+    let inbox = try Inbox(of: user, in: self)
+    guard let entry = try inbox.latest(1, through: recorded.position).first,
+      entry.position == recorded.position,
+      !inbox.hasRead(entry.position)
+    else { return nil }
+    return PushMessage(recipient: user, item: try inbox.item(entry, in: self))
+  }
+}

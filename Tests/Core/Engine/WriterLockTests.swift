@@ -1,0 +1,35 @@
+import Foundation
+import Tallybook
+import TallybookTesting
+import Testing
+
+/// Holding the lock stands for a writer that has been stopped.
+@Suite struct WriterLockTests {
+  @Test func readersSeeEveryCommitWhileAWriterHoldsTheLock() throws {
+    let book = try TestBook(users: "ada")
+    try book.send(
+      PublishPost(feed: .news, text: "Only in the log, and in the writer's memory"), as: .operator)
+    try book.store.locks.writer().holding {
+      let other = try book.reopened()
+      try other.prepareViews()
+      for store in [book.store, other] {
+        let page: FeedQuery.Result = try store.perform(FeedQuery(.news), Envelope(.user("ada"))).typed()
+        #expect(page.total == 1)
+      }
+      other.close()
+    }
+  }
+
+  @Test func aCommandThatCannotGetTheLockIsUnavailableAndNamesItsHolder() throws {
+    let book = try TestBook(users: "ada")
+    let post = PublishPost(feed: .news, text: "Hello")
+    let refusal = try book.store.locks.writer().holding {
+      #expect(throws: Refusal.self) { try book.send(post, as: .operator, id: "p") }
+    }
+    #expect(refusal?.code == .unavailable)
+    #expect(refusal?.message.hasPrefix("Process \(getpid()) holds") == true)
+
+    try book.send(post, as: .operator, id: "p")
+    #expect(try book.query(FeedQuery(.news)).total == 1)
+  }
+}

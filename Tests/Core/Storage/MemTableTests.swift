@@ -1,0 +1,81 @@
+import Tallybook
+import Testing
+
+@Suite struct MemTableTests {
+  private struct Undo: Error {}
+
+  private typealias Model = [[Int: String]]
+
+  /// Readers keep a layer while the writer goes on, takes changes back, and has its memtables written to LMDB.
+  @Test(arguments: 1...40)
+  func eachLayerReadsAsTheTablesStoodWhenItWasSealed(seed: Int) throws {
+    let tables = try TestTables(checked: seed.isMultiple(of: 2))
+    var random = SeededRandom(seed: UInt64(seed))
+    var model = Model(repeating: [:], count: 3)
+    var (active, frozen) = (MemTable(), [MemTable.Layer]())
+    var readers: [(transaction: Transaction, model: Model)] = []
+    let keys = random.pick([5, 60, 600])
+
+    func check(_ transaction: Transaction, _ model: Model) throws {
+      let (index, first) = (random.int(0...2), random.int(-keys...keys))
+      let (last, descending) = (first + random.pick([0, 9, 2000]), random.chance(50))
+      let table = Table<Int, String>(tables.ids[index], in: transaction)
+      #expect(try table[first] == model[index][first])
+      let wanted = model[index].filter { (first...last).contains($0.key) }.sorted {
+        ($0.key < $1.key) != descending
+      }
+      let found = try table.rows(in: .keys(from: first, through: last), descending: descending)
+      #expect(found.map { "\($0.key) \($0.value)" } == wanted.map { "\($0.key) \($0.value)" })
+    }
+
+    for _ in 0..<30 {
+      let writer = try tables.environment.begin(changing: active)
+      writer.layers = frozen
+      for _ in 0..<8 {
+        let index = random.int(0...2)
+        var (table, draft) = (Table<Int, String>(tables.ids[index], in: writer), model)
+        func change() throws {
+          for _ in 0..<random.pick([1, 4, 80]) {
+            let key = random.int(-keys...keys)
+            draft[index][key] = random.chance(70) ? String(repeating: "x", count: random.int(0...30)) : nil
+            try table.put(draft[index][key], at: key)
+          }
+          if random.chance(40) { try check(writer, draft) }
+        }
+        do {
+          if random.chance(30) {
+            try change()
+          } else {
+            try writer.savepoint {
+              try change()
+              if random.chance(30) { throw Undo() }
+            }
+          }
+          model = draft
+        } catch is Undo {}
+        if random.chance(40) { try check(writer, model) }
+      }
+
+      let reader = try tables.environment.begin()
+      reader.layers = [active.seal()] + frozen
+      readers = readers.suffix(4) + [(reader, model)]
+      for (reader, model) in readers where random.chance(50) { try check(reader, model) }
+
+      guard random.chance(30) else { continue }
+      let full = active.seal()
+      if random.chance(50) {
+        try tables.environment.writeInParts(active)
+      } else {
+        try tables.environment.write { try $0.apply(active) }
+      }
+      (active, frozen) = (MemTable(after: active), random.pick([[full], [full.stored], []]))
+    }
+    try tables.environment.write { try $0.apply(active) }
+    try tables.environment.read { transaction in
+      for (id, model) in zip(tables.ids, model) {
+        let stored = try Table<Int, String>(id, in: transaction).rows(in: .all)
+        #expect(Dictionary(uniqueKeysWithValues: stored.map { ($0.key, $0.value) }) == model)
+      }
+    }
+  }
+}
