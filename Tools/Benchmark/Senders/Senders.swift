@@ -3,7 +3,8 @@ import Synchronization
 import Tallybook
 
 /// `senders STORE FILE TASKS`: so many tasks each await one `book.send` after another, until the file is sent.
-/// Prints the seconds from opening the book to closing it, and the percentiles of a send's wait, as JSON.
+/// One more task asks for the top of the health board without pause. Prints the seconds from opening the book to
+/// closing it, the percentiles of a send's wait and the number of queries, as JSON.
 @main struct Senders {
   struct Failure: Error, CustomStringConvertible { let description: String }
 
@@ -33,6 +34,7 @@ import Tallybook
   static func measure(_ lines: [Line], in store: String, tasks: Int) async throws -> String {
     let started = ContinuousClock.now
     let book = try await Book.open(at: store, create: false)
+    let reader = Task.detached { try await ask(book) }
     var waits: [Duration] = []
     var rest = lines[...]
     while let first = rest.first {
@@ -40,11 +42,24 @@ import Tallybook
       waits += try await send(stretch, to: book, tasks: tasks)
       rest = rest.dropFirst(stretch.count)
     }
+    reader.cancel()
+    let asked = try await reader.value
     await book.close()
     let seconds = started.duration(to: .now) / .seconds(1)
     waits.sort()
     let (p50, p99) = (waits[waits.count / 2] / .seconds(1), waits[waits.count * 99 / 100] / .seconds(1))
-    return #"{"sent":\#(waits.count),"seconds":\#(seconds),"p50":\#(p50),"p99":\#(p99)}"#
+    return #"{"sent":\#(waits.count),"asked":\#(asked),"seconds":\#(seconds),"p50":\#(p50),"p99":\#(p99)}"#
+  }
+
+  /// Queries until its task is cancelled, and gives how often.
+  static func ask(_ book: Book) async throws -> Int {
+    var count = 0
+    while !Task.isCancelled {
+      _ = try book.query(LeaderboardQuery(board: .health), as: .user("user-0"))
+      count += 1
+      await Task.yield()
+    }
+    return count
   }
 
   /// How long each send took.

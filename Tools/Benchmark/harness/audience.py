@@ -1,6 +1,7 @@
 """A crowd of HTTP clients in one thread, and the server that they talk to."""
 
 import json
+import os
 import re
 import resource
 import select
@@ -28,13 +29,18 @@ class Server:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) / 1024
 
+    @property
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
 
 @contextmanager
-def serving(program: Path, store: Path) -> Iterator[Server]:
-    """Runs a server with its default limits."""
+def serving(program: Path, store: Path, *flags: str) -> Iterator[Server]:
+    """Runs a server, by default with its own limits."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    arguments = [str(program), "--store", str(store), "--listen", "127.0.0.1:0"]
+    arguments = [str(program), "--store", str(store), "--listen", "127.0.0.1:0", *flags]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
             port = process.stdout.readline().rpartition(":")[2] if process.stdout else ""

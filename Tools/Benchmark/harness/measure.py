@@ -79,3 +79,10 @@ def median_rate(count: int, seconds: Iterable[float]) -> float:
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def output_of(*call: str | Path) -> str:
+    ended = subprocess.run(call, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if ended.returncode != 0:
+        raise BenchmarkError(f"`{' '.join(map(str, call))}` failed: {ended.stderr[-1000:]}")
+    return ended.stdout

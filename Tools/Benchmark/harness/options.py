@@ -8,7 +8,7 @@ from pathlib import Path
 from .disk import BUILD
 
 # The heaviest comes last, since a disk may be slow for a while after it.
-STANDARD = ["show-night", "event-stores", "scale"]
+STANDARD = ["app-day", "work", "show-night", "event-stores", "scale"]
 EVENTS = 10_000_000
 QUICK = {"runs": 1, "users": 1000, "commands": 3000, "events": 100_000}
 

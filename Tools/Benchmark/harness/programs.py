@@ -1,23 +1,21 @@
 """Builds and installs the peers in Peers/, each when it is first needed."""
 
 import functools
-import subprocess
 import sys
 from pathlib import Path
 
 from .disk import BUILD
-from .measure import BenchmarkError, progress
+from .measure import output_of, progress
 
 PEERS = Path(__file__).resolve().parents[1] / "Peers"
 
 # SQLite runs about a tenth faster when it is linked statically.
-LIBRARIES = {"SQLite": ["-l:libsqlite3.a", "-lm"], "Redis": [], "Limit": ["-llmdb", "-lsodium"]}
-
-
-def build(*call: str | Path) -> None:
-    ended = subprocess.run(call, capture_output=True, text=True, check=False)
-    if ended.returncode != 0:
-        raise BenchmarkError(f"`{' '.join(map(str, call))}` failed: {ended.stderr}")
+LIBRARIES = {
+    "SQLite": ["-l:libsqlite3.a", "-lm"],
+    "Redis": [],
+    "Limit": ["-llmdb", "-lsodium"],
+    "SmallMap": ["-shared", "-fPIC"],
+}
 
 
 @functools.cache
@@ -26,7 +24,7 @@ def compiled(name: str) -> Path:
     program = BUILD / "bench" / f"{name.lower()}-peer"
     program.parent.mkdir(parents=True, exist_ok=True)
     sources = sorted((PEERS / name).glob("*.c"))
-    build("cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", program, *sources, *LIBRARIES[name])
+    output_of("cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", program, *sources, *LIBRARIES[name])
     return program
 
 
@@ -36,7 +34,7 @@ def installed(name: str) -> Path:
     have = home / wanted.name
     if not have.exists() or have.read_text() != wanted.read_text():
         progress("Installing the event stores")
-        build(sys.executable, "-m", "venv", home)
-        build(home / "bin" / "pip", "install", "--quiet", "--disable-pip-version-check", "-r", wanted)
+        output_of(sys.executable, "-m", "venv", home)
+        output_of(home / "bin" / "pip", "install", "--quiet", "--disable-pip-version-check", "-r", wanted)
         have.write_text(wanted.read_text())
     return home / "bin" / name

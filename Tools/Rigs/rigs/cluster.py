@@ -21,9 +21,9 @@ SOCKET = ".s.PGSQL.5432"
 _PATIENCE = 120
 
 
-def url(*hosts: Path, user: str = USER, options: str = "") -> str:
+def url(*hosts: Path, user: str = USER, options: str = "", port: object = 5432) -> str:
     """For the first of these socket folders whose server takes writes."""
-    return f"postgresql://{user}@/postgres?host={','.join(map(str, hosts))}&port=5432{options}"
+    return f"postgresql://{user}@/postgres?host={','.join(map(str, hosts))}&port={port}{options}"
 
 
 class Cluster:
@@ -37,6 +37,10 @@ class Cluster:
             **settings,
         }
         self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def url(self) -> str:
+        return url(self.folder, port=self._settings["port"])
 
     def start(self) -> None:
         options = [f"--{name}={value}" for name, value in self._settings.items()]
@@ -74,7 +78,7 @@ class Cluster:
             raise RuntimeError(f"{program} failed: {done.stderr}")
 
     def _psql(self, text: str) -> "subprocess.CompletedProcess[str]":
-        call = [_program("psql"), "-XAtq", "-c", text, url(self.folder)]
+        call = [_program("psql"), "-XAtq", "-c", text, self.url]
         return subprocess.run(call, capture_output=True, text=True, env={}, timeout=_PATIENCE)
 
     def _as_owner(self) -> dict[str, Any]:
@@ -117,14 +121,18 @@ def _program(name: str) -> str:
 
 
 def _main(command: list[str]) -> int:
+    settings: dict[str, Any] = {}
+    while command and command[0].startswith("--"):
+        name, _, value = command.pop(0).removeprefix("--").partition("=")
+        settings[name] = value
     if not command:
-        print("Usage: Tools/with-postgres COMMAND…", file=sys.stderr)
+        print("Usage: Tools/with-postgres [--SETTING=VALUE…] COMMAND…", file=sys.stderr)
         return 2
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
-    with cluster() as server:
+    with cluster(**settings) as server:
         others = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
-        own = {"PGHOST": str(server.folder), "PGPORT": "5432", "PGUSER": USER}
-        environment = {**others, **own, "TALLYBOOK_TEST_DATABASE": url(server.folder)}
+        own = {"PGHOST": str(server.folder), "PGPORT": settings.get("port", "5432"), "PGUSER": USER}
+        environment = {**others, **own, "TALLYBOOK_TEST_DATABASE": server.url}
         try:
             return subprocess.run(command, env=environment).returncode
         except FileNotFoundError:

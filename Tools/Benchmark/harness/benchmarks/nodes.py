@@ -12,13 +12,14 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from ..disk import BUILD, settle, write_lines
+from ..disk import settle, write_lines
 from ..measure import BenchmarkError, in_turns, require_accepted, time_process
 from ..night.outcome import require_same
 from ..night.readers import read_store
 from ..night.reference import expected_outcome
 from ..night.workload import Night
 from ..options import Options
+from ..postgres import database
 from ..store import Store
 from ..table import Goal, Table
 from .show_night import default_commands
@@ -26,16 +27,6 @@ from .show_night import default_commands
 EMBEDDED, ONE, THREE = "Embedded", "1 node", "3 nodes"
 # Commands a commit, and commits a second, at which the lag is measured.
 PACES = [(1, 100), (100, 50)]
-
-
-@contextmanager
-def database() -> Iterator[str]:
-    """The URL of a new server with PostgreSQL's own settings, which lasts until its input is closed."""
-    call = [str(BUILD.parent / "Tools/with-postgres"), "sh", "-c", 'echo "$TALLYBOOK_TEST_DATABASE"; cat']
-    with subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        if not (process.stdout and (url := process.stdout.readline().strip())):
-            raise BenchmarkError("PostgreSQL did not start")
-        yield url
 
 
 class Books:

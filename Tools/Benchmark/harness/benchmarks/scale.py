@@ -117,6 +117,21 @@ def costs(small: Community, large: Community, runs: int) -> Iterator[Table | Goa
     yield table
 
 
+def rebuilds(small: Community, large: Community) -> Iterator[Table | Goal]:
+    table = Table("A full rebuild (one run):", ["Events", "Events a second"])
+    rates = [each.store.position() / each.store.time("rebuild") for each in (small, large)]
+    for community, rate in zip((small, large), rates, strict=True):
+        table.add(community.store.position(), rate)
+    yield table
+    yield Goal(
+        f"A rebuild at {large.events:,} events",
+        rates[1] / rates[0],
+        "at least",
+        0.5,
+        "times the rate at a tenth",
+    )
+
+
 def peak_heaps(store: Store) -> dict[str, int]:
     """Runs all of `WHOLE_LOG` at once, since only memory is measured, and looks 100 times a second."""
     peaks = dict.fromkeys(WHOLE_LOG, 0)
@@ -171,6 +186,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
         small.fill()
         large.fill()
     yield from costs(small, large, options.runs)
+    yield from rebuilds(small, large)
     yield recovery(small)
     yield waits_beside_a_rebuild(small.store, small.users)
     shutil.rmtree(small.folder)

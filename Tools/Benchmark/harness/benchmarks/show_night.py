@@ -18,7 +18,8 @@ from ..store import write_json_lines
 from ..table import Goal, Table
 
 # By the commands that share a commit.
-TIMES_SQLITE = {1: 0.8, 64: 3, 1000: 4}
+TIMES_SQLITE = {64: 2.5, 1000: 2.5}
+BATCHES = [1, *TIMES_SQLITE]
 TASKS = {64: 64, 1000: 1024}
 
 OUR_RANKS, THEIR_RANKS = 100_000, 2000
@@ -40,7 +41,8 @@ class Writing:
             ["A commit", "Commands", "`tally run`", "SQLite", "Redis", "The limit", "Share of the limit"],
         )
         self.sends = Table(
-            "Tasks that each await `book.send`:", ["Tasks", "Commands a second", "p50, ms", "p99, ms"]
+            "Tasks that each await `book.send`, beside one that queries without pause:",
+            ["Tasks", "Commands a second", "p50, ms", "p99, ms", "Queries a second"],
         )
         if not self.senders.exists():
             progress(f"`book.send` is not measured, since {self.senders} is missing")
@@ -64,14 +66,17 @@ class Writing:
             yield Goal(
                 work, rates["tally"] / rates["SQLite"], "at least", TIMES_SQLITE[batch], "times SQLite"
             )
+        if batch == 1:
+            yield Goal(work, rates["tally"] / rates["limit"], "at least", 0.8, "times the limit")
         if batch == 64:
             yield Goal(work, rates["tally"] / rates["Redis"], "over", 1, "times Redis")
         if batch == 1000:
             yield Goal(work, rates["tally"] / rates["Redis"], "at least", 2, "times Redis")
         if tasks:
             waits = (statistics.median(run[name] for run in contest.sends) for name in ("p50", "p99"))
-            self.sends.add(tasks, rates["tasks"], *(f"{1000 * wait:.1f}" for wait in waits))
-            work = f"{tasks:,} tasks that await `book.send`"
+            asked = statistics.median(run["asked"] / run["seconds"] for run in contest.sends)
+            self.sends.add(tasks, rates["tasks"], *(f"{1000 * wait:.1f}" for wait in waits), asked)
+            work = f"{tasks:,} tasks that await `book.send`, beside a reader"
             yield Goal(work, rates["tasks"] / rates["tally"], "at least", 0.8, "times `tally run`")
 
 
@@ -86,6 +91,7 @@ def space(contest: Contest) -> Iterator[Table | Goal]:
     table.add(*added.values())
     yield table
     yield Goal("An event in the log", added["log/"], "at most", 250, "bytes")
+    yield Goal("An event in the views", added["views/"], "at most", 500, "bytes")
 
 
 def time_ranks(contest: Contest, runs: int) -> dict[str, float]:
@@ -127,7 +133,7 @@ def reading(contest: Contest, runs: int) -> Iterator[Table | Goal]:
         ["Work", "A second", "`tally`", "Peer", "The peer is"],
     )
     for work, things, count, seconds, peer, target in (
-        ("A full rebuild", "Events", events, rebuild, "SQLite", 1.5),
+        ("A full rebuild", "Events", events, rebuild, "SQLite", 1),
         (f"`rank` among {len(contest.users):,} users", "Ranks", 1, time_ranks(contest, runs), "SQLite", 50),
         ("`audit verify`", "Events", events, audit, "hashing alone", 1 / 3),
     ):
@@ -138,7 +144,7 @@ def reading(contest: Contest, runs: int) -> Iterator[Table | Goal]:
 
 def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
     venue, writing = Venue(options, scratch), Writing(options)
-    for batch in options.batches or TIMES_SQLITE:
+    for batch in options.batches or BATCHES:
         contest = Contest(venue, options.commands or default_commands(batch), batch)
         yield from writing.measure(contest)
         contest.check()

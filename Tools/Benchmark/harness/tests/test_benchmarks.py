@@ -5,7 +5,7 @@ import io
 import unittest
 from dataclasses import replace
 
-from ..benchmarks import scale, show_night
+from ..benchmarks import app_day, scale, show_night, work
 from ..disk import BUILD, scratch_folder, write_lines
 from ..measure import BenchmarkError, require_accepted
 from ..night.contest import Contest, Venue
@@ -22,12 +22,21 @@ class BenchmarkTests(unittest.TestCase):
 
     def test_the_show_night_measures_each_goal(self) -> None:
         goals = [each for each in show_night.run(TINY, self.scratch) if isinstance(each, Goal)]
-        peers = ["SQLite", "Redis", "`tally run`", "bytes", "SQLite", "SQLite", "hashing alone"]
+        peers = ["SQLite", "Redis", "`tally run`", "bytes", "bytes", "SQLite", "SQLite", "hashing alone"]
         self.assertEqual([goal.unit.removeprefix("times ") for goal in goals], peers)
+
+    def test_the_app_day_runs_on_both_systems(self) -> None:
+        _, goal = app_day.run(replace(TINY, commands=1), self.scratch)
+        self.assertEqual(goal.unit, "times PostgreSQL")
+
+    def test_only_calls_into_another_library_are_counted(self) -> None:
+        profile = "ob=tally\nfn=a\ncob=libc\ncfn=malloc\ncalls=3 0\n0 9\ncfn=b\ncalls=4 0\n0 9\ntotals: 70\n"
+        counted = work.read_profile(write_lines(self.scratch / "profile", [profile]))
+        self.assertEqual((counted[0], +counted[1]), (70, {"malloc": 3}))
 
     def test_scale_measures_each_cost_and_heap(self) -> None:
         goals = [each for each in scale.run(TINY, self.scratch) if isinstance(each, Goal)]
-        self.assertEqual([goal.bound for goal in goals], [2] * 4 + [512] * 4)
+        self.assertEqual([goal.bound for goal in goals], [2] * 4 + [0.5] + [512] * 4)
 
     def test_a_system_that_ends_elsewhere_fails_the_contest(self) -> None:
         contest = Contest(Venue(TINY, self.scratch), commands=200, batch=64)
