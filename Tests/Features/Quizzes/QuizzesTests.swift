@@ -54,6 +54,7 @@ func aNewKeyLeavesNoTraceOfWhoChoseWhat(choice: Int) throws {
   try book.send(AnswerQuestion(question: "q", choice: 1), as: .user("ada"))
   let rekey = #"{"command":"question.rekey","id":"fix","question":"q","correct":[1]}"#
   let results = book.run([rekey, rekey]).map { $0["result"] }
-  #expect(results[0]?["changes"] == [["user": "ada", "username": "user-ada", "oldPoints": 0, "newPoints": 1000]])
+  #expect(
+    results[0]?["changes"] == [["user": "ada", "username": "user-ada", "oldPoints": 0, "newPoints": 1000]])
   #expect(results[1] == ["rescored": 1])
 }
