@@ -123,8 +123,10 @@ let package = Package(
     edge("CLI", uses: ["Import", "Postgres"]),
     .executableTarget(name: "tally", dependencies: ["TallybookCLI"], path: "Sources/Edges/tally"),
     server,
+    // A request is allocated on one thread and freed on another, which glibc is slow at.
     .executableTarget(
-      name: "tally-server", dependencies: ["TallybookServer"], path: "Sources/Edges/tally-server"),
+      name: "tally-server", dependencies: ["TallybookServer"], path: "Sources/Edges/tally-server",
+      linkerSettings: [.linkedLibrary("jemalloc", .when(platforms: [.linux]))]),
 
     .target(
       name: "TallybookSimulation", dependencies: ["TallybookTesting"], path: "Tests/Simulation",

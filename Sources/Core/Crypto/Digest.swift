@@ -41,7 +41,7 @@ package struct Digest: Hashable, Sendable, CustomStringConvertible {
   package var bytes: [UInt8] { withBytes(Array.init) }
 
   /// The hash in hexadecimal.
-  package var description: String { String(hex: bytes) }
+  package var description: String { withBytes { String(hex: $0) } }
 
   package init?(hex: String) {
     guard let bytes = [UInt8](hex: hex), bytes.count == 32 else { return nil }

@@ -12,7 +12,7 @@ package final class Catalog: @unchecked Sendable {
   package private(set) var tables: [TablePlan] = []
   private var messageTypes: Set<ObjectIdentifier> = []
   private var tableNames: Set<String> = []
-  private var suspensions: [any Suspension.Type] = []
+  private var suspensions: [any Foldable.Type] = []
 
   @exclusivity(unchecked) private var eventsByName: [String: [EventPlan]] = [:]
   @exclusivity(unchecked) private var eventsByType: [ObjectIdentifier: EventPlan] = [:]
@@ -113,7 +113,7 @@ package final class Catalog: @unchecked Sendable {
     let plan = TypedEventPlan<Event>()
     eventsByName[name, default: []].append(plan)
     eventsByType[ObjectIdentifier(Event.self)] = plan
-    if let suspension = Event.self as? any Suspension.Type { suspensions.append(suspension) }
+    if Event.suspension != nil { suspensions.append(Event.self) }
   }
 
   private func add<View: Projection>(_: View.Type) {

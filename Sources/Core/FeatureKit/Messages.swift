@@ -72,11 +72,13 @@ package protocol Foldable: BookEvent, SchemaValue {
   var upcast: (any Foldable)? { get }
 
   static var readers: EventReaders { get }
+  static var suspension: Suspension<Self>? { get }
 }
 
 extension Foldable {
   package var upcast: (any Foldable)? { nil }
   package static var readers: EventReaders { .parties }
+  package static var suspension: Suspension<Self>? { nil }
 }
 
 /// The users in whose exports an event appears.

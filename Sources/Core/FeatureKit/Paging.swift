@@ -60,7 +60,7 @@ extension PagedQuery {
     let rest = elements.map { (key: key($0).keyBytes, element: $0) }
       .filter { start?.lexicographicallyPrecedes($0.key) != false }
       .sorted { $0.key.lexicographicallyPrecedes($1.key) }
-    let shown = rest.prefix(limitOrDefault).map(\.element)
+    let shown = rest.prefix(limitOrDefault).map { $0.element }
     let next = rest.count > shown.count ? shown.last.map { PageCursor(key: key($0)) } : nil
     return ResultPage(items: try shown.map(item), total: elements.count, next: next)
   }
@@ -89,10 +89,12 @@ extension PageCursor {
     // Bytes that no key is written as may lie in the range, and yet read as a key outside it.
     guard range.bytes.contains(bytes), let key = try? bytes.withUnsafeBytes({ try Key(key: $0) }),
       key.keyBytes == bytes
-    else {
-      throw Refusal.invalid(
-        "bad_cursor", "Field 'after' must be the 'next' of an earlier page of the same list.")
-    }
+    else { throw Refusal.badCursor }
     return key
   }
+}
+
+extension Refusal {
+  static let badCursor = invalid(
+    "bad_cursor", "Field 'after' must be the 'next' of an earlier page of the same list.")
 }

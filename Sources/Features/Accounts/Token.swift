@@ -21,7 +21,7 @@ enum TokenKind: String, Codable, CaseIterable, TextCoded, TableKey {
 package enum Token {
   package static func new(in context: DecisionContext) -> String { String(hex: context.randomBytes(32)) }
 
-  package static func hash(_ token: String) -> String { Digest(of: Array(token.utf8)).description }
+  package static func hash(_ token: String) -> String { token.withBytes(Digest.init(of:)).description }
 }
 
 extension Context {

@@ -18,7 +18,11 @@ extension FuzzTarget {
     let login = try book.send(OpenLogin(provider: "apple", subject: "1", username: "ada"), as: .operator)
     let peer = IPAddress("10.0.0.1")
     func request(_ header: String, _ value: String) -> HTTPRequest? {
-      peer.map { HTTPRequest(method: "GET", path: "/", headers: [header: value], peer: $0) }
+      peer.map { peer in
+        var request = HTTPRequest(method: "GET", path: "/", peer: peer)
+        request.headers.add(header, value)
+        return request
+      }
     }
     let cursor = try HistoryCursor(at: 5, in: book.store)?.description ?? ""
     let claims = #"{"iss":"a","aud":["app"],"sub":"1","exp":2e9,"iat":1}"#
@@ -31,7 +35,9 @@ extension FuzzTarget {
       },
       .text("authorization", ["Bearer \(login.token ?? "")"]) { text in
         let visitor = try request("authorization", text).flatMap { request in
-          try unless(Refusal.self) { try book.store.queries.read { try Visitor(request, from: "", in: $0) } }
+          try unless(Refusal.self) {
+            try book.store.queries.read { try Visitor(request, from: request.peer, in: $0) }
+          }
         }
         guard let visitor else { return }
         try ensure(
@@ -72,7 +78,7 @@ extension FuzzTarget {
       let endpoint = try endpoints.named(name, isCommand: false)
       var members = endpoint.fields.members(from: arguments(in: target[path.endIndex...].dropFirst()))
       _ = try members.take(Endpoint.minPosition, as: Int.self)
-      return try endpoint.request(members, from: .user("user1"), in: store.catalog)
+      return try endpoint.request(members, from: .user("user1"))
     }
     guard let inquiry else { return }
     try ensure(

@@ -56,8 +56,7 @@ class Author:
         return Step(("run", "-", "--batch", str(self._chance.choice([2, 5, 1000]))), self._with_ids(lines))
 
     def stream(self) -> Step:
-        """Enough for `run` to write a backlog of the views on its second thread, as it does after 64 events
-        once a reader has had to wait. A batch of queries alone is that reader."""
+        """Enough for `run` to fill its cache several times, with queries among the commands."""
         first, rest = (self._with_ids([self._post() for _ in range(size)]) for size in (16, 128))
         return Step(("run", "-", "--batch", "16"), (*first, *[GLANCE] * 128, *rest))
 

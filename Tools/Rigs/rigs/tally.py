@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import IO, Any
 
 REPOSITORY = Path(__file__).resolve().parents[3]
+# So that small stores fill it again and again, and the views are written while commands go on.
+SMALL_CACHE = {"TALLYBOOK_CACHE_KIB": "64"}
 # Seconds after which a process counts as hung. None needs a hundredth of them on an idle machine.
 PATIENCE = 120
 
@@ -96,7 +98,7 @@ class Tally:
 
     @contextmanager
     def started(self, *words: object, stdin: int | IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
-        environment = {"LD_PRELOAD": str(_library()), "RIG_ROOT": str(self.root), **self.settings}
+        environment = {"LD_PRELOAD": str(_library()), "RIG_ROOT": str(self.root), **SMALL_CACHE, **self.settings}
         call = [*self.command, *map(str, words)]
         pipe = subprocess.PIPE
         with subprocess.Popen(

@@ -52,6 +52,7 @@ extension Auditor {
     let (erasures, position) = (try events.keys.tombstones(), buffer.mark.position)
     let catalog = events.catalog
     let fresh = try buffer.draft(changing: MemTable())
+    kept.transaction.showDamagedRows()
     try fresh.apply(erasures: erasures, at: position)
     do { try kept.apply(erasures: erasures, at: position) } catch let error
       where error is FoldFailure || error is Malformed

@@ -13,6 +13,7 @@ struct JSONScanner: ~Copyable {
     guard skipSpace() == nil else { throw fault("text follows the value") }
   }
 
+  @inline(__always)
   private var next: Unicode.Scalar? { offset < bytes.count ? Unicode.Scalar(bytes[offset]) : nil }
 
   private func fault(_ what: String) -> Refusal {
@@ -21,8 +22,9 @@ struct JSONScanner: ~Copyable {
 
   /// Passes over white space, and gives what follows it.
   @discardableResult
+  @inline(__always)
   private mutating func skipSpace() -> Unicode.Scalar? {
-    while next == " " || next == "\n" || next == "\r" || next == "\t" { offset += 1 }
+    while let next, next <= " ", next == " " || next == "\n" || next == "\r" || next == "\t" { offset &+= 1 }
     return next
   }
 
@@ -45,6 +47,7 @@ struct JSONScanner: ~Copyable {
     }
   }
 
+  @inline(__always)
   private mutating func accept(_ expected: Unicode.Scalar) -> Bool {
     guard next == expected else { return false }
     offset += 1
@@ -117,11 +120,18 @@ struct JSONScanner: ~Copyable {
     unescaped = consume text
   }
 
+  @inline(__always)
   private mutating func plainRun() throws -> Bytes {
-    let start = offset
-    while offset + 8 <= bytes.count, !bytes.word(at: offset).endsJSONRun { offset += 8 }
-    while let next, next != "\"", next != "\\", next >= " " { offset += 1 }
-    let run = Bytes(rebasing: bytes[start..<offset])
+    let (bytes, start) = (bytes, offset)
+    var end = start
+    var stops: UInt64 = 0
+    while stops == 0, end &+ 8 <= bytes.count {
+      stops = bytes.word(at: end).littleEndian.jsonRunEnds
+      end &+= stops.trailingZeroBitCount &>> 3
+    }
+    offset = end
+    while stops == 0, let next, next != "\"", next != "\\", next >= " " { offset &+= 1 }
+    let run = Bytes(start: bytes.baseAddress?.advanced(by: start), count: offset &- start)
     guard run.isASCII || String(utf8: run) != nil else { throw fault("a string is not UTF-8") }
     return run
   }
@@ -162,8 +172,9 @@ struct JSONScanner: ~Copyable {
 }
 
 extension UInt64 {
-  /// Whether one of its bytes cannot stand in a JSON string as it is.
-  var endsJSONRun: Bool {
-    bytes(below: 32) | bytes(equalTo: UInt8(ascii: "\"")) | bytes(equalTo: UInt8(ascii: "\\")) != 0
+  /// Zero unless one of its bytes cannot stand in a JSON string as it is. The lowest bit lies in the first such byte.
+  @inline(__always)
+  var jsonRunEnds: UInt64 {
+    bytes(below: 32) | bytes(equalTo: UInt8(ascii: "\"")) | bytes(equalTo: UInt8(ascii: "\\"))
   }
 }

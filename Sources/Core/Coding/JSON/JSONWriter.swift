@@ -50,7 +50,7 @@ extension ByteWriter {
   mutating func writeJSON(utf8 bytes: Bytes) {
     var isPlain = true
     bytes.forEachWord {
-      isPlain = isPlain && !$0.endsJSONRun && $0.bytes(equalTo: 0x7f) | $0.bytes(equalTo: 0xc2) == 0
+      isPlain = isPlain && $0.jsonRunEnds | $0.bytes(equalTo: 0x7f) | $0.bytes(equalTo: 0xc2) == 0
     }
     append(UInt8(ascii: "\""))
     if isPlain { append(bytes) } else { append(escaping: bytes) }

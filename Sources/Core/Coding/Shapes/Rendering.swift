@@ -3,12 +3,7 @@ extension Shape {
   package func write(json reader: inout ByteReader, to output: inout ByteWriter) throws {
     if reader.readNull() { return output.append(utf8: "null") }
     switch self {
-    case .boolean, .number: try JSON(cbor: &reader).write(to: &output)
-    case .integer: output.writeJSON(try Int(cbor: &reader))
-    case .text, .id, .choice, .spelled:
-      let text = try reader.take(reader.readHead(.text))
-      guard text.isASCII || String(utf8: text) != nil else { throw Malformed("a text is not UTF-8") }
-      output.writeJSON(utf8: text)
+    case .boolean, .integer, .number, .text, .id, .choice, .spelled: try output.writeJSON(scalar: &reader)
     case .amount: output.append(utf8: try Amount(cbor: &reader).description)
     case .time: output.writeJSON(try Timestamp(cbor: &reader).description)
     case .date: output.writeJSON(try LocalDate(cbor: &reader).description)
@@ -69,6 +64,20 @@ extension Schema {
       }
     }
     object.finish(in: &output)
+  }
+}
+
+extension ByteWriter {
+  /// Goes by what is stored, so that a type whose property has changed can say which one no longer suits it.
+  fileprivate mutating func writeJSON(scalar reader: inout ByteReader) throws {
+    switch reader.nextMajor {
+    case .unsigned, .negative: writeJSON(try Int(cbor: &reader))
+    case .text:
+      let text = try reader.take(reader.readHead(.text))
+      guard text.isASCII || String(utf8: text) != nil else { throw Malformed("a text is not UTF-8") }
+      writeJSON(utf8: text)
+    default: try JSON(cbor: &reader).write(to: &self)
+    }
   }
 }
 

@@ -70,8 +70,7 @@ package final class Schema: Sendable {
   let isKeyedByName: Bool
   /// Each field's number and traits alone, for the loops that run for every event.
   let layout: [(number: Int, traits: Field.Traits)]
-  /// The start of each field's name, by which most others are ruled out.
-  private let nameStarts: [UInt64]
+  private let names: [NameKey]
 
   package init(_ name: String, _ summary: String, _ fields: [Field], isKeyedByName: Bool = false) {
     self.isKeyedByName = isKeyedByName
@@ -79,7 +78,7 @@ package final class Schema: Sendable {
     self.summary = summary
     self.fields = fields
     layout = fields.map { ($0.number, $0.traits) }
-    nameStarts = fields.map { $0.name.withBytes(Self.start) }
+    names = fields.map { $0.name.withBytes(NameKey.init) }
     hasPersonalFields = fields.contains(where: \.isPersonal)
     hasSecretFields = fields.contains { $0.traits.contains(.secret) }
   }
@@ -87,13 +86,23 @@ package final class Schema: Sendable {
   package subscript(name: String) -> Field? { name.withBytes(index).map { fields[$0] } }
 
   package func index(of name: Bytes) -> Int? {
-    let start = Self.start(of: name)
-    return nameStarts.indices.first { index in
-      nameStarts[index] == start && fields[index].name.withBytes { $0.elementsEqual(name) }
+    let key = NameKey(name)
+    return names.indices.first { index in
+      names[index] == key && (name.count <= 16 || fields[index].name.withBytes { $0.elementsEqual(name) })
     }
   }
 
-  private static func start(of name: Bytes) -> UInt64 { name.count < 8 ? name.shortWord : name.word(at: 0) }
+  /// A name's length and both its ends, which are all of it up to 16 bytes.
+  private struct NameKey: Equatable {
+    let count: Int
+    let first: UInt64
+    let last: UInt64
+
+    init(_ name: Bytes) {
+      count = name.count
+      (first, last) = count < 8 ? (name.shortWord, 0) : (name.word(at: 0), name.word(at: count - 8))
+    }
+  }
 }
 
 package struct Field: Sendable {

@@ -13,16 +13,16 @@ package struct Request: Sendable {
     let body: Body
     let envelope: Envelope
     let prepared: (any Sendable)?
-    /// A command's type, and its preparation. Asking the command would fetch it from memory.
-    let kind: Any.Type?
+    let isCommand: Bool
     let preparation: Preparation?
 
     init(_ body: Body, _ envelope: Envelope, prepared: (any Sendable)? = nil) {
       (self.body, self.envelope, self.prepared) = (body, envelope, prepared)
-      if case .command(let command, _) = body {
-        (kind, preparation) = (type(of: command), prepared == nil ? command.preparation : nil)
-      } else {
-        (kind, preparation) = (nil, nil)
+      switch body {
+      case .command(let command, _):
+        (isCommand, preparation) = (true, prepared == nil ? command.preparation : nil)
+      case .together: (isCommand, preparation) = (true, nil)
+      case .query: (isCommand, preparation) = (false, nil)
       }
     }
   }
@@ -42,10 +42,7 @@ package struct Request: Sendable {
     set { parts = Parts(body, envelope, prepared: newValue) }
   }
 
-  package var isCommand: Bool {
-    guard parts.kind == nil else { return true }
-    return if case .query = body { false } else { true }
-  }
+  package var isCommand: Bool { parts.isCommand }
 
   /// The work that has yet to be done before the lock is taken.
   package var preparation: Preparation? { parts.preparation }
@@ -59,11 +56,6 @@ package struct Request: Sendable {
       return true
     }
     prepared = try isAdmitted ? preparation(lookup) : ()
-  }
-
-  var hint: AccessHint? {
-    guard let kind = parts.kind, let user = parts.envelope.caller.user else { return nil }
-    return AccessHint(kind, about: user.rawValue)
   }
 
   /// Says that it will soon be run. Another core has made it, as a rule.

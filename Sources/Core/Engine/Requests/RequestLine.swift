@@ -14,7 +14,7 @@ extension Request {
     ])
 
   /// What a line may hold that is no field of its command or query.
-  private static let lineSchema = Schema(
+  fileprivate static let lineSchema = Schema(
     "line", "",
     envelopeSchema.fields + [
       Field(5, "command", .id(of: "name"), ""), Field(6, "query", .id(of: "name"), ""),
@@ -46,18 +46,23 @@ extension Request {
     let name = head.value.text
     let type: any Message.Type =
       try "query" ~= head.name.bytes ? catalog.query(named: name) : catalog.command(named: name)
-    let cbor = try type.schema.validated(line, besides: Self.lineSchema)
-    var envelope = try Envelope(line, from: caller)
-    // A show has a zone of its own.
-    if envelope.zone != nil, type.schema["zone"] != nil { envelope.zone = nil }
-    self = try type.request(cbor: cbor, envelope)
+    self = try type.request(line, from: caller)
   }
 }
 
 extension Message {
-  /// The request with fields that have passed validation.
-  package static func request(cbor: [UInt8], _ envelope: Envelope) throws -> Request {
-    try Request(Self(cbor: cbor), cbor: cbor, envelope)
+  /// The request with the fields of a JSON object, which may hold those of a line too.
+  ///
+  /// - Parameter adjust: Has the last word on the envelope.
+  package static func request(
+    _ fields: JSONView, from caller: Caller, adjust: (inout Envelope) -> Void = { _ in }
+  ) throws -> Request {
+    let cbor = try schema.validated(fields, besides: Request.lineSchema)
+    var envelope = try Envelope(fields, from: caller)
+    // A show has a zone of its own.
+    if envelope.zone != nil, schema["zone"] != nil { envelope.zone = nil }
+    adjust(&envelope)
+    return try Request(Self(cbor: cbor), cbor: cbor, envelope)
   }
 }
 

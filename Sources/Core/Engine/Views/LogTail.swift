@@ -9,7 +9,6 @@ final class LogTail: @unchecked Sendable {
   struct Entry {
     let event: any Foldable
     let stamp: Stamp
-    let hint: AccessHint?
     let enrolled: UserID?
     let erased: UserID?
   }
@@ -99,7 +98,6 @@ final class LogTail: @unchecked Sendable {
     return Entry(
       event: event,
       stamp: Stamp(of: record, isBlank: isBlank),
-      hint: record.sender.user.map { AccessHint(type(of: event), about: $0) },
       enrolled: try plan.enrolled.flatMap { number in
         try record.event.map { try Fields($0.clear).required(number) }
       },

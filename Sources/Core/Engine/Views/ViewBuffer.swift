@@ -1,4 +1,4 @@
-import Dispatch
+import Foundation
 import TallybookLog
 
 /// A generation's views with the changes that LMDB does not have yet. One thread at a time uses it.
@@ -24,8 +24,11 @@ package final class ViewBuffer {
   /// Thrown once another process has written the views, so that the buffer has to be dropped.
   struct Superseded: Error {}
 
-  /// A memtable is full at this size.
-  static let sizeLimit = 128 << 20
+  /// A memtable is full at this size. `TALLYBOOK_CACHE_KIB` sets another.
+  static let sizeLimit = {
+    let kibibytes = ProcessInfo.processInfo.environment["TALLYBOOK_CACHE_KIB"].flatMap { Int32($0) }
+    return Int(max(32, kibibytes ?? 128 << 10)) << 10
+  }()
 
   package let generation: Generation
   let keys: KeyRing
@@ -91,7 +94,8 @@ package final class ViewBuffer {
 
   func decider(_ settings: Decider.Settings) throws -> Decider {
     let decider =
-      try open?.decider ?? Decider(views: views(), changes: active, log: events.log, keys: keys, settings: settings)
+      try open?.decider
+      ?? Decider(views: views(), changes: active, log: events.log, keys: keys, settings: settings)
     open?.decider = decider
     return decider
   }
@@ -120,11 +124,14 @@ package final class ViewBuffer {
   ///   - projections: The projections to fold; nil for all.
   ///   - progress: Told how far it has got.
   /// - Throws: A `StoreError`, a `FoldFailure` or `Superseded`.
-  package func fold(through target: LogMark, only projections: Set<Int>? = nil, progress: ProgressReport? = nil) throws {
+  package func fold(
+    through target: LogMark, only projections: Set<Int>? = nil, progress: ProgressReport? = nil
+  ) throws {
     guard mark != target else { return }
     // Private views are kept, so they must lack nothing. Others are written only by a build that knows every event.
     let tail = try LogTail(
-      events, from: mark, to: target, keys: keys, of: generation.folder.parent.path, skipsUnknownTypes: lock != nil)
+      events, from: mark, to: target, keys: keys, of: generation.folder.parent.path,
+      skipsUnknownTypes: lock != nil)
     var erased: [(slot: Int, user: String)] = []
     while let passage = try tail.next() {
       let views = try views()
@@ -149,7 +156,11 @@ package final class ViewBuffer {
     case .superseded: throw Superseded()
     case .failed: flush?.start(on: flushThread)
     case .written:
-      guard changedSince != nil else { break }
+      guard changedSince != nil else {
+        // It holds only rows that were read, as by commands that were refused.
+        if isFull { (active, open) = (MemTable(), nil) }
+        break
+      }
       if lock != nil { try generation.checkCanWrite(events) }
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
@@ -179,17 +190,21 @@ package final class ViewBuffer {
 
 extension ViewState {
   /// Gives the keys of the users that the passage erases.
-  fileprivate func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(slot: Int, user: String)] {
+  fileprivate func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(
+    slot: Int, user: String
+  )] {
     folded = projections
     defer { folded = nil }
     let foldsRoster = projections?.contains(0) != false
     var erased: [(slot: Int, user: String)] = []
-    for claim in passage.claims where foldsRoster { try roster.claim(claim.id, from: claim.sender, at: claim.address) }
-    for (index, entry) in passage.entries.enumerated() {
-      let later = index + Transaction.hintDistance
-      transaction.begin(entry.hint, expecting: later < passage.entries.count ? passage.entries[later].hint : nil)
+    for claim in passage.claims where foldsRoster {
+      try roster.claim(claim.id, from: claim.sender, at: claim.address)
+    }
+    for entry in passage.entries {
       if let user = entry.enrolled, foldsRoster { try roster.enrol(user) }
-      if let user = entry.erased, let slot = try roster.slot(of: user) { erased.append((slot, user.rawValue)) }
+      if let user = entry.erased, let slot = try roster.slot(of: user) {
+        erased.append((slot, user.rawValue))
+      }
       try entry.event.fold(entry.stamp, into: self)
     }
     return erased

@@ -9,7 +9,7 @@ package final class Decider: EventSink {
     let barredUsers: Set<UserID>
   }
 
-  /// A group ends once its records, or the rows that it has changed, take this much memory.
+  /// A group ends once its records take this much memory, or the memtable is far past full.
   private static let groupSizeLimit = 64 << 20
 
   let views: ViewState
@@ -37,7 +37,7 @@ package final class Decider: EventSink {
 
   var mustEndGroup: Bool {
     keys.hasRetired || batch.size > Self.groupSizeLimit
-      || changes.size > ViewBuffer.sizeLimit + Self.groupSizeLimit
+      || changes.size > 3 * ViewBuffer.sizeLimit / 2
   }
 
   /// Runs requests from the front, up to so many commands or until `mustEndGroup`.
@@ -55,7 +55,7 @@ package final class Decider: EventSink {
         guard commands < limit, replies.isEmpty || !mustEndGroup else { break }
         commands += 1
       }
-      lookAhead(from: index, in: requests)
+      if index + 2 < requests.endIndex { requests[index + 2].prefetch() }
       replies.append(try run(requests[index]).mapError { context(for: requests[index]).reworded($0) })
     }
     return (replies, commands)
@@ -78,16 +78,6 @@ package final class Decider: EventSink {
     self.batch = batch
     clock = settings.clock()
     recordedAt = max(clock, recordedAt, batch.recordedAt)
-  }
-
-  private func lookAhead(from index: Int, in requests: ArraySlice<Request>) {
-    let later = index + Transaction.hintDistance
-    if later + 1 < requests.endIndex { requests[later + 1].prefetch() }
-    views.transaction.begin(
-      requests[index].hint, expecting: later < requests.endIndex ? requests[later].hint : nil)
-    if later < requests.endIndex, let id = requests[later].envelope.commandID {
-      views.roster.expectClaim(id, from: requests[later].envelope.sender)
-    }
   }
 
   private func context(for request: Request) -> Context {
@@ -158,7 +148,6 @@ package final class Decider: EventSink {
       envelope.caller, now: envelope.at ?? clock, zone: envelope.zone, recordedAt: recordedAt,
       prepared: request.prepared,
       views: views, sink: self)
-    if let slot = try envelope.caller.user.flatMap(views.roster.slot(of:)) { keys.expect(slot: slot) }
     // A repeat gets its first answer, even if the caller's rights or the clock have changed since.
     let receipt = try id.flatMap { try views.roster.receipt(for: $0, from: sender) }
     if let receipt,

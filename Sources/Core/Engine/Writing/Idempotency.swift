@@ -32,7 +32,10 @@ extension Receipt.Claim {
       try Value.schema.write(
         Fields($0, of: Value.schema), keeping: { !$0.traits.contains(.secret) }, to: &shown)
     }
-    guard let slots else { return buffer.append(shown.bytes) }
+    let isPersonal = Value.schema.fields.contains {
+      $0.traits.contains(.personal) && !$0.traits.contains(.secret)
+    }
+    guard let slots, isPersonal else { return buffer.append(shown.bytes) }
     var box = ByteWriter()
     try keys.seal(shown.bytes, for: slots, into: &box)
     buffer.writeByteString(box.bytes)
@@ -76,8 +79,6 @@ extension Roster {
   func receipt(for id: CommandID, from sender: Sender) throws -> RecordAddress? {
     try claims[Self.key(id, sender)].map { $0 > 0 ? .event($0) : .receipt(-$0) }
   }
-
-  func expectClaim(_ id: CommandID, from sender: Sender) { claims.expect(Self.key(id, sender)) }
 
   mutating func claim(_ id: CommandID, from sender: Sender, at address: RecordAddress) throws {
     switch address {

@@ -79,12 +79,13 @@ public struct Folds<View: Projection> {
     }
   }
 
-  func suspension<Event: Suspension>(_: Event.Type, of tables: [TablePlan]) {
+  func suspension<Event: Foldable>(_: Event.Type, of tables: [TablePlan]) {
+    guard let suspension = Event.suspension else { return }
     for (offset, table) in tables.enumerated() {
       guard let suspend = table.suspend else { continue }
       add(Event.self) { [firstTable] event, _, views in
         var tables = Tables(views, from: firstTable + offset)
-        try suspend(event.user, Event.suspends, &tables)
+        try suspend(suspension.user(event), suspension.isSuspended, &tables)
       }
     }
   }

@@ -48,14 +48,14 @@ public struct Tables {
   }
 
   /// Users' scores in groups. An erased user leaves them all.
-  package mutating func ranked<Group>(_ name: @autoclosure () -> String) -> RankedTable<Group, UserID> {
-    typealias Ranks = RankedTable<Group, UserID>
+  package mutating func ranked<Group>(_ name: @autoclosure () -> String) -> RankedTable<Group> {
+    typealias Ranks = RankedTable<Group>
     let standings = take(
       TablePlan(name() + ".standings", key: Pair<UserID, Group>.self) { user, tables in
         var ranked: Ranks = tables.ranked("")
-        try ranked.remove(user)
+        try ranked.remove(user.rawValue)
       })
-    let order = take(TablePlan(name() + ".order", key: Ranks.Place.self))
+    let order = take(TablePlan(name() + ".order", key: Triple<Group, Descending, Pair<Int, UserID>>.self))
     let counts = take(TablePlan(name() + ".counts", key: Triple<Group, Int, Int>.self))
     return Ranks(standings: standings, order: order, counts: counts, in: transaction)
   }

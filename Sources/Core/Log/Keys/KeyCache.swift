@@ -1,5 +1,3 @@
-import TallybookStorage
-
 /// The two keys that come from the one in a user's slot.
 struct UserKeys {
   let sealing: SecretKey
@@ -38,14 +36,6 @@ struct KeyCache {
       for entry in old where entry.slot > 0 { entries[place(Int(entry.slot))] = entry }
     }
     entries[place(slot)] = Entry(keys: keys, slot: Int32(clamping: slot))
-  }
-
-  func prefetch(_ slot: Int) {
-    entries.withUnsafeBufferPointer { entries in
-      let entry = entries.baseAddress.map { UnsafeRawPointer($0 + place(slot)) }
-      Platform.prefetch(entry)
-      Platform.prefetch(entry?.advanced(by: MemoryLayout<Entry>.size - 1))
-    }
   }
 
   mutating func forget(_ slot: Int) {

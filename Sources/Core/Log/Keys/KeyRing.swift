@@ -72,9 +72,6 @@ package final class KeyRing {
   /// Has a key read anew, since another has made or destroyed it.
   package func forget(slot: Int) { known.forget(slot) }
 
-  /// Says that a key will soon be needed.
-  package func expect(slot: Int) { known.prefetch(slot) }
-
   package var hasRetired: Bool { !doomed.isEmpty }
 
   /// The slots as they will be once the created keys are saved and the retired ones destroyed.

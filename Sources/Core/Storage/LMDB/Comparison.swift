@@ -7,6 +7,9 @@ extension Transaction {
     case changed = "the row has another value"
   }
 
+  /// From now on, a damaged row reads as one with another value.
+  package func showDamagedRows() { raw.showsDamage = true }
+
   /// The first keys at which a table differs from the `expected` one of another transaction.
   package func differences(in table: TableID, from expected: TableID, of other: Transaction, limit: Int)
     throws

@@ -85,7 +85,10 @@ struct RawCursor {
     guard stored.mv_size >= RowChecksum.size,
       stored.bytes.loadUnaligned(fromByteOffset: value.count, as: UInt32.self)
         == RowChecksum.of(key, value, seed: checksumSeed)
-    else { throw transaction.damaged("a row fails its checksum") }
+    else {
+      if transaction.showsDamage { return (key, stored.bytes) }
+      throw transaction.damaged("a row fails its checksum")
+    }
     return (key, value)
   }
 }

@@ -35,6 +35,8 @@ final class RawTransaction {
   /// By the table's handle.
   @exclusivity(unchecked) private var tables: [TableState] = []
   @exclusivity(unchecked) private(set) var damage: StoreError?
+  /// Whether a row that fails its checksum is given with that checksum, for an audit to name, and not thrown.
+  @exclusivity(unchecked) var showsDamage = false
 
   init() { (environment, mappedPageSize) = (nil, nil) }
 

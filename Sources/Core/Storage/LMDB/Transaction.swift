@@ -11,7 +11,6 @@ package final class Transaction {
   private let seed = RowName.randomSeed
   /// Changes that LMDB may lack, the newest first.
   @exclusivity(unchecked) package var layers: [MemTable.Layer] = []
-  @exclusivity(unchecked) private var prefetcher = Prefetcher()
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var valueScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var standingScratch = ByteWriter()
@@ -85,7 +84,6 @@ package final class Transaction {
   @inline(__always)
   private func cachedRow(in table: TableID, at key: Bytes) throws -> MemRow {
     let name = RowName(table, key, seed: seed)
-    if prefetcher.isRecording { prefetcher.record(name) }
     let row = own.row(name)
     if row.newest == nil { own.cache(try valueBelow(name), in: row) }
     return row
@@ -107,9 +105,7 @@ package final class Transaction {
   /// Puts a row, or with nil removes it.
   @usableFromInline package func set(_ value: Bytes?, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
-    let name = RowName(table, key, seed: seed)
-    if prefetcher.isRecording { prefetcher.record(name) }
-    own.change(own.row(name), of: table, to: value)
+    own.change(own.row(RowName(table, key, seed: seed)), of: table, to: value)
   }
 
   /// Puts a row that is known not to exist. If it is removed again in time, LMDB never hears of it.
@@ -152,23 +148,4 @@ package final class Transaction {
         ? "a key of \(key.count) bytes is outside the 1 to \(RawTransaction.keyLimit) that fit"
         : "a table was changed where it may only be read")
   }
-
-  // MARK: - Looking ahead
-
-  /// How many pieces of work ahead a hint should be given.
-  package static let hintDistance = 3
-
-  /// Says which work begins, and which comes `hintDistance` after it, so that its rows are at hand by then.
-  package func begin(_ hint: AccessHint?, expecting later: AccessHint?) {
-    guard outgrowsProcessorCache else { return }
-    prefetcher.begin(hint)
-    prefetcher.expect(later, in: own.index, seed: seed)
-  }
-
-  /// Says that the work which was expected last will need this row too.
-  @usableFromInline package func expect(_ table: TableID, at key: Bytes) {
-    if outgrowsProcessorCache { prefetcher.expect(RowName(table, key, seed: seed), in: own.index) }
-  }
-
-  private var outgrowsProcessorCache: Bool { own.index.count > 4096 }
 }

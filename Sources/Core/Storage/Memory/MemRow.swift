@@ -30,6 +30,16 @@ struct MemRow: Equatable {
     var value: Bytes? {
       header.pointee.count < 0 ? nil : Bytes(start: header + 1, count: Int(header.pointee.count))
     }
+
+    @inline(__always)
+    func hasRoom(for value: Bytes?) -> Bool { value?.count ?? 0 <= (header.pointee.count &+ 7) & ~7 }
+
+    /// Changes it where it lies, which no reader may have seen.
+    @inline(__always)
+    func overwrite(with value: Bytes?) {
+      value?.copy(to: header + 1)
+      header.pointee.count = Int32(truncatingIfNeeded: value?.count ?? -1)
+    }
   }
 
   /// They lie in the low bits of the link to the newest version, and are never cleared.
@@ -112,17 +122,6 @@ struct MemRow: Equatable {
     value?.copy(to: version + 1)
     let flag = sequence > 0 ? Flag.listed : value == nil ? Flag.absentBelow : 0
     header.pointee.newest.store(UInt(bitPattern: version) | link & Flag.all | flag, ordering: .releasing)
-  }
-
-  /// Changes the newest version where it lies, if it is of this sequence and has room. That cannot be undone.
-  @inline(__always)
-  func overwrite(with value: Bytes?, at sequence: UInt32) -> Bool {
-    guard let newest, newest.sequence == sequence,
-      value?.count ?? 0 <= (newest.header.pointee.count &+ 7) & ~7
-    else { return false }
-    value?.copy(to: newest.header + 1)
-    newest.header.pointee.count = Int32(truncatingIfNeeded: value?.count ?? -1)
-    return true
   }
 
   func noteAbsentBelow() { header.pointee.newest.store(link | Flag.absentBelow, ordering: .releasing) }

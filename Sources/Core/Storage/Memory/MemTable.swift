@@ -19,14 +19,22 @@ package final class MemTable: @unchecked Sendable {
     package var stored: Layer { Layer(table: table, sequence: sequence, isStored: true) }
   }
 
+  private enum Undo {
+    /// A version was added to a row that had this link.
+    case added(MemRow, link: UInt)
+    /// A version that no reader has seen held this part of `overwritten`, or with nil no value.
+    case overwrote(MemRow.Version, Range<Int>?)
+  }
+
   let index: RowIndex
   @exclusivity(unchecked) private var arena: Arena
   @exclusivity(unchecked) private var sequence: UInt32 = 1
   /// By the table's handle.
   private let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
   @exclusivity(unchecked) private(set) var changedTables: [ChangedRows] = []
-  /// The rows that have changed within the open savepoints, each with the link that it had before.
-  @exclusivity(unchecked) private var undo: [(row: MemRow, link: UInt)] = []
+  /// What has changed within the open savepoints, and the values that were overwritten there.
+  @exclusivity(unchecked) private var undo: [Undo] = []
+  @exclusivity(unchecked) private var overwritten = ByteWriter()
   @exclusivity(unchecked) private var savepoints = 0
 
   /// - Parameter predecessor: The memtable whose place it takes, and whose size it is likely to reach.
@@ -56,12 +64,15 @@ package final class MemTable: @unchecked Sendable {
     savepoints += 1
     defer {
       savepoints -= 1
-      if savepoints == 0 { undo.removeAll(keepingCapacity: true) }
+      if savepoints == 0 {
+        undo.removeAll(keepingCapacity: true)
+        overwritten.truncate()
+      }
     }
     do {
       return try body()
     } catch {
-      while undo.count > start, let (row, link) = undo.popLast() { row.restore(link) }
+      rollBack(to: start)
       throw error
     }
   }
@@ -77,12 +88,16 @@ package final class MemTable: @unchecked Sendable {
   @inline(__always)
   func change(_ row: MemRow, of table: TableID, to value: Bytes?) {
     if !row.isListed { list(row, in: table) }
-    if savepoints > 0 {
-      undo.append((row, row.link))
-    } else if row.overwrite(with: value, at: sequence) {
-      return
+    guard let version = row.newest, version.sequence == sequence, version.hasRoom(for: value) else {
+      if savepoints > 0 { undo.append(.added(row, link: row.link)) }
+      return row.push(value, at: sequence, in: &arena)
     }
-    row.push(value, at: sequence, in: &arena)
+    if savepoints > 0 {
+      let start = overwritten.count
+      if let old = version.value { overwritten.append(old) }
+      undo.append(.overwrote(version, version.value == nil ? nil : start..<overwritten.count))
+    }
+    version.overwrite(with: value)
   }
 
   @inline(__always)
@@ -90,6 +105,16 @@ package final class MemTable: @unchecked Sendable {
 
   func changes(in table: TableID) -> ChangedRows? {
     changes[Int(table.handle)].load(ordering: .acquiring)?.takeUnretainedValue()
+  }
+
+  private func rollBack(to count: Int) {
+    while undo.count > count {
+      switch undo.removeLast() {
+      case .added(let row, let link): row.restore(link)
+      case .overwrote(let version, let range):
+        version.overwrite(with: range.map { Bytes(rebasing: overwritten.bytes[$0]) })
+      }
+    }
   }
 
   private func list(_ row: MemRow, in table: TableID) {

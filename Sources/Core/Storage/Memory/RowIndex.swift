@@ -76,19 +76,6 @@ struct RowIndex: ~Copyable {
     return row
   }
 
-  func prefetchSlot(hashed hash: UInt) {
-    let slots = slots
-    Platform.prefetch(slots.start + (Int(truncatingIfNeeded: hash) & slots.mask))
-  }
-
-  /// The row that most likely has this hash. Finding it touches only the slots.
-  func likelyRow(hashed hash: UInt) -> MemRow? {
-    let slots = slots
-    var place = Int(truncatingIfNeeded: hash) & slots.mask
-    while slots[place] != 0, slots[place] ^ hash > Self.addressMask { place = (place &+ 1) & slots.mask }
-    return Self.row(in: slots[place])
-  }
-
   @inline(never)
   private func grow(in arena: inout Arena) {
     let (old, new) = (slots, Slots(count: (slots.mask + 1) * 4, in: &arena))

@@ -29,10 +29,6 @@ public struct Table<Key: TableKey, Value: TableValue> {
   @inlinable
   package func bytes(at key: Key) throws -> Bytes? { try transaction.value(in: id, at: encode(key)) }
 
-  /// Says that the work which was expected last will need this row.
-  @inlinable
-  package func expect(_ key: Key) { transaction.expect(id, at: encode(key)) }
-
   /// Puts a row, or with nil removes it.
   @inlinable
   public mutating func put(_ value: Value?, at key: Key) throws {

@@ -65,54 +65,65 @@ extension Refusal {
   init(serving error: any Error) { self = (error as? Throttled)?.refusal ?? Refusal(error) }
 }
 
-/// Leaky buckets. Each is one instant: when it will be empty.
+/// Leaky buckets. Each is one moment: when it will be empty.
 final class RateLimits: Sendable {
-  struct Bucket: Hashable {
+  struct Bucket {
     let limit: Limit
-    let holder: String
+    /// A hash, so that no holder can take much memory and the lock is held briefly. Its seed is random.
+    fileprivate let key: Int
 
-    init(_ limit: Limit, _ holder: String) { (self.limit, self.holder) = (limit, holder.boundedKey) }
+    init(_ limit: Limit, _ holder: some Hashable) {
+      var hasher = Hasher()
+      hasher.combine(limit)
+      hasher.combine(holder)
+      (self.limit, key) = (limit, hasher.finalize())
+    }
   }
 
-  private let rates: [Limit: Rate]
-  private let emptyAt = Mutex<[Bucket: ContinuousClock.Instant]>([:])
+  private let rates: [Limit: (count: Int, period: Double)]
+  private let start = ContinuousClock.now
+  /// In seconds since `start`.
+  private let emptyAt = Mutex<[Int: Double]>([:])
 
   /// - Parameter rates: A limit that is not in it does not apply.
-  init(_ rates: [Limit: Rate]) { self.rates = rates }
+  init(_ rates: [Limit: Rate]) { self.rates = rates.mapValues { ($0.count, $0.period / .seconds(1)) } }
 
-  /// Counts in all of the buckets, or throws and counts in none.
-  func charge(_ buckets: Bucket..., count: Int = 1) throws { try charge(buckets, count: count) }
+  /// Counts in a bucket, or throws if it has no room.
+  func charge(_ bucket: Bucket, count: Int = 1) throws {
+    guard let rate = rates[bucket.limit] else { return }
+    let (now, cost) = (now, rate.period * Double(min(count, rate.count)) / Double(rate.count))
+    func fill(_ end: inout Double) -> Double {
+      // Sums of doubles may come out a trifle too large.
+      let excess = max(0, end - now) + cost - rate.period * (1 + 1e-9)
+      if excess <= 0 { end = max(now, end) + cost }
+      return excess
+    }
+    let excess = emptyAt.withLock { fill(&$0[bucket.key, default: 0]) }
+    guard excess <= 0 else { throw Throttled(reason: bucket.limit.reason, seconds: Int(excess.rounded(.up))) }
+  }
 
   /// Counts what `body` does, unless `counts` then says that it need not have. Counting first keeps a burst of
   /// concurrent attempts from all getting in.
   func charge<Value>(
     _ buckets: [Bucket], if counts: (Result<Value, any Error>) -> Bool, _ body: () async throws -> Value
   ) async throws -> Value {
-    try charge(buckets, count: 1)
+    func refund(_ buckets: ArraySlice<Bucket>) { for bucket in buckets { try? charge(bucket, count: -1) } }
+    for (index, bucket) in buckets.enumerated() {
+      do { try charge(bucket) } catch {
+        refund(buckets[..<index])
+        throw error
+      }
+    }
     let result: Result<Value, any Error>
     do { result = .success(try await body()) } catch { result = .failure(error) }
-    if !counts(result) { try charge(buckets, count: -1) }
+    if !counts(result) { refund(buckets[...]) }
     return try result.get()
   }
 
   func forgetEmpty() {
-    let now = ContinuousClock.now
+    let now = now
     emptyAt.withLock { $0 = $0.filter { $0.value > now } }
   }
 
-  private func charge(_ buckets: [Bucket], count: Int) throws {
-    try emptyAt.withLock { emptyAt in
-      let now = ContinuousClock.now
-      let filled = try buckets.compactMap { bucket -> (Bucket, ContinuousClock.Instant)? in
-        guard let rate = rates[bucket.limit] else { return nil }
-        let end = max(now, emptyAt[bucket] ?? now) + rate.period / rate.count * min(count, rate.count)
-        let excess = now.duration(to: end) - rate.period
-        guard excess <= .zero else {
-          throw Throttled(reason: bucket.limit.reason, seconds: Int((excess / .seconds(1)).rounded(.up)))
-        }
-        return (bucket, end)
-      }
-      emptyAt.merge(filled) { $1 }
-    }
-  }
+  private var now: Double { start.duration(to: .now) / .seconds(1) }
 }

@@ -12,12 +12,12 @@ struct Visitor: Sendable {
   let caller: Caller
   let bearer: Bearer?
   /// What limits by address go by.
-  let address: String
+  let address: IPAddress
 
   /// What limits by user go by.
   var holder: String? { caller.user?.rawValue ?? bearer.map { "#" + $0.hash } }
 
-  init(_ request: HTTPRequest, from address: String, in reading: Reading) throws {
+  init(_ request: HTTPRequest, from address: IPAddress, in reading: Reading) throws {
     self.address = address
     guard let header = request.headers["authorization"] else {
       (caller, bearer) = (.anonymous, nil)
@@ -64,6 +64,7 @@ extension Context {
 extension HTTPRequest {
   /// The client's address. Each trusted proxy vouches for the hop before it, and nothing further left counts.
   func client(behind proxies: [IPAddress.Network]) -> IPAddress {
+    guard !proxies.isEmpty else { return peer }
     var hops = headers["x-forwarded-for"]?.split { $0 == "," || $0 == " " } ?? []
     var client = peer
     while proxies.contains(where: { $0.contains(client) }),

@@ -22,8 +22,7 @@ struct Connection: @unchecked Sendable {
   func head(method: String, path: String) -> HTTPRequest {
     var request = HTTPRequest(method: method, path: path, peer: IPAddress(tallybook_peer(handle)))
     visit(tallybook_headers) { name, value in
-      let (name, value) = (String(decoding: name, as: UTF8.self), String(decoding: value, as: UTF8.self))
-      request.headers.merge([(name.lowercased(), value)]) { "\($0), \($1)" }
+      request.headers.add(String(decoding: name, as: UTF8.self), String(decoding: value, as: UTF8.self))
     }
     visit(tallybook_arguments) { name, value in
       if let name = String(validating: name, as: UTF8.self),

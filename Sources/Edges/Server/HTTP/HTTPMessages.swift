@@ -6,12 +6,28 @@ struct HTTPRequest: Sendable {
   let path: String
   /// The query string's names and values, decoded.
   var arguments: [(name: String, value: String)] = []
-  /// By their names in lower case. The values of a repeated one are joined with commas.
-  var headers: [String: String] = [:]
+  var headers = HTTPHeaders()
   var body: [UInt8] = []
   let peer: IPAddress
   /// Why it could not be taken in.
   var fault: Refusal?
+}
+
+/// A request has few headers, so a search is quicker than a hash.
+struct HTTPHeaders: Sendable {
+  private var all: [(name: String, value: String)] = []
+
+  mutating func add(_ name: String, _ value: String) {
+    if all.isEmpty { all.reserveCapacity(8) }
+    all.append((name.lowercased(), value))
+  }
+
+  /// By its name in lower case. The values of a repeated one are joined with commas.
+  subscript(name: String) -> String? {
+    all.reduce(nil) { found, header in
+      header.name != name ? found : found.map { "\($0), \(header.value)" } ?? header.value
+    }
+  }
 }
 
 struct HTTPResponse: Sendable {

@@ -44,7 +44,7 @@ extension Service {
       switch Result(catching: { try step(line, from: visitor) }) {
       case .failure(let error): group.append(.failure(Refusal(error)))
       case .success(.plain(let request)): group.append(.success(request))
-      case .success(.guarded(let order)): await alone { try await perform(order) }
+      case .success(.guarded(let order)): await alone { try await accounts.perform(order) }
       case .success(.query(let inquiry)):
         await alone {
           guard answers.count < Self.answerLimit else {
@@ -67,7 +67,7 @@ extension Service {
     members.removeAll { $0.name == heads[0].name }
     let endpoint = try endpoints.named(name, isCommand: heads[0].name == "command")
     let id = try members.take(Field(1, "id", .id(of: "command"), ""), as: String.self)
-    guard endpoint.isCommand else { return .query(try Inquiry(endpoint, members, from: visitor, in: store)) }
+    guard endpoint.isCommand else { return .query(try Inquiry(endpoint, members, from: visitor)) }
     let order = try Order(endpoint, members, id: id, from: visitor)
     return try plainRequest(for: order).map(Step.plain) ?? .guarded(order)
   }

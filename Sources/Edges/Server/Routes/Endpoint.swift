@@ -1,13 +1,14 @@
 import Tallybook
 
 /// A command or query as it is offered over HTTP, where a few have other fields than in the library.
-struct Endpoint: Sendable {
+final class Endpoint: Sendable {
   static let time = Field(29, "at", .time, "When it happened. By default the server's clock.")
   static let zone = Field(
     28, "zone", .zone, "The zone for the local day and hour. By default the user's own.")
   static let minPosition = Field(
     27, "minPosition", .integer(0...(1 << 53)), "A position to wait for, up to 5 seconds, before answering.")
 
+  private let message: any Message.Type
   let isCommand: Bool
   let feature: String
   let result: Schema?
@@ -20,6 +21,7 @@ struct Endpoint: Sendable {
   var name: String { schema.name }
 
   init(_ message: any Message.Type, isCommand: Bool, of feature: String) {
+    self.message = message
     self.isCommand = isCommand
     self.feature = feature
     result = message.resultType?.schema
@@ -31,25 +33,30 @@ struct Endpoint: Sendable {
     fields = own.fields + (times + [Self.zone]).filter { own[$0.name] == nil }
   }
 
-  /// Refuses whoever need not be told anything more, and the fields that no request may set.
-  func admit(_ members: [JSON.Member], from visitor: Visitor) throws {
+  /// Refuses whoever need not be told anything more.
+  func admit(_ visitor: Visitor) throws {
     if visitor.caller == .anonymous, !access.admitsAnonymous { throw Refusal.loginRequired(for: name) }
     if case .display = visitor.caller, isCommand { throw Refusal.notForDisplay }
-    for member in members where !fields.contains(where: { $0.name == member.name }) {
-      guard let why = Self.withheld[member.name] ?? AccountDesk.withheld[name]?[member.name] else { continue }
-      throw Refusal.invalid("field_not_allowed", "Leave out field '\(member.name)': \(why).")
+  }
+
+  /// Refuses the fields that no request may set.
+  func admit(fields names: some Sequence<String>) throws {
+    for field in names {
+      guard let why = Self.withheld[field] ?? AccountDesk.withheld[name]?[field],
+        !fields.contains(where: { $0.name == field })
+      else { continue }
+      throw Refusal.invalid("field_not_allowed", "Leave out field '\(field)': \(why).")
     }
   }
 
   /// The request for the core, which checks the fields.
-  func request(_ members: [JSON.Member], id: String? = nil, from caller: Caller, in catalog: Catalog) throws
-    -> Request
-  {
-    let head = JSON.Member(isCommand ? "command" : "query", .string(name))
-    var request = try Request(line: .object([head] + members), from: caller, catalog: catalog)
+  func request(_ fields: JSONView, id: String? = nil, from caller: Caller) throws -> Request {
     // Even a feature with a field of one of these names cannot make it choose.
-    (request.envelope.caller, request.envelope.id) = (caller, id)
-    return request
+    try message.request(fields, from: caller) { ($0.caller, $0.id) = (caller, id) }
+  }
+
+  func request(_ members: [JSON.Member], id: String? = nil, from caller: Caller) throws -> Request {
+    try JSON.object(members).withView { try request($0, id: id, from: caller) }
   }
 
   private static let withheld = [

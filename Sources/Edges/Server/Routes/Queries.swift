@@ -7,11 +7,12 @@ struct Inquiry: Sendable {
   let minPosition: Int
   let visitor: Visitor
 
-  init(_ endpoint: Endpoint, _ members: [JSON.Member], from visitor: Visitor, in store: Store) throws {
-    try endpoint.admit(members, from: visitor)
+  init(_ endpoint: Endpoint, _ members: [JSON.Member], from visitor: Visitor) throws {
+    try endpoint.admit(visitor)
+    try endpoint.admit(fields: members.lazy.map(\.name))
     var members = members
     minPosition = try members.take(Endpoint.minPosition, as: Int.self) ?? 0
-    request = try endpoint.request(members, from: visitor.caller, in: store.catalog)
+    request = try endpoint.request(members, from: visitor.caller)
     self.visitor = visitor
   }
 
@@ -21,7 +22,7 @@ struct Inquiry: Sendable {
 
 extension Service {
   /// `GET /v1/queries/NAME`
-  func query(_ name: String, _ request: HTTPRequest, from address: String) async throws -> HTTPResponse {
+  func query(_ name: String, _ request: HTTPRequest, from address: IPAddress) async throws -> HTTPResponse {
     let (inquiry, reply) = try read(for: request, from: address) { visitor, reading -> (Inquiry, Reply?) in
       let inquiry = try self.inquiry(name, request, from: visitor)
       return (inquiry, inquiry.reply(in: reading))
@@ -70,7 +71,7 @@ extension Service {
 
   private func inquiry(_ name: String, _ request: HTTPRequest, from visitor: Visitor) throws -> Inquiry {
     let endpoint = try endpoints.named(name, isCommand: false)
-    return try Inquiry(endpoint, endpoint.fields.members(from: request.arguments), from: visitor, in: store)
+    return try Inquiry(endpoint, endpoint.fields.members(from: request.arguments), from: visitor)
   }
 
   /// Passes on every update, and returns with the first answer.

@@ -52,7 +52,7 @@ final class Service: Sendable {
     let client = request.client(behind: settings.proxies)
     var response: HTTPResponse
     do {
-      response = try await self.response(to: request, on: route, from: client.subscriber.description)
+      response = try await self.response(to: request, on: route, from: client.subscriber)
     } catch {
       response = HTTPResponse(refusing: disclosed(Refusal(serving: error)))
       if let throttled = error as? Throttled {
@@ -87,7 +87,7 @@ final class Service: Sendable {
     )
   }
 
-  private func response(to request: HTTPRequest, on route: Route?, from address: String) async throws
+  private func response(to request: HTTPRequest, on route: Route?, from address: IPAddress) async throws
     -> HTTPResponse
   {
     if case .health = route {} else { try limits.charge(.init(.address, address)) }
@@ -130,7 +130,7 @@ final class Service: Sendable {
 
   /// Finds out who the request is from, counts it against their limit, and runs `body` in the same read.
   func read<Result>(
-    for request: HTTPRequest, from address: String, _ body: (Visitor, Reading) throws -> Result
+    for request: HTTPRequest, from address: IPAddress, _ body: (Visitor, Reading) throws -> Result
   ) throws -> Result {
     func attempt() throws -> Result {
       try store.queries.read { reading in

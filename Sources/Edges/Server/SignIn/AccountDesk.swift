@@ -37,7 +37,7 @@ struct AccountDesk: Sendable {
     case "password.forgot":
       guard visitor.caller != .anonymous else { return try await mailing(order) { try await send(order) } }
       // Sent as a member's, it would show in their export whose the address is.
-      let request = try order.request(from: .anonymous, keyPrefix: "reset:", in: book.store)
+      let request = try order.request(from: .anonymous, keyPrefix: "reset:")
       return try await mailing(order) { try await book.submit(request).get() }
     case "email.verify":
       guard order.text("password") != nil else { return try await send(order) }
@@ -79,9 +79,13 @@ struct AccountDesk: Sendable {
   }
 
   private func send(_ order: Order, fromKnownDevice: Bool = false) async throws -> Outcome {
-    let request = try order.request(in: book.store)
+    try await send(order.request(), for: order.visitor, fromKnownDevice: fromKnownDevice)
+  }
+
+  /// Sends any command. If it has a password to hash, that is done within the limits.
+  func send(_ request: Request, for visitor: Visitor, fromKnownDevice: Bool = false) async throws -> Outcome {
     guard request.preparation != nil else { return try await book.submit(request).get() }
-    let prepared = try await hashing(for: order.visitor, onKnownDevice: fromKnownDevice) {
+    let prepared = try await hashing(for: visitor, onKnownDevice: fromKnownDevice) {
       try book.prepared(request)
     }
     return try await book.submit(prepared).get()
@@ -125,7 +129,7 @@ struct AccountDesk: Sendable {
   private func signIn(_ order: Order, with token: String) async throws -> Outcome {
     var order = order
     try await identify(&order, by: token)
-    let request = try order.request(from: .operator, keyPrefix: "sign-in:", in: book.store)
+    let request = try order.request(from: .operator, keyPrefix: "sign-in:")
     guard request.preparation == nil else {
       throw Refusal.invalid("bad_login", "Give either 'login' and 'password', or an 'idToken'.")
     }
@@ -171,7 +175,8 @@ struct AccountDesk: Sendable {
   private func hashing<Value: Sendable>(
     for visitor: Visitor, onKnownDevice: Bool = false, _ work: @escaping @Sendable () throws -> Value
   ) async throws -> Value {
-    try limits.charge(.init(.login, onKnownDevice ? "known " + visitor.address : visitor.address))
+    try limits.charge(
+      onKnownDevice ? .init(.login, "known \(visitor.address)") : .init(.login, visitor.address))
     guard hashers.backlog < hashBacklogLimit else { throw Throttled.busy }
     return try await withTaskExecutorPreference(hashers) { @concurrent in try work() }
   }

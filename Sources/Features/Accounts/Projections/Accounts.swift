@@ -58,7 +58,11 @@ package struct Accounts: Projection {
     return account
   }
 
-  package func username(of user: UserID) throws -> String { try existing(user).username }
+  /// Lists name many users, so this reads no more of the row than its first property.
+  package func username(of user: UserID) throws -> String {
+    guard var row = try accounts.bytes(at: user).map({ ByteReader($0) }) else { throw Refusal.unknown(user) }
+    return try row.property()
+  }
 
   package func named(_ user: UserID) throws -> NamedUser {
     NamedUser(user: user, username: try username(of: user))

@@ -95,5 +95,10 @@ extension Context {
   }
 }
 
-extension UserBanned: Suspension { package static var suspends: Bool { true } }
-extension UserUnbanned: Suspension { package static var suspends: Bool { false } }
+extension UserBanned {
+  package static var suspension: Suspension<Self>? { Suspension(true) { $0.user } }
+}
+
+extension UserUnbanned {
+  package static var suspension: Suspension<Self>? { Suspension(false) { $0.user } }
+}

@@ -33,13 +33,10 @@ extension FriendGraphQuery {
 
   package func answer(in context: Context) throws -> FriendGraphSummary {
     let (degrees, blocked) = (context.friends.degrees, try context.blockedUsers)
-    let entries =
-      try context.caller == .operator
-      ? degrees.entries(in: 0, limit: limitOrDefault)
-      : degrees.listed.entries(in: 0, limit: limitOrDefault + blocked.count)
-    let top = try entries.filter { !blocked.contains($0.member) }.prefix(limitOrDefault).map {
+    let entries = try degrees.visible(in: 0, to: context).entries(limit: limitOrDefault + blocked.count)
+    let top = try entries.filter { !blocked.contains($0.user) }.prefix(limitOrDefault).map {
       ConnectedUser(
-        user: $0.member, username: try context.accounts.username(of: $0.member), friends: $0.score)
+        user: $0.user, username: try context.accounts.username(of: $0.user), friends: $0.score)
     }
     return try FriendGraphSummary(
       users: context.accounts.count(), friendships: context.friends.friendships, top: top)

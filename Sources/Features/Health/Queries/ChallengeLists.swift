@@ -7,15 +7,16 @@ extension ChallengeQuery {
 
   package func answer(in context: Context) throws -> ResultPage<ChallengeStanding> {
     let terms = try context.visible(challenge).terms
-    let pager = try RankingPager(
-      context.health.challenges.standings.visible(in: context), in: challenge, anonymous: context.blockedUsers
-    )
-    return try pager.page(self, in: context) { entry, member in
+    let standings = try context.health.challenges.standings.visible(in: challenge, to: context)
+    let page = try RankingPager(standings, anonymous: context.blockedUsers).page(
+      after: after, limit: limitOrDefault, in: context)
+    let items = page.rows.map { entry, member in
       let daysMet = entry.score - 1
       return ChallengeStanding(
         rank: entry.rank, user: member?.user, username: member?.username, daysMet: daysMet,
         completed: daysMet == (terms.from...terms.to).count)
     }
+    return ResultPage(items: items, total: page.total, next: page.next)
   }
 }
 
@@ -69,7 +70,7 @@ extension Context {
       challenge: id, title: health.challenges.title(of: id), metric: terms.metric,
       dailyTarget: terms.dailyTarget,
       from: terms.from, to: terms.to, audience: challenge.audience, creator: challenge.creator,
-      members: health.challenges.standings.visible(in: self).count(in: id),
+      members: health.challenges.standings.visible(in: id, to: self).count(),
       daysMet: caller.user.flatMap { try health.challenges.daysMet(by: $0, in: id) })
   }
 }

@@ -39,16 +39,16 @@ extension AwardShow {
     try context.emit(ShowAwarded(show: show, places: placesOrDefault))
 
     // A tie can be of any size, so the board is read a page at a time.
-    var last: RankedPlace<Board.Scope, UserID>?
+    var last: RankedPlace?
     repeat {
-      let winners = try context.showBoards.board.ranks.listed.entries(
-        in: .all(show.rawValue), after: last, limit: 100
+      let winners = try context.showBoards.board.ranks.listed(in: .all(show.rawValue)).entries(
+        after: last, limit: 100
       )
       .prefix { $0.rank <= placesOrDefault }
       for winner in winners {
         try context.emit(
           TrophyAwarded(
-            show: show, title: title, user: winner.member, rank: winner.rank, points: winner.score))
+            show: show, title: title, user: winner.user, rank: winner.rank, points: winner.score))
       }
       last = winners.last?.place
     } while last != nil

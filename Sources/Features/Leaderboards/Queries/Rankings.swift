@@ -4,8 +4,6 @@ import TallybookFriends
 import TallybookShows
 
 extension LeaderboardQuery {
-  private typealias Entry = RankedEntry<Board.Scope, UserID>
-
   package static let access = Access.users.andDisplays
 
   package func answer(in context: Context) throws -> ResultPage<LeaderboardEntry> {
@@ -19,13 +17,16 @@ extension LeaderboardQuery {
 
     try board.checkIsRecent(scope, in: context)
     if let centre { try board.checkShows(centre, on: points, in: context) }
-    let pager = try RankingPager(
-      points.ranks.visible(in: context), in: scope, anonymous: board.isPersonal ? context.blockedUsers : [])
-    return try pager.page(
-      self, around: centre.flatMap { try points.ranks.place(of: $0, in: scope) }, in: context
-    ) {
+    let page = try RankingPager(
+      points.ranks.visible(in: scope, to: context), anonymous: board.isPersonal ? context.blockedUsers : []
+    )
+    .page(
+      after: after, around: centre.flatMap { try points.ranks.everyone(in: scope).place(of: $0.rawValue) },
+      limit: limitOrDefault, in: context)
+    let items = page.rows.map {
       LeaderboardEntry(rank: $0.rank, user: $1?.user, username: $1?.username, points: $0.score)
     }
+    return ResultPage(items: items, total: page.total, next: page.next)
   }
 
   private func friendsPage(of viewer: UserID, on points: Board, in scope: Board.Scope, _ context: Context)
@@ -34,26 +35,25 @@ extension LeaderboardQuery {
     let friends = try context.friends.friends(of: viewer).filter {
       try !points.ranks.isSuspended($0) && board.isSharedWithFriends(by: $0, in: context)
     }
-    let circle = try points.ranks.entries(among: [viewer] + friends, in: scope)
-    let shown = try window(on: circle, in: scope)
+    let everyone = points.ranks.everyone(in: scope)
+    let circle = try everyone.entries(among: ([viewer] + friends).map(\.rawValue))
+    let shown = window(on: circle, after: try after.map(everyone.place(at:)))
     let items = try shown.map {
       LeaderboardEntry(
-        rank: $0.rank, user: $0.member, username: try context.accounts.username(of: $0.member),
+        rank: $0.rank, user: $0.user, username: try context.accounts.username(of: $0.user),
         points: $0.score)
     }
     return ResultPage(
       items: items, total: circle.count,
-      next: shown.endIndex < circle.count ? shown.last.map { PageCursor(key: $0.place) } : nil)
+      next: shown.endIndex < circle.count ? shown.last.map { everyone.cursor(at: $0.place) } : nil)
   }
 
-  private func window(on entries: [Entry], in scope: Board.Scope) throws -> ArraySlice<Entry> {
-    if after == nil, let middle = entries.firstIndex(where: { $0.member == around }) {
+  private func window(on entries: [RankedEntry], after start: RankedPlace?) -> ArraySlice<RankedEntry> {
+    if start == nil, let middle = entries.firstIndex(where: { $0.user == around }) {
       return entries.dropFirst(max(0, min(middle - (limitOrDefault - 1) / 2, entries.count - limitOrDefault)))
         .prefix(limitOrDefault)
     }
-    let start: RankedPlace<Board.Scope, UserID>? = try after?.key(in: .under(scope))
-    let passed = start?.keyBytes ?? []
-    return entries.drop { !passed.lexicographicallyPrecedes($0.place.keyBytes) }.prefix(limitOrDefault)
+    return entries.drop { start?.precedes($0.place) == false }.prefix(limitOrDefault)
   }
 }
 
@@ -63,19 +63,19 @@ extension RankQuery {
   package func answer(in context: Context) throws -> BoardRank {
     let (points, scope) = try board.resolve(periodOrDefault, date, in: context)
     let user = try context.subject(user)
-    let ranks = try points.ranks.visible(in: context)
+    let ranks = try points.ranks.visible(in: scope, to: context)
     if !context.speaks(for: user) {
       try board.checkIsRecent(scope, in: context)
       try board.checkShows(user, on: points, in: context)
     }
-    let total = try ranks.count(in: scope)
+    let total = try ranks.count()
     guard try context.speaks(for: user) || !points.ranks.isSuspended(user),
       case let score = try points.points(of: user, in: scope), score != 0
     else { return BoardRank(rank: nil, points: 0, total: total) }
     // A user who is not listed is ranked as if they were.
-    let isCounted = try ranks.standing(of: user, in: scope) != nil
+    let isCounted = try ranks.place(of: user.rawValue) != nil
     return BoardRank(
-      rank: try ranks.rank(of: score, in: scope), points: score, total: total + (isCounted ? 0 : 1))
+      rank: try ranks.rank(of: score), points: score, total: total + (isCounted ? 0 : 1))
   }
 }
 
@@ -84,9 +84,9 @@ extension CustomBoardsQuery {
 
   package func answer(in context: Context) throws -> ResultPage<CustomBoard> {
     let awards = context.awards
-    let ranks = try awards.board.ranks.visible(in: context)
     return try page(of: awards.names, in: .all, total: awards.boardCount) { name, _ in
-      CustomBoard(board: .custom(name), players: try ranks.count(in: .all(name)))
+      CustomBoard(
+        board: .custom(name), players: try awards.board.ranks.visible(in: .all(name), to: context).count())
     }
   }
 }

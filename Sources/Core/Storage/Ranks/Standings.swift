@@ -32,11 +32,11 @@ struct Standings {
 
   /// Valid until the next call.
   @inlinable
-  func key(_ member: some TableKey, _ group: some TableKey) -> Key {
+  func key(_ member: String, group: (inout ByteWriter) -> Void) -> Key {
     transaction.standingScratch.truncate()
     member.write(key: &transaction.standingScratch)
     let split = transaction.standingScratch.count
-    group.write(key: &transaction.standingScratch)
+    group(&transaction.standingScratch)
     return Key(whole: transaction.standingScratch.bytes, split: split)
   }
 
@@ -66,7 +66,7 @@ struct Standings {
     try counts.move(from: old?.score, to: new?.score, in: key.group)
   }
 
-  /// The bytes of a `RankedTable.Place`.
+  /// The group's key, and then a `RankedPlace`'s.
   private func place(_ key: Key, _ standing: Standing) -> Bytes {
     transaction.keyScratch.truncate()
     transaction.keyScratch.append(key.group)
