@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,14 +10,18 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from random import Random
 
-from .disk import rehearse
 from .ledger import Ledger
-from .story import GLANCE, Author, Step, verb
+from .story import GLANCE, Author, Step
 from .tally import Line, Tally, encode, finish, require
 
 MIB = 1 << 20
 # The cap counts all that a process may write to, with its threads' stacks, and not LMDB's maps.
 MEMORY, PROCESSOR_SECONDS = 192 * MIB, 10
+DYING_READER = """
+import lmdb, os, sys
+held = lmdb.open(sys.argv[1], readonly=True).begin()
+os.kill(os.getpid(), 9)
+"""
 
 
 def run(tally: Tally, seed: int) -> Counter[str]:
@@ -130,14 +135,14 @@ def clock(tally: Tally, chance: Random) -> None:
 
 def dead_readers(tally: Tally, _: Random, fate: signal.Signals = signal.SIGKILL) -> None:
     """One dies while it reads the views, and one while it reads the log, beside a writer that stays."""
-    with tally.talking("run", "-") as writer, tally.talking("run", "-", "--dry-run") as reader:
+    # With no room in its cache, it writes the views after every commit.
+    uncached = replace(tally, settings={"TALLYBOOK_CACHE_KIB": "1"})
+    with uncached.talking("run", "-") as writer, tally.talking("run", "-", "--dry-run") as reader:
         writer.ask([_register("ada")])
         reader.ask([GLANCE])
-        # An audit writes its own views while it reads the log.
-        steps = rehearse(tally, verb("audit replay"))
-        last_write = max(number for number, entry in steps.items() if entry.kind == "write")
-        killed = tally.on(fault="kill-before", at=last_write).run("audit", "replay")
-        require(killed.status == -signal.SIGKILL, "The reader was not killed", killed)
+        # No verb stays in a read of the log for long enough, so a script stands in for one.
+        killed = subprocess.run([sys.executable, "-c", DYING_READER, tally.store / "log"], check=False)
+        require(killed.returncode == -signal.SIGKILL, "The reader was not killed", killed)
         reader.process.send_signal(fate)
         for number in range(200):
             writer.ask([{"command": "user.rename", "actor": "ada", "username": f"ada{number}"}])

@@ -98,7 +98,12 @@ class Tally:
 
     @contextmanager
     def started(self, *words: object, stdin: int | IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
-        environment = {"LD_PRELOAD": str(_library()), "RIG_ROOT": str(self.root), **SMALL_CACHE, **self.settings}
+        environment = {
+            "LD_PRELOAD": str(_library()),
+            "RIG_ROOT": str(self.root),
+            **SMALL_CACHE,
+            **self.settings,
+        }
         call = [*self.command, *map(str, words)]
         pipe = subprocess.PIPE
         with subprocess.Popen(

@@ -27,7 +27,7 @@ package final class ViewBuffer {
   /// A memtable is full at this size. `TALLYBOOK_CACHE_KIB` sets another.
   static let sizeLimit = {
     let kibibytes = ProcessInfo.processInfo.environment["TALLYBOOK_CACHE_KIB"].flatMap { Int32($0) }
-    return Int(max(32, kibibytes ?? 128 << 10)) << 10
+    return Int(max(1, kibibytes ?? 128 << 10)) << 10
   }()
 
   package let generation: Generation

@@ -94,7 +94,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
     ours.store.time("audit", "replay")
 
     table = Table(
-        f"Requests a second, from {options.users:,} users on {CONNECTIONS} connections (median of {options.runs}):",
+        f"Requests a second, from {options.users:,} users (median of {options.runs}):",
         ["`tally-server`", "Its CPU for each, µs", "Its p99, ms", "PostgreSQL"],
     )
     cpu, wait = (statistics.median(each[name] for each in ours.runs) for name in ("cpu", "p99"))

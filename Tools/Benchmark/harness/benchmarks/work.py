@@ -58,7 +58,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
 
     instructions, calls = read_profile(profile)
     table = Table(
-        f"For each of {night.length:,} commands from {len(night.users):,} users, in all threads of `tally run`:",
+        f"For each of {night.length:,} commands from {len(night.users):,} users, in all threads:",
         ["Instructions", "Rows written to LMDB", "Allocations"],
     )
     counts = (sum(calls[name] for name in names) / night.length for names in (WRITES, ALLOCATIONS))

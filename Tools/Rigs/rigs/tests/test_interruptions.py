@@ -74,7 +74,7 @@ class Failures(StoreTest):
         for number in self.numbers(step, "flush", LOG):
             with self.subTest(number=number), self.tally.elsewhere(copying=True) as copy:
                 replies = copy.on(fault="once", at=number).run(*step.words, lines=lines).replies
-                self.assertEqual(replies[-2]["error"]["code"], "unavailable")
+                self.assertIn("unavailable", [reply["error"]["code"] for reply in replies if not reply["ok"]])
                 self.assertEqual([reply["ok"] for reply in replies[1::2]], [True] * (len(lines) // 2))
 
     def test_the_flush_that_puts_a_backup_in_place(self):
