@@ -77,6 +77,8 @@ let package = Package(
     library("CSodium", pkgConfig: "libsodium", apt: "libsodium-dev", brew: "libsodium"),
     library("CExpat", pkgConfig: "expat", apt: "libexpat1-dev", brew: "expat"),
     library("CArchive", pkgConfig: "libarchive", apt: "libarchive-dev", brew: "libarchive"),
+    library("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
+    library("CGumbo", pkgConfig: "gumbo", apt: "libgumbo-dev", brew: "gumbo-parser"),
     library("CMicroHTTP", pkgConfig: "libmicrohttpd", apt: "libmicrohttpd-dev", brew: "libmicrohttpd"),
     library("CCrypto", pkgConfig: "libcrypto", apt: "libssl-dev", brew: "openssl@3"),
     library("CCurl", pkgConfig: "libcurl", apt: "libcurl4-openssl-dev", brew: "curl"),
@@ -118,7 +120,7 @@ let package = Package(
     .target(name: "Tallybook", dependencies: ["TallybookAdmin", "TallybookOverview", "TallybookPlaces"]),
 
     edge("Testing"),
-    edge("Import", uses: ["CExpat", "CArchive"]),
+    edge("Import", uses: ["CExpat", "CArchive", "CZlib", "CGumbo"]),
     edge("Postgres", uses: ["CPostgres"]),
     edge("CLI", uses: ["Import", "Postgres"]),
     .executableTarget(name: "tally", dependencies: ["TallybookCLI"], path: "Sources/Edges/tally"),

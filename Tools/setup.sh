@@ -25,7 +25,7 @@ need_build_tools() {
     echo "Swift 6.3 or later is needed: see https://www.swift.org/install" >&2
     exit 1
   fi
-  need_packages pkg-config liblmdb-dev libsodium-dev libexpat1-dev libarchive-dev \
+  need_packages pkg-config liblmdb-dev libsodium-dev libexpat1-dev libarchive-dev zlib1g-dev libgumbo-dev \
     libmicrohttpd-dev libssl-dev libcurl4-openssl-dev libpq-dev
 }
 

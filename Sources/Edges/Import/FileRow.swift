@@ -14,6 +14,14 @@ struct FileRow: Equatable, Sendable {
     /// Sound, but nothing that a book keeps.
     case skipped(String)
     case unreadable(String)
+
+    /// Whether it becomes a command.
+    var isKept: Bool {
+      switch self {
+      case .skipped, .unreadable: false
+      default: true
+      }
+    }
   }
 
   var line: Int
@@ -38,30 +46,18 @@ struct Flaw: Error {
   init(_ reason: String) { self.reason = reason }
 }
 
-/// Gives the rows of one file. Its initializer refuses a doubtful file, so that nothing of it is written.
-protocol RowReader: AnyObject {
-  /// The next few rows, which may be none, or nil at the end of the file.
-  func next() throws -> [FileRow]?
-}
-
-/// The rows of a file that has to be read whole before any of it can be trusted.
-final class CollectedRows: RowReader {
-  private var rows: ArraySlice<FileRow>
-
-  init(_ rows: [FileRow]) { self.rows = rows[...] }
-
-  func next() -> [FileRow]? {
-    defer { rows = rows.dropFirst(1000) }
-    return rows.isEmpty ? nil : Array(rows.prefix(1000))
-  }
-}
-
 struct SampleRow: Equatable, Sendable {
   var source: String
   var metric: HealthMetric
   var start: WrittenTime
   var end: WrittenTime
   var value: Amount
+  /// Another name under which an earlier import may have sent it.
+  var alias: String?
+  /// Whether its offsets are those of the day of the export, and not of its own day.
+  var isExported = false
+  /// Where it was recorded, if the file says so apart from the offsets.
+  var zone: Zone?
 }
 
 struct WorkoutRow: Equatable, Sendable {
@@ -70,6 +66,8 @@ struct WorkoutRow: Equatable, Sendable {
   var minutes: Amount
   var meters: Amount?
   var kcal: Amount?
+  /// Where it was recorded, if the file says so apart from the offset.
+  var zone: Zone?
 }
 
 struct QuestionRow: Equatable, Sendable {
@@ -77,6 +75,7 @@ struct QuestionRow: Equatable, Sendable {
   var choices: [String] = []
   var correct: [Int] = []
   var accepted: [String] = []
+  var seconds: Int?
 }
 
 struct PomodoroRow: Equatable, Sendable {

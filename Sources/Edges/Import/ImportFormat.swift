@@ -5,7 +5,7 @@ import Tallybook
 public enum ImportFormat: String, CaseIterable, Sendable {
   /// Pairs of user ids, which become friendships.
   case edges
-  /// Fitbit's daily activity, daily sleep or hourly steps, as CSV.
+  /// Fitbit's daily activity, daily sleep or hourly steps, or the export of an account, as CSV.
   case fitbit
   /// Any CSV with a date column and columns named after metrics.
   case activity
@@ -25,20 +25,45 @@ public enum ImportFormat: String, CaseIterable, Sendable {
   case openPomodoro = "open-pomodoro"
   /// Places in GeoJSON.
   case geojson
+  /// Activities in Garmin's FIT, which become workouts.
+  case fit
+  /// Strava's or Garmin's list of workouts as CSV, or Strava's whole archive as a zip or a folder.
+  case workouts
+  /// A spreadsheet of questions as CSV, such as Kahoot's.
+  case questions
 
   func reader(of file: InputFile, options: ImportOptions) throws -> any RowReader {
-    switch self {
+    file.encoding = options.encoding
+    return switch self {
     case .edges: try EdgeReader(file, options: options)
-    case .fitbit: try TableReader(file, layouts: TableLayout.fitbit, options: options)
+    case .fitbit: try FitbitExport(file, options: options)
     case .activity: try TableReader(file, layouts: [.activity], options: options)
     case .appleHealth: try AppleHealthReader(file)
-    case .gpx: try CollectedRows(GPX.rows(in: file, options: options))
-    case .tcx: try CollectedRows(TCX.rows(in: file, options: options))
-    case .gift: try CollectedRows(GIFT.rows(in: file))
-    case .aiken: try CollectedRows(Aiken.rows(in: file))
-    case .opentdb: try CollectedRows(OpenTriviaDB.rows(in: file))
+    case .gpx: try GPX.rows(in: file, options: options)
+    case .tcx: try TCX.rows(in: file, options: options)
+    case .fit: try FIT.rows(in: file, options: options)
+    case .workouts:
+      try StravaArchive.rows(in: file, options: options) as (any RowReader)?
+        ?? WorkoutList(file, options: options)
+    case .gift: try GIFT.rows(in: file)
+    case .aiken: try Aiken.rows(in: file)
+    case .opentdb: try OpenTriviaDB.rows(in: file)
+    case .questions: try QuestionSheet.rows(in: file, options: options)
     case .openPomodoro: try OpenPomodoroReader(file)
-    case .geojson: try CollectedRows(GeoJSON.rows(in: file, options: options))
+    case .geojson: try GeoJSON.rows(in: file, options: options)
+    }
+  }
+
+  /// What `--column` can name.
+  var columnRoles: [String] {
+    switch self {
+    case .edges: EdgeReader.roles.map(\.name)
+    case .fitbit: TableLayout.fitbit.flatMap(\.roles).map(\.name)
+    case .activity: TableLayout.activity.roles.map(\.name)
+    case .workouts: WorkoutList.layout.roles.map(\.name)
+    case .questions: QuestionColumns.roles
+    case .geojson: ["name"]
+    default: []
     }
   }
 }

@@ -19,6 +19,15 @@ public struct ImportOptions: Sendable {
     case comma
   }
 
+  /// What several rows for one day mean.
+  @nonexhaustive
+  public enum SameDay: String, CaseIterable, Sendable {
+    /// They are parts of the day, and add up.
+    case sum
+    /// The last corrects the others.
+    case last
+  }
+
   /// The user whose data it is, where the file names none.
   public var user: UserID?
   /// Whether to register the users that are unknown, each with the username `user` and the id.
@@ -31,29 +40,42 @@ public struct ImportOptions: Sendable {
   public var decimal: DecimalMark?
   /// The units, such as `km` or `kJ`, of a table's columns that do not name theirs.
   public var units: [HealthMetric: String] = [:]
-  /// The heading of the column for a role such as `date` or `steps`, or `none` to do without it.
+  /// The heading or number of the column for a role such as `date` or `steps`, or `none` to do without it.
   public var columns: [String: String] = [:]
   /// The zone for times that give none, in place of the user's home zone.
   public var zone: Zone?
-  /// The kind of the workouts in GPX and TCX files, in place of what they say.
+  /// The kind of the workouts in tracks and lists, in place of what they say. It amends those that the book has.
   public var kind: WorkoutKind?
   /// The category of all places, in place of what their tags say.
   public var category: String?
+  /// What several rows for one day mean, where they differ.
+  public var sameDay: SameDay?
+  /// The encoding, such as `windows-1251`, of text that has no byte-order mark. By default UTF-8.
+  public var encoding: String?
+  /// The time limit of all questions, in place of what a spreadsheet says.
+  public var seconds: Int?
+  /// Whether each question's choices are put in a random order.
+  public var shuffles = true
 
   /// The options that leave everything to the file.
   public init() {}
 
   /// Refuses options that the format lacks, or has no use for and would silently pass over.
   package func validate(for format: ImportFormat) throws {
-    let tables: [ImportFormat] = [.fitbit, .activity]
-    let personal: [ImportFormat] = [.appleHealth, .gpx, .tcx, .openPomodoro]
-    let quizzes: [ImportFormat] = [.gift, .aiken, .opentdb]
+    let days: [ImportFormat] = [.fitbit, .activity]
+    let tables = days + [.workouts]
+    let tracks: [ImportFormat] = [.gpx, .tcx, .fit, .workouts]
+    let personal = tracks + [.appleHealth, .openPomodoro]
+    let quizzes: [ImportFormat] = [.gift, .aiken, .opentdb, .questions]
     let flags: [(name: String, isGiven: Bool, formats: [ImportFormat])] = [
-      ("user", user != nil, tables + personal), ("show", show != nil, quizzes),
-      ("create-users", createUsers, tables + personal + [.edges]), ("zone", zone != nil, tables + personal),
+      ("user", user != nil, days + personal), ("show", show != nil, quizzes),
+      ("create-users", createUsers, days + personal + [.edges]), ("zone", zone != nil, days + personal),
       ("dates", dates != nil, tables), ("decimal", decimal != nil, tables), ("unit", !units.isEmpty, tables),
-      ("column", !columns.isEmpty, tables + [.edges]), ("kind", kind != nil, [.gpx, .tcx]),
-      ("category", category != nil, [.geojson]),
+      ("column", !columns.isEmpty, ImportFormat.allCases.filter { !$0.columnRoles.isEmpty }),
+      ("kind", kind != nil, tracks), ("category", category != nil, [.geojson]),
+      ("same-day", sameDay != nil, days),
+      ("encoding", encoding != nil, ImportFormat.allCases.filter { $0 != .fit }),
+      ("seconds", seconds != nil, quizzes), ("no-shuffle", !shuffles, quizzes),
     ]
     func require(_ holds: Bool, _ message: @autoclosure () -> String) throws {
       guard holds else { throw Refusal.invalid("bad_option", message()) }
@@ -70,8 +92,13 @@ public struct ImportOptions: Sendable {
       try require(
         metric.factor(of: unit) != nil, "\(unit.quoted) is no unit of \(metric.rawValue), such as \(usual).")
     }
-    let layouts = format == .fitbit ? TableLayout.fitbit : [.activity]
-    let roles = (format == .edges ? EdgeReader.roles : layouts.flatMap(\.roles)).map(\.name)
+    try require((1...86_400).contains(seconds ?? 1), "Option --seconds takes a number from 1 to 86400.")
+    if let encoding {
+      try require(
+        Transcoder(from: encoding) != nil,
+        "\(encoding.quoted) is no known encoding, such as windows-1252, windows-1251 or shift_jis.")
+    }
+    let roles = format.columnRoles
     for role in columns.keys {
       try require(
         roles.contains(role), "No column has the role \(role.quoted).\(role.suggestion(among: roles))")

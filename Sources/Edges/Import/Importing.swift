@@ -7,7 +7,7 @@ extension Book {
   ///
   /// - Parameters:
   ///   - format: What kind of file it is. It may be zipped or gzipped.
-  ///   - path: Where the file is.
+  ///   - path: Where the file is, or the folder of Strava's archive.
   ///   - options: Whom it is for, and what it does not say itself.
   ///   - progress: Is told the share of the file that is done, from 0 to 1.
   /// - Returns: What became of each row. A faulty row does not stop the others.
@@ -40,14 +40,15 @@ extension Store {
   ) throws {
     try options.validate(for: format)
     let file = try InputFile(path: path)
-    defer { report.notes = file.notes }
     let reader = try format.reader(of: file, options: options)
-    let courier = try Courier(format, options: options, store: self)
+    let importer = try Importer(format, options: options, store: self)
+    try importer.checkOwners(file.namedOwners)
+    defer { report.notes = file.notes + importer.notes }
     do {
       var batch = try reader.nextBatch()
       while !batch.isEmpty {
         try progress(file.offset, file.size)
-        batch = try reader.nextBatch { try courier.send(batch, into: &report) }
+        batch = try reader.nextBatch { try importer.send(batch, into: &report) }
       }
       try progress(file.size, file.size)
     } catch let refusal as Refusal where report.added > 0 {

@@ -13,10 +13,16 @@ extension Verb {
       Option("dates", "ORDER", "How to read 04/12/2016: day-first or month-first."),
       Option("decimal", "MARK", "What comes before the decimals: point or comma."),
       Option("unit", "METRIC=UNIT", "The unit of a column, such as distance=km. May be repeated."),
-      Option("column", "ROLE=HEADING", "The column for a role, such as date=Tag, or none. May be repeated."),
-      Option("zone", "ZONE", "The zone of times that give none. By default the user's home zone."),
-      Option("kind", "KIND", "The kind of the workouts in GPX or TCX, such as run."),
+      Option(
+        "column", "ROLE=HEADING",
+        "The column for a role, by heading or number, such as date=Tag, or none. May be repeated."),
+      Option("same-day", "RULE", "What different rows for one day mean: sum or last."),
+      Option("encoding", "NAME", "The encoding of text that is not UTF-8, such as windows-1252."),
+      Option("zone", "ZONE", "The zone in which days are counted. By default the user's home zone."),
+      Option("kind", "KIND", "The kind of the workouts, such as run. It amends those imported before."),
       Option("category", "TEXT", "The category of all places."),
+      Option("seconds", "SECONDS", "The time limit of all questions."),
+      Option("no-shuffle", "Keep each question's choices in the order of the file."),
       .json,
     ],
     choices: ImportFormat.names
@@ -62,6 +68,10 @@ extension ImportOptions {
     decimal = try call.value("decimal").map { try choice($0, for: "Option --decimal") }
     kind = try call.value("kind").map { try choice($0, for: "Option --kind") }
     category = try call.value("category")
+    sameDay = try call.value("same-day").map { try choice($0, for: "Option --same-day") }
+    encoding = try call.value("encoding")
+    seconds = try call.integer("seconds", in: 1...86_400)
+    shuffles = !call.has("no-shuffle")
     for (metric, unit) in try call.pairs("unit") {
       units[try choice(metric, for: "The metric of --unit")] = unit
     }

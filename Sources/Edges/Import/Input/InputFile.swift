@@ -14,11 +14,18 @@ final class InputFile {
   static let largestWhole = 256 << 20
 
   let size: Int
+  /// The path, if it is that of a folder. Only Strava's archive may be one.
+  let folder: String?
+  /// The encoding of text without a byte-order mark, if it is not UTF-8.
+  var encoding: String?
+  /// The names that the file gives its owner, where its rows are taken as those of the user in the options.
+  var namedOwners: Set<String> = []
   /// How far into the file the latest read came.
   private(set) var offset = 0
   /// What a reader took for granted or left aside, for the report.
   private(set) var notes: [String] = []
   private let handle: FileHandle
+  private var isValidated = false
 
   /// Opens the file at `path`, or standard input for `-`.
   init(path: String) throws {
@@ -27,18 +34,30 @@ final class InputFile {
     let opened = FileHandle(fileDescriptor: descriptor, closeOnDealloc: true)
     var status = stat()
     guard fstat(descriptor, &status) == 0 else { throw Self.systemFailure() }
-    guard status.st_mode & S_IFMT != S_IFDIR else {
-      throw Refusal.invalid("unreadable_file", "This is a folder. Name the files in it.")
-    }
-    handle = status.st_mode & S_IFMT == S_IFREG ? opened : try Self.spool(opened)
+    let type = status.st_mode & S_IFMT
+    folder = type == S_IFDIR ? path : nil
+    handle =
+      type == S_IFREG || type == S_IFDIR
+      ? opened : try Self.spool { Array(try opened.read(upToCount: Self.chunkSize) ?? Data()) }
+    size = type == S_IFDIR ? 0 : Int(try handle.seekToEnd())
+  }
+
+  /// A file within an archive.
+  init(copying source: any ByteSource) throws {
+    folder = nil
+    handle = try Self.spool(source.read)
     size = Int(try handle.seekToEnd())
   }
 
   func note(_ text: String) {
-    if notes.count < 20, !notes.contains(text) { notes.append(text) }
+    guard notes.count <= 20, !notes.contains(text) else { return }
+    notes.append(notes.count < 20 ? text : "There are more notes than can be listed.")
   }
 
   func bytes(at start: Int, count: Int = InputFile.chunkSize) throws -> [UInt8] {
+    guard folder == nil else {
+      throw Refusal.invalid("unreadable_file", "This is a folder. Name the files in it.")
+    }
     let bytes = try [UInt8](unsafeUninitializedCapacity: count) { buffer, filled in
       let result = pread(handle.fileDescriptor, buffer.baseAddress, count, off_t(start))
       guard result >= 0 else { throw Self.systemFailure() }
@@ -48,27 +67,50 @@ final class InputFile {
     return bytes
   }
 
-  var isCompressed: Bool { get throws { try Archive.Kind(start: bytes(at: 0, count: 4)) != nil } }
-
   /// The text from its start. Of a zip with several files, `choose` picks one among their paths.
+  ///
+  /// The first call reads all of it, so that a wrong encoding or checksum is refused before any row is written.
   func text(choose: ([String]) -> String? = { _ in nil }) throws -> TextStream {
-    guard let kind = try Archive.Kind(start: bytes(at: 0, count: 4)) else {
-      return try TextStream(Plain(self), of: self)
-    }
-    return try TextStream(Archive(kind, in: self, choose: choose), of: self)
+    func open() throws -> TextStream { try TextStream(content(choose: choose), encoding: encoding) }
+    if !isValidated { try open().validate(reopen: open) }
+    isValidated = true
+    return try open()
   }
 
   /// All of the text, as UTF-8.
   func wholeText() throws -> [UInt8] {
-    let tooLarge = Refusal.tooLarge("file_too_large", "A file in this format may have 256 MiB at most.")
-    guard size <= Self.largestWhole else { throw tooLarge }
-    let stream = try text()
+    try checkSize(size)
+    return try whole(text().next)
+  }
+
+  /// All of the bytes, unpacked.
+  func wholeContent() throws -> [UInt8] {
+    try checkSize(size)
+    let source = try content { _ in nil }
+    return try whole { try Optional(source.read()).flatMap { $0.isEmpty ? nil : $0 } }
+  }
+
+  /// Refuses more than a format may have that is not streamed.
+  func checkSize(_ count: Int) throws {
+    guard count > Self.largestWhole else { return }
+    throw Refusal.tooLarge("file_too_large", "A file in this format may have 256 MiB at most.")
+  }
+
+  private func whole(_ next: () throws -> [UInt8]?) throws -> [UInt8] {
     var whole: [UInt8] = []
-    while let block = try stream.next() {
-      guard whole.count + block.count <= Self.largestWhole else { throw tooLarge }
+    while let block = try next() {
+      try checkSize(whole.count + block.count)
       whole += block
     }
     return whole
+  }
+
+  private func content(choose: ([String]) -> String?) throws -> any ByteSource {
+    switch try compression {
+    case .zip: try ZipArchive(self, choose: choose)
+    case .gzip: try GzipStream(self)
+    case nil: Plain(self)
+    }
   }
 
   private final class Plain: ByteSource {
@@ -84,15 +126,15 @@ final class InputFile {
     }
   }
 
-  /// Copies a pipe into a file without a name, since doubts are settled in a pass of their own.
-  private static func spool(_ pipe: FileHandle) throws -> FileHandle {
+  /// Copies what can be read only once into a file without a name, since doubts are settled in a pass of their own.
+  private static func spool(_ read: () throws -> [UInt8]) throws -> FileHandle {
     var template = Array((NSTemporaryDirectory() + "/tally-import-XXXXXX").utf8CString)
     let descriptor = mkstemp(&template)
     guard descriptor >= 0, unlink(template) == 0 else { throw systemFailure() }
     let copy = FileHandle(fileDescriptor: descriptor, closeOnDealloc: true)
     do {
-      while let data = try pipe.read(upToCount: chunkSize), !data.isEmpty { try copy.write(contentsOf: data) }
-    } catch {
+      while case let bytes = try read(), !bytes.isEmpty { try copy.write(contentsOf: bytes) }
+    } catch  where !(error is Refusal) {
       throw systemFailure()
     }
     return copy

@@ -2,6 +2,10 @@ import Tallybook
 
 /// A JSON file whose records are parsed one at a time, so that each has a line and memory stays small.
 struct JSONFile {
+  /// A parsed value takes many times the room of its text.
+  private static let largestValue = 8 << 20
+  private static let mostMembers = 1000
+
   private let text: [UInt8]
 
   init(_ file: InputFile) throws {
@@ -25,10 +29,12 @@ struct JSONFile {
         try cursor.sequence(until: "}") { cursor in
           guard let key = try cursor.value().string, cursor.accept(":") else { throw cursor.malformed() }
           guard key.lowercased() == name, cursor.skipSpace() == "[" else {
-            return members.append(JSON.Member(key, try cursor.value()))
+            let value = try cursor.value()
+            if members.count < Self.mostMembers { members.append(JSON.Member(key, value)) }
+            return
           }
           try cursor.elements(record)
-          members.append(JSON.Member(key, []))
+          if members.count < Self.mostMembers { members.append(JSON.Member(key, [])) }
         }
         try document(.object(members), line)
       } else {
@@ -92,6 +98,10 @@ struct JSONFile {
         step()
       }
       guard next != nil else { throw malformed() }
+      guard offset - start <= JSONFile.largestValue else {
+        throw Refusal.tooLarge(
+          "record_too_large", "The value that starts at line \(firstLine) is over 8 MiB.")
+      }
       do {
         return try text[start..<offset].withUnsafeBytes { try JSON(parsing: $0) }
       } catch let refusal as Refusal {

@@ -21,13 +21,19 @@ final class LineReader {
   static let longestLine = 1 << 20
 
   private let stream: TextStream
+  private let last: Int
   private var block: [UInt8] = []
   private var offset = 0
   private var number = 0
 
-  init(_ file: InputFile) throws { stream = try file.text() }
+  init(_ file: InputFile, lines: Range<Int> = 1..<Int.max) throws {
+    stream = try file.text()
+    last = lines.upperBound - 1
+    for _ in 1..<lines.lowerBound { _ = try next() }
+  }
 
   func next() throws -> Line? {
+    guard number < last else { return nil }
     var bytes: [UInt8] = []
     var end = ""
     while end.isEmpty, try hasMore() {
@@ -46,11 +52,14 @@ final class LineReader {
     return Line(number: number, text: String(decoding: text, as: UTF8.self), end: end)
   }
 
-  /// The first lines that are not blank.
+  /// The first lines that are not blank, up to about 1 MiB of them.
   func sample(_ count: Int) throws -> [Line] {
     var lines: [Line] = []
-    while lines.count < count, let line = try next() {
-      if !line.text.trimmed.isEmpty { lines.append(line) }
+    var size = 0
+    while lines.count < count, size <= Self.longestLine, let line = try next() {
+      guard !line.text.trimmed.isEmpty else { continue }
+      lines.append(line)
+      size += line.text.utf8.count
     }
     return lines
   }
@@ -77,15 +86,16 @@ extension Refusal {
 }
 
 extension InputFile {
-  /// The lines of a file in a format that is not streamed.
-  func allLines() throws -> [Line] {
-    guard try wholeText().contains(where: { $0 > 32 }) else { throw Refusal.emptyFile }
+  /// Visits the lines of a file in a format whose rows are collected.
+  func forEachLine(_ visit: (Line) throws -> Void) throws {
+    try checkSize(size)
+    guard try !LineReader(self).sample(1).isEmpty else { throw Refusal.emptyFile }
     let reader = try LineReader(self)
-    var lines: [Line] = []
+    var read = 0
     while let line = try reader.next() {
-      let isRepeatedBlank = line.text.isEmpty && lines.last?.text.isEmpty == true
-      if !line.isFence, !isRepeatedBlank { lines.append(line) }
+      read += line.text.utf8.count + 1
+      try checkSize(read - 1)
+      if !line.isFence { try visit(line) }
     }
-    return lines
   }
 }

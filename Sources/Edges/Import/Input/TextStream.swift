@@ -1,84 +1,85 @@
-import Foundation
 import Tallybook
 
-/// A file's text as blocks of UTF-8, whether it was saved as that, as UTF-16 or as Windows-1252.
+/// A file's text as blocks of UTF-8. The file is in UTF-8, unless a byte-order mark or the user says otherwise.
 final class TextStream {
-  private enum Encoding { case bytes, utf16LittleEndian, utf16BigEndian }
+  private static let marks: KeyValuePairs<String, [UInt8]> = [
+    "UTF-8": [0xef, 0xbb, 0xbf], "UTF-32LE": [0xff, 0xfe, 0, 0], "UTF-32BE": [0, 0, 0xfe, 0xff],
+    "UTF-16LE": [0xff, 0xfe], "UTF-16BE": [0xfe, 0xff],
+  ]
 
   private let source: any ByteSource
-  private let file: InputFile
-  private var encoding = Encoding.bytes
-  /// What has been read but not given, since it may end within a character.
-  private var pending: [UInt8]
+  private let encoding: String
+  private let isMarked: Bool
+  private let transcoder: Transcoder?
+  private var first: [UInt8]
 
-  init(_ source: any ByteSource, of file: InputFile) throws {
+  init(_ source: any ByteSource, encoding named: String?) throws {
+    let start = try source.read()
+    let mark = Self.marks.first { start.starts(with: $0.value) }
     self.source = source
-    self.file = file
-    pending = try source.read()
-    let start = pending.prefix(512)
-    let zeros = [0, 1].map { parity in start.indices.count { $0 % 2 == parity && start[$0] == 0 } }
-    if start.starts(with: [0xef, 0xbb, 0xbf]) {
-      pending.removeFirst(3)
-    } else if start.starts(with: [0xff, 0xfe, 0, 0]) || start.starts(with: [0, 0, 0xfe, 0xff]) {
-      throw Refusal.invalid("wrong_encoding", "The file is in UTF-32. Save it as UTF-8.")
-    } else if start.starts(with: [0xff, 0xfe]) || start.starts(with: [0xfe, 0xff]) {
-      encoding = pending.removeFirst() == 0xff ? .utf16LittleEndian : .utf16BigEndian
-      pending.removeFirst()
-    } else if max(zeros[0], zeros[1]) > start.count / 4, min(zeros[0], zeros[1]) <= start.count / 50 {
-      encoding = zeros[0] < zeros[1] ? .utf16LittleEndian : .utf16BigEndian
-    } else if start.count(where: { $0 < 9 || (14..<27).contains($0) }) > 4 {
-      throw Refusal.invalid("wrong_format", "This is a binary file, not text.")
-    }
+    encoding = mark?.key ?? named ?? "UTF-8"
+    isMarked = mark != nil
+    transcoder = encoding == "UTF-8" ? nil : Transcoder(from: encoding)
+    first = Array(start.dropFirst(mark?.value.count ?? 0))
   }
 
-  /// The next block, which holds whole characters, or nil at the end.
+  /// The next block, which may end within a character, or nil at the end.
   func next() throws -> [UInt8]? {
-    let fresh = try source.read()
-    pending += fresh
-    guard !pending.isEmpty else { return nil }
-    let end = fresh.isEmpty ? pending.count : lastBoundary()
-    defer { pending.removeFirst(end) }
-    return encoding == .bytes ? fromBytes(pending[..<end]) : try fromUTF16(pending[..<end])
-  }
-
-  private func lastBoundary() -> Int {
-    guard encoding != .bytes else {
-      return pending.lastIndex { $0 == 10 || $0 == 13 }.map { $0 + 1 }
-        ?? pending.lastIndex { $0 & 0xc0 != 0x80 } ?? pending.count
+    while true {
+      let bytes = first.isEmpty ? try source.read() : exchange(&first, with: [])
+      let text = transcoder?.convert(bytes) ?? bytes
+      if !text.isEmpty { return text }
+      if bytes.isEmpty { return nil }
     }
-    let even = pending.count & ~1
-    return even > 0 && UTF16.isLeadSurrogate(unit(at: even - 2)) ? even - 2 : even
   }
 
-  private func unit(at index: Int) -> UInt16 {
-    let unit = UInt16(pending[index]) << 8 | UInt16(pending[index + 1])
-    return encoding == .utf16BigEndian ? unit : unit.byteSwapped
+  /// Reads to the end, and refuses what is not text in the encoding.
+  ///
+  /// - Parameter reopen: Gives the text from its start, in which to count the lines before a fault.
+  func validate(reopen: () throws -> TextStream) throws {
+    var pending: [UInt8] = []
+    var passed = 0
+    repeat {
+      let fresh = try next()
+      pending += fresh ?? []
+      if passed == 0 { try refuseBinary(pending.prefix(512)) }
+      let lastStart = pending.suffix(4).lastIndex { !UTF8.isContinuation($0) }
+      let block = pending[..<(fresh == nil ? pending.count : lastStart ?? pending.count)]
+      guard block.withUnsafeBufferPointer({ String(validating: $0, as: UTF8.self) != nil }) else {
+        let sound = zip(block, String(decoding: block, as: UTF8.self).utf8).prefix { $0 == $1 }.count
+        throw wrongEncoding(line: try reopen().line(at: passed + sound))
+      }
+      passed += block.count
+      pending = Array(pending[block.endIndex...])
+    } while !pending.isEmpty
   }
 
-  private func fromUTF16(_ block: ArraySlice<UInt8>) throws -> [UInt8] {
-    let units = stride(from: 0, to: block.count - 1, by: 2).map(unit(at:))
-    guard block.count.isMultiple(of: 2), let text = String(validating: units, as: UTF16.self) else {
-      throw Refusal.invalid("wrong_encoding", "The file's UTF-16 is damaged or cut short.")
+  private func line(at offset: Int) throws -> Int {
+    var (line, rest, previous) = (1, offset, UInt8(0))
+    while rest > 0, let block = try next() {
+      for byte in block.prefix(rest) {
+        if byte == 13 || byte == 10 && previous != 13 { line += 1 }
+        previous = byte
+      }
+      rest -= block.count
     }
-    return Array(text.utf8)
+    return line
   }
 
-  /// Decides line by line, since a file that was edited on two systems can hold both encodings.
-  private func fromBytes(_ block: ArraySlice<UInt8>) -> [UInt8] {
-    if Self.isUTF8(block) { return Array(block) }
-    file.note("Lines that are not UTF-8 were read as Windows-1252.")
-    let lines = block.split(separator: 10, omittingEmptySubsequences: false).map { line in
-      Self.isUTF8(line) ? Array(line) : line.flatMap { Self.windows1252[Int($0)] }
-    }
-    return Array(lines.joined(separator: [10]))
+  /// UTF-16 without its mark looks like this too, and is valid as UTF-8.
+  private func refuseBinary(_ start: ArraySlice<UInt8>) throws {
+    guard start.count(where: { $0 < 9 || (14..<27).contains($0) }) > 4 else { return }
+    throw Refusal.invalid(
+      "wrong_format",
+      "From line 1 on this is binary data, not text in \(encoding). If it is text, name its encoding with "
+        + "--encoding, as in --encoding utf-16le.")
   }
 
-  private static func isUTF8(_ bytes: ArraySlice<UInt8>) -> Bool {
-    bytes.withUnsafeBufferPointer { String(validating: $0, as: UTF8.self) != nil }
-  }
-
-  /// The UTF-8 of each byte. The five that Windows-1252 leaves out stand for themselves.
-  static let windows1252: [[UInt8]] = (UInt8.min...UInt8.max).map { byte in
-    Array((String(bytes: [byte], encoding: .windowsCP1252) ?? String(Unicode.Scalar(byte))).utf8)
+  private func wrongEncoding(line: Int) -> Refusal {
+    let advice =
+      isMarked
+      ? "The file's byte-order mark says that it is, and overrules --encoding. Mend that line."
+      : "Name the file's encoding with --encoding, as in --encoding windows-1252, or save it as UTF-8."
+    return .invalid("wrong_encoding", "The text on line \(line) is not in \(encoding). \(advice)")
   }
 }

@@ -62,7 +62,7 @@ final class XMLStream {
     pending = try XMLProlog.skip(in: stream, to: root)
     // Last, since `deinit` does not run if the initializer throws before each property has a value.
     parser = XML_ParserCreate("UTF-8")
-    if try !file.isCompressed { try refuseIfCutShort(file) }
+    if try file.compression == nil { try refuseIfCutShort(file) }
 
     XML_SetUserData(parser, Unmanaged.passUnretained(self).toOpaque())
     XML_SetElementHandler(

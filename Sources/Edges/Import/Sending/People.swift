@@ -6,6 +6,13 @@ struct People {
     let id: UserID
     /// For times without an offset.
     let zone: Zone
+    /// Whether the options or the user gave that zone. A user who gave none has UTC.
+    let isZoneSet: Bool
+
+    /// The zone for a time from Apple Health, whose offset is that of the day on which the export was made.
+    func zone(ofExported time: WrittenTime, recordedIn recorded: Zone?) -> Zone {
+      recorded ?? (isZoneSet ? zone : time.zone ?? zone)
+    }
   }
 
   private static let capacity = 100_000
@@ -38,8 +45,8 @@ struct People {
     try store.read(as: Envelope(.operator)) { context in
       for user in users {
         if try context.userExists(user) {
-          known[user] = .success(
-            Person(id: user, zone: try options.zone ?? context.accounts.existing(user).homeZone))
+          let zone = try options.zone ?? context.accounts.existing(user).homeZone
+          known[user] = .success(Person(id: user, zone: zone, isZoneSet: options.zone != nil || zone != .utc))
         } else if try context.isTaken(user) {
           known[user] = .failure(.skipped("Its user has been erased."))
         } else if let refusal = refusals[user] ?? nil {
@@ -67,7 +74,7 @@ struct People {
       try users.filter { try !context.isTaken($0) }
     }
     let replies = try store.deliver(
-      unknown.map { Letter(RegisterUser(user: $0, username: "user\($0)"), Envelope(.operator)) })
+      unknown.map { PendingCommand(RegisterUser(user: $0, username: "user\($0)"), Envelope(.operator)) })
     return Dictionary(uniqueKeysWithValues: zip(unknown, replies.map(\.refusal)))
   }
 }

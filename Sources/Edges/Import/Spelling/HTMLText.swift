@@ -1,4 +1,4 @@
-import Foundation
+import TallybookCGumbo
 
 /// Plain text from the HTML in quiz files.
 enum HTMLText {
@@ -33,20 +33,18 @@ enum HTMLText {
       && html.contains(/<(?:img|audio|video|object|iframe)\s/.ignoresCase())
   }
 
+  /// Has Gumbo read the entity in an attribute, where HTML takes a name whole or not at all.
   private static func character(_ name: String) -> String? {
-    guard name.hasPrefix("#") else { return named[name] }
-    let isHexadecimal = name.lowercased().hasPrefix("#x")
-    guard let code = UInt32(name.dropFirst(isHexadecimal ? 2 : 1), radix: isHexadecimal ? 16 : 10), code > 0
+    guard name.utf8.first == UInt8(ascii: "#") ? name.utf8.count <= 9 : !name.isEmpty,
+      name.utf8.dropFirst().allSatisfy({ $0.isLetter || $0.isDigit }), !name.hasPrefix("\"")
     else { return nil }
-    // As in browsers, the numbers 128 to 159 mean what they do in Windows-1252.
-    if code < 256 { return String(decoding: TextStream.windows1252[Int(code)], as: UTF8.self) }
-    return Unicode.Scalar(code).map(String.init)
+    let decoded = "<html a=\"&\(name);\">".withCString { html -> String? in
+      guard let output = gumbo_parse(html) else { return nil }
+      defer { withUnsafePointer(to: kGumboDefaultOptions) { gumbo_destroy_output($0, output) } }
+      return gumbo_get_attribute(&output.pointee.root.pointee.v.element.attributes, "a")
+        .map { String(cString: $0.pointee.value) }
+    }
+    // What is no entity comes back as it was, in part, or as the replacement character.
+    return decoded.flatMap { $0 == "\u{fffd}" || $0.utf8.count > 1 && $0.utf8.last == 59 ? nil : $0 }
   }
-
-  private static let named = [String: String](
-    uniqueKeysWithValues: htmlEntities.split(whereSeparator: \.isWhitespace).map { entry in
-      let fields = entry.split(separator: ":")
-      let scalars = fields.dropFirst().compactMap { UInt32($0, radix: 16).flatMap(Unicode.Scalar.init) }
-      return (String(fields[0]), String(String.UnicodeScalarView(scalars)))
-    })
 }

@@ -6,9 +6,13 @@ extension HealthMetric {
 
   /// `value` in this metric's own unit.
   func amount(_ value: Double, in unit: String?) throws -> Amount {
+    try Amount(measured: converted(value, from: unit), rawValue)
+  }
+
+  func converted(_ value: Double, from unit: String?) throws -> Double {
     guard let unit else { throw Flaw("Its \(rawValue) has no unit.") }
     guard let factor = factor(of: unit) else { throw Flaw("\(unit.quoted) is no unit of \(rawValue).") }
-    return try Amount(measured: value * factor, rawValue)
+    return value * factor
   }
 
   /// The metric's own unit, then others that people use.

@@ -10,8 +10,14 @@ struct ColumnRole {
   var metric: HealthMetric?
   /// The unit that the format prescribes.
   var unit: String?
+  /// Whether numbers without a unit are a doubt, as a distance always is.
+  let needsUnit: Bool
 
-  init(_ name: String, _ headings: String, as metric: HealthMetric? = nil, in unit: String? = nil) {
+  init(
+    _ name: String, _ headings: String, as metric: HealthMetric? = nil, in unit: String? = nil,
+    needsUnit: Bool = false
+  ) {
+    self.needsUnit = needsUnit || metric == .distance || metric == .cycling
     self.name = name
     self.headings = headings.words
     foldedHeadings = headings.words.map(\.folded)
@@ -20,6 +26,7 @@ struct ColumnRole {
   }
 
   /// The columns that answer to the best of the headings that any does, each with the unit that it names.
+  /// The options may choose one by its heading or its number.
   func matches(in header: [Heading], options: ImportOptions) -> [(index: Int, unit: String?)] {
     let chosen = options.columns[name]
     guard chosen != "none" else { return [] }
@@ -29,7 +36,10 @@ struct ColumnRole {
       }
       if !found.isEmpty { return found }
     }
-    return []
+    guard let number = chosen.flatMap({ Int($0) }), number > 0, number <= header.count else { return [] }
+    let heading = header[number - 1]
+    let named = unit(of: heading, ifNamed: heading.name) ?? ""
+    return [(number - 1, named.isEmpty ? nil : named)]
   }
 
   /// `km` of `Distance (km)` or `distance_km`, and nothing of `Distance`. Nil if it has another name.
@@ -64,52 +74,4 @@ struct Heading {
     name = if let bracket { String(text[..<bracket]).folded } else { whole }
     aside = text[(bracket ?? text.endIndex)...].filter { !"()[]".contains($0) }.trimmed
   }
-}
-
-/// A kind of table that holds a row for each day or hour.
-struct TableLayout {
-  /// What the command ids of its rows start with.
-  let name: String
-  let user: ColumnRole
-  let date: ColumnRole
-  let measures: [ColumnRole]
-  /// Whether each of the measures must be there, or any.
-  var needsAll = true
-  var isHourly = false
-
-  var roles: [ColumnRole] { [user, date] + measures }
-
-  static let activity = TableLayout(
-    name: "activity", user: ColumnRole("user", "user UserId"),
-    date: ColumnRole("date", "date ActivityDate day DateTime timestamp time"),
-    measures: [
-      ColumnRole("steps", "steps StepCount TotalSteps step", as: .steps),
-      ColumnRole("distance", "distance WalkingRunningDistance DistanceWalkingRunning", as: .distance),
-      ColumnRole("cycling", "cycling CyclingDistance DistanceCycling", as: .cycling),
-      ColumnRole("energy", "energy ActiveEnergy EnergyActive ActiveEnergyBurned ActiveCalories", as: .energy),
-      ColumnRole("exercise", "exercise ExerciseTime AppleExerciseTime", as: .exercise),
-      ColumnRole("stand", "stand standing StandTime AppleStandTime", as: .stand),
-      ColumnRole("meditation", "meditation MindfulMinutes", as: .meditation),
-      ColumnRole("water", "water DietaryWater", as: .water),
-      ColumnRole("sleep", "sleep SleepDuration asleep", as: .sleep),
-    ], needsAll: false)
-
-  static let fitbit = [
-    TableLayout(
-      name: "fitbit", user: fitbitUser, date: ColumnRole("date", "ActivityDate date ActivityDay"),
-      measures: [
-        ColumnRole("steps", "TotalSteps steps StepTotal", as: .steps),
-        ColumnRole("distance", "TotalDistance", as: .distance, in: "km"),
-        ColumnRole("very-active", "VeryActiveMinutes MinutesVeryActive", as: .exercise, in: "min"),
-        ColumnRole("fairly-active", "FairlyActiveMinutes MinutesFairlyActive", as: .exercise, in: "min"),
-      ]),
-    TableLayout(
-      name: "fitbit-sleep", user: fitbitUser, date: ColumnRole("date", "SleepDay date"),
-      measures: [ColumnRole("sleep", "TotalMinutesAsleep MinutesAsleep", as: .sleep, in: "min")]),
-    TableLayout(
-      name: "fitbit", user: fitbitUser, date: ColumnRole("date", "ActivityHour"),
-      measures: [ColumnRole("steps", "StepTotal", as: .steps)], isHourly: true),
-  ]
-
-  private static let fitbitUser = ColumnRole("user", "Id UserId user")
 }

@@ -9,22 +9,33 @@ struct MeasureColumn {
   private let heading: String
   private let options: ImportOptions
   private let prescribedUnit: String?
+  private let needsUnit: Bool
   /// The unit that the file names.
   var unit: String?
-  private(set) var provenMarks: Set<Mark> = []
+  private var provenMarks: Set<Mark> = []
   private var doubtful: (line: Int, text: String)?
   /// The marks under which a doubtful number would be a fraction of a step, or more than a day holds.
   private var absurdMarks: Set<Mark> = []
   private var largest: [Mark: Double] = [:]
   private var mark = Mark.point
 
-  init(
-    _ role: ColumnRole, metric: HealthMetric, index: Int, heading: String, unit: String?,
-    options: ImportOptions
-  ) {
+  /// Nil for a role that is no metric.
+  init?(_ role: ColumnRole, index: Int, heading: String, unit: String?, options: ImportOptions) {
+    guard let metric = role.metric else { return nil }
     (self.index, self.metric, self.heading, self.unit, self.options) = (index, metric, heading, unit, options)
-    prescribedUnit = role.unit
+    // Fitbit's data sets have kilometres under this heading. An account's own export has its owner's unit.
+    prescribedUnit = heading.folded == "totaldistance" ? "km" : role.unit
+    needsUnit = role.needsUnit
   }
+
+  /// The decimal mark on which all columns agree that show one.
+  static func sharedMark(of columns: some Sequence<MeasureColumn>) -> Mark? {
+    let marks = Set(columns.flatMap { $0.provenMarks.union([$0.evidentMark].compactMap(\.self)) })
+    return marks.count == 1 ? marks.first : nil
+  }
+
+  /// How many of the metric's own unit one of the column's is, if that is known.
+  var factor: Double? { statedUnit.flatMap(metric.factor) }
 
   private var statedUnit: String? { options.units[metric] ?? unit ?? prescribedUnit }
 
@@ -37,7 +48,7 @@ struct MeasureColumn {
     }
     guard let doubt = number.doubt else { return }
     doubtful = doubtful ?? (line, cell)
-    let factor = metric.factor(of: number.suffix) ?? statedUnit.flatMap(metric.factor) ?? 1
+    let factor = metric.factor(of: number.suffix) ?? self.factor ?? 1
     if doubt.thousands * factor > Double(metric.mostInADay) {
       absurdMarks.insert(doubt.markIfDecimal == .point ? .comma : .point)
     } else if metric == .steps, doubt.decimal != doubt.decimal.rounded() {
@@ -46,7 +57,7 @@ struct MeasureColumn {
   }
 
   /// The mark that this column's numbers show, or else the only one under which they make sense.
-  var evidentMark: Mark? {
+  private var evidentMark: Mark? {
     if !provenMarks.isEmpty { return provenMarks.count == 1 ? provenMarks.first : nil }
     return absurdMarks.count == 1 ? Mark.allCases.first { !absurdMarks.contains($0) } : nil
   }
@@ -67,11 +78,13 @@ struct MeasureColumn {
         "unknown_unit",
         "The unit of \(heading.quoted), \(statedUnit.quoted), is unknown. Give it with \(flags).")
     }
-    if statedUnit == nil, let largest = largest[mark], largest > 0, largest <= metric.tooSmallForItsUnit {
+    if statedUnit == nil, let largest = largest[mark], largest > 0,
+      needsUnit || largest <= metric.tooSmallForItsUnit
+    {
+      let hint = needsUnit ? "" : ", and its numbers are small for \(metric.usualUnits[0])"
       throw Refusal.invalid(
         "ambiguous_unit",
-        "\(heading.quoted) names no unit, and its numbers are small for \(metric.usualUnits[0]). "
-          + "Say which it is with \(flags).")
+        "\(heading.quoted) names no unit\(hint). Say which it is with \(flags).")
     }
   }
 
@@ -103,7 +116,7 @@ struct MeasureColumn {
     let parts = text.split(separator: ":", omittingEmptySubsequences: false).map {
       UInt8($0).map(Double.init)
     }
-    let startsWithHours = metric == .sleep || isClockUnit || statedUnit.flatMap(metric.factor) == 60
+    let startsWithHours = metric == .sleep || isClockUnit || factor == 60
     guard parts.count == 3 || parts.count == 2 && startsWithHours, let hours = parts[0],
       let minutes = parts[1],
       let seconds = parts.count == 3 ? parts[2] : 0, minutes < 60, seconds < 60
@@ -113,11 +126,9 @@ struct MeasureColumn {
 }
 
 extension HealthMetric {
-  /// A column whose largest number is no more than this is more likely in kilometres, hours or litres.
+  /// A column whose largest number is no more than this is more likely in hours or litres.
   fileprivate var tooSmallForItsUnit: Double {
     switch self {
-    case .distance: 60
-    case .cycling: 200
     case .sleep: 16
     case .water: 12
     default: 0

@@ -1,40 +1,53 @@
 import Tallybook
 
-/// Finds days that have several rows. These may be corrections, but also hours, or several people's.
+/// Days that have several rows. These may be corrections, but also parts of a day, or several people's.
 struct RepeatedDays {
   private struct Day: Hashable {
     let user: UserID?
     let date: LocalDate
   }
 
-  private static let capacity = 100_000
+  private let rule: ImportOptions.SameDay?
+  /// Whether a row that is there twice is one part of its day, as a night is.
+  private let dropsCopies: Bool
+  private let advice: String?
+  private var latest: [Day: (line: Int, cells: Int)] = [:]
+  private var sums: [Day: (totals: [HealthMetric: Amount], rows: Set<Int>)] = [:]
 
-  /// The heading of a column that is not read, and that may tell people apart.
-  private let personHeading: String?
-  private var seen: [Day: (line: Int, time: WrittenTime, cells: Int)] = [:]
-  private(set) var note: String?
-
-  init(header: [String], hasUsers: Bool) {
-    let names = ["id", "name", "username", "person", "participant"]
-    personHeading = hasUsers ? nil : header.first { names.contains($0.folded) }
+  init(layout: TableLayout, options: ImportOptions, advice: String?) {
+    rule = layout.hasPartsOfDays ? .sum : options.sameDay
+    (dropsCopies, self.advice) = (layout.hasPartsOfDays, advice)
   }
 
-  mutating func observe(_ cells: [String], of user: UserID?, at time: WrittenTime, line: Int) throws {
-    if seen.count == Self.capacity { seen = [:] }
-    let row = (line: line, time: time, cells: cells.hashValue)
-    guard let earlier = seen.updateValue(row, forKey: Day(user: user, date: time.date)),
-      earlier.cells != row.cells
+  /// Takes each row in a first pass, and refuses two that differ unless a rule says what they mean.
+  mutating func observe(_ row: FileRow, cells: [String]) throws {
+    guard case .day(let user, let date, _, _) = row.content,
+      let earlier = latest.updateValue((row.line, cells.hashValue), forKey: Day(user: user, date: date)),
+      earlier.cells != cells.hashValue, rule == nil
     else { return }
-    let finding = "Lines \(earlier.line) and \(line) are of the same day"
-    if let personHeading {
-      throw Refusal.invalid(
-        "several_users",
-        "\(finding). If \(personHeading.quoted) tells whose they are, give --column user=\(personHeading.trimmed); "
-          + "if not, remove that column.")
+    throw Refusal.invalid(
+      "repeated_day",
+      "Lines \(earlier.line) and \(row.line) are of the same day, and differ. "
+        + (advice.map { $0 + " Otherwise add" } ?? "Add")
+        + " them up with --same-day sum, or keep the later one with --same-day last.")
+  }
+
+  /// The row as it counts in the second pass: a day's last row stands for all of them.
+  mutating func resolve(_ row: FileRow, cells: [String]) -> FileRow {
+    guard let rule, case .day(let user, let date, var totals, let series) = row.content else { return row }
+    let day = Day(user: user, date: date)
+    var sum = sums.removeValue(forKey: day) ?? ([:], [])
+    if rule == .sum {
+      if sum.rows.insert(cells.hashValue).inserted || !dropsCopies {
+        sum.totals.merge(totals) { min($0 + $1, 1_000_000_000_000) }
+      }
+      totals = sum.totals
     }
-    guard earlier.time == time else {
-      throw Refusal.invalid("not_daily", "\(finding) at different times, but a row must total a day.")
+    if latest[day]?.line == row.line {
+      return FileRow(line: row.line, content: .day(user, date, totals, series: series))
     }
-    note = note ?? "\(finding). Of such rows the later one counts, not their sum."
+    sums[day] = sum
+    let reason = rule == .sum ? "It is counted in the last row of its day." : "A later row of its day counts."
+    return FileRow(line: row.line, content: .skipped(reason))
   }
 }

@@ -2,41 +2,39 @@ import Tallybook
 
 /// The line that names a table's columns, found below any title and under any separator.
 struct TableHeader {
-  let line: Int
-  let separator: UInt8
-  let cells: [String]
   let layout: TableLayout
+  private let source: HeaderLine
   private let headings: [Heading]
   private let options: ImportOptions
 
+  var line: Int { source.line }
+  var cells: [String] { source.cells }
+
   /// Takes the first of the lines at the top that names all that some layout needs.
-  init(in file: InputFile, layouts: [TableLayout], options: ImportOptions) throws {
-    let lines = try LineReader(file).sample(50)
-    guard !lines.isEmpty else { throw Refusal.emptyFile }
+  init(in file: InputFile, lines: Range<Int> = 1..<Int.max, layouts: [TableLayout], options: ImportOptions)
+    throws
+  {
+    let candidates = try HeaderLine.candidates(in: file, lines: lines)
     var best: (score: Int, header: TableHeader)?
-    for line in lines where line.text.utf8.count < 20_000 && line.text.utf8.contains(where: \.isLetter) {
-      if best?.header.missing.isEmpty == true { break }
-      for separator in ",;\t|".utf8 where line.text.utf8.contains(separator) || separator == 44 {
-        let cells = CSVReader.cells(of: line.text, separator: separator)
-        let headings = cells.map(Heading.init)
-        for layout in layouts {
-          let header = TableHeader(
-            line: line.number, separator: separator, cells: cells, layout: layout, headings: headings,
-            options: options)
-          if case let score = header.score, score > best?.score ?? 0 { best = (score, header) }
-        }
+    for candidate in candidates where candidate.cells.contains(where: { $0.contains(where: \.isLetter) }) {
+      if let found = best?.header, found.missing.isEmpty, found.line < candidate.line { break }
+      let headings = candidate.cells.map(Heading.init)
+      for layout in layouts {
+        let header = TableHeader(layout: layout, source: candidate, headings: headings, options: options)
+        if case let score = header.score, score > best?.score ?? 0 { best = (score, header) }
       }
     }
     guard let header = best?.header else {
       let wanted = ([layouts[0].date] + layouts[0].measures).map { $0.headings[0] }.joined(separator: ", ")
+      let first = candidates.first?.cells.joined(separator: ",") ?? ""
       throw Refusal.invalid(
         "wrong_format",
-        "No line at the top names the columns (\(wanted)); the first is \(lines[0].text.quoted). "
+        "No line at the top names the columns (\(wanted)); the first is \(first.quoted). "
           + "If they have other headings, give each with --column, as in --column date=Tag.")
     }
     self = header
     if let role = missing.first {
-      let what = role.metric != nil && !layout.needsAll ? "a metric such as steps" : role.headings[0]
+      let what = role.metric != nil && !layout.needsAll ? "a metric such as \(role.name)" : role.headings[0]
       let without = role.metric != nil && layout.needsAll ? ", or do without: --column \(role.name)=none" : ""
       throw Refusal.invalid(
         "missing_column",
@@ -45,46 +43,65 @@ struct TableHeader {
     }
   }
 
-  private init(
-    line: Int, separator: UInt8, cells: [String], layout: TableLayout, headings: [Heading],
-    options: ImportOptions
-  ) {
-    (self.line, self.separator, self.cells) = (line, separator, cells)
-    (self.layout, self.headings, self.options) = (layout, headings, options)
+  private init(layout: TableLayout, source: HeaderLine, headings: [Heading], options: ImportOptions) {
+    (self.layout, self.source, self.headings, self.options) = (layout, source, headings, options)
+  }
+
+  func columns(_ role: ColumnRole) -> [(index: Int, unit: String?)] {
+    role.matches(in: headings, options: options)
   }
 
   /// The one column for a role, if there is one.
   func column(_ role: ColumnRole) throws -> (index: Int, unit: String?)? {
-    let found = role.matches(in: headings, options: options)
-    guard found.count < 2 else {
-      throw Refusal.invalid(
-        "repeated_column",
-        "Columns \(found[0].index + 1) and \(found[1].index + 1), \(cells[found[0].index].quoted) and "
-          + "\(cells[found[1].index].quoted), could both be the \(role.name). "
-          + "Choose with --column \(role.name)=HEADING, or remove one.")
-    }
+    let found = columns(role)
+    guard found.count < 2 else { throw source.repetition(of: role.name, in: found.map(\.index)) }
     return found.first
   }
 
   /// A reader of the records below the header.
-  func body(of file: InputFile) throws -> CSVReader {
-    let lines = try LineReader(file)
-    for _ in 0..<line { _ = try lines.next() }
-    return CSVReader(lines: lines, separator: separator)
+  func body(of file: InputFile) throws -> CSVReader { try source.body(of: file) }
+
+  /// A row with more or fewer cells than the header may have its values under the wrong headings.
+  func fits(_ row: [String]) -> Bool {
+    let width = (cells.lastIndex { !$0.trimmed.isEmpty } ?? 0) + 1
+    return row.count >= width && row.dropFirst(cells.count).allSatisfy(\.trimmed.isEmpty)
   }
 
-  private func has(_ role: ColumnRole) -> Bool { !role.matches(in: headings, options: options).isEmpty }
+  /// Skips a row of totals, and finds a flaw in one that does not fit. Nil for an ordinary row.
+  func screen(_ row: [String], dateColumn: Int) throws -> FileRow.Content? {
+    if let first = row.first(where: { !$0.trimmed.isEmpty }), Self.summaries.contains(first.folded),
+      !row.indices.contains(dateColumn) || WrittenDate(row[dateColumn]) == nil
+    {
+      return .skipped("It sums up other rows.")
+    }
+    guard fits(row) else { throw Flaw("It has \(row.count) cells, and the header has \(cells.count).") }
+    return nil
+  }
+
+  private static let summaries: Set = ["total", "totals", "grandtotal", "sum", "average", "mean"]
+
+  private func has(_ role: ColumnRole) -> Bool { !columns(role).isEmpty }
 
   private var missing: [ColumnRole] {
     let needed = layout.roles.filter { role in
       options.columns[role.name].map { $0 != "none" } ?? (role.metric != nil && layout.needsAll)
     }
     let absent = ([layout.date] + needed).filter { !has($0) }
-    return absent.isEmpty && !layout.measures.contains(where: has) ? layout.measures : absent
+    return absent.isEmpty && !(layout.measures + layout.texts).contains(where: has) ? layout.measures : absent
   }
 
   private var score: Int {
     let found = layout.roles.count(where: has)
     return found > 0 && missing.isEmpty ? found + 100 : found
+  }
+}
+
+extension CSVReader {
+  /// Passes over blanks, and over the header where files were joined.
+  func nextRow(below header: TableHeader) throws -> Record? {
+    while let record = try next() {
+      if !record.isBlank, record.cells != header.cells { return record }
+    }
+    return nil
   }
 }

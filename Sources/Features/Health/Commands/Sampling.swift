@@ -7,7 +7,8 @@ extension RecordSamples {
   package func decide(in context: DecisionContext) throws -> RecordedSamples {
     let user = try context.user()
     for (index, sample) in samples.enumerated() { try sample.checkForm(at: index) }
-    var intake = Intake(archive: context.health.samples, user: user, source: source, horizon: context.horizon)
+    var intake = Intake(
+      archive: context.health.samples, user: user, source: source, alias: alias, horizon: context.horizon)
     var added: [HealthSample] = []
     var duplicates: [HealthSample] = []
     var rejections: [SampleRejection] = []
@@ -97,6 +98,7 @@ private struct Intake {
 
   private struct Seen {
     let source: Int
+    /// Those of the source and of its alias.
     var readings: Set<Sheet.Reading>
     /// Those that were deleted before they had an id, and must not come back with one.
     let withdrawn: Set<Sheet.Reading>
@@ -106,12 +108,13 @@ private struct Intake {
   private let archive: SampleArchive
   private let user: UserID
   private let source: String
+  private let alias: String?
   private let horizon: Timestamp
   private var ids: Set<SampleID> = []
   private var sheets: [Sheet.Address: Seen] = [:]
 
-  init(archive: SampleArchive, user: UserID, source: String, horizon: Timestamp) {
-    (self.archive, self.user, self.source, self.horizon) = (archive, user, source, horizon)
+  init(archive: SampleArchive, user: UserID, source: String, alias: String?, horizon: Timestamp) {
+    (self.archive, self.user, self.source, self.alias, self.horizon) = (archive, user, source, alias, horizon)
   }
 
   mutating func admit(_ sample: HealthSample) throws -> Verdict {
@@ -140,7 +143,11 @@ private struct Intake {
     if let index = sheets.index(forKey: address) { return index }
     var sheet = try archive.sheet(address, of: user)
     let source = sheet.enter(source)
-    let readings = Set(sheet.pieces.lazy.map(\.reading).filter { $0.source == source })
+    let former = alias.flatMap(sheet.sources.firstIndex(of:))
+    let readings = Set(
+      sheet.pieces.lazy.map(\.reading).filter { $0.source == source || $0.source == former }.map {
+        Sheet.Reading(source: source, start: $0.start, end: $0.end, thousandths: $0.thousandths)
+      })
     let withdrawn = Set(sheet.pieces.lazy.filter { $0.isDeleted && $0.id == nil }.map(\.reading))
     sheets[address] = Seen(
       source: source, readings: readings, withdrawn: withdrawn, pieces: sheet.pieces.count)

@@ -477,12 +477,15 @@ public struct RecordSamples: BookCommand, Equatable {
   public var samples: [HealthSample]
   /// Whether samples that were sent before stay on their days, whatever the `zone`. By default False.
   public var keepDays: Bool?
+  /// Another name that this source has had. A sample without an id that was sent under it is a duplicate.
+  public var alias: String?
 
   /// Creates it from its fields.
-  public init(source: String, samples: [HealthSample], keepDays: Bool? = nil) {
+  public init(source: String, samples: [HealthSample], keepDays: Bool? = nil, alias: String? = nil) {
     self.source = source
     self.samples = samples
     self.keepDays = keepDays
+    self.alias = alias
   }
 }
 
@@ -500,6 +503,10 @@ extension RecordSamples: SchemaValue {
       Field(
         3, "keepDays", .boolean, default: "false",
         "Whether samples that were sent before stay on their days, whatever the `zone`."),
+      Field(
+        4, "alias", .text(length: 1...512, bytes: 512),
+        "Another name that this source has had. A sample without an id that was sent under it is a duplicate."
+      ),
     ])
 
   package var keepDaysOrDefault: Bool { keepDays ?? false }
@@ -510,6 +517,7 @@ extension RecordSamples: SchemaValue {
     self.source = try fields.required(1)
     self.samples = try fields.required(2)
     self.keepDays = try fields.optional(3)
+    self.alias = try fields.optional(4)
   }
 
   @usableFromInline
@@ -518,6 +526,7 @@ extension RecordSamples: SchemaValue {
     fields.put(1, self.source, in: &writer)
     fields.put(2, self.samples, in: &writer)
     fields.put(3, self.keepDays, in: &writer)
+    fields.put(4, self.alias, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -1,0 +1,42 @@
+import Tallybook
+
+/// Gives the rows of one file. Its initializer refuses a doubtful file, so that nothing of it is written.
+protocol RowReader: AnyObject {
+  /// The next few rows, which may be none, or nil at the end of the file.
+  func next() throws -> [FileRow]?
+}
+
+/// The rows of a file that has to be read whole before any of it can be trusted.
+final class CollectedRows: RowReader {
+  private static let most = 2_000_000
+  private static let mostUnusable = 100_000
+
+  private(set) var rows: [FileRow] = []
+  private var unusable = 0
+  private var given = 0
+
+  /// Refuses a file of junk before its rows outgrow it in memory.
+  func append(_ row: FileRow) throws {
+    rows.append(row)
+    if !row.content.isKept { unusable += 1 }
+    guard unusable <= Self.mostUnusable else {
+      throw Refusal.invalid(
+        "wrong_format", "By line \(row.line), over 100,000 records are of no use. Is this the right format?")
+    }
+    guard rows.count <= Self.most else {
+      throw Refusal.tooLarge("file_too_large", "A file in this format may have 2,000,000 records at most.")
+    }
+  }
+
+  /// These rows by their lines, or else one that says why there are none.
+  func sorted(orSkipped reason: String) -> CollectedRows {
+    rows = rows.isEmpty ? [FileRow(line: 1, content: .skipped(reason))] : rows.sorted { $0.line < $1.line }
+    return self
+  }
+
+  func next() -> [FileRow]? {
+    let some = rows.dropFirst(given).prefix(1000)
+    given += some.count
+    return some.isEmpty ? nil : Array(some)
+  }
+}

@@ -1,0 +1,34 @@
+import Tallybook
+import TallybookLog
+
+/// Gives each command the id that its row determines.
+///
+/// A book remembers ids for good, so a row that comes again is a duplicate even if what it made has been
+/// changed or deleted since.
+final class CommandIDs {
+  private let store: Store
+  private var latest: (user: UserID, pseudonyms: Pseudonyms)?
+
+  init(store: Store) { self.store = store }
+
+  /// For something that is not personal, such as a question or a pair of user ids.
+  static func id(_ kind: String, of parts: [String]) -> String {
+    let digest = Digest(of: Array(parts.map { "\($0.utf8.count):\($0)" }.joined().utf8))
+    return kind + ":" + digest.withBytes { String(hex: $0.prefix(16)) }
+  }
+
+  /// For personal values, at which it confirms no guess.
+  func id(_ kind: String, of values: String, by user: UserID) throws -> String {
+    guard let pseudonyms = latest?.user == user ? latest?.pseudonyms : try Pseudonyms(of: user, in: store)
+    else {
+      throw Refusal.unknown(user)
+    }
+    latest = (user, pseudonyms)
+    return try kind + ":" + pseudonyms.id(for: kind + values)
+  }
+
+  /// Nil if the user has not used the id. Otherwise the position of its event, or a negative number if it had none.
+  func claim(of id: String, by user: UserID) throws -> Int? {
+    try store.read(as: Envelope(.operator)) { try $0.views.roster.claims[Pair(CommandID(id), user.rawValue)] }
+  }
+}

@@ -1,0 +1,122 @@
+import Tallybook
+
+/// Sends a file's rows as commands, and tells what became of each.
+final class Importer {
+  private let options: ImportOptions
+  private let store: Store
+  private let ids: CommandIDs
+  private var workouts: WorkoutImports
+  private var people: People
+  /// The position of the first row that this file added.
+  private var firstAdded = Int.max
+
+  init(_ format: ImportFormat, options: ImportOptions, store: Store) throws {
+    (self.options, self.store, ids) = (options, store, CommandIDs(store: store))
+    workouts = WorkoutImports(format, options: options, store: store, ids: ids)
+    people = People(store: store, options: options)
+    try store.read(as: Envelope(.operator)) { context in
+      if let show = options.show { _ = try context.agenda.existing(show) }
+      guard let user = options.user else { return }
+      guard try options.createUsers || context.isTaken(user) else {
+        throw Refusal.notFound("unknown_user", People.advice(forUnknown: user))
+      }
+      if try context.isTaken(user) { try context.existing(user) }
+    }
+  }
+
+  /// What was changed besides adding rows.
+  var notes: [String] {
+    let count = workouts.amended
+    return count == 0
+      ? [] : ["The kind was amended of \(count) \(count == 1 ? "workout" : "workouts") that the book had."]
+  }
+
+  /// Refuses to take the rows of one user of the book as those of another.
+  func checkOwners(_ names: Set<String>) throws {
+    try store.read(as: Envelope(.operator)) { context in
+      for name in names {
+        let named =
+          try name.isID && context.isTaken(UserID(name)) ? UserID(name) : context.accounts.user(named: name)
+        guard let named, named != options.user else { continue }
+        throw Refusal.invalid(
+          "another_user",
+          "The rows name \(name.quoted), who is another user of this book. Import them with --user \(named), "
+            + "or give --column user=none if they are not that user's.")
+      }
+    }
+  }
+
+  func send(_ rows: [FileRow], into report: inout ImportReport) throws {
+    report.usersCreated += try people.lookUp(usersOf: rows)
+    var fates = [Fate?](repeating: nil, count: rows.count)
+    while fates.contains(nil) { try send(rows, fates: &fates) }
+    for case (let row, let fate?) in zip(rows, fates) { report.count(fate, line: row.line) }
+  }
+
+  /// Sends the rows that have no fate yet. A row that depends on what becomes of another is left without one.
+  private func send(_ rows: [FileRow], fates: inout [Fate?]) throws {
+    let builder = CommandBuilder(options: options, people: people, ids: ids)
+    let days = DayImports(store: store, ids: ids)
+    var commands: [(row: Int, pending: PendingCommand)] = []
+    var outings: [(row: Int, workout: WorkoutRow, person: People.Person)] = []
+    var samples = SampleBatches()
+    for row in rows.indices where fates[row] == nil {
+      do {
+        switch rows[row].content {
+        case .skipped(let reason): fates[row] = .skipped(reason)
+        case .unreadable(let reason): fates[row] = .failed(reason)
+        case .sample(let user, let sample): samples.add(sample, of: try people.person(user), row: row)
+        case .friendship(let user, let other):
+          commands.append((row, try builder.command(joining: user, other)))
+        case .day(let user, let date, let totals, let series):
+          commands.append(
+            (row, try days.command(for: totals, on: date, of: people.person(user).id, series: series)))
+        case .workout(let workout) where workout.minutes == 0:
+          fates[row] = .skipped("A workout that lasts no time is none.")
+        case .workout(let workout): outings.append((row, workout, try people.person(nil)))
+        case .pomodoro(let pomodoro): commands.append((row, try builder.command(for: pomodoro)))
+        case .question(let question): commands.append((row, try builder.command(for: question)))
+        case .place(let place): commands.append((row, builder.command(for: place)))
+        }
+      } catch let fate as Fate {
+        fates[row] = fate
+      }
+    }
+    try samples.send(to: store, fates: &fates)
+    if let person = outings.first?.person {
+      for (outing, fate) in zip(outings, try workouts.send(outings.map(\.workout), of: person)) {
+        fates[outing.row] = fate
+      }
+    }
+    let replies = try store.deliver(commands.map(\.pending))
+    for ((row, pending), reply) in zip(commands, replies) { fates[row] = try fate(of: pending, reply) }
+  }
+
+  private func fate(of pending: PendingCommand, _ reply: Reply) throws -> Fate? {
+    switch reply {
+    case .success(let outcome) where outcome.isDuplicate:
+      let isRepeat = pending.command is ConnectFriends && outcome.position >= firstAdded
+      return isRepeat ? .skipped("It repeats an earlier pair.") : .duplicate
+    case .success(let outcome):
+      // A day may change nothing, as when a later report overrules it, and yet is new.
+      guard outcome.events > 0 else { return pending.command is SetActivity ? .added : .duplicate }
+      firstAdded = min(firstAdded, outcome.position)
+      return .added
+    case .failure(let refusal) where refusal.code == .idReused:
+      return pending.command is SetActivity ? nil : .duplicate
+    case .failure(let refusal):
+      return try refusal.code == .conflict && isInBook(pending) ? .duplicate : .failed(refusal.message)
+    }
+  }
+
+  /// Whether a conflict means that the book has the same thing by another way.
+  private func isInBook(_ pending: PendingCommand) throws -> Bool {
+    guard let pomodoro = pending.command as? RecordPomodoro, let user = pending.envelope.caller.user else {
+      return false
+    }
+    let next = try store.read(as: pending.envelope) {
+      try $0.completedPomodoros(of: user, from: pomodoro.start, limit: 1)
+    }
+    return next.contains { $0.start < pomodoro.start.adding(seconds: 1) }
+  }
+}

@@ -1,0 +1,64 @@
+import Tallybook
+
+/// Samples, gathered by user, source and zone into as few commands as can hold them.
+///
+/// These commands need no ids: a book knows a sample by its content, also after it has been deleted. Known
+/// samples keep their days, since a later export may give all its times in the zone where it was made.
+struct SampleBatches {
+  private struct Address: Hashable {
+    let user: UserID
+    let source: String
+    let alias: String?
+    let zone: Zone
+  }
+
+  private struct Batch {
+    let address: Address
+    var rows: [Int] = []
+    var samples: [HealthSample] = []
+  }
+
+  private static let capacity = 5000
+
+  private var batches: [Batch] = []
+  private var open: [Address: Int] = [:]
+
+  mutating func add(_ sample: SampleRow, of person: People.Person, row: Int) {
+    let zone =
+      sample.isExported
+      ? person.zone(ofExported: sample.start, recordedIn: sample.zone) : sample.start.zone ?? person.zone
+    let address = Address(user: person.id, source: sample.source, alias: sample.alias, zone: zone)
+    if open[address].map({ batches[$0].rows.count == Self.capacity }) ?? true {
+      open[address] = batches.count
+      batches.append(Batch(address: address))
+    }
+    guard let index = open[address] else { return }
+    // The length is kept, so that an hour stays one when the clocks change.
+    let start = sample.start.moment(in: person.zone)
+    let end = start.adding(milliseconds: sample.end.moment().milliseconds(since: sample.start.moment()))
+    batches[index].rows.append(row)
+    batches[index].samples.append(
+      HealthSample(
+        metric: sample.metric, start: start, end: end, value: sample.metric == .sleep ? nil : sample.value))
+  }
+
+  func send(to store: Store, fates: inout [Fate?]) throws {
+    let commands = batches.map { batch in
+      PendingCommand(
+        RecordSamples(
+          source: batch.address.source, samples: batch.samples, keepDays: true, alias: batch.address.alias),
+        Envelope(.user(batch.address.user), zone: batch.address.zone))
+    }
+    for (batch, reply) in zip(batches, try store.deliver(commands)) {
+      guard let result = try? reply.get().result as? RecordedSamples else {
+        for row in batch.rows { fates[row] = .failed(reply.refusal?.message ?? "") }
+        continue
+      }
+      for rejection in result.rejections { fates[batch.rows[rejection.index]] = .failed(rejection.message) }
+      // The book tells how many were new but not which, and the report only counts them.
+      for (place, row) in batch.rows.filter({ fates[$0] == nil }).enumerated() {
+        fates[row] = place < result.added ? .added : .duplicate
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import Tallybook
+
+/// Whose a table's rows are: the users that they name, or the one that the options give.
+struct TableOwner {
+  private let userColumn: Int?
+  /// A column that is not read, and that may yet tell people apart.
+  private let personColumn: (index: Int, heading: String)?
+  private let chosen: UserID?
+  /// Two at most, besides the chosen user.
+  private var names: Set<String> = []
+  /// Whether the file is one person's, under another id than the one that the options give.
+  private var isRenamed = false
+
+  init(header: [String], userColumn: Int?, options: ImportOptions) {
+    (self.userColumn, chosen) = (userColumn, options.user)
+    let found = header.firstIndex { ["id", "name", "username", "person", "participant"].contains($0.folded) }
+    let isOpen = userColumn == nil && options.columns["user"] == nil
+    personColumn = isOpen ? found.map { ($0, header[$0].trimmed) } : nil
+  }
+
+  /// How to tell people apart, if a column may do that.
+  var advice: String? {
+    personColumn.map { index, heading in
+      let name = heading.utf8.allSatisfy(\.isLetter) ? heading : "\(index + 1)"
+      return "If \(heading.quoted) tells whose they are, give --column user=\(name)."
+    }
+  }
+
+  mutating func observe(_ cells: [String]) {
+    let name =
+      userColumn.flatMap { try? UserID(cell: cells[$0]).rawValue }
+      ?? personColumn.flatMap { $1.folded == "id" ? nil : cells[$0].trimmed }
+    if let name, names.count < 2 || name == chosen?.rawValue { names.insert(name) }
+  }
+
+  mutating func settle(file: InputFile) throws {
+    guard let chosen, let other = names.first, !names.contains(chosen.rawValue) else { return }
+    if names.count == 1 { file.namedOwners.insert(other) }
+    guard userColumn != nil else { return }
+    guard names.count == 1 else {
+      throw Refusal.invalid(
+        "several_users", "The file holds several users, and \(chosen) is none of them. Name one with --user.")
+    }
+    isRenamed = true
+    file.note("The rows of \(other) were taken as those of \(chosen).")
+  }
+
+  /// Nil for the user that the options give.
+  func user(of cells: [String]) throws -> UserID? {
+    isRenamed ? nil : try userColumn.map { try UserID(cell: cells[$0]) }
+  }
+}

@@ -1,0 +1,103 @@
+import Tallybook
+
+/// Reads FIT activities: a workout for each session, or one from the points of a file that has no session.
+struct FIT {
+  private typealias Fields = [UInt8: Int]
+
+  /// The numbers that the FIT profile gives messages and their fields.
+  private enum Profile {
+    static let (fileID, sport, session, record, activity) = (0, 12, 18, 20, 34)
+    static let activityFile = 4
+    static let (fileType, localTimestamp): (UInt8, UInt8) = (0, 5)
+    enum Sport { static let (sport, subSport): (UInt8, UInt8) = (0, 1) }
+    enum Record { static let (latitude, longitude, distance): (UInt8, UInt8, UInt8) = (0, 1, 5) }
+    enum Session {
+      static let (start, sport, subSport): (UInt8, UInt8, UInt8) = (2, 5, 6)
+      static let (elapsed, timer, distance, calories): (UInt8, UInt8, UInt8, UInt8) = (7, 8, 9, 11)
+    }
+  }
+
+  private static let mostSessions = 1000
+  private static let mostPoints = 2_000_000
+
+  private var isActivity = true
+  private var sessions: [Fields] = []
+  private var points: [TrackPoint] = []
+  private var kind: WorkoutKind?
+  private var offsetMinutes = 0
+
+  /// FIT has no lines, so each row is on the first.
+  static func rows(in file: InputFile, options: ImportOptions) throws -> CollectedRows {
+    var decoder = try FITDecoder(file.wholeContent())
+    let rows = CollectedRows()
+    while try decoder.nextFile() {
+      var fit = FIT()
+      while let message = try decoder.nextMessage() { try fit.take(message) }
+      guard fit.isActivity, !fit.sessions.isEmpty || !fit.points.isEmpty else { continue }
+      for session in fit.sessions.isEmpty ? [[:]] : fit.sessions {
+        try rows.append(
+          FileRow(line: 1) {
+            try fit.workout(session, file: file)?.content(line: 1, options: options, file: file)
+              ?? .skipped("A session without times is no workout.")
+          })
+      }
+    }
+    return rows.sorted(orSkipped: "It records no activity. A course, a plan or a setting is no workout.")
+  }
+
+  private mutating func take(_ message: FITDecoder.Message) throws {
+    let fields = message.fields
+    switch message.number {
+    case Profile.fileID: isActivity = fields[Profile.fileType] ?? Profile.activityFile == Profile.activityFile
+    case Profile.session: sessions.append(fields)
+    case Profile.sport:
+      kind = WorkoutKind(fitSport: fields[Profile.Sport.sport], subSport: fields[Profile.Sport.subSport])
+    case Profile.record:
+      var point = TrackPoint(time: Self.time(fields[FITDecoder.timestampField]))
+      point.odometer = fields[Profile.Record.distance].map { Double($0) / 100 }
+      if let north = fields[Profile.Record.latitude], let east = fields[Profile.Record.longitude] {
+        let degrees = 180 / Double(1 << 31)
+        point.position = try? Position(latitude: Double(north) * degrees, longitude: Double(east) * degrees)
+      }
+      points.append(point)
+    case Profile.activity:
+      guard let local = fields[Profile.localTimestamp], let utc = fields[FITDecoder.timestampField],
+        abs(local - utc) <= 14 * 3600
+      else { return }
+      offsetMinutes = Int((Double(local - utc) / 900).rounded()) * 15
+    default: break
+    }
+    guard sessions.count <= Self.mostSessions, points.count <= Self.mostPoints else {
+      throw Refusal.tooLarge(
+        "file_too_large", "A FIT file may have 1,000 sessions and 2,000,000 points at most.")
+    }
+  }
+
+  private func workout(_ session: Fields, file: InputFile) throws -> RecordedWorkout? {
+    typealias Field = Profile.Session
+    let times = [Field.timer, Field.elapsed].compactMap { session[$0].map { Double($0) / 1000 } }
+    var lap = Lap(
+      seconds: times.first { $0 > 0 && RecordedWorkout.isPossible(seconds: $0) } ?? times.first,
+      meters: session[Field.distance].map { Double($0) / 100 },
+      kcal: session[Field.calories].map(Double.init),
+      points: sessions.count > 1 ? [] : points)
+    for name in lap.dropAbsurdTotals() { file.noteDropped(name, line: 1) }
+    let seconds = lap.duration
+    guard seconds > 0 else { return nil }
+    guard let start = Self.time(session[Field.start]) ?? lap.points.lazy.compactMap(\.time).first else {
+      throw Flaw("It has no start: the device's clock was not set.")
+    }
+    let meters = lap.length(after: 0)
+    return RecordedWorkout(
+      kind: WorkoutKind(fitSport: session[Field.sport], subSport: session[Field.subSport])
+        ?? (sessions.count > 1 ? nil : kind),
+      start: WrittenTime(clock: start.clock.adding(minutes: offsetMinutes), offsetMinutes: offsetMinutes),
+      seconds: seconds, meters: meters > 0 ? meters : nil, kcal: lap.kcal)
+  }
+
+  /// Seconds since the last day of 1989. Small numbers count from when the device was switched on.
+  private static func time(_ seconds: Int?) -> WrittenTime? {
+    guard let seconds, seconds >= 0x1000_0000 else { return nil }
+    return WrittenTime(clock: Timestamp(milliseconds: (seconds + 631_065_600) * 1000), offsetMinutes: 0)
+  }
+}
