@@ -9,7 +9,7 @@ import TallybookTesting
 struct FuzzTarget {
   static let all: [String: @Sendable () throws -> FuzzTarget] = [
     "requests": requests, "values": values, "records": records, "cursors": cursors, "tables": tables,
-    "quizzes": quizzes, "imports": imports, "server": server, "arguments": arguments,
+    "quizzes": quizzes, "imports": imports, "fit": fit, "server": server, "arguments": arguments,
   ]
 
   let parsers: [Parser]

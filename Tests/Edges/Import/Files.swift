@@ -42,6 +42,13 @@ extension ImportFormat {
     return rows
   }
 
+  func notes(_ text: String) throws -> [String] {
+    let file = try InputFile(holding: text.utf8)
+    let reader = try reader(of: file, options: ImportOptions())
+    while try reader.next() != nil {}
+    return file.notes
+  }
+
   func read(_ text: String, _ choose: Choices = { _ in }) throws -> [FileRow.Content] {
     try rows(bytes: text.utf8, choose).map(\.content)
   }

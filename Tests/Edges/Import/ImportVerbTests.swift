@@ -28,6 +28,7 @@ import Testing
   @Test(arguments: [
     "edgy -", "edges", "edges missing.txt", "edges .", "gpx -", "gift -", "edges - --kind run",
     "activity - --unit distance=kg", "activity - --column day=Tag", "activity - --dates dmy",
+    "edges - --encoding klingon", "edges - --encoding utf-8//IGNORE", "gift - --show s --seconds 0",
   ])
   func aWrongCall(words: String) throws { #expect(try shell.script("tally import " + words).status == 2) }
 

@@ -1,7 +1,8 @@
 import Tallybook
-import TallybookImport
 import TallybookTesting
 import Testing
+
+@testable import TallybookImport
 
 extension TestBook {
   /// Imports a text, and gives how many rows were added, duplicates and skipped.
@@ -34,7 +35,7 @@ extension TestBook {
       #"{"query":"friends","user":"ada"} => {"items":[{"username":"user1"},{"username":"user2"}]}"#)
   }
 
-  @Test func aLaterExportCorrectsADayAndAnEarlierOneDoesNot() throws {
+  @Test func theLatestFileCountsAndOnlyWhatChangedInIt() throws {
     let book = try TestBook(users: "ada")
     let (earlier, later) = (
       "date,steps\n2026-03-01,10\n2026-03-02,3", "date,steps\n2026-03-01,10\n2026-03-02,20"
@@ -42,10 +43,113 @@ extension TestBook {
     #expect(try book.import(.activity, earlier) { $0.user = "ada" } == [2, 0, 0])
     #expect(try book.import(.activity, later) { $0.user = "ada" } == [1, 1, 0])
     try book.send(SetActivity(date: day("2026-03-01"), steps: 0), as: .user("ada"))
-    for file in [later, earlier] {
-      #expect(try book.import(.activity, file) { $0.user = "ada" } == [0, 2, 0])
-    }
+    #expect(try book.import(.activity, later) { $0.user = "ada" } == [0, 2, 0])
     try book.check(steps(20))
+    #expect(try book.import(.activity, earlier) { $0.user = "ada" } == [1, 1, 0])
+    #expect(
+      try book.import(.activity, "date,steps,sleep\n2026-03-01,10,400") { $0.user = "ada" } == [1, 0, 0])
+    try book.check(steps(3))
+  }
+
+  @Test func aDayUnderTheIDOfVersion1IsKnown() throws {
+    let book = try TestBook(users: "ada")
+    try book.check(
+      """
+      {"command":"activity.set","actor":"ada","id":"activity:2026-03-01","date":"2026-03-01","steps":5}
+      {"command":"activity.set","actor":"ada","id":"activity:2026-03-01:2","date":"2026-03-01","steps":10}
+      {"command":"activity.set","actor":"ada","date":"2026-03-01","steps":7}
+      """)
+    #expect(try book.import(.activity, "date,steps\n2026-03-01,10") { $0.user = "ada" } == [0, 1, 0])
+    try book.check(steps(7))
+  }
+
+  @Test func aDaysIDHidesItsDate() throws {
+    let book = try TestBook(users: "ada")
+    let days = DayImports(store: book.store, ids: CommandIDs(store: book.store))
+    let id = try days.command(for: [.steps: 1], on: day("2026-03-01"), of: "ada", series: "activity").envelope
+      .id
+    #expect(id?.wholeMatch(of: /day:[0-9a-f]{32}/) != nil)
+  }
+
+  @Test(arguments: ["user", "Name"]) func anotherUsersRowsAreRefused(heading: String) throws {
+    let book = try TestBook(users: "ada", "bob")
+    let file = heading + ",date,steps\nbob,2026-03-01,10"
+    let refusal = #expect(throws: Refusal.self) { try book.import(.activity, file) { $0.user = "ada" } }
+    #expect(refusal?.reason == "another_user")
+    try book.check(steps(0))
+    #expect(
+      try book.import(.activity, file) { ($0.user, $0.columns) = ("ada", ["user": "none"]) } == [1, 0, 0])
+  }
+
+  @Test func devicesAreMergedAndKnownUnderTheirFormerSource() throws {
+    let book = try TestBook(users: "ada")
+    try book.check(
+      #"{"command":"samples.record","actor":"ada","source":"watch","samples":[{"metric":"steps","start":"2026-03-03T07:00:00Z","end":"2026-03-03T07:30:00Z","value":70}]}"#
+    )
+    let records = [
+      ("Withings", "manufacturer:Withings, model:ScanWatch", 70), ("iPhone", "", 80), ("Work iPhone", "", 90),
+    ]
+    .map { AppleHealthTests.record("StepCount", #"sourceName="\#($0)" device="\#($1)" value="\#($2)""#) }
+    #expect(
+      try book.import(.appleHealth, AppleHealthTests.export(records.joined())) { $0.user = "ada" } == [
+        2, 1, 0,
+      ])
+    try book.check(steps(70))
+  }
+
+  /// The record starts at 07:00 UTC on 3 March, which its offset puts on 2 March.
+  @Test(arguments: [
+    ("Pacific/Honolulu", "Asia/Tokyo", "Asia/Tokyo", 2), ("", "Pacific/Honolulu", "Asia/Tokyo", 2),
+    ("", "", "Asia/Tokyo", 3), ("", "", "UTC", 2), ("GMT+0900", "", "UTC", 3), ("", "UTC", "UTC", 3),
+  ])
+  func aRecordsDayGoesByItsZoneThenTheFlagThenHome(recorded: String, flag: String, home: String, date: Int)
+    throws
+  {
+    let book = try TestBook(users: "ada")
+    try book.check(#"{"command":"user.update","actor":"ada","homeZone":"\#(home)"}"#)
+    let rest = #"\#(AppleHealthTests.times)><MetadataEntry key="HKTimeZone" value="\#(recorded)"/>"#
+    let file = AppleHealthTests.export(
+      #"<Record type="StepCount" value="5" \#(rest)</Record>"#, #"<Workout duration="30" \#(rest)</Workout>"#)
+    try book.import(.appleHealth, file) { ($0.user, $0.zone) = ("ada", Zone(flag)) }
+    try book.check(
+      #"{"query":"health-day","user":"ada","date":"2026-03-0\#(date)"} => {"metrics":{"steps":{"value":5},"exercise":{"value":30}}}"#
+    )
+  }
+
+  @Test func oneOutingInTwoFormatsCountsOnce() throws {
+    let book = try TestBook(users: "ada")
+    let track = TrackTests.gpx(TrackTests.morning).replacing("trail_running", with: "")
+    let list = "Activity Type,Date,Time\nRunning,2026-03-02 08:00:02,09:58"
+    func kinds() throws -> [WorkoutKind] { try book.query(WorkoutsQuery(user: "ada")).items.map(\.kind) }
+    try book.import(.gpx, track) { $0.user = "ada" }
+    #expect(try book.import(.workouts, list) { $0.user = "ada" } == [0, 1, 0])
+    #expect(try book.import(.gpx, track) { $0.user = "ada" } == [0, 1, 0])
+    #expect(try kinds() == [.run])
+
+    let workout = try book.query(WorkoutsQuery(user: "ada")).items[0].workout
+    try book.send(AmendWorkout(workout: workout, kind: .other), as: .user("ada"))
+    try book.import(.workouts, list) { $0.user = "ada" }
+    #expect(try kinds() == [.other])
+    try book.send(DeleteWorkout(workout: workout), as: .user("ada"))
+    #expect(try book.import(.workouts, list) { $0.user = "ada" } == [0, 1, 0])
+    #expect(try kinds() == [])
+  }
+
+  @Test func questionsAreShuffledTimedAndKnownAgain() throws {
+    let book = try TestBook()
+    try book.check(
+      #"{"command":"show.schedule","show":"s","title":"T","starts":"2026-06-01T19:00:00Z","ends":"2026-06-01T21:00:00Z"}"#
+    )
+    let file = (1...40).map { "Question \($0)?{=yes ~no ~maybe}\n" }.joined()
+    #expect(try book.import(.gift, file) { ($0.show, $0.seconds) = ("s", 20) } == [40, 0, 0])
+    #expect(
+      try book.import(.gift, file + "Last?{=a ~b ~c ~d}") { ($0.show, $0.shuffles) = ("s", false) } == [
+        1, 40, 0,
+      ])
+    let added = try book.store.events.recorded(after: 0).compactMap { $0.event as? QuestionAdded }
+    #expect(added.prefix(40).allSatisfy { $0.seconds == 20 && $0.choices[$0.correct[0]] == "yes" })
+    #expect(Set(added.map(\.correct)).count > 1)
+    #expect(added.last?.choices == ["a", "b", "c", "d"])
   }
 
   @Test func theRulesApplyToEachRow() throws {
@@ -62,6 +166,7 @@ extension TestBook {
     let file = TrackTests.gpx(TrackTests.morning)
     #expect(try book.import(.gpx, file) { $0.user = "ada" } == [1, 0, 0])
     #expect(try book.import(.gpx, file) { ($0.user, $0.kind) = ("ada", .walk) } == [0, 1, 0])
+    try book.check(#"{"query":"workouts","user":"ada"} => {"items":[{"kind":"walk"}]}"#)
     try book.check(
       #"{"query":"health-range","user":"ada","from":"2026-03-02","to":"2026-03-02"} => {"totals":{"exercise":10,"distance":1111.951}}"#
     )

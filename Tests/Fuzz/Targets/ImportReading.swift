@@ -10,6 +10,13 @@ extension Parser {
     _ format: ImportFormat, named name: String? = nil, _ texts: [String],
     _ choose: (inout ImportOptions) -> Void = { _ in }
   ) throws {
+    try self.init(format, named: name, seeds: texts.map { Array($0.utf8) }, choose)
+  }
+
+  init(
+    _ format: ImportFormat, named name: String? = nil, seeds: [[UInt8]],
+    _ choose: (inout ImportOptions) -> Void = { _ in }
+  ) throws {
     var options = ImportOptions()
     choose(&options)
     let scratch = try TemporaryFolder()
@@ -22,17 +29,17 @@ extension Parser {
         return rows
       }
     }
-    for text in texts {
-      let rows = try read(Array(text.utf8))
+    for seed in seeds {
+      let rows = try read(seed)
       try ensure(
-        rows?.contains { $0.content.isKept } == true, "A seed of \(format) gives \(rows ?? []): \(text)")
+        rows?.contains { $0.content.isKept } == true, "A seed of \(format) gives \(rows ?? [])")
     }
-    self.init(name ?? format.rawValue, texts: texts) { input in
+    self.init(name ?? format.rawValue, seeds: seeds) { input in
       guard let rows = try read(input) else { return }
-      if try InputFile(path: scratch["file"]).isCompressed { return }
+      if try InputFile(path: scratch["file"]).compression != nil { return }
       for row in rows { try row.check(lines: 1 + input.count { $0 == 10 || $0 == 13 }) }
       // One input in eight is enough for this, which doubles the work.
-      guard input.count.isMultiple(of: 8), !input.contains(0),
+      guard format != .fit, input.count.isMultiple(of: 8), !input.contains(0),
         let text = String(validating: input, as: UTF8.self),
         text.unicodeScalars.first != "\u{feff}"
       else { return }
@@ -63,14 +70,5 @@ extension FileRow {
       case .skipped(let reason), .unreadable(let reason): !reason.isEmpty
       }
     try ensure(isSound, "\(self) is unsound")
-  }
-}
-
-extension FileRow.Content {
-  fileprivate var isKept: Bool {
-    switch self {
-    case .skipped, .unreadable: false
-    default: true
-    }
   }
 }

@@ -19,8 +19,12 @@ extension FuzzTarget {
       #"[{"type":"Ym9vbGVhbg==","question":"T2s/","correct_answer":"VHJ1ZQ==","incorrect_answers":["RmFsc2U="]}]"#,
       #"{"question":"Is%20it%3F","correct_answer":true,"incorrect_answers":["a+b"]}"#,
     ]
+    let sheets = [
+      "Quiz\n,Question - max 120,Answer 1,Answer 2,Answer 3,Time limit (sec),Correct answer(s)\n1,Odd?,1,2,3,20,\"1,3\"\n",
+      "question;correct;wrong 1\nPeak?;Teide;Etna\nIce floats.;true;\nBees make?;honey;\n",
+    ]
     return try FuzzTarget(parsers: [
-      Parser(.gift, gift), Parser(.aiken, aiken), Parser(.opentdb, trivia),
+      Parser(.gift, gift), Parser(.aiken, aiken), Parser(.opentdb, trivia), Parser(.questions, sheets),
       .text("gift-escapes", ["a{b}~c=d#e:f\\n"]) { text in
         let marks = "~=#{}:\\".unicodeScalars
         let escaped = GIFTText(text.unicodeScalars.map { marks.contains($0) ? "\\\($0)" : "\($0)" }.joined())

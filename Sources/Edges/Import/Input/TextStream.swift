@@ -42,7 +42,7 @@ final class TextStream {
     repeat {
       let fresh = try next()
       pending += fresh ?? []
-      if passed == 0 { try refuseBinary(pending.prefix(512)) }
+      if passed == 0, !isMarked { try refuseBinary(pending.prefix(512)) }
       let lastStart = pending.suffix(4).lastIndex { !UTF8.isContinuation($0) }
       let block = pending[..<(fresh == nil ? pending.count : lastStart ?? pending.count)]
       guard block.withUnsafeBufferPointer({ String(validating: $0, as: UTF8.self) != nil }) else {

@@ -9,12 +9,15 @@ struct WorkoutImports {
     let start: Timestamp
     let milliseconds: Int
 
-    /// Devices disagree on the sport, so workouts of two kinds are one outing if they start together.
+    /// Devices disagree on the sport, so workouts of two kinds are one outing if they start together, or if
+    /// one kind is unknown and most of this workout lies within the other.
     func isSameOuting(as other: Known) -> Bool {
       let lead = other.start.milliseconds(since: start)
       let shared = min(milliseconds, lead + other.milliseconds) - max(0, lead)
-      return 2 * shared > min(milliseconds, other.milliseconds)
-        && (kind == other.kind || [kind, other.kind].contains(.other) || abs(lead) <= 5 * 60_000)
+      if kind == other.kind || abs(lead) <= 5 * 60_000 {
+        return 2 * shared > min(milliseconds, other.milliseconds)
+      }
+      return [kind, other.kind].contains(.other) && 2 * shared > milliseconds
     }
   }
 

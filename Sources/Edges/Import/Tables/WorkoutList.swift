@@ -117,8 +117,13 @@ final class WorkoutList: RowReader {
     guard let seconds = try seconds(Role.time, in: cells) ?? seconds(Role.elapsed, in: cells) else {
       throw Flaw("It does not say how long it took.")
     }
+    var kind = kind(in: cells)
+    if kind == nil, options.kind == nil, let sport = kindColumn.map({ cells[$0].trimmed }), !sport.isEmpty {
+      file.note("The sport \(sport.quoted) counts as other, which adds no distance.")
+      kind = .other
+    }
     let workout = RecordedWorkout(
-      kind: kind(in: cells), start: start, seconds: seconds,
+      kind: kind, start: start, seconds: seconds,
       meters: try laneMeters(in: cells) ?? value(Role.distance, in: cells),
       kcal: try value(Role.energy, in: cells))
     return try workout.content(line: line, options: options, file: file)

@@ -34,10 +34,11 @@ struct FIT {
       var fit = FIT()
       while let message = try decoder.nextMessage() { try fit.take(message) }
       guard fit.isActivity, !fit.sessions.isEmpty || !fit.points.isEmpty else { continue }
-      for session in fit.sessions.isEmpty ? [[:]] : fit.sessions {
+      for (index, session) in (fit.sessions.isEmpty ? [[:]] : fit.sessions).enumerated() {
+        let next = fit.sessions.dropFirst(index + 1).first
         try rows.append(
           FileRow(line: 1) {
-            try fit.workout(session, file: file)?.content(line: 1, options: options, file: file)
+            try fit.workout(session, before: next, file: file)?.content(line: 1, options: options, file: file)
               ?? .skipped("A session without times is no workout.")
           })
       }
@@ -73,7 +74,7 @@ struct FIT {
     }
   }
 
-  private func workout(_ session: Fields, file: InputFile) throws -> RecordedWorkout? {
+  private func workout(_ session: Fields, before next: Fields?, file: InputFile) throws -> RecordedWorkout? {
     typealias Field = Profile.Session
     let times = [Field.timer, Field.elapsed].compactMap { session[$0].map { Double($0) / 1000 } }
     var lap = Lap(
@@ -87,12 +88,15 @@ struct FIT {
     guard let start = Self.time(session[Field.start]) ?? lap.points.lazy.compactMap(\.time).first else {
       throw Flaw("It has no start: the device's clock was not set.")
     }
+    // A watch that sets its clock during a session may count past the start of the next.
+    let room = Self.time(next?[Field.start])?.seconds(since: start) ?? 0
     let meters = lap.length(after: 0)
     return RecordedWorkout(
       kind: WorkoutKind(fitSport: session[Field.sport], subSport: session[Field.subSport])
         ?? (sessions.count > 1 ? nil : kind),
       start: WrittenTime(clock: start.clock.adding(minutes: offsetMinutes), offsetMinutes: offsetMinutes),
-      seconds: seconds, meters: meters > 0 ? meters : nil, kcal: lap.kcal)
+      seconds: room > 0 && seconds > room + 60 ? room : seconds, meters: meters > 0 ? meters : nil,
+      kcal: lap.kcal)
   }
 
   /// Seconds since the last day of 1989. Small numbers count from when the device was switched on.

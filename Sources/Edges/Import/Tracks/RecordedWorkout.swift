@@ -22,10 +22,14 @@ struct RecordedWorkout {
 
   /// The row, with the kind that the options give, and a note on each value that is left out.
   func content(line: Int, options: ImportOptions, file: InputFile) throws -> FileRow.Content {
+    guard seconds <= Self.longest else {
+      throw Flaw("It lasts over 25 hours, which is the most for a workout.")
+    }
     let named = options.kind ?? kind
     if named == nil {
       file.note(
-        "A workout names no known sport, so its kind is other, which adds no distance. --kind sets one.")
+        "A workout names no known sport, so its kind is other, which adds no distance. "
+          + "--kind sets one for all of the file's workouts.")
     }
     func kept(_ value: Double?, _ name: String, if isPossible: (Double) -> Bool) throws -> Amount? {
       guard let value else { return nil }

@@ -31,7 +31,7 @@ import Testing
   @Test func aSampleKeepsItsOffsetAndLine() throws {
     let sample = SampleRow(
       source: "phone", metric: .steps, start: clock("2026-03-02T23:00:00", offset: -480),
-      end: clock("2026-03-02T23:30:00", offset: -480), value: 120)
+      end: clock("2026-03-02T23:30:00", offset: -480), value: 120, alias: "Ada's iPhone", isExported: true)
     let rows = try ImportFormat.appleHealth.rows(bytes: Self.export(Self.steps(120)).utf8)
     #expect(rows == [FileRow(line: 7, content: .sample(nil, sample))])
   }
@@ -54,10 +54,15 @@ import Testing
       #"sourceName="Wrist" device="name:Apple Watch, model:Watch""#,
       #"sourceName="Watcher" device="model:iPhone""#,
       #"sourceName="Pedometer""#,
+      #"sourceName="Wrist" device="manufacturer:Apple Inc., model:Watch, hardware:Watch6,1""#,
+      #"sourceName="Withings" device="manufacturer:Withings, model:ScanWatch""#, #"sourceName="SleepWatch""#,
     ]
     let file = Self.export(
       sources.map { Self.record("StepCount", $0 + #" unit="count" value="1""#) }.joined())
-    #expect(try ImportFormat.appleHealth.read(file).map(\.sample?.source) == ["watch", "phone", "Pedometer"])
+    #expect(
+      try ImportFormat.appleHealth.read(file).map(\.sample?.source) == [
+        "watch", "phone", "Pedometer", "Wrist (Watch6,1)", "Withings (ScanWatch)", "SleepWatch",
+      ])
   }
 
   @Test func onlyTimeAsleepIsSleep() throws {

@@ -45,6 +45,29 @@ import Testing
     #expect(ImportFormat.geojson.refusal(file)?.reason == reason)
   }
 
+  private func parks(_ properties: String) -> String {
+    let features = ["Mill Green", "North Meadow"].map {
+      #"{"geometry":{"type":"Point","coordinates":[2,41]},"properties":{"leisure":"park",\#(properties.replacing("$", with: $0))}}"#
+    }
+    return "[\(features.joined(separator: ","))]"
+  }
+
+  @Test(arguments: [#""PARK_NAME":"$","street_name":"High""#, #""nombre":"$""#, #""name:en":"$""#])
+  func namesUnderAnotherKey(properties: String) throws {
+    let places = try ImportFormat.geojson.read(parks(properties)).compactMap(\.place)
+    #expect(places.map(\.name) == ["Mill Green", "North Meadow"])
+    #expect(places.map(\.identity) == [["41.0 2.0", "", "park"], ["41.0 2.0", "", "park", "North Meadow"]])
+  }
+
+  @Test(arguments: [#""site":"$""#, #""site":"$","long_name":"$","short_name":"M""#])
+  func namesInDoubtNeedTheFlag(properties: String) throws {
+    #expect(ImportFormat.geojson.refusal(parks(properties))?.message.contains("--column name=") == true)
+    let names = try ["site", "none"].map { key in
+      try ImportFormat.geojson.read(parks(properties)) { $0.columns = ["name": key] }[0].place?.name
+    }
+    #expect(names == ["Mill Green", nil])
+  }
+
   @Test(.needsPublicData, arguments: [("prague", 1055, 84), ("luebeck", 326, 138)])
   func publicPlaygrounds(city: String, count: Int, named: Int) throws {
     let places = try ImportFormat.geojson.read(public: "places/\(city)-playgrounds.geojson").compactMap(

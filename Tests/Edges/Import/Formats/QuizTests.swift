@@ -17,6 +17,7 @@ import Testing
       QuestionRow(text: "Is a<b {x}?", choices: [#"= 2\"#, "~3"], correct: [0])
     ),
     ("Legs of a crab?{#=10:0 =%50%10:2}", QuestionRow(text: "Legs of a crab?", accepted: ["10"])),
+    ("Highest peak?{~Etna~=Teide}", peak), ("Highest peak?\n\n{\n~Etna\n\n=Teide\n\n}", peak),
     ("Tell a joke. {}", QuestionRow(text: "Tell a joke.")),
   ])
   func playableGIFT(file: String, question: QuestionRow) throws {
@@ -35,8 +36,35 @@ import Testing
     #expect(ImportFormat.gift.refusal("{\n \"results\": []}")?.reason == "wrong_format")
   }
 
+  @Test func giftNeedsNoBlankLines() throws {
+    let file =
+      "$CATEGORY: a\nA?{T}\nB\nor b?{\n=x ~y\n}\n$CATEGORY: b\n::c::C?{=x ~y\n\nD {=x}\ngoes on.\n::e::E?{F}"
+    let rows = try ImportFormat.gift.rows(bytes: file.utf8)
+    #expect(rows.compactMap(\.content.question?.text) == ["A?", "B or b?", "D _____ goes on.", "E?"])
+    #expect(rows.filter(\.content.isUnreadable).map(\.line) == [8])
+  }
+
+  @Test func junkIsRefusedBeforeItFillsMemory() {
+    #expect(ImportFormat.gift.refusal(String(repeating: "a\n", count: 20_000))?.reason == "question_too_long")
+    #expect(
+      ImportFormat.aiken.refusal(String(repeating: "a\n\n", count: 100_010))?.message.contains("100,000")
+        == true)
+  }
+
+  @Test func choicesThatDependOnTheirPlaceKeepIt() {
+    var random = SystemRandomNumberGenerator()
+    let fixed = [["True", "False"], ["x", "y", "z", "Both A and B"]].map {
+      QuestionRow(text: "?", choices: $0, correct: [0])
+    }
+    let last = QuestionRow(text: "?", choices: ["x", "y", "z", "All of the above"], correct: [3])
+    for _ in 0..<20 {
+      #expect(fixed.map { $0.shuffled(using: &random) } == fixed)
+      #expect(last.shuffled(using: &random).correct == [3])
+    }
+  }
+
   @Test func faultyGIFTKeepsItsLines() throws {
-    let rows = try ImportFormat.gift.rows(bytes: "A?{T}\nB?{F}\n\nC?{~a ~b}\n\n\nD?{T}\n\nE?{=a ~".utf8)
+    let rows = try ImportFormat.gift.rows(bytes: "A?{T} B?{F}\n\n\nC?{~a ~b}\n\n\nD?{T}\n\nE?{=a ~".utf8)
     #expect(rows.filter(\.content.isUnreadable).map(\.line) == [1, 4, 9])
   }
 

@@ -9,12 +9,12 @@ import Testing
     "Id,ActivityDate,TotalSteps,TotalDistance,VeryActiveMinutes,FairlyActiveMinutes,Calories\n"
 
   @Test(arguments: [
-    "date,steps,distance\n2026-03-13,11004,7250\n",
+    "date,steps,distance_m\n2026-03-13,11004,7250\n",
     "My walks\nexported,2026-04-01\n\nDISTANCE (km);Steps ;Date;\r;;;\r7,25;11.004;13.03.2026;\r",
     "sep=;\ndate;steps;distance\n;count;km\n13 Mar 2026;11 004;7.25\n",
     "note\tdate\tsteps\tdistance_km\n\"a\tb\"\t3/13/2026\t11004.00\t7.250\n",
     "\"date\", \"steps\", \"distance\"\n\"2026/03/13\", \"11,004\", \"7.25 km\"",
-    "| date | steps | distance |\n|---|---|---|\n| 2026-03-13 | 11004 | 7250 |\n",
+    "| date | steps | distance (m) |\n|---|---|---|\n| 2026-03-13 | 11004 | 7250 |\n",
   ])
   func spellingsOfOneDay(file: String) throws {
     #expect(
@@ -40,7 +40,12 @@ import Testing
     ("date,distance (leagues)\n2026-03-02,7", "--unit distance=km"), ("date,steps\n1772492400,5", "--zone"),
     ("when,steps\n2026-03-02,5", "--column date="), ("date,paces\n2026-03-02,5", "--column steps="),
     ("date,distance_km,distance_mi\n2026-03-02,8,5", "--column distance="),
-    ("date,steps\n2026-03-02 10:00,5\n2026-03-02 11:00,6", "must total a day"),
+    ("date,steps\n2026-03-02 10:00,5\n2026-03-02 11:00,6", "--same-day sum"),
+    ("date,route,steps\n2026-03-02,out,5\n2026-03-02,home,5", "--same-day last"),
+    ("date,distance\n2026-03-02,7250", "--unit distance=m"),
+    ("date,steps,steps\n2026-03-02,1,2", "--column steps=3"),
+    ("Activity Type,Date,Distance (km)\nTennis,2026-03-02,4", "'workouts'"),
+    ("date,type,distance_km\n2026-03-02,Ride,40", "--column kind=none"),
     ("Id,date,steps\n7,2026-03-02,5\n7,2026-03-03,5\n8,2026-03-02,6", "--column user=Id"),
   ])
   func doubtNamesItsFlag(file: String, flag: String) {
@@ -53,6 +58,50 @@ import Testing
       $0.units = [.distance: "km"]
     }
     #expect(read == [.day(nil, day("2026-02-03"), [.water: 1500, .distance: 7000, .cycling: 2000])])
+  }
+
+  @Test func aColumnIsChosenByItsNumber() throws {
+    let read = try ImportFormat.activity.read("date,sport,distance (km),distance (km)\n2026-03-02,run,1,2") {
+      $0.columns = ["distance": "4", "kind": "none"]
+    }
+    #expect(read.map(\.totals) == [[.distance: 2000]])
+  }
+
+  @Test(arguments: [(ImportOptions.SameDay.sum, 12 as Amount), (.last, 5)])
+  func aRuleSettlesRowsOfOneDay(rule: ImportOptions.SameDay, steps: Amount) throws {
+    let file = "date,steps\n2026-03-02,5\n2026-03-03,1\n2026-03-02,2\n2026-03-02,5"
+    #expect(
+      try ImportFormat.activity.read(file) { $0.sameDay = rule }.map { $0.totals?[.steps] } == [
+        nil, 1, nil, steps,
+      ])
+  }
+
+  @Test func aFitbitAccountIsReadBySection() throws {
+    let file = """
+      Body
+      Date,Weight
+      "2026-03-02","160"
+
+      Activities
+      Date,Steps,Distance,Minutes Fairly Active,Minutes Very Active
+      "2026-03-02","10,500","5","10","20"
+
+      Sleep
+      Start Time,End Time,Minutes Asleep
+      "2026-03-03 2:00PM","2026-03-03 2:40PM","30"
+      "2026-03-02 11:00PM","2026-03-03 6:40AM","420"
+
+      Food Log 20260302
+      Daily Totals
+      "","Calories","0"
+      """
+    #expect(ImportFormat.fitbit.refusal(file) { $0.user = "ada" }?.reason == "ambiguous_unit")
+    let read = try ImportFormat.fitbit.read(file) { ($0.user, $0.units) = ("ada", [.distance: "mi"]) }
+    #expect(
+      read.filter { !$0.isSkipped } == [
+        .day(nil, day("2026-03-02"), [.steps: 10500, .distance: 8047, .exercise: 30], series: "fitbit"),
+        .day(nil, day("2026-03-03"), [.sleep: 450], series: "fitbit-sleep"),
+      ])
   }
 
   @Test func oneDateSettlesTheOthers() throws {

@@ -1,33 +1,10 @@
 import Foundation
-import TallybookCArchive
 import Testing
 
 @testable import TallybookImport
 
 @Suite struct ArchiveTests {
   private let export = Array(AppleHealthTests.export(AppleHealthTests.steps(120)).utf8)
-
-  private func packed(_ files: KeyValuePairs<String, [UInt8]>, asGzip: Bool = false) -> [UInt8] {
-    [UInt8](unsafeUninitializedCapacity: 1 << 20) { buffer, used in
-      let writer = archive_write_new()
-      defer { archive_write_free(writer) }
-      _ = asGzip ? archive_write_set_format_raw(writer) : archive_write_set_format_zip(writer)
-      if asGzip { archive_write_add_filter_gzip(writer) }
-      archive_write_set_bytes_in_last_block(writer, 1)
-      withUnsafeMutablePointer(to: &used) { used in
-        archive_write_open_memory(writer, buffer.baseAddress, 1 << 20, used)
-        for (path, bytes) in files {
-          let entry = archive_entry_new()
-          archive_entry_set_pathname(entry, path)
-          archive_entry_set_filetype(entry, 0o100000)
-          archive_write_header(writer, entry)
-          archive_write_data(writer, bytes, bytes.count)
-          archive_entry_free(entry)
-        }
-        archive_write_close(writer)
-      }
-    }
-  }
 
   @Test func theExportIsFoundAmongOtherFiles() throws {
     let zip = packed([
@@ -45,6 +22,22 @@ import Testing
   @Test(arguments: [false, true]) func aCutArchiveIsRefused(asGzip: Bool) {
     let file = packed(["export.xml": export], asGzip: asGzip).dropLast(30)
     #expect(ImportFormat.appleHealth.refusal(bytes: file)?.reason == "damaged_archive")
+  }
+
+  @Test func namesMayBeInAnyScript() throws {
+    var zip = packed(["导出/导出_cda.xml": Array("<ClinicalDocument/>".utf8), "导出/导出.xml": export])
+    // Marks the names as UTF-8, in the local headers and in the directory.
+    for (mark, flags) in [([0x50, 0x4b, 3, 4], 7), ([0x50, 0x4b, 1, 2], 9)] as [([UInt8], Int)] {
+      for header in zip.ranges(of: mark) { zip[header.lowerBound + flags] |= 8 }
+    }
+    #expect(try ImportFormat.appleHealth.rows(bytes: zip).map(\.content.sample?.value) == [120])
+  }
+
+  @Test func gzipsChecksumIsChecked() throws {
+    var file = packed(["edges.txt": Array("1 2\n".utf8)], asGzip: true)
+    #expect(try ImportFormat.edges.rows(bytes: file + file + [0, 0]).count == 2)
+    file[file.count - 8] ^= 1
+    #expect(ImportFormat.edges.refusal(bytes: file)?.reason == "damaged_archive")
   }
 
   @Test func aBombIsRefused() {
