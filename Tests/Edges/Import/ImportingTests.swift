@@ -63,6 +63,20 @@ extension TestBook {
     try book.check(steps(7))
   }
 
+  @Test func version1LeftOutOfItsEventsWhatADayHadAlready() throws {
+    let book = try TestBook(users: "ada")
+    // A later `at` keeps these totals out of the event, too.
+    let later = book.store.clock().adding(minutes: 1)
+    try book.check(
+      """
+      {"command":"activity.set","actor":"ada","at":"\(later)","date":"2026-03-01","steps":10,"water":0}
+      {"command":"activity.set","actor":"ada","id":"activity:2026-03-01","date":"2026-03-01","steps":10,"water":0,"sleep":400}
+      """)
+    for file in ["date,steps,water,sleep\n2026-03-01,10,0,400", "date,water\n2026-03-01,0"] {
+      #expect(try book.import(.activity, file) { $0.user = "ada" } == [0, 1, 0])
+    }
+  }
+
   @Test func aDaysIDHidesItsDate() throws {
     let book = try TestBook(users: "ada")
     let days = DayImports(store: book.store, ids: CommandIDs(store: book.store))

@@ -25,13 +25,13 @@ enum Aiken {
       let text = line.text.trimmed
       defer { followsBlank = text.isEmpty }
       if text.isEmpty { return }
-      if let draft = open, line.number - draft.line > 10_000 { try abandon() }
+      if let start = open?.line, line.number - start > 1000 { try abandon() }
       if let letters = answer(in: text) {
         let draft = open ?? Draft(line: line.number)
         try rows.append(FileRow(line: draft.line) { try question(draft, answer: letters) })
         (open, hasAnswers) = (nil, true)
-      } else if let choice = choice(in: text), let draft = open,
-        !draft.choices.isEmpty || choice.letter == "A"
+      } else if let choice = choice(in: text), let isFirst = open?.choices.isEmpty,
+        !isFirst || choice.letter == "A"
       {
         open?.choices.append(choice)
       } else if let last = open?.choices.indices.last, !followsBlank, line.text.first?.isWhitespace == true {

@@ -14,18 +14,33 @@ struct DayImports {
   func command(for totals: [HealthMetric: Amount], on date: LocalDate, of user: UserID, series: String) throws
     -> PendingCommand
   {
-    var imported: [HealthMetric: Amount] = [:]
-    // Stores of version 1.0 hold days under ids with the date in the clear.
-    _ = try follow(user, into: &imported) { "\(series):\(date)" + ($0 > 1 ? ":\($0)" : "") }
+    var imported = try importedByVersion1(totals, on: date, of: user, series: series)
     let id = try follow(user, into: &imported) { try ids.id("day", of: "\(series) \(date) \($0)", by: user) }
     let changed = totals.filter { imported[$0] != $1 }
     guard !changed.isEmpty else { throw Fate.duplicate }
     guard let id else { throw Fate.failed("Its day has been imported with 1,000 different totals.") }
-    let command = SetActivity(
-      date: date, steps: changed[.steps], distance: changed[.distance], cycling: changed[.cycling],
-      energy: changed[.energy], exercise: changed[.exercise], stand: changed[.stand],
-      meditation: changed[.meditation], water: changed[.water], sleep: changed[.sleep])
-    return PendingCommand(command, Envelope(.user(user), id: id))
+    return PendingCommand(SetActivity(changed, on: date), Envelope(.user(user), id: id))
+  }
+
+  /// Stores of version 1.0 hold days under ids with the date in the clear. Their events lack the totals that the
+  /// day had already, which are mostly zeros.
+  private func importedByVersion1(
+    _ totals: [HealthMetric: Amount], on date: LocalDate, of user: UserID, series: String
+  )
+    throws -> [HealthMetric: Amount]
+  {
+    var imported: [HealthMetric: Amount] = [:]
+    var tried: [String] = []
+    _ = try follow(user, into: &imported) { version in
+      tried.append("\(series):\(date)" + (version > 1 ? ":\(version)" : ""))
+      return tried[version - 1]
+    }
+    guard let last = tried.dropLast().last else { return [:] }
+    imported.merge(totals.filter { $1 == 0 }) { known, _ in known }
+    guard totals.keys.contains(where: { imported[$0] == nil }) else { return imported }
+    // Under an id that is taken, a command writes nothing, and is a duplicate only if it is the same.
+    let probe = PendingCommand(SetActivity(totals, on: date), Envelope(.user(user), id: last))
+    return try store.deliver([probe])[0].refusal == nil ? totals : imported
   }
 
   /// Folds the totals under a sequence of ids, and gives the first that is free.
@@ -45,5 +60,14 @@ struct DayImports {
       }
     }
     return nil
+  }
+}
+
+extension SetActivity {
+  fileprivate init(_ totals: [HealthMetric: Amount], on date: LocalDate) {
+    self.init(
+      date: date, steps: totals[.steps], distance: totals[.distance], cycling: totals[.cycling],
+      energy: totals[.energy], exercise: totals[.exercise], stand: totals[.stand],
+      meditation: totals[.meditation], water: totals[.water], sleep: totals[.sleep])
   }
 }

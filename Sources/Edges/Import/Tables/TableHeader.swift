@@ -87,7 +87,9 @@ struct TableHeader {
       options.columns[role.name].map { $0 != "none" } ?? (role.metric != nil && layout.needsAll)
     }
     let absent = ([layout.date] + needed).filter { !has($0) }
-    return absent.isEmpty && !(layout.measures + layout.texts).contains(where: has) ? layout.measures : absent
+    // The file that a row of Strava's names has the amounts too.
+    let sources = layout.measures + layout.texts.filter { $0.name == "file" }
+    return absent.isEmpty && !sources.contains(where: has) ? layout.measures : absent
   }
 
   private var score: Int {
