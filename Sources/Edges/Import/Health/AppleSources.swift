@@ -21,8 +21,8 @@ struct AppleSources {
   }
 
   private var holders: [Seat: String] = [:]
-  /// Records come in long runs from one device.
-  private var latest: (app: String, device: String, origin: Origin)?
+  /// By app and device, which spares taking their description apart for millions of records.
+  private var origins: [[String]: Origin] = [:]
 
   /// The source of a record, and the other name under which an earlier import may have sent it.
   mutating func source(of attributes: XMLAttributes, _ metric: HealthMetric, at start: WrittenTime) -> (
@@ -44,7 +44,7 @@ struct AppleSources {
     // A description starts with an address in memory, which differs from record to record.
     let described = device.utf8.firstIndex(of: UInt8(ascii: ",")).map { String(device[$0...]) } ?? device
     let device = device.hasPrefix("<<") ? described : device
-    if let latest, latest.app == app, latest.device == device { return latest.origin }
+    if let known = origins[[app, device]] { return known }
 
     func property(_ key: String) -> String? {
       let rest = device.firstRange(of: key + ":").map { device[$0.upperBound...] }
@@ -64,7 +64,7 @@ struct AppleSources {
     let origin = Origin(
       name: model.map { "\(label.prefix(80)) (\($0))" } ?? label, family: family ?? label,
       isApples: isApples && family != nil)
-    latest = (app, device, origin)
+    if origins.count < 1000 { origins[[app, device]] = origin }
     return origin
   }
 }

@@ -33,7 +33,8 @@ struct QuestionColumns {
     // Kahoot explains each column after a dash, as in `Answer 1 - max 75 characters`.
     let names = header.cells.map { cell in
       String(
-        cell.replacing("#", with: "number").prefix { !"(–[".contains($0) }.split(separator: " - ").first ?? ""
+        cell.plain.replacing("#", with: "number").prefix { !"(–[".contains($0) }.split(separator: " - ").first
+          ?? ""
       )
       .folded
     }

@@ -83,7 +83,7 @@ struct QuestionSheet {
   }
 
   private func seconds(in cells: [String]) throws -> Int? {
-    guard let cell = columns.seconds.map({ cells[$0] }), !cell.isEmpty else { return nil }
+    guard let cell = columns.seconds.map({ cells[$0] }), !MeasureColumn.isAbsent(cell) else { return nil }
     guard let number = WrittenNumber(cell),
       number.suffix.isEmpty || HealthMetric.exercise.factor(of: number.suffix) == 1 / 60,
       let seconds = number.value(number.provenMark ?? .point).flatMap({ Int(exactly: $0) })
@@ -113,9 +113,9 @@ struct QuestionSheet {
     let byText =
       exact.isEmpty ? columns.choices.filter { !answer.isEmpty && cells[$0].lowercased() == answer } : exact
     // A spreadsheet may turn `1,3` into `1.3`, and `2` into `2.00`.
-    let labels = answer.replacing(/^(?:answer|option|choice)|[.,]0+$/, with: "").split {
-      ",;.)& ".contains($0)
-    }
+    let bare = ["answer", "option", "choice"].reduce(answer[...]) { $0.trimmingPrefix($1) }
+    var labels = bare.split { ",;.)& ".contains($0) }
+    if labels.count == 2, Int(labels[1]) == 0 { labels.removeLast() }
     let byPosition = labels.map { label -> Int? in
       let letter = label.utf8.count == 1 ? label.utf8.first.flatMap { $0.isLetter ? Int($0) - 96 : nil } : nil
       guard let position = Int(label) ?? letter, position > 0, position <= columns.choices.count else {

@@ -91,7 +91,7 @@ struct MeasureColumn {
   /// Nil for a cell that says that there is no value.
   func amount(_ cell: String) throws -> Amount? {
     let text = cell.plain
-    guard !Self.absent.contains(text.lowercasedASCII) else { return nil }
+    guard !Self.isAbsent(text) else { return nil }
     if metric.isDuration, let minutes = clockMinutes(text) { return try metric.amount(minutes, in: "min") }
     guard let number = WrittenNumber(text),
       let value = number.value(options.decimal ?? number.provenMark ?? mark),
@@ -100,6 +100,8 @@ struct MeasureColumn {
     return try metric.amount(
       value, in: number.suffix.isEmpty ? statedUnit ?? metric.usualUnits[0] : number.suffix)
   }
+
+  static func isAbsent(_ text: String) -> Bool { absent.contains(text.lowercasedASCII) }
 
   private static let absent: Set = ["", "-", "--", "–", "—", "n/a", "na", "nan", "null", "none"]
 

@@ -75,17 +75,32 @@ final class WorkoutList: RowReader {
   /// earliest lists, whose headings are in lower case, only in metres.
   private func measure(_ role: ColumnRole) throws -> MeasureColumn? {
     let all = header.columns(role)
-    guard let (index, named) = isStrava ? all.last : try header.column(role) else { return nil }
+    guard let (index, named) = try isStrava ? largest(of: all) : header.column(role) else { return nil }
     var options = options
     var unit = named
     if isStrava, role.metric != .energy {
       let isInMeters =
-        header.cells[..<index].contains(header.cells[index]) || header.cells.contains("distance")
+        header.cells.count { $0 == header.cells[index] } > 1 || header.cells.contains("distance")
       unit = named ?? (role.metric != .distance ? "s" : isInMeters ? "m" : "km")
       if unit != "km" { options.units = [:] }
     }
     return MeasureColumn(
       role, index: index, heading: header.cells[index].trimmed, unit: unit, options: options)
+  }
+
+  /// Of the columns under one heading, the one in the smaller unit. It is the last, unless someone has moved it.
+  private func largest(of columns: [(index: Int, unit: String?)]) throws -> (index: Int, unit: String?)? {
+    guard let first = columns.first, let last = columns.last, columns.count > 1 else { return columns.first }
+    let rows = try header.body(of: file)
+    var lead = 0
+    for _ in 0..<100 {
+      guard let cells = try rows.nextRow(below: header)?.cells, header.fits(cells),
+        let one = try? Double(field: cells[first.index], ""),
+        let other = try? Double(field: cells[last.index], "")
+      else { continue }
+      lead += (one > 100 * other ? 1 : 0) - (other > 100 * one ? 1 : 0)
+    }
+    return lead > 0 ? first : last
   }
 
   private func survey() throws {

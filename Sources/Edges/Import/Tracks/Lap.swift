@@ -27,7 +27,8 @@ struct Lap {
 
   /// The device's own measure where the points have it, which counts from the start of the activity.
   func length(after earlier: Double) -> Double {
-    if let meters, meters > 0 { return meters }
+    // Among laps that have a distance, 0 is that of a rest.
+    if let meters, meters > 0 || earlier > 0 && seconds ?? 0 > 0 { return meters }
     let readings = points.compactMap(\.odometer).filter {
       RecordedWorkout.isPossible(meters: $0 - earlier, in: (seconds ?? 0) + span)
     }

@@ -23,6 +23,7 @@ import Testing
 
   @Test(arguments: [
     "Question;A;B;Answer\nPeak?;Teide;Etna;a", "correct,option_2,option_1,question\nteide,Etna,Teide,Peak?",
+    "question,a,b,correct（one）,seconds\nPeak?,Teide,Etna,1.00,n/a",
     "Question #,Question Text,Correct Answer,Incorrect Answer 1\n1,Peak?,Teide,Etna",
   ])
   func otherSheets(file: String) throws {

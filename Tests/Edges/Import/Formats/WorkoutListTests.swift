@@ -10,6 +10,7 @@ import Testing
     "Activity ID,Activity Date,Activity Type,Elapsed Time,Distance,Elapsed Time,Moving Time,Distance\n"
       + "1,\"Mar 2, 2026, 7:00:00\u{202f}AM\",Run,1860,4.99,1860.0,1800.0,5000.0",
     "Activity ID,Activity Date,Activity Type,Elapsed Time,Distance\n1,\"2 Mar 2026, 07:00:00\",Run,1800,5.00",
+    "Distance,Moving Time,Distance,Activity Type,Activity Date,Activity ID\n5000.0,1800,4.99,Run,2026-03-02 07:00,1",
     "id,date,type,elapsed_time,distance,filename\n1,2026-03-02 07:00:00,Run,1800,5000.0,",
   ])
   func stravaFixesItsUnitsAndZone(file: String) throws {
