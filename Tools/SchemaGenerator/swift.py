@@ -95,7 +95,7 @@ def record(it: Record, is_shared: bool) -> Iterator[str]:
 
 
 def coding(it: Record) -> Iterator[str]:
-    yield f"extension {it.title}: SchemaValue {{"
+    yield f"extension {it.title}: SchemaValue{', JSONWritable' * (it.role == 'types')} {{"
     yield f"package static let schema = Schema({literal(it.name)}, {literal(it.summary)}, ["
     yield from map(descriptor, it.fields)
     yield from ["])", ""]
@@ -112,7 +112,24 @@ def coding(it: Record) -> Iterator[str]:
     yield from ["}", "", "@usableFromInline", "package func write(cbor writer: inout ByteWriter) {"]
     yield f"{'var' if it.fields else 'let'} fields = FieldWriter(&writer)"
     yield from (f"fields.put({field.number}, self.{field.name}, in: &writer)" for field in it.fields)
-    yield from ["fields.finish(in: &writer)", "}", "}"]
+    yield from ["fields.finish(in: &writer)", "}", *json_writer(it), "}"]
+
+
+def json_writer(it: Record) -> Iterator[str]:
+    """For results and their parts."""
+    if it.role != "types":
+        return
+    yield from ["", "@usableFromInline", "package func write(json output: inout ByteWriter) throws {"]
+    types = "".join(map(property_type, it.fields))
+    # Only the schema knows the order of a dictionary's keys.
+    if not it.fields or ":" in types or "Clearable" in types:
+        yield from ["try writeBySchema(json: &output)", "}"]
+        return
+    yield "var object = ObjectWriter(&output)"
+    for field in it.fields:
+        label = "" if "required" in field.traits else "ifPresent: "
+        yield f"try object.put({literal(field.name)}, {label}self.{field.name}, in: &output)"
+    yield from ["object.finish(in: &output)", "}"]
 
 
 def declaration(it: Declaration, folder: Role) -> Iterator[str]:

@@ -16,7 +16,8 @@ package final class Catalog: @unchecked Sendable {
 
   @exclusivity(unchecked) private var eventsByName: [String: [EventPlan]] = [:]
   @exclusivity(unchecked) private var eventsByType: [ObjectIdentifier: EventPlan] = [:]
-  @exclusivity(unchecked) private var projectionsByType: [ObjectIdentifier: Int] = [:]
+  /// They are few, so a search is quicker than a hash.
+  @exclusivity(unchecked) private var projectionTypes: [ObjectIdentifier] = []
 
   /// What is wrong with the features' declarations.
   private var mistakes: [String]
@@ -101,7 +102,7 @@ package final class Catalog: @unchecked Sendable {
   }
 
   func index(of projection: any Projection.Type) -> Int {
-    guard let index = projectionsByType[ObjectIdentifier(projection)] else {
+    guard let index = projectionTypes.firstIndex(of: ObjectIdentifier(projection)) else {
       preconditionFailure("\(projection) is in no feature of this book.")
     }
     return index
@@ -125,7 +126,7 @@ package final class Catalog: @unchecked Sendable {
     _ = View(&declared)
     let plan = ProjectionPlan(
       name: View.name, version: View.version, tables: tables.count..<tables.count + declared.plans.count)
-    projectionsByType[ObjectIdentifier(View.self)] = projections.count
+    projectionTypes.append(ObjectIdentifier(View.self))
     for table in declared.plans.map({ $0.qualified(by: View.name) }) {
       if !tableNames.insert(table.name).inserted { mistakes.append("Two tables are named \(table.name).") }
       tables.append(table)

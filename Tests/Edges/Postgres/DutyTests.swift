@@ -2,6 +2,8 @@ import TallybookPostgres
 import TallybookTesting
 import Testing
 
+@testable import TallybookEngine
+
 @Suite(.needsPostgres, .timeLimit(.minutes(10))) struct DutyTests {
   private let nodes: Nodes
 
@@ -40,8 +42,8 @@ import Testing
     _ = try store.perform(
       StartPomodoro(task: "t"), Envelope(.user("ada"), at: Timestamp.now.adding(minutes: -60)))
     let before = try store.position
-    let rival = PostgresLog(nodes.address, storeID: try store.audit.checkpoint().json["store"]?.string)
-    #expect(try rival.claim("clock"))
+    let rival = try #require(store.node).duty("clock")
+    #expect(try await rival.claim())
 
     let book = Book(store)
     func tickOnce() async {
@@ -52,10 +54,11 @@ import Testing
     }
     await tickOnce()
     #expect(try store.position == before)
-    rival.release()
+    await rival.release()
     await tickOnce()
     #expect(try store.position > before)
-    #expect(try rival.claim("clock"))
+    #expect(try await rival.claim())
+    await rival.release()
     await book.close()
   }
 }

@@ -46,6 +46,11 @@ public struct ByteWriter: ~Copyable {
 
   package mutating func append(utf8 text: String) { text.withBytes { append($0) } }
 
+  @inlinable @inline(__always)
+  package mutating func append(literal text: StaticString) {
+    extend(by: text.utf8CodeUnitCount).copyMemory(from: text.utf8Start, byteCount: text.utf8CodeUnitCount)
+  }
+
   /// Appends a byte, and then the low `width` bytes of `value`, the most significant first.
   @inlinable @inline(__always)
   package mutating func append(_ byte: UInt8, thenBigEndian value: UInt64, width: Int) {

@@ -122,7 +122,7 @@ extension Dictionary: CBORCoded where Key: TextCoded, Value: CBORCoded {
 
 /// A value that is spelled as text wherever it goes: an id, a choice, the name of a feed.
 @usableFromInline
-package protocol TextCoded: CBORCoded {
+package protocol TextCoded: CBORCoded, JSONWritable {
   init?(text: String)
   var text: String { get }
 }

@@ -44,7 +44,7 @@ extension ByteWriter {
     }
   }
 
-  mutating func writeJSON(_ text: String) { text.withBytes { writeJSON(utf8: $0) } }
+  @usableFromInline mutating func writeJSON(_ text: String) { text.withBytes { writeJSON(utf8: $0) } }
 
   /// Besides what JSON requires, escapes DEL and the C1 controls, which a terminal would obey.
   mutating func writeJSON(utf8 bytes: Bytes) {

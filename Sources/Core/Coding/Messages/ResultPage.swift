@@ -35,7 +35,7 @@ extension ResultPage: Codable where Item: Codable {
   }
 }
 
-extension ResultPage: CBORCoded, SchemaValue where Item: SchemaValue {
+extension ResultPage: CBORCoded, JSONWritable, SchemaValue where Item: SchemaValue & JSONWritable {
   package static var schema: Schema {
     Schema(
       "Page", "One page of a list.",
@@ -60,5 +60,13 @@ extension ResultPage: CBORCoded, SchemaValue where Item: SchemaValue {
     fields.put(2, total, in: &writer)
     fields.put(3, next, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("items", items, in: &output)
+    try object.put("total", total, in: &output)
+    try object.put("next", next, in: &output)
+    object.finish(in: &output)
   }
 }

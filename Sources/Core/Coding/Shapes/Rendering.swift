@@ -4,9 +4,9 @@ extension Shape {
     if reader.readNull() { return output.append(utf8: "null") }
     switch self {
     case .boolean, .integer, .number, .text, .id, .choice, .spelled: try output.writeJSON(scalar: &reader)
-    case .amount: output.append(utf8: try Amount(cbor: &reader).description)
-    case .time: output.writeJSON(try Timestamp(cbor: &reader).description)
-    case .date: output.writeJSON(try LocalDate(cbor: &reader).description)
+    case .amount: try Amount(cbor: &reader).write(json: &output)
+    case .time: try Timestamp(cbor: &reader).write(json: &output)
+    case .date: try LocalDate(cbor: &reader).write(json: &output)
     case .list(let element, _):
       output.append(UInt8(ascii: "["))
       for index in 0..<(try reader.readCount(.array)) {
@@ -79,22 +79,6 @@ extension ByteWriter {
     default: try JSON(cbor: &reader).write(to: &self)
     }
   }
-}
-
-private struct ObjectWriter {
-  private var isEmpty = true
-
-  init(_ output: inout ByteWriter) { output.append(UInt8(ascii: "{")) }
-
-  /// Starts a member, whose value the caller writes next.
-  mutating func begin(_ name: String, in output: inout ByteWriter) {
-    if !isEmpty { output.append(UInt8(ascii: ",")) }
-    isEmpty = false
-    output.writeJSON(name)
-    output.append(UInt8(ascii: ":"))
-  }
-
-  func finish(in output: inout ByteWriter) { output.append(UInt8(ascii: "}")) }
 }
 
 extension JSON {

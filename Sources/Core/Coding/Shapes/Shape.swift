@@ -160,19 +160,26 @@ package protocol SchemaValue: CBORCoded, Sendable {
   static var schema: Schema { get }
   /// The value as an embedder knows it.
   var unwrapped: any Sendable { get }
+
+  func write(json output: inout ByteWriter) throws
 }
 
 extension SchemaValue {
   package var unwrapped: any Sendable { self }
 
-  /// Writes the value as programs outside see it.
-  package func write(json output: inout ByteWriter) throws {
+  package func write(json output: inout ByteWriter) throws { try writeBySchema(json: &output) }
+
+  /// Goes by way of its binary form. Most generated results write themselves directly.
+  package func writeBySchema(json output: inout ByteWriter) throws {
     var binary = ByteWriter(capacity: 1000)
     write(cbor: &binary)
     try Self.schema.write(jsonOf: binary.bytes, to: &output)
   }
 
-  package func json() throws -> JSON { try Shape.record(Self.schema).json(from: cbor) }
+  /// The value as programs outside see it.
+  package func json() throws -> JSON {
+    try ByteWriter.collect(write(json:)).withUnsafeBytes { try JSON(parsing: $0) }
+  }
 }
 
 extension Schema {

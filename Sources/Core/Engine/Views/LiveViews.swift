@@ -58,7 +58,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// Limits how long anybody waits for views that are lost. They are then folded on another thread.
-  package func setRecoveryTimeout(_ timeout: Duration) { condition.withLock { state.recoveryTimeout = timeout } }
+  package func setRecoveryTimeout(_ timeout: Duration) {
+    condition.withLock { state.recoveryTimeout = timeout }
+  }
 
   // MARK: - Reading
 
@@ -72,7 +74,11 @@ package final class LiveViews: @unchecked Sendable {
       let generation = published.changes.generation
       guard let damage = views.transaction.damage else {
         // A context that has escaped must not see the next reader's state.
-        if isKnownUniquelyReferenced(&views) { generation.readers.put(views) } else { views.transaction.end() }
+        if isKnownUniquelyReferenced(&views) {
+          generation.readers.put(views)
+        } else {
+          views.transaction.end()
+        }
         return try result.get()
       }
       views.transaction.end()
@@ -82,7 +88,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// A private draft of the same views, whose changes stay in `changes`, and how far it has the log folded.
-  package func draft(changing changes: MemTable, progress: ProgressReport? = nil) throws -> (ViewState, LogMark) {
+  package func draft(changing changes: MemTable, progress: ProgressReport? = nil) throws -> (
+    ViewState, LogMark
+  ) {
     let (views, published) = try begin(progress: progress) { try $0.begin(changing: changes) }
     return (views, published.mark)
   }
@@ -92,7 +100,9 @@ package final class LiveViews: @unchecked Sendable {
 
   /// How far this process has the log folded, if it has views of this generation.
   package func position(in generation: Generation) -> Int? {
-    condition.withLock { state.published.flatMap { $0.changes.generation === generation ? $0.mark.position : nil } }
+    condition.withLock {
+      state.published.flatMap { $0.changes.generation === generation ? $0.mark.position : nil }
+    }
   }
 
   private func begin(progress: ProgressReport? = nil, _ open: (Generation) throws -> ViewState) throws -> (
@@ -109,20 +119,25 @@ package final class LiveViews: @unchecked Sendable {
       // Either the read is older than the changes, or they have been flushed since, or another process has won.
       let isSuperseded = views.transaction.commit == generation.environment.lastCommit
       let newest = try current(progress: progress)
-      let misfits = newest.changes.generation === generation && newest.changes.layers(over: views.transaction.commit) == nil
+      let misfits =
+        newest.changes.generation === generation
+        && newest.changes.layers(over: views.transaction.commit) == nil
       published = try isSuperseded && misfits ? exclusively { try update(progress: progress) } : newest
     }
   }
 
   /// Changes that hold every acknowledged command.
   private func current(progress: ProgressReport?) throws -> Published {
-    let (logCommit, now) = (try events.log.lastCommit, ContinuousClock.now)
-    let (known, checksLink) = condition.withLock {
+    let now = ContinuousClock.now
+    let (known, logCommit): (Published?, Int?) = condition.withLock {
       setTimer()
-      let isCurrent = state.isWriting || state.logCommit == logCommit
-      return (isCurrent ? state.published : nil, state.linkChecked.duration(to: now) > Self.linkCheckInterval)
+      let isLinked = now < state.linkChecked + Self.linkCheckInterval
+      return (isLinked ? state.published : nil, state.isWriting ? nil : state.logCommit)
     }
-    if let known, !checksLink, known.changes.generation.isSound { return known }
+    if let known, known.changes.generation.isSound, try logCommit == nil || logCommit == events.log.lastCommit
+    {
+      return known
+    }
 
     let generation = try currentGeneration(progress: progress)
     let (needed, commit) = try events.log.read { (try $0.head.mark, $0.commit) }
@@ -159,10 +174,13 @@ package final class LiveViews: @unchecked Sendable {
     try exclusively {
       // Views that have been lost since they were prepared are folded anew without the lock.
       guard let generation = try directory.linked(), generation.stale.isEmpty else { return }
-      let isContinuing = buffer?.generation === generation && buffer?.mark == head && buffer?.isSuperseded == false
+      let isContinuing =
+        buffer?.generation === generation && buffer?.mark == head && buffer?.isSuperseded == false
       if !isContinuing || committerLock == nil { try generation.checkCanWrite(events) }
       let buffer = try update(generation, through: head, progress: nil)
-      if committerLock == nil, let lock = try? locks.committers(), lock.tryLock(shared: true) { committerLock = lock }
+      if committerLock == nil, let lock = try? locks.committers(), lock.tryLock(shared: true) {
+        committerLock = lock
+      }
 
       condition.withLock {
         state.isWriting = true
@@ -239,14 +257,16 @@ package final class LiveViews: @unchecked Sendable {
     do {
       defer { try? publish(buffer) }
       try buffer.flushAll()
-    } catch where error is ViewBuffer.Superseded || !buffer.generation.isSound {
+    } catch  where error is ViewBuffer.Superseded || !buffer.generation.isSound {
       try dropBufferOnFailure { throw error }
     }
   }
 
   private func flushIfDue() {
     guard let buffer, buffer.isUnwritten else { return }
-    let (isFull, isOld) = (buffer.isFull, buffer.changedSince.map { $0.duration(to: .now) > Self.flushAge } ?? true)
+    let (isFull, isOld) = (
+      buffer.isFull, buffer.changedSince.map { $0.duration(to: .now) > Self.flushAge } ?? true
+    )
     guard isFull || isOld && isOursToFlush else { return }
     hasWritten = true
     do {
@@ -286,7 +306,8 @@ package final class LiveViews: @unchecked Sendable {
   // MARK: - The buffer
 
   /// Runs `body` as the only thread that has the buffer, unless `shortcut` gives a result while it waits.
-  private func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result) rethrows
+  private func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result)
+    rethrows
     -> Result
   {
     let result: Result? = condition.withLock {
@@ -327,7 +348,8 @@ package final class LiveViews: @unchecked Sendable {
       do {
         let buffer = try update(currentGeneration(progress: progress), through: nil, progress: progress)
         flushIfDue()
-        return try condition.withLock { state.published } ?? Published(changes: buffer.seal(), mark: buffer.mark)
+        return try condition.withLock { state.published }
+          ?? Published(changes: buffer.seal(), mark: buffer.mark)
       } catch let damage as ViewDamage {
         guard exchange(&mayRetry, with: false) else { throw damage.cause }
       }
@@ -335,7 +357,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// The buffer of this generation, folded up to `head` or else to the end of the log, and published.
-  private func update(_ generation: Generation, through head: LogMark?, progress: ProgressReport?) throws -> ViewBuffer {
+  private func update(_ generation: Generation, through head: LogMark?, progress: ProgressReport?) throws
+    -> ViewBuffer
+  {
     while true {
       if buffer?.generation !== generation || buffer?.isSuperseded == true { dropBuffer() }
       do {
@@ -357,7 +381,9 @@ package final class LiveViews: @unchecked Sendable {
 
   private func publish(_ buffer: ViewBuffer) throws { publish(try buffer.seal(), at: buffer.mark) }
 
-  private func dropBufferOnFailure<Result>(of generation: Generation? = nil, _ body: () throws -> Result) throws -> Result {
+  private func dropBufferOnFailure<Result>(of generation: Generation? = nil, _ body: () throws -> Result)
+    throws -> Result
+  {
     let generation = generation ?? buffer?.generation
     do { return try body() } catch {
       dropBuffer()

@@ -1,3 +1,4 @@
+import Foundation
 import Synchronization
 import TallybookCoding
 
@@ -10,7 +11,9 @@ final class ChangedRows {
   private let list: Atomic<UnsafeMutablePointer<MemRow>>
   private let count = Atomic(0)
   @exclusivity(unchecked) private var capacity = 8
-  private let order = Mutex(KeyOrder())
+  /// It is held for too long to spin on, as a `Mutex` would.
+  private let orderLock = NSLock()
+  @exclusivity(unchecked) private var order = KeyOrder()
 
   init(of table: TableID, in arena: inout Arena) {
     self.table = table
@@ -27,7 +30,7 @@ final class ChangedRows {
 
   /// The first rows within the bounds, or with `descending` the last.
   func stretch(_ bounds: KeyOrder.Bounds, descending: Bool) -> KeyOrder.Stretch {
-    order.withLock { order in
+    orderLock.withLock {
       order.add(rows.dropFirst(order.count))
       return order.stretch(bounds, descending)
     }

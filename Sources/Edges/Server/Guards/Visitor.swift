@@ -23,17 +23,26 @@ struct Visitor: Sendable {
       (caller, bearer) = (.anonymous, nil)
       return
     }
-    let words = header.utf8.split(separator: UInt8(ascii: " ")).map { String(Substring($0)) }
-    guard words.count == 2, words[0].lowercased() == "bearer" else {
+    guard let token = header.withBytes(Self.bearerToken) else {
       throw Refusal(
         .unauthenticated, reason: "bad_authorization",
         message: "Header 'Authorization' must be 'Bearer TOKEN'.")
     }
-    let (token, hash) = (words[1], Token.hash(words[1]))
+    let hash = Token.hash(token)
     guard let holder = try reading.context(for: Envelope(.anonymous)).holder(ofTokenHash: hash) else {
       throw Refusal.loginEnded
     }
     (caller, bearer) = (holder.caller, Bearer(token: token, hash: hash, issued: holder.issued))
+  }
+
+  private static func bearerToken(in header: Bytes) -> String? {
+    let (scheme, space) = ("bearer ", UInt8(ascii: " "))
+    let token = header.dropFirst(scheme.utf8.count).drop { $0 == space }
+    guard String(decoding: header.prefix(scheme.utf8.count), as: UTF8.self).lowercased() == scheme,
+      !token.isEmpty,
+      !token.contains(space)
+    else { return nil }
+    return String(decoding: token, as: UTF8.self)
   }
 
   /// Finds the caller from the token again.

@@ -37,14 +37,15 @@ struct HTTPResponse: Sendable {
   }
 
   var status = 200
-  var headers: [(name: String, value: String)]
+  var headers: [(name: String, value: String)] = []
   let body: Body
   /// The reason of a refusal, for the log.
   var reason: String?
 
   init(_ body: Body, type: String?) {
     self.body = body
-    headers = type.map { [("Content-Type", $0)] } ?? []
+    headers.reserveCapacity(4)
+    if let type { headers.append(("Content-Type", type)) }
   }
 
   /// A line of JSON.

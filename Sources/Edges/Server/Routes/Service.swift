@@ -59,7 +59,8 @@ final class Service: Sendable {
         response.headers.append(("Retry-After", String(throttled.seconds)))
       }
     }
-    response.headers += [("Cache-Control", "no-store"), ("X-Content-Type-Options", "nosniff")]
+    response.headers.append(("Cache-Control", "no-store"))
+    response.headers.append(("X-Content-Type-Options", "nosniff"))
     response.headers += settings.crossOrigin.headers(for: request)
 
     let (kind, duration) = (route?.kind ?? "unknown", start.duration(to: .now))

@@ -435,7 +435,7 @@ public struct OpenedLogin: Sendable, Equatable {
   }
 }
 
-extension OpenedLogin: SchemaValue {
+extension OpenedLogin: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "OpenedLogin", "A login.",
     [
@@ -463,6 +463,15 @@ extension OpenedLogin: SchemaValue {
     fields.put(2, self.token, in: &writer)
     fields.put(3, self.device, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("token", ifPresent: self.token, in: &output)
+    try object.put("device", ifPresent: self.device, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -567,7 +576,7 @@ public struct RegisteredUser: Sendable, Equatable {
   }
 }
 
-extension RegisteredUser: SchemaValue {
+extension RegisteredUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RegisteredUser", "The new user.",
     [
@@ -585,6 +594,13 @@ extension RegisteredUser: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -18,7 +18,7 @@ public struct BannedUser: Sendable, Equatable {
   }
 }
 
-extension BannedUser: SchemaValue {
+extension BannedUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "BannedUser", "A user who is banned.",
     [
@@ -42,6 +42,15 @@ extension BannedUser: SchemaValue {
     fields.put(2, self.username, in: &writer)
     fields.put(3, self.until, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("until", ifPresent: self.until, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -104,7 +113,7 @@ public struct MutedUser: Sendable, Equatable {
   }
 }
 
-extension MutedUser: SchemaValue {
+extension MutedUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "MutedUser", "A user who may not write.",
     [
@@ -128,6 +137,15 @@ extension MutedUser: SchemaValue {
     fields.put(2, self.username, in: &writer)
     fields.put(3, self.until, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("until", self.until, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -252,7 +270,7 @@ public struct OutgoingMail: Sendable, Equatable {
   }
 }
 
-extension OutgoingMail: SchemaValue {
+extension OutgoingMail: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "OutgoingMail", "A mail to deliver.",
     [
@@ -296,5 +314,19 @@ extension OutgoingMail: SchemaValue {
     fields.put(7, self.expires, in: &writer)
     fields.put(8, self.username, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("mail", self.mail, in: &output)
+    try object.put("to", self.to, in: &output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("token", self.token, in: &output)
+    try object.put("user", self.user, in: &output)
+    try object.put("language", self.language, in: &output)
+    try object.put("expires", self.expires, in: &output)
+    try object.put("username", ifPresent: self.username, in: &output)
+    object.finish(in: &output)
   }
 }

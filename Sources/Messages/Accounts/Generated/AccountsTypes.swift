@@ -46,7 +46,7 @@ public struct IdentityProof: Sendable, Equatable, Codable {
   }
 }
 
-extension IdentityProof: SchemaValue {
+extension IdentityProof: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "IdentityProof", "What the host has read from the ID token that proved an identity.",
     [
@@ -76,6 +76,15 @@ extension IdentityProof: SchemaValue {
     fields.put(3, self.authenticatedAt, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("digest", self.digest, in: &output)
+    try object.put("expires", self.expires, in: &output)
+    try object.put("authenticatedAt", self.authenticatedAt, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// An account at an identity provider.
@@ -91,7 +100,7 @@ public struct LinkedIdentity: Sendable, Equatable, Codable {
   }
 }
 
-extension LinkedIdentity: SchemaValue {
+extension LinkedIdentity: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "LinkedIdentity", "An account at an identity provider.",
     [
@@ -112,6 +121,14 @@ extension LinkedIdentity: SchemaValue {
     fields.put(1, self.provider, in: &writer)
     fields.put(2, self.subject, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("provider", self.provider, in: &output)
+    try object.put("subject", self.subject, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -152,7 +169,7 @@ public struct NamedUser: Sendable, Equatable, Codable {
   }
 }
 
-extension NamedUser: SchemaValue {
+extension NamedUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "NamedUser", "A user in a list.",
     [
@@ -173,6 +190,14 @@ extension NamedUser: SchemaValue {
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.username, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -59,7 +59,7 @@ public struct AddedComment: Sendable, Equatable {
   }
 }
 
-extension AddedComment: SchemaValue {
+extension AddedComment: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedComment", "The new comment.",
     [
@@ -77,6 +77,13 @@ extension AddedComment: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.comment, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("comment", self.comment, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -178,7 +185,7 @@ public struct CreatedGroup: Sendable, Equatable {
   }
 }
 
-extension CreatedGroup: SchemaValue {
+extension CreatedGroup: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "CreatedGroup", "The new group.",
     [
@@ -196,6 +203,13 @@ extension CreatedGroup: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.group, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("group", self.group, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -617,7 +631,7 @@ public struct PublishedPost: Sendable, Equatable {
   }
 }
 
-extension PublishedPost: SchemaValue {
+extension PublishedPost: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PublishedPost", "The new post.",
     [
@@ -635,6 +649,13 @@ extension PublishedPost: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.post, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("post", self.post, in: &output)
+    object.finish(in: &output)
   }
 }
 

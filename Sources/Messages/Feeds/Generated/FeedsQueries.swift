@@ -123,7 +123,7 @@ public struct ConversationSummary: Sendable, Equatable {
   }
 }
 
-extension ConversationSummary: SchemaValue {
+extension ConversationSummary: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ConversationSummary", "A conversation in a list.",
     [
@@ -154,6 +154,17 @@ extension ConversationSummary: SchemaValue {
     fields.put(4, self.messages, in: &writer)
     fields.put(5, self.at, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("unread", self.unread, in: &output)
+    try object.put("messages", self.messages, in: &output)
+    try object.put("at", self.at, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -216,7 +227,7 @@ public struct DirectMessage: Sendable, Equatable {
   }
 }
 
-extension DirectMessage: SchemaValue {
+extension DirectMessage: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "DirectMessage", "A message from one user to another.",
     [
@@ -240,6 +251,15 @@ extension DirectMessage: SchemaValue {
     fields.put(2, self.text, in: &writer)
     fields.put(3, self.at, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("author", self.author, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("at", self.at, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -429,7 +449,7 @@ public struct InterestGroup: Sendable, Equatable {
   }
 }
 
-extension InterestGroup: SchemaValue {
+extension InterestGroup: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "InterestGroup", "A group in a list.",
     [
@@ -464,6 +484,18 @@ extension InterestGroup: SchemaValue {
     fields.put(5, self.members, in: &writer)
     fields.put(6, self.joined, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("group", self.group, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("about", ifPresent: self.about, in: &output)
+    try object.put("founder", self.founder, in: &output)
+    try object.put("members", self.members, in: &output)
+    try object.put("joined", self.joined, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -518,7 +550,7 @@ public struct ModerationItem: Sendable, Equatable {
   }
 }
 
-extension ModerationItem: SchemaValue {
+extension ModerationItem: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ModerationItem", "A post or a comment before staff.",
     [
@@ -582,6 +614,25 @@ extension ModerationItem: SchemaValue {
     fields.put(13, self.deleted, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("post", self.post, in: &output)
+    try object.put("comment", ifPresent: self.comment, in: &output)
+    try object.put("feed", self.feed, in: &output)
+    try object.put("author", self.author, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("image", ifPresent: self.image, in: &output)
+    try object.put("reports", self.reports, in: &output)
+    try object.put("reasons", self.reasons, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("laterVersions", ifPresent: self.laterVersions, in: &output)
+    try object.put("edited", ifPresent: self.edited, in: &output)
+    try object.put("deleted", ifPresent: self.deleted, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A comment on a post.
@@ -612,7 +663,7 @@ public struct PostComment: Sendable, Equatable {
   }
 }
 
-extension PostComment: SchemaValue {
+extension PostComment: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PostComment", "A comment on a post.",
     [
@@ -645,6 +696,18 @@ extension PostComment: SchemaValue {
     fields.put(5, self.at, in: &writer)
     fields.put(6, self.editedAt, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("comment", self.comment, in: &output)
+    try object.put("author", self.author, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("at", self.at, in: &output)
+    try object.put("editedAt", ifPresent: self.editedAt, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -699,7 +762,7 @@ public struct ReportedVersion: Sendable, Equatable {
   }
 }
 
-extension ReportedVersion: SchemaValue {
+extension ReportedVersion: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ReportedVersion", "What a post or a comment said when it was reported.",
     [
@@ -723,6 +786,15 @@ extension ReportedVersion: SchemaValue {
     fields.put(2, self.title, in: &writer)
     fields.put(3, self.image, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("text", self.text, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("image", ifPresent: self.image, in: &output)
+    object.finish(in: &output)
   }
 }
 

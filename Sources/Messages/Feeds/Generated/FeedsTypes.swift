@@ -70,7 +70,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
   }
 }
 
-extension FeedPost: SchemaValue {
+extension FeedPost: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FeedPost", "A post in a feed.",
     [
@@ -131,6 +131,26 @@ extension FeedPost: SchemaValue {
     fields.put(13, self.reaction, in: &writer)
     fields.put(14, self.staff, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("post", self.post, in: &output)
+    try object.put("author", self.author, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("at", self.at, in: &output)
+    try object.put("likes", self.likes, in: &output)
+    try object.put("dislikes", self.dislikes, in: &output)
+    try object.put("comments", self.comments, in: &output)
+    try object.put("feed", self.feed, in: &output)
+    try object.put("image", ifPresent: self.image, in: &output)
+    try object.put("editedAt", ifPresent: self.editedAt, in: &output)
+    try object.put("reaction", ifPresent: self.reaction, in: &output)
+    try object.put("staff", ifPresent: self.staff, in: &output)
+    object.finish(in: &output)
   }
 }
 

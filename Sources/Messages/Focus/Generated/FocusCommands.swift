@@ -221,7 +221,7 @@ public struct AddedFocusKind: Sendable, Equatable {
   }
 }
 
-extension AddedFocusKind: SchemaValue {
+extension AddedFocusKind: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedFocusKind", "The new kind of task.",
     [
@@ -240,6 +240,13 @@ extension AddedFocusKind: SchemaValue {
     fields.put(1, self.kind, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("kind", self.kind, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The new project.
@@ -252,7 +259,7 @@ public struct AddedFocusProject: Sendable, Equatable {
   }
 }
 
-extension AddedFocusProject: SchemaValue {
+extension AddedFocusProject: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedFocusProject", "The new project.",
     [
@@ -271,6 +278,13 @@ extension AddedFocusProject: SchemaValue {
     fields.put(1, self.project, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("project", self.project, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The new task.
@@ -283,7 +297,7 @@ public struct AddedFocusTask: Sendable, Equatable {
   }
 }
 
-extension AddedFocusTask: SchemaValue {
+extension AddedFocusTask: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedFocusTask", "The new task.",
     [
@@ -301,6 +315,13 @@ extension AddedFocusTask: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.task, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("task", self.task, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -634,7 +655,7 @@ public struct InterruptingTask: Sendable, Equatable {
   }
 }
 
-extension InterruptingTask: SchemaValue {
+extension InterruptingTask: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "InterruptingTask",
     "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`.",
@@ -661,6 +682,15 @@ extension InterruptingTask: SchemaValue {
     fields.put(2, self.title, in: &writer)
     fields.put(3, self.list, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("task", ifPresent: self.task, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("list", ifPresent: self.list, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -836,7 +866,7 @@ public struct RecordedPomodoro: Sendable, Equatable {
   }
 }
 
-extension RecordedPomodoro: SchemaValue {
+extension RecordedPomodoro: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RecordedPomodoro", "The recorded pomodoro.",
     [
@@ -854,6 +884,13 @@ extension RecordedPomodoro: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.pomodoro, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("pomodoro", self.pomodoro, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -1024,7 +1061,7 @@ public struct ReportedInterruption: Sendable, Equatable {
   }
 }
 
-extension ReportedInterruption: SchemaValue {
+extension ReportedInterruption: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ReportedInterruption", "What an interruption left.",
     [
@@ -1047,6 +1084,14 @@ extension ReportedInterruption: SchemaValue {
     fields.put(1, self.task, in: &writer)
     fields.put(2, self.taskOnly, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("task", ifPresent: self.task, in: &output)
+    try object.put("taskOnly", ifPresent: self.taskOnly, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -1114,7 +1159,7 @@ public struct StartedPomodoro: Sendable, Equatable {
   }
 }
 
-extension StartedPomodoro: SchemaValue {
+extension StartedPomodoro: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "StartedPomodoro", "The new pomodoro.",
     [
@@ -1137,6 +1182,14 @@ extension StartedPomodoro: SchemaValue {
     fields.put(1, self.pomodoro, in: &writer)
     fields.put(2, self.cutShort, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("pomodoro", self.pomodoro, in: &output)
+    try object.put("cutShort", ifPresent: self.cutShort, in: &output)
+    object.finish(in: &output)
   }
 }
 

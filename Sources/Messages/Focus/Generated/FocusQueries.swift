@@ -45,7 +45,7 @@ public struct FocusDay: Sendable, Equatable {
   }
 }
 
-extension FocusDay: SchemaValue {
+extension FocusDay: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusDay", "One day of focus.",
     [
@@ -78,6 +78,17 @@ extension FocusDay: SchemaValue {
     fields.put(5, self.tasksCompleted, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("date", self.date, in: &output)
+    try object.put("pomodoros", self.pomodoros, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    try object.put("tasksCompleted", self.tasksCompleted, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The plan of a day.
@@ -102,7 +113,7 @@ public struct FocusDayPlan: Sendable, Equatable {
   }
 }
 
-extension FocusDayPlan: SchemaValue {
+extension FocusDayPlan: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusDayPlan", "The plan of a day.",
     [
@@ -135,6 +146,17 @@ extension FocusDayPlan: SchemaValue {
     fields.put(4, self.completed, in: &writer)
     fields.put(5, self.suggested, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("date", self.date, in: &output)
+    try object.put("planned", self.planned, in: &output)
+    try object.put("estimated", self.estimated, in: &output)
+    try object.put("completed", self.completed, in: &output)
+    try object.put("suggested", self.suggested, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -204,7 +226,7 @@ public struct FocusEstimates: Sendable, Equatable {
   }
 }
 
-extension FocusEstimates: SchemaValue {
+extension FocusEstimates: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusEstimates", "How the estimates of the completed tasks held.",
     [
@@ -238,6 +260,18 @@ extension FocusEstimates: SchemaValue {
     fields.put(6, self.overestimated, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("tasks", self.tasks, in: &output)
+    try object.put("estimated", self.estimated, in: &output)
+    try object.put("actual", self.actual, in: &output)
+    try object.put("exact", self.exact, in: &output)
+    try object.put("underestimated", self.underestimated, in: &output)
+    try object.put("overestimated", self.overestimated, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// One hour of all the days.
@@ -259,7 +293,7 @@ public struct FocusHour: Sendable, Equatable {
   }
 }
 
-extension FocusHour: SchemaValue {
+extension FocusHour: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusHour", "One hour of all the days.",
     [
@@ -287,6 +321,16 @@ extension FocusHour: SchemaValue {
     fields.put(4, self.external, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("hour", self.hour, in: &output)
+    try object.put("pomodoros", self.pomodoros, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A kind of task.
@@ -305,7 +349,7 @@ public struct FocusKind: Sendable, Equatable {
   }
 }
 
-extension FocusKind: SchemaValue {
+extension FocusKind: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusKind", "A kind of task.",
     [
@@ -329,6 +373,15 @@ extension FocusKind: SchemaValue {
     fields.put(2, self.name, in: &writer)
     fields.put(3, self.tasks, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("tasks", self.tasks, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -397,7 +450,7 @@ public struct FocusProject: Sendable, Equatable {
   }
 }
 
-extension FocusProject: SchemaValue {
+extension FocusProject: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusProject", "A project.",
     [
@@ -421,6 +474,15 @@ extension FocusProject: SchemaValue {
     fields.put(2, self.name, in: &writer)
     fields.put(3, self.tasks, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("project", self.project, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("tasks", self.tasks, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -498,7 +560,7 @@ public struct FocusSettings: Sendable, Equatable {
   }
 }
 
-extension FocusSettings: SchemaValue {
+extension FocusSettings: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusSettings", "Timer settings.",
     [
@@ -535,6 +597,17 @@ extension FocusSettings: SchemaValue {
     fields.put(4, self.longBreakEvery, in: &writer)
     fields.put(5, self.ringUntilStopped, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("pomodoroMinutes", self.pomodoroMinutes, in: &output)
+    try object.put("breakMinutes", self.breakMinutes, in: &output)
+    try object.put("longBreakMinutes", self.longBreakMinutes, in: &output)
+    try object.put("longBreakEvery", self.longBreakEvery, in: &output)
+    try object.put("ringUntilStopped", self.ringUntilStopped, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -617,7 +690,7 @@ public struct FocusStats: Sendable, Equatable {
   }
 }
 
-extension FocusStats: SchemaValue {
+extension FocusStats: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusStats", "A range of days of focus.",
     [
@@ -673,6 +746,23 @@ extension FocusStats: SchemaValue {
     fields.put(10, self.weekdays, in: &writer)
     fields.put(11, self.estimates, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("pomodoros", self.pomodoros, in: &output)
+    try object.put("abandoned", self.abandoned, in: &output)
+    try object.put("minutes", self.minutes, in: &output)
+    try object.put("tasksCompleted", self.tasksCompleted, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    try object.put("productiveHours", self.productiveHours, in: &output)
+    try object.put("days", self.days, in: &output)
+    try object.put("hours", self.hours, in: &output)
+    try object.put("weekdays", self.weekdays, in: &output)
+    try object.put("estimates", self.estimates, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -890,7 +980,7 @@ public struct FocusWeekday: Sendable, Equatable {
   }
 }
 
-extension FocusWeekday: SchemaValue {
+extension FocusWeekday: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusWeekday", "One weekday of all the weeks.",
     [
@@ -920,6 +1010,16 @@ extension FocusWeekday: SchemaValue {
     fields.put(3, self.internal, in: &writer)
     fields.put(4, self.external, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("weekday", self.weekday, in: &output)
+    try object.put("pomodoros", self.pomodoros, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -976,7 +1076,7 @@ public struct PomodoroSummary: Sendable, Equatable {
   }
 }
 
-extension PomodoroSummary: SchemaValue {
+extension PomodoroSummary: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PomodoroSummary", "A pomodoro, and how it went.",
     [
@@ -1022,6 +1122,22 @@ extension PomodoroSummary: SchemaValue {
     fields.put(9, self.external, in: &writer)
     fields.put(10, self.note, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("pomodoro", self.pomodoro, in: &output)
+    try object.put("start", self.start, in: &output)
+    try object.put("end", self.end, in: &output)
+    try object.put("minutes", self.minutes, in: &output)
+    try object.put("task", self.task, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("outcome", self.outcome, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    try object.put("note", ifPresent: self.note, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -99,7 +99,7 @@ public struct FocusTask: Sendable, Equatable, Codable {
   }
 }
 
-extension FocusTask: SchemaValue {
+extension FocusTask: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusTask", "A task, with the work done on it.",
     [
@@ -152,6 +152,24 @@ extension FocusTask: SchemaValue {
     fields.put(12, self.completed, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("task", self.task, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("estimate", self.estimate, in: &output)
+    try object.put("pomodoros", self.pomodoros, in: &output)
+    try object.put("internal", self.internal, in: &output)
+    try object.put("external", self.external, in: &output)
+    try object.put("priority", ifPresent: self.priority, in: &output)
+    try object.put("project", ifPresent: self.project, in: &output)
+    try object.put("kind", ifPresent: self.kind, in: &output)
+    try object.put("due", ifPresent: self.due, in: &output)
+    try object.put("note", ifPresent: self.note, in: &output)
+    try object.put("completed", ifPresent: self.completed, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The id of a task, among those of its user.
@@ -199,7 +217,7 @@ public struct FocusTimer: Sendable, Equatable, Codable {
   }
 }
 
-extension FocusTimer: SchemaValue {
+extension FocusTimer: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FocusTimer", "A user's timer at one moment.",
     [
@@ -244,6 +262,20 @@ extension FocusTimer: SchemaValue {
     fields.put(7, self.pomodoro, in: &writer)
     fields.put(8, self.ends, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("state", self.state, in: &output)
+    try object.put("remainingSeconds", self.remainingSeconds, in: &output)
+    try object.put("elapsedSeconds", self.elapsedSeconds, in: &output)
+    try object.put("breakMinutes", self.breakMinutes, in: &output)
+    try object.put("task", self.task, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("pomodoro", ifPresent: self.pomodoro, in: &output)
+    try object.put("ends", ifPresent: self.ends, in: &output)
+    object.finish(in: &output)
   }
 }
 

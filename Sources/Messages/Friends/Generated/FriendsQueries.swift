@@ -62,7 +62,7 @@ public struct ConnectedUser: Sendable, Equatable {
   }
 }
 
-extension ConnectedUser: SchemaValue {
+extension ConnectedUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ConnectedUser", "A user with many friends.",
     [
@@ -86,6 +86,15 @@ extension ConnectedUser: SchemaValue {
     fields.put(2, self.username, in: &writer)
     fields.put(3, self.friends, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("friends", self.friends, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -185,7 +194,7 @@ public struct FriendGraphSummary: Sendable, Equatable {
   }
 }
 
-extension FriendGraphSummary: SchemaValue {
+extension FriendGraphSummary: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FriendGraphSummary", "The friend graph in figures.",
     [
@@ -212,6 +221,15 @@ extension FriendGraphSummary: SchemaValue {
     fields.put(3, self.top, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("users", self.users, in: &output)
+    try object.put("friendships", self.friendships, in: &output)
+    try object.put("top", self.top, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A chain of friends.
@@ -227,7 +245,7 @@ public struct FriendPath: Sendable, Equatable {
   }
 }
 
-extension FriendPath: SchemaValue {
+extension FriendPath: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FriendPath", "A chain of friends.",
     [
@@ -252,6 +270,14 @@ extension FriendPath: SchemaValue {
     fields.put(1, self.degrees, in: &writer)
     fields.put(2, self.path, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("degrees", self.degrees, in: &output)
+    try object.put("path", self.path, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -363,7 +389,7 @@ public struct FriendSuggestion: Sendable, Equatable {
   }
 }
 
-extension FriendSuggestion: SchemaValue {
+extension FriendSuggestion: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "FriendSuggestion", "A friend of friends.",
     [
@@ -387,6 +413,15 @@ extension FriendSuggestion: SchemaValue {
     fields.put(2, self.username, in: &writer)
     fields.put(3, self.mutual, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("mutual", self.mutual, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -603,7 +638,7 @@ public struct UserNote: Sendable, Equatable {
   }
 }
 
-extension UserNote: SchemaValue {
+extension UserNote: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "UserNote", "A note about a user.",
     [
@@ -627,5 +662,14 @@ extension UserNote: SchemaValue {
     fields.put(2, self.username, in: &writer)
     fields.put(3, self.text, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("text", self.text, in: &output)
+    object.finish(in: &output)
   }
 }

@@ -164,7 +164,7 @@ public struct CreatedChallenge: Sendable, Equatable {
   }
 }
 
-extension CreatedChallenge: SchemaValue {
+extension CreatedChallenge: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "CreatedChallenge", "The new challenge.",
     [
@@ -182,6 +182,13 @@ extension CreatedChallenge: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.challenge, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("challenge", self.challenge, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -407,7 +414,7 @@ public struct LoggedWorkout: Sendable, Equatable {
   }
 }
 
-extension LoggedWorkout: SchemaValue {
+extension LoggedWorkout: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "LoggedWorkout", "The new workout.",
     [
@@ -425,6 +432,13 @@ extension LoggedWorkout: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.workout, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("workout", self.workout, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -553,7 +567,7 @@ public struct RecordedSamples: Sendable, Equatable {
   }
 }
 
-extension RecordedSamples: SchemaValue {
+extension RecordedSamples: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RecordedSamples", "What became of the samples.",
     [
@@ -585,6 +599,17 @@ extension RecordedSamples: SchemaValue {
     fields.put(4, self.rejections, in: &writer)
     fields.put(5, self.moved, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("added", self.added, in: &output)
+    try object.put("duplicates", self.duplicates, in: &output)
+    try object.put("rejected", self.rejected, in: &output)
+    try object.put("rejections", self.rejections, in: &output)
+    try object.put("moved", ifPresent: self.moved, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -636,7 +661,7 @@ public struct SampleRejection: Sendable, Equatable {
   }
 }
 
-extension SampleRejection: SchemaValue {
+extension SampleRejection: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "SampleRejection", "A sample that is out of bounds.",
     [
@@ -657,6 +682,14 @@ extension SampleRejection: SchemaValue {
     fields.put(1, self.index, in: &writer)
     fields.put(2, self.message, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("index", self.index, in: &output)
+    try object.put("message", self.message, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -122,7 +122,7 @@ public struct ChallengeStanding: Sendable, Equatable {
   }
 }
 
-extension ChallengeStanding: SchemaValue {
+extension ChallengeStanding: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ChallengeStanding", "How a member is doing.",
     [
@@ -156,6 +156,17 @@ extension ChallengeStanding: SchemaValue {
     fields.put(4, self.daysMet, in: &writer)
     fields.put(5, self.completed, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("rank", self.rank, in: &output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("daysMet", self.daysMet, in: &output)
+    try object.put("completed", self.completed, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -225,7 +236,7 @@ public struct DayPoints: Sendable, Equatable {
   }
 }
 
-extension DayPoints: SchemaValue {
+extension DayPoints: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "DayPoints", "One day's points.",
     [
@@ -247,6 +258,14 @@ extension DayPoints: SchemaValue {
     fields.put(2, self.points, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("date", self.date, in: &output)
+    try object.put("points", self.points, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A milestone.
@@ -265,7 +284,7 @@ public struct HealthBadge: Sendable, Equatable {
   }
 }
 
-extension HealthBadge: SchemaValue {
+extension HealthBadge: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthBadge", "A milestone.",
     [
@@ -294,6 +313,15 @@ extension HealthBadge: SchemaValue {
     fields.put(3, self.date, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("badge", self.badge, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("date", self.date, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// One day of health.
@@ -312,7 +340,7 @@ public struct HealthDay: Sendable, Equatable {
   }
 }
 
-extension HealthDay: SchemaValue {
+extension HealthDay: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthDay", "One day of health.",
     [
@@ -341,6 +369,11 @@ extension HealthDay: SchemaValue {
     fields.put(2, self.points, in: &writer)
     fields.put(3, self.metrics, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    try writeBySchema(json: &output)
   }
 }
 
@@ -408,7 +441,7 @@ public struct HealthInsight: Sendable, Equatable {
   }
 }
 
-extension HealthInsight: SchemaValue {
+extension HealthInsight: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthInsight", "An observation with its figures.",
     [
@@ -447,6 +480,17 @@ extension HealthInsight: SchemaValue {
     fields.put(5, self.text, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("metric", self.metric, in: &output)
+    try object.put("value", self.value, in: &output)
+    try object.put("reference", self.reference, in: &output)
+    try object.put("text", self.text, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A range of days of health.
@@ -465,7 +509,7 @@ public struct HealthRange: Sendable, Equatable {
   }
 }
 
-extension HealthRange: SchemaValue {
+extension HealthRange: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthRange", "A range of days of health.",
     [
@@ -496,6 +540,11 @@ extension HealthRange: SchemaValue {
     fields.put(2, self.totals, in: &writer)
     fields.put(3, self.days, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    try writeBySchema(json: &output)
   }
 }
 
@@ -559,7 +608,7 @@ public struct HealthRecord: Sendable, Equatable {
   }
 }
 
-extension HealthRecord: SchemaValue {
+extension HealthRecord: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthRecord", "The best day of a metric, the earliest on a tie.",
     [
@@ -581,6 +630,14 @@ extension HealthRecord: SchemaValue {
     fields.put(2, self.date, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("value", self.value, in: &output)
+    try object.put("date", self.date, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// Best days.
@@ -593,7 +650,7 @@ public struct HealthRecords: Sendable, Equatable {
   }
 }
 
-extension HealthRecords: SchemaValue {
+extension HealthRecords: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthRecords", "Best days.",
     [
@@ -616,6 +673,11 @@ extension HealthRecords: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.records, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    try writeBySchema(json: &output)
   }
 }
 
@@ -682,7 +744,7 @@ public struct HealthStreak: Sendable, Equatable {
   }
 }
 
-extension HealthStreak: SchemaValue {
+extension HealthStreak: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthStreak", "The runs of one goal.",
     [
@@ -721,6 +783,18 @@ extension HealthStreak: SchemaValue {
     fields.put(5, self.from, in: &writer)
     fields.put(6, self.to, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("streak", self.streak, in: &output)
+    try object.put("target", self.target, in: &output)
+    try object.put("current", self.current, in: &output)
+    try object.put("longest", self.longest, in: &output)
+    try object.put("from", self.from, in: &output)
+    try object.put("to", self.to, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -813,7 +887,7 @@ public struct ListedChallenge: Sendable, Equatable {
   }
 }
 
-extension ListedChallenge: SchemaValue {
+extension ListedChallenge: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ListedChallenge", "A challenge.",
     [
@@ -868,6 +942,22 @@ extension ListedChallenge: SchemaValue {
     fields.put(10, self.daysMet, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("challenge", self.challenge, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("metric", self.metric, in: &output)
+    try object.put("dailyTarget", self.dailyTarget, in: &output)
+    try object.put("from", self.from, in: &output)
+    try object.put("to", self.to, in: &output)
+    try object.put("audience", self.audience, in: &output)
+    try object.put("creator", self.creator, in: &output)
+    try object.put("members", self.members, in: &output)
+    try object.put("daysMet", self.daysMet, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A recorded sample.
@@ -892,7 +982,7 @@ public struct ListedSample: Sendable, Equatable {
   }
 }
 
-extension ListedSample: SchemaValue {
+extension ListedSample: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ListedSample", "A recorded sample.",
     [
@@ -924,6 +1014,17 @@ extension ListedSample: SchemaValue {
     fields.put(4, self.end, in: &writer)
     fields.put(5, self.value, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("sample", self.sample, in: &output)
+    try object.put("source", self.source, in: &output)
+    try object.put("start", self.start, in: &output)
+    try object.put("end", self.end, in: &output)
+    try object.put("value", self.value, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -958,7 +1059,7 @@ public struct ListedWorkout: Sendable, Equatable {
   }
 }
 
-extension ListedWorkout: SchemaValue {
+extension ListedWorkout: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ListedWorkout", "A workout.",
     [
@@ -998,6 +1099,19 @@ extension ListedWorkout: SchemaValue {
     fields.put(7, self.date, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("workout", self.workout, in: &output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("start", self.start, in: &output)
+    try object.put("minutes", self.minutes, in: &output)
+    try object.put("meters", self.meters, in: &output)
+    try object.put("kcal", self.kcal, in: &output)
+    try object.put("date", self.date, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A metric on one day.
@@ -1013,7 +1127,7 @@ public struct MetricScore: Sendable, Equatable {
   }
 }
 
-extension MetricScore: SchemaValue {
+extension MetricScore: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "MetricScore", "A metric on one day.",
     [
@@ -1035,6 +1149,14 @@ extension MetricScore: SchemaValue {
     fields.put(2, self.points, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("value", self.value, in: &output)
+    try object.put("points", self.points, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A device or app.
@@ -1050,7 +1172,7 @@ public struct SampleSource: Sendable, Equatable {
   }
 }
 
-extension SampleSource: SchemaValue {
+extension SampleSource: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "SampleSource", "A device or app.",
     [
@@ -1071,6 +1193,14 @@ extension SampleSource: SchemaValue {
     fields.put(1, self.source, in: &writer)
     fields.put(2, self.samples, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("source", self.source, in: &output)
+    try object.put("samples", self.samples, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -1190,7 +1320,7 @@ public struct ScoringRates: Sendable, Equatable {
   }
 }
 
-extension ScoringRates: SchemaValue {
+extension ScoringRates: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ScoringRates", "The rates of one day.",
     [
@@ -1217,6 +1347,11 @@ extension ScoringRates: SchemaValue {
     fields.put(1, self.date, in: &writer)
     fields.put(2, self.rates, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    try writeBySchema(json: &output)
   }
 }
 

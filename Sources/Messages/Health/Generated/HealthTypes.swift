@@ -74,7 +74,7 @@ public struct HealthSample: Sendable, Equatable, Codable {
   }
 }
 
-extension HealthSample: SchemaValue {
+extension HealthSample: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "HealthSample", "What one source measured over an interval.",
     [
@@ -112,6 +112,17 @@ extension HealthSample: SchemaValue {
     fields.put(5, self.value, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("sample", ifPresent: self.sample, in: &output)
+    try object.put("metric", self.metric, in: &output)
+    try object.put("start", self.start, in: &output)
+    try object.put("end", self.end, in: &output)
+    try object.put("value", ifPresent: self.value, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The rule behind an insight.
@@ -146,7 +157,7 @@ public struct LocalDayStart: Sendable, Equatable, Codable {
   }
 }
 
-extension LocalDayStart: SchemaValue {
+extension LocalDayStart: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "LocalDayStart", "Where a local day begins.",
     [
@@ -167,6 +178,14 @@ extension LocalDayStart: SchemaValue {
     fields.put(1, self.date, in: &writer)
     fields.put(2, self.start, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("date", self.date, in: &output)
+    try object.put("start", self.start, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -115,7 +115,7 @@ public struct AwardedShow: Sendable, Equatable {
   }
 }
 
-extension AwardedShow: SchemaValue {
+extension AwardedShow: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AwardedShow", "The outcome of the awards.",
     [
@@ -133,6 +133,13 @@ extension AwardedShow: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.trophies, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("trophies", self.trophies, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -20,7 +20,7 @@ public struct BoardRank: Sendable, Equatable {
   }
 }
 
-extension BoardRank: SchemaValue {
+extension BoardRank: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "BoardRank", "Where a user stands.",
     [
@@ -46,6 +46,15 @@ extension BoardRank: SchemaValue {
     fields.put(3, self.total, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("rank", self.rank, in: &output)
+    try object.put("points", self.points, in: &output)
+    try object.put("total", self.total, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A board that staff give points on.
@@ -61,7 +70,7 @@ public struct CustomBoard: Sendable, Equatable {
   }
 }
 
-extension CustomBoard: SchemaValue {
+extension CustomBoard: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "CustomBoard", "A board that staff give points on.",
     [
@@ -82,6 +91,14 @@ extension CustomBoard: SchemaValue {
     fields.put(1, self.board, in: &writer)
     fields.put(2, self.players, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("board", self.board, in: &output)
+    try object.put("players", self.players, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -147,7 +164,7 @@ public struct LeaderboardEntry: Sendable, Equatable {
   }
 }
 
-extension LeaderboardEntry: SchemaValue {
+extension LeaderboardEntry: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "LeaderboardEntry", "A user on a board.",
     [
@@ -178,6 +195,16 @@ extension LeaderboardEntry: SchemaValue {
     fields.put(3, self.username, in: &writer)
     fields.put(4, self.points, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("rank", self.rank, in: &output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("points", self.points, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -344,7 +371,7 @@ public struct ScoreChange: Sendable, Equatable {
   }
 }
 
-extension ScoreChange: SchemaValue {
+extension ScoreChange: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ScoreChange", "One change to a score.",
     [
@@ -377,6 +404,18 @@ extension ScoreChange: SchemaValue {
     fields.put(5, self.reason, in: &writer)
     fields.put(6, self.question, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("position", self.position, in: &output)
+    try object.put("type", self.type, in: &output)
+    try object.put("change", self.change, in: &output)
+    try object.put("date", ifPresent: self.date, in: &output)
+    try object.put("reason", ifPresent: self.reason, in: &output)
+    try object.put("question", ifPresent: self.question, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -482,7 +521,7 @@ public struct ShowTrophy: Sendable, Equatable {
   }
 }
 
-extension ShowTrophy: SchemaValue {
+extension ShowTrophy: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowTrophy", "A trophy.",
     [
@@ -518,6 +557,19 @@ extension ShowTrophy: SchemaValue {
     fields.put(6, self.title, in: &writer)
     fields.put(7, self.at, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("rank", self.rank, in: &output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("points", self.points, in: &output)
+    try object.put("show", self.show, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("at", self.at, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -192,7 +192,7 @@ public struct SentAnnouncement: Sendable, Equatable {
   }
 }
 
-extension SentAnnouncement: SchemaValue {
+extension SentAnnouncement: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "SentAnnouncement", "The new announcement.",
     [
@@ -210,6 +210,13 @@ extension SentAnnouncement: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.announcement, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("announcement", self.announcement, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -83,7 +83,7 @@ public struct InboxItem: Sendable, Equatable {
   }
 }
 
-extension InboxItem: SchemaValue {
+extension InboxItem: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "InboxItem", "A notification.",
     [
@@ -129,6 +129,19 @@ extension InboxItem: SchemaValue {
     fields.put(7, self.subject, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("read", self.read, in: &output)
+    try object.put("at", self.at, in: &output)
+    try object.put("position", self.position, in: &output)
+    try object.put("user", ifPresent: self.user, in: &output)
+    try object.put("subject", ifPresent: self.subject, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// One page of an inbox.
@@ -150,7 +163,7 @@ public struct InboxPage: Sendable, Equatable {
   }
 }
 
-extension InboxPage: SchemaValue {
+extension InboxPage: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "InboxPage", "One page of an inbox.",
     [
@@ -182,6 +195,16 @@ extension InboxPage: SchemaValue {
     fields.put(4, self.unread, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("items", self.items, in: &output)
+    try object.put("total", self.total, in: &output)
+    try object.put("next", self.next, in: &output)
+    try object.put("unread", self.unread, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// An announcement in a list.
@@ -200,7 +223,7 @@ public struct ListedAnnouncement: Sendable, Equatable {
   }
 }
 
-extension ListedAnnouncement: SchemaValue {
+extension ListedAnnouncement: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ListedAnnouncement", "An announcement in a list.",
     [
@@ -224,6 +247,15 @@ extension ListedAnnouncement: SchemaValue {
     fields.put(2, self.text, in: &writer)
     fields.put(3, self.at, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("announcement", self.announcement, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("at", self.at, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -249,7 +281,7 @@ public struct NotificationSettings: Sendable, Equatable {
   }
 }
 
-extension NotificationSettings: SchemaValue {
+extension NotificationSettings: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "NotificationSettings", "A user's preferences.",
     [
@@ -285,6 +317,16 @@ extension NotificationSettings: SchemaValue {
     fields.put(3, self.quietHours, in: &writer)
     fields.put(4, self.nextReminder, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("off", self.off, in: &output)
+    try object.put("reminderMinutes", self.reminderMinutes, in: &output)
+    try object.put("quietHours", self.quietHours, in: &output)
+    try object.put("nextReminder", self.nextReminder, in: &output)
+    object.finish(in: &output)
   }
 }
 

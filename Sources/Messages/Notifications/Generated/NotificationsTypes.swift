@@ -52,7 +52,7 @@ public struct QuietHours: Sendable, Equatable, Codable {
   }
 }
 
-extension QuietHours: SchemaValue {
+extension QuietHours: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "QuietHours",
     "The part of each day, in the home zone, in which nothing is pushed. It may cross midnight.",
@@ -74,6 +74,14 @@ extension QuietHours: SchemaValue {
     fields.put(1, self.from, in: &writer)
     fields.put(2, self.until, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("from", self.from, in: &output)
+    try object.put("until", self.until, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -58,7 +58,7 @@ public struct ListedUser: Sendable, Equatable {
   }
 }
 
-extension ListedUser: SchemaValue {
+extension ListedUser: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ListedUser", "A user in the directory.",
     [
@@ -87,6 +87,16 @@ extension ListedUser: SchemaValue {
     fields.put(4, self.trophies, in: &writer)
     fields.put(3, self.avatar, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("trophies", self.trophies, in: &output)
+    try object.put("avatar", self.avatar, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -144,7 +154,7 @@ public struct UserDashboard: Sendable, Equatable {
   }
 }
 
-extension UserDashboard: SchemaValue {
+extension UserDashboard: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "UserDashboard", "A user's present at a glance.",
     [
@@ -173,6 +183,16 @@ extension UserDashboard: SchemaValue {
     fields.put(3, self.pendingRequests, in: &writer)
     fields.put(4, self.timer, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("today", self.today, in: &output)
+    try object.put("week", self.week, in: &output)
+    try object.put("pendingRequests", self.pendingRequests, in: &output)
+    try object.put("timer", self.timer, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -275,7 +295,7 @@ public struct UserProfile: Sendable, Equatable {
   }
 }
 
-extension UserProfile: SchemaValue {
+extension UserProfile: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "UserProfile", "A profile. Fields that are empty or private to another are absent.",
     [
@@ -386,6 +406,40 @@ extension UserProfile: SchemaValue {
     fields.put(27, self.healthVisibility, in: &writer)
     fields.put(28, self.focusVisibility, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("role", self.role, in: &output)
+    try object.put("attendee", self.attendee, in: &output)
+    try object.put("avatar", self.avatar, in: &output)
+    try object.put("favoritedBy", self.favoritedBy, in: &output)
+    try object.put("friends", self.friends, in: &output)
+    try object.put("trophies", self.trophies, in: &output)
+    try object.put("job", ifPresent: self.job, in: &output)
+    try object.put("about", ifPresent: self.about, in: &output)
+    try object.put("links", ifPresent: self.links, in: &output)
+    try object.put("photo", ifPresent: self.photo, in: &output)
+    try object.put("interests", ifPresent: self.interests, in: &output)
+    try object.put("email", ifPresent: self.email, in: &output)
+    try object.put("emailVerified", ifPresent: self.emailVerified, in: &output)
+    try object.put("pendingEmail", ifPresent: self.pendingEmail, in: &output)
+    try object.put("hasPassword", ifPresent: self.hasPassword, in: &output)
+    try object.put("identities", ifPresent: self.identities, in: &output)
+    try object.put("givenName", ifPresent: self.givenName, in: &output)
+    try object.put("familyName", ifPresent: self.familyName, in: &output)
+    try object.put("birthdate", ifPresent: self.birthdate, in: &output)
+    try object.put("sex", ifPresent: self.sex, in: &output)
+    try object.put("weightKg", ifPresent: self.weightKg, in: &output)
+    try object.put("heightCm", ifPresent: self.heightCm, in: &output)
+    try object.put("homeZone", ifPresent: self.homeZone, in: &output)
+    try object.put("language", ifPresent: self.language, in: &output)
+    try object.put("healthVisibility", ifPresent: self.healthVisibility, in: &output)
+    try object.put("focusVisibility", ifPresent: self.focusVisibility, in: &output)
+    object.finish(in: &output)
   }
 }
 

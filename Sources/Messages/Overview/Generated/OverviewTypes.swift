@@ -34,7 +34,7 @@ public struct DashboardPeriod: Sendable, Equatable, Codable {
   }
 }
 
-extension DashboardPeriod: SchemaValue {
+extension DashboardPeriod: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "DashboardPeriod", "A user's day or week.",
     [
@@ -79,5 +79,10 @@ extension DashboardPeriod: SchemaValue {
     fields.put(6, self.focusRank, in: &writer)
     fields.put(7, self.totals, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    try writeBySchema(json: &output)
   }
 }

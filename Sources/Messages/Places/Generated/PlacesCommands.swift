@@ -81,7 +81,7 @@ public struct AddedPlace: Sendable, Equatable {
   }
 }
 
-extension AddedPlace: SchemaValue {
+extension AddedPlace: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedPlace", "The new place.",
     [
@@ -99,6 +99,13 @@ extension AddedPlace: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.place, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("place", self.place, in: &output)
+    object.finish(in: &output)
   }
 }
 

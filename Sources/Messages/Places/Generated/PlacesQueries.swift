@@ -33,7 +33,7 @@ public struct NearbyPlace: Sendable, Equatable {
   }
 }
 
-extension NearbyPlace: SchemaValue {
+extension NearbyPlace: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "NearbyPlace", "A place, and how far away it is.",
     [
@@ -70,6 +70,19 @@ extension NearbyPlace: SchemaValue {
     fields.put(7, self.meters, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("place", self.place, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("category", self.category, in: &output)
+    try object.put("lat", self.lat, in: &output)
+    try object.put("lon", self.lon, in: &output)
+    try object.put("address", self.address, in: &output)
+    try object.put("meters", self.meters, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A place as a GeoJSON feature.
@@ -91,7 +104,7 @@ public struct PlaceFeature: Sendable, Equatable {
   }
 }
 
-extension PlaceFeature: SchemaValue {
+extension PlaceFeature: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PlaceFeature", "A place as a GeoJSON feature.",
     [
@@ -119,6 +132,16 @@ extension PlaceFeature: SchemaValue {
     fields.put(4, self.properties, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("type", self.type, in: &output)
+    try object.put("id", self.id, in: &output)
+    try object.put("geometry", self.geometry, in: &output)
+    try object.put("properties", self.properties, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// Where it is.
@@ -134,7 +157,7 @@ public struct PlaceGeometry: Sendable, Equatable {
   }
 }
 
-extension PlaceGeometry: SchemaValue {
+extension PlaceGeometry: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PlaceGeometry", "Where it is.",
     [
@@ -157,6 +180,14 @@ extension PlaceGeometry: SchemaValue {
     fields.put(1, self.type, in: &writer)
     fields.put(2, self.coordinates, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("type", self.type, in: &output)
+    try object.put("coordinates", self.coordinates, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -220,7 +251,7 @@ public struct PlaceViewport: Sendable, Equatable {
   }
 }
 
-extension PlaceViewport: SchemaValue {
+extension PlaceViewport: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PlaceViewport", "One page of the places in a viewport.",
     [
@@ -252,6 +283,17 @@ extension PlaceViewport: SchemaValue {
     fields.put(4, self.total, in: &writer)
     fields.put(5, self.next, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("items", ifPresent: self.items, in: &output)
+    try object.put("type", ifPresent: self.type, in: &output)
+    try object.put("features", ifPresent: self.features, in: &output)
+    try object.put("total", self.total, in: &output)
+    try object.put("next", self.next, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -29,7 +29,7 @@ public struct MapPlace: Sendable, Equatable, Codable {
   }
 }
 
-extension MapPlace: SchemaValue {
+extension MapPlace: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "MapPlace", "A place on the map.",
     [
@@ -62,6 +62,18 @@ extension MapPlace: SchemaValue {
     fields.put(5, self.lon, in: &writer)
     fields.put(6, self.address, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("place", self.place, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("category", self.category, in: &output)
+    try object.put("lat", self.lat, in: &output)
+    try object.put("lon", self.lon, in: &output)
+    try object.put("address", self.address, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -103,7 +103,7 @@ public struct AddedQuestion: Sendable, Equatable {
   }
 }
 
-extension AddedQuestion: SchemaValue {
+extension AddedQuestion: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedQuestion", "The new question.",
     [
@@ -121,6 +121,13 @@ extension AddedQuestion: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.question, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("question", self.question, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -354,7 +361,7 @@ public struct RekeyedQuestion: Sendable, Equatable {
   }
 }
 
-extension RekeyedQuestion: SchemaValue {
+extension RekeyedQuestion: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RekeyedQuestion", "The outcome of a corrected key.",
     [
@@ -378,6 +385,14 @@ extension RekeyedQuestion: SchemaValue {
     fields.put(1, self.rescored, in: &writer)
     fields.put(2, self.changes, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("rescored", self.rescored, in: &output)
+    try object.put("changes", ifPresent: self.changes, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -435,7 +450,7 @@ public struct RescoredAnswer: Sendable, Equatable {
   }
 }
 
-extension RescoredAnswer: SchemaValue {
+extension RescoredAnswer: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RescoredAnswer", "An answer whose points a new key changed.",
     [
@@ -462,6 +477,16 @@ extension RescoredAnswer: SchemaValue {
     fields.put(3, self.oldPoints, in: &writer)
     fields.put(4, self.newPoints, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("oldPoints", self.oldPoints, in: &output)
+    try object.put("newPoints", self.newPoints, in: &output)
+    object.finish(in: &output)
   }
 }
 

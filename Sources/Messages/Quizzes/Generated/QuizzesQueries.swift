@@ -68,7 +68,7 @@ public struct OwnAnswer: Sendable, Equatable {
   }
 }
 
-extension OwnAnswer: SchemaValue {
+extension OwnAnswer: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "OwnAnswer", "The actor's answer.",
     [
@@ -92,6 +92,15 @@ extension OwnAnswer: SchemaValue {
     fields.put(2, self.text, in: &writer)
     fields.put(3, self.points, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("choice", ifPresent: self.choice, in: &output)
+    try object.put("text", ifPresent: self.text, in: &output)
+    try object.put("points", ifPresent: self.points, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -139,7 +148,7 @@ public struct QuestionListing: Sendable, Equatable {
   }
 }
 
-extension QuestionListing: SchemaValue {
+extension QuestionListing: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "QuestionListing", "A question, as far as the actor may know it.",
     [
@@ -194,6 +203,23 @@ extension QuestionListing: SchemaValue {
     fields.put(11, self.answer, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("question", self.question, in: &output)
+    try object.put("state", self.state, in: &output)
+    try object.put("text", self.text, in: &output)
+    try object.put("choices", self.choices, in: &output)
+    try object.put("points", self.points, in: &output)
+    try object.put("seconds", ifPresent: self.seconds, in: &output)
+    try object.put("opened", ifPresent: self.opened, in: &output)
+    try object.put("deadline", ifPresent: self.deadline, in: &output)
+    try object.put("correct", ifPresent: self.correct, in: &output)
+    try object.put("accepted", ifPresent: self.accepted, in: &output)
+    try object.put("answer", ifPresent: self.answer, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// How a question was answered.
@@ -215,7 +241,7 @@ public struct QuestionResults: Sendable, Equatable {
   }
 }
 
-extension QuestionResults: SchemaValue {
+extension QuestionResults: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "QuestionResults", "How a question was answered.",
     [
@@ -244,6 +270,16 @@ extension QuestionResults: SchemaValue {
     fields.put(3, self.correct, in: &writer)
     fields.put(4, self.accepted, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("answers", self.answers, in: &output)
+    try object.put("counts", self.counts, in: &output)
+    try object.put("correct", self.correct, in: &output)
+    try object.put("accepted", self.accepted, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -370,7 +406,7 @@ public struct RecordedAnswer: Sendable, Equatable {
   }
 }
 
-extension RecordedAnswer: SchemaValue {
+extension RecordedAnswer: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RecordedAnswer", "One user's answer.",
     [
@@ -406,5 +442,18 @@ extension RecordedAnswer: SchemaValue {
     fields.put(6, self.points, in: &writer)
     fields.put(7, self.graded, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("user", self.user, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("choice", ifPresent: self.choice, in: &output)
+    try object.put("text", ifPresent: self.text, in: &output)
+    try object.put("at", self.at, in: &output)
+    try object.put("points", self.points, in: &output)
+    try object.put("graded", self.graded, in: &output)
+    object.finish(in: &output)
   }
 }

@@ -273,7 +273,7 @@ public struct AddedCrew: Sendable, Equatable {
   }
 }
 
-extension AddedCrew: SchemaValue {
+extension AddedCrew: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedCrew", "A new member of the crew.",
     [
@@ -292,6 +292,13 @@ extension AddedCrew: SchemaValue {
     fields.put(1, self.crew, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("crew", self.crew, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// The new display.
@@ -307,7 +314,7 @@ public struct AddedDisplay: Sendable, Equatable {
   }
 }
 
-extension AddedDisplay: SchemaValue {
+extension AddedDisplay: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedDisplay", "The new display.",
     [
@@ -331,6 +338,14 @@ extension AddedDisplay: SchemaValue {
     fields.put(2, self.token, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("display", self.display, in: &output)
+    try object.put("token", ifPresent: self.token, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A new prize.
@@ -343,7 +358,7 @@ public struct AddedPrize: Sendable, Equatable {
   }
 }
 
-extension AddedPrize: SchemaValue {
+extension AddedPrize: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedPrize", "A new prize.",
     [
@@ -362,6 +377,13 @@ extension AddedPrize: SchemaValue {
     fields.put(1, self.prize, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("prize", self.prize, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A new sponsor.
@@ -374,7 +396,7 @@ public struct AddedSponsor: Sendable, Equatable {
   }
 }
 
-extension AddedSponsor: SchemaValue {
+extension AddedSponsor: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "AddedSponsor", "A new sponsor.",
     [
@@ -392,6 +414,13 @@ extension AddedSponsor: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.sponsor, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("sponsor", self.sponsor, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -612,7 +641,7 @@ public struct DrawnRaffle: Sendable, Equatable {
   }
 }
 
-extension DrawnRaffle: SchemaValue {
+extension DrawnRaffle: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "DrawnRaffle", "The outcome of a draw.",
     [
@@ -638,6 +667,15 @@ extension DrawnRaffle: SchemaValue {
     fields.put(2, self.seed, in: &writer)
     fields.put(3, self.entrants, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("winner", self.winner, in: &output)
+    try object.put("seed", self.seed, in: &output)
+    try object.put("entrants", self.entrants, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -686,7 +724,7 @@ public struct JoinedShow: Sendable, Equatable {
   }
 }
 
-extension JoinedShow: SchemaValue {
+extension JoinedShow: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "JoinedShow", "The show that a code belongs to.",
     [
@@ -704,6 +742,13 @@ extension JoinedShow: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.show, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("show", self.show, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -966,7 +1011,7 @@ public struct ScheduledShow: Sendable, Equatable {
   }
 }
 
-extension ScheduledShow: SchemaValue {
+extension ScheduledShow: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ScheduledShow", "A new show.",
     [
@@ -984,6 +1029,13 @@ extension ScheduledShow: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.show, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("show", self.show, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -1040,7 +1092,7 @@ public struct ShowCode: Sendable, Equatable {
   }
 }
 
-extension ShowCode: SchemaValue {
+extension ShowCode: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowCode", "A join code.",
     [
@@ -1058,6 +1110,13 @@ extension ShowCode: SchemaValue {
     var fields = FieldWriter(&writer)
     fields.put(1, self.code, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("code", self.code, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -250,7 +250,7 @@ public struct PrizeListing: Sendable, Equatable {
   }
 }
 
-extension PrizeListing: SchemaValue {
+extension PrizeListing: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "PrizeListing", "A prize, and who has won it.",
     [
@@ -290,6 +290,20 @@ extension PrizeListing: SchemaValue {
     fields.put(7, self.winner, in: &writer)
     fields.put(8, self.username, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("prize", self.prize, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("summary", ifPresent: self.summary, in: &output)
+    try object.put("image", ifPresent: self.image, in: &output)
+    try object.put("show", ifPresent: self.show, in: &output)
+    try object.put("drawn", self.drawn, in: &output)
+    try object.put("winner", self.winner, in: &output)
+    try object.put("username", self.username, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -396,7 +410,7 @@ public struct ShowDisplay: Sendable, Equatable {
   }
 }
 
-extension ShowDisplay: SchemaValue {
+extension ShowDisplay: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowDisplay", "A screen with a token.",
     [
@@ -423,6 +437,16 @@ extension ShowDisplay: SchemaValue {
     fields.put(3, self.expires, in: &writer)
     fields.put(4, self.results, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("display", self.display, in: &output)
+    try object.put("title", ifPresent: self.title, in: &output)
+    try object.put("expires", self.expires, in: &output)
+    try object.put("results", self.results, in: &output)
+    object.finish(in: &output)
   }
 }
 

@@ -59,7 +59,7 @@ public struct CrewMember: Sendable, Equatable, Codable {
   }
 }
 
-extension CrewMember: SchemaValue {
+extension CrewMember: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "CrewMember", "A guest, presenter, collaborator or member of staff.",
     [
@@ -99,6 +99,19 @@ extension CrewMember: SchemaValue {
     fields.put(6, self.links, in: &writer)
     fields.put(7, self.photo, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("crew", self.crew, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("kind", self.kind, in: &output)
+    try object.put("job", ifPresent: self.job, in: &output)
+    try object.put("summary", ifPresent: self.summary, in: &output)
+    try object.put("links", ifPresent: self.links, in: &output)
+    try object.put("photo", ifPresent: self.photo, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -158,7 +171,7 @@ public struct RaffleDraw: Sendable, Equatable, Codable {
   }
 }
 
-extension RaffleDraw: SchemaValue {
+extension RaffleDraw: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "RaffleDraw", "A draw, with what it takes to check it.",
     [
@@ -202,6 +215,20 @@ extension RaffleDraw: SchemaValue {
     fields.put(7, self.entrants, in: &writer)
     fields.put(8, self.position, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("prize", self.prize, in: &output)
+    try object.put("show", self.show, in: &output)
+    try object.put("winner", self.winner, in: &output)
+    try object.put("username", self.username, in: &output)
+    try object.put("seed", self.seed, in: &output)
+    try object.put("ticket", self.ticket, in: &output)
+    try object.put("entrants", self.entrants, in: &output)
+    try object.put("position", self.position, in: &output)
+    object.finish(in: &output)
   }
 }
 
@@ -259,7 +286,7 @@ public struct ShowListing: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowListing: SchemaValue {
+extension ShowListing: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowListing", "A show as the agenda has it.",
     [
@@ -308,6 +335,23 @@ extension ShowListing: SchemaValue {
     fields.put(11, self.code, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("show", self.show, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("starts", self.starts, in: &output)
+    try object.put("ends", self.ends, in: &output)
+    try object.put("zone", self.zone, in: &output)
+    try object.put("summary", ifPresent: self.summary, in: &output)
+    try object.put("venue", ifPresent: self.venue, in: &output)
+    try object.put("cancelled", self.cancelled, in: &output)
+    try object.put("admitted", self.admitted, in: &output)
+    try object.put("attendee", self.attendee, in: &output)
+    try object.put("code", ifPresent: self.code, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// Something to raffle.
@@ -334,7 +378,7 @@ public struct ShowPrize: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowPrize: SchemaValue {
+extension ShowPrize: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowPrize", "Something to raffle.",
     [
@@ -365,6 +409,17 @@ extension ShowPrize: SchemaValue {
     fields.put(5, self.show, in: &writer)
     fields.finish(in: &writer)
   }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("prize", self.prize, in: &output)
+    try object.put("title", self.title, in: &output)
+    try object.put("summary", ifPresent: self.summary, in: &output)
+    try object.put("image", ifPresent: self.image, in: &output)
+    try object.put("show", ifPresent: self.show, in: &output)
+    object.finish(in: &output)
+  }
 }
 
 /// A sponsor of one show or of all.
@@ -391,7 +446,7 @@ public struct ShowSponsor: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowSponsor: SchemaValue {
+extension ShowSponsor: SchemaValue, JSONWritable {
   package static let schema = Schema(
     "ShowSponsor", "A sponsor of one show or of all.",
     [
@@ -422,6 +477,17 @@ extension ShowSponsor: SchemaValue {
     fields.put(4, self.link, in: &writer)
     fields.put(5, self.show, in: &writer)
     fields.finish(in: &writer)
+  }
+
+  @usableFromInline
+  package func write(json output: inout ByteWriter) throws {
+    var object = ObjectWriter(&output)
+    try object.put("sponsor", self.sponsor, in: &output)
+    try object.put("name", self.name, in: &output)
+    try object.put("banner", ifPresent: self.banner, in: &output)
+    try object.put("link", ifPresent: self.link, in: &output)
+    try object.put("show", ifPresent: self.show, in: &output)
+    object.finish(in: &output)
   }
 }
 
