@@ -58,6 +58,16 @@ import Testing
     #expect(refusal?.message.contains("'stepped' events of version 1") == true)
   }
 
+  @Test func aBuildThatIsWritingStopsAtAnEventThatItDoesNotKnow() throws {
+    let lesser = try TestBook(allFeatures: [.accounts])
+    try lesser.send(RegisterUser(username: "Ada"), as: .operator)
+    let steps = Feature(
+      Vocabulary("steps", commands: [Step<Stepped>.self], queries: [], events: [Stepped.self]))
+    _ = try lesser.reopened(features: [.accounts, steps]).perform(
+      Step<Stepped>(number: 1), Envelope(.operator))
+    #expect(lesser.refusal(RegisterUser(username: "Bob"), as: .operator) == .unavailable)
+  }
+
   @Test func aRebuildThatFailsNamesItsEventAndLeavesTheLiveViews() throws {
     let broken = try book.reopened(features: [.accounts, Tallies.second(FailingOnSeventy.self)])
     let error = #expect(throws: StoreError.self) { try broken.prepareViews() }

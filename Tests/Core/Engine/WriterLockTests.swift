@@ -32,4 +32,16 @@ import Testing
     try book.send(post, as: .operator, id: "p")
     #expect(try book.query(FeedQuery(.news)).total == 1)
   }
+
+  @Test func aProcessWhoseViewsAnotherHasWrittenCanStillFlushAndWrite() throws {
+    let book = try TestBook(users: "ada")
+    let other = try book.reopened()
+    try other.prepareViews()
+    try book.store.views.flush()
+    #expect(try other.maintenance.createSnapshot() == 1)
+    _ = try other.perform(PublishPost(feed: .news, text: "Hello"), Envelope(.operator))
+    try other.views.flush()
+    #expect(try book.store.maintenance.createSnapshot() == 2)
+    try book.audit()
+  }
 }

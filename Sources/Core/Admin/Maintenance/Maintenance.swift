@@ -52,12 +52,10 @@ package struct Maintenance {
   /// Leaves no byte of erased users' data in the store's files. LMDB keeps what was deleted in its free
   /// pages, so the views are copied row by row, and the snapshots give way to one of the copy.
   package func purge(progress: ProgressReport? = nil) throws {
-    // The copy must come from views that have folded every erasure, or it would have freed pages of its own.
-    try views.flush(progress: progress)
     let directory = views.directory
-    try locks.maintenance().holding {
-      let live = try directory.linked()
-      try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
+    // The copy must come from views that have folded every erasure, or it would have freed pages of its own.
+    try withCurrentViews(progress: progress) { live in
+      try live.checkCanWrite(events)
       let hadSnapshots = try snapshots.dropAll() > 0
       try scratch.clear()
       try views.replace(progress: progress) { try directory.build(in: $0, from: live, progress: progress) }
@@ -73,13 +71,11 @@ package struct Maintenance {
   /// Takes a snapshot of the views as they stand, while others go on writing. Gives its position.
   @discardableResult
   package func createSnapshot() throws -> Int {
-    func take(of live: Generation) throws -> Int {
-      try locks.maintenance().holding { try snapshots.take(of: live) }
-    }
-    let live = try views.flush()
-    do { return try take(of: live) } catch  where live.environment.isDamaged {
-      // The views are folded anew first.
-      return try take(of: views.flush())
+    do { return try withCurrentViews(snapshots.take) } catch let error as StoreError
+      where error.kind == .damaged
+    {
+      // Views that the copy has found damaged are folded anew first.
+      return try withCurrentViews(snapshots.take)
     }
   }
 
@@ -88,5 +84,20 @@ package struct Maintenance {
   @discardableResult
   package func pruneSnapshots(keeping count: Int? = nil) throws -> Int {
     try locks.maintenance().holding { try snapshots.prune(keeping: count) }
+  }
+
+  /// Runs `body` under the maintenance lock, on views whose LMDB holds every commit so far.
+  private func withCurrentViews<Result>(
+    progress: ProgressReport? = nil, _ body: (Generation) throws -> Result
+  ) throws -> Result {
+    while true {
+      let position = try views.flush(progress: progress).mark.position
+      let result: Result? = try locks.maintenance().holding {
+        // A rebuild that had the lock may have left views that stand further back.
+        guard let live = try views.directory.linked(), try live.mark.position >= position else { return nil }
+        return try body(live)
+      }
+      if let result { return result }
+    }
   }
 }

@@ -43,6 +43,7 @@ package final class LiveViews: @unchecked Sendable {
   private let atRest: @Sendable (Int) -> Void
   private let condition = NSCondition()
   private let waiting = Atomic(0)
+  private let tidyings = Atomic(0)
   private let timerThread = DispatchQueue(label: "tallybook.timer")
   private var state = State()
   private var buffer: ViewBuffer?
@@ -69,6 +70,7 @@ package final class LiveViews: @unchecked Sendable {
   package func read<Result>(_ body: (ViewState, _ position: Int) throws -> Result) throws -> Result {
     var mayRetry = true
     while true {
+      let tidied = tidyings.load(ordering: .sequentiallyConsistent)
       var (views, published) = try begin { try $0.readers.take() ?? $0.begin() }
       let result = Swift.Result { try body(views, published.mark.position) }
       let generation = published.changes.generation
@@ -76,6 +78,8 @@ package final class LiveViews: @unchecked Sendable {
         // A context that has escaped must not see the next reader's state.
         if isKnownUniquelyReferenced(&views) {
           generation.readers.put(views)
+          // The timer that was set for this read has fired already, and there may never be another.
+          if tidied != tidyings.load(ordering: .sequentiallyConsistent) { generation.readers.empty() }
         } else {
           views.transaction.end()
         }
@@ -117,13 +121,27 @@ package final class LiveViews: @unchecked Sendable {
         return (views, published)
       }
       // Either the read is older than the changes, or they have been flushed since, or another process has won.
-      let isSuperseded = views.transaction.commit == generation.environment.lastCommit
-      let newest = try current(progress: progress)
-      let misfits =
-        newest.changes.generation === generation
-        && newest.changes.layers(over: views.transaction.commit) == nil
-      published = try isSuperseded && misfits ? exclusively { try update(progress: progress) } : newest
+      let commit = try generation.environment.read { $0.commit }
+      published = try current(progress: progress)
+      if published.changes.generation === generation, published.changes.layers(over: commit) == nil {
+        published = try renewed(generation, progress: progress) ?? published
+      }
     }
+  }
+
+  /// Changes over the views that another process has written. A reader does not wait for this process's committer to
+  /// get to them, but folds them aside. Nil if the views have been written again meanwhile.
+  private func renewed(_ generation: Generation, progress: ProgressReport?) throws -> Published? {
+    guard condition.withLock({ state.isWriting }) else {
+      return try exclusively(unless: { state.isWriting ? state.published : nil }) {
+        try update(progress: progress)
+      }
+    }
+    let aside = try ViewBuffer(generation, events: events, lock: locks.views())
+    do { try aside.fold(through: events.head.mark, progress: progress) } catch is ViewBuffer.Superseded {
+      return nil
+    }
+    return Published(changes: try aside.seal(), mark: aside.mark)
   }
 
   /// Changes that hold every acknowledged command.
@@ -174,10 +192,8 @@ package final class LiveViews: @unchecked Sendable {
     try exclusively {
       // Views that have been lost since they were prepared are folded anew without the lock.
       guard let generation = try directory.linked(), generation.stale.isEmpty else { return }
-      let isContinuing =
-        buffer?.generation === generation && buffer?.mark == head && buffer?.isSuperseded == false
-      if !isContinuing || committerLock == nil { try generation.checkCanWrite(events) }
       let buffer = try update(generation, through: head, progress: nil)
+      try buffer.checkCanWrite()
       if committerLock == nil, let lock = try? locks.committers(), lock.tryLock(shared: true) {
         committerLock = lock
       }
@@ -211,12 +227,11 @@ package final class LiveViews: @unchecked Sendable {
     while true {
       try catchUp(progress: progress)
       do {
-        let flushed: Generation? = try exclusively {
-          guard let buffer else { return nil }
+        return try exclusively {
+          let buffer = try update(currentGeneration(progress: progress), through: nil, progress: progress)
           try flushAll(buffer)
           return buffer.generation
         }
-        if let flushed { return flushed }
       } catch let damage as ViewDamage {
         guard exchange(&mayRetry, with: false) else { throw damage.cause }
       } catch is ViewBuffer.Superseded {}
@@ -231,9 +246,13 @@ package final class LiveViews: @unchecked Sendable {
 
   /// Flushes what is this process's to flush, so that it outlasts a restart of the machine, and lets go of the views.
   func close() {
-    // A failed commit has cost the buffer, but the commits before it should not be left to the next process.
-    if exclusively({ committerLock != nil && buffer == nil }) { try? catchUp() }
     exclusively {
+      // A failed commit has cost the buffer, but the commits before it should not be left to the next process.
+      if committerLock != nil, buffer == nil, let generation = try? directory.linked(),
+        generation.stale.isEmpty
+      {
+        _ = try? update(generation, through: nil, progress: nil)
+      }
       if let buffer, buffer.isUnwritten, isOursToFlush { try? flushAll(buffer) }
       if exchange(&hasWritten, with: false) || directory.takeHasBuilt() {
         if let position = buffer?.mark.position { atRest(position) }
@@ -292,6 +311,7 @@ package final class LiveViews: @unchecked Sendable {
       state.hasTimer = false
       return state.published?.changes.generation
     }
+    tidyings.add(1, ordering: .sequentiallyConsistent)
     generation?.readers.empty()
     // Whoever has the buffer sees to it.
     let hasWork = exclusively(unless: { state.isBusy ? true : nil }) {

@@ -44,6 +44,8 @@ package final class ViewBuffer {
   private let flushThread = DispatchQueue(label: "tallybook.views")
   private var active = MemTable()
   private var flush: ViewFlush?
+  /// Whether `checkCanWrite` has passed since it last folded others' commits.
+  private var isChecked = false
   /// The open draft over `active`, and the decider that works on it.
   private var open: (views: ViewState, decider: Decider?)?
 
@@ -65,9 +67,17 @@ package final class ViewBuffer {
 
   /// Whether another process has written the views.
   var isSuperseded: Bool {
-    let commit = generation.environment.lastCommit
+    func fits(_ commit: Int) -> Bool { flush.map { $0.layer(over: commit) != nil } ?? (commit == origin) }
     if case .superseded = flush?.outcome { return true }
-    return flush.map { $0.layer(over: commit) == nil } ?? (commit != origin)
+    // The quick number also counts a commit whose process died before it could announce it.
+    return !fits(generation.environment.lastCommit)
+      && (try? generation.environment.read { fits($0.commit) }) != true
+  }
+
+  /// Refuses if the log holds events that this build has passed over.
+  func checkCanWrite() throws {
+    if !isChecked { try generation.checkCanWrite(events) }
+    isChecked = true
   }
 
   /// The views with all changes so far, to read and to change.
@@ -132,18 +142,21 @@ package final class ViewBuffer {
     let tail = try LogTail(
       events, from: mark, to: target, keys: keys, of: generation.folder.parent.path,
       skipsUnknownTypes: lock != nil)
-    var erased: [(slot: Int, user: String)] = []
+    var erasedSlots: [Int] = []
     while let passage = try tail.next() {
       let views = try views()
-      erased += try views.fold(passage, only: projections)
+      isChecked = false
+      let erased = try views.fold(passage, only: projections)
       if let damage = views.transaction.damage { throw damage }
+      // A crash may have come between an erasure's commit and the end of its key.
+      try events.keys.destroy(erased)
+      erasedSlots += erased.map(\.slot)
       advance(to: passage.end)
       if passage.end != target { progress?(passage.end.position, target.position) }
-      if isFull { try makeRoom() }
+      // A flush of shared views may be waiting for a process that has been stopped, and a reader must not.
+      if isFull { try makeRoom(waits: !mayGrow) }
     }
-    // A crash may have come between an erasure's commit and the end of its key.
-    try events.keys.destroy(erased)
-    for key in erased { keys.forget(slot: key.slot) }
+    for slot in erasedSlots { keys.forget(slot: slot) }
   }
 
   // MARK: - Flushing
@@ -161,7 +174,7 @@ package final class ViewBuffer {
         if isFull { (active, open) = (MemTable(), nil) }
         break
       }
-      if lock != nil { try generation.checkCanWrite(events) }
+      if lock != nil { try checkCanWrite() }
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
       (flush, active, open, changedSince) = (frozen, MemTable(after: active), nil, nil)
@@ -178,14 +191,15 @@ package final class ViewBuffer {
     }
   }
 
-  /// Waits for the flush before, and starts the next. Where the views cannot be written, as on a full disk, changes go
-  /// on gathering in memory up to four times the limit.
-  func makeRoom() throws {
-    let earlier = flush?.wait()
-    let mayGrow = lock != nil && active.size < 4 * Self.sizeLimit
+  /// Starts the next flush, once the one before has ended.
+  func makeRoom(waits: Bool = true) throws {
+    let (earlier, mayGrow) = (waits ? flush?.wait() : nil, mayGrow)
     do { try startFlush() } catch is StoreError where mayGrow {}
     if case .failed(let error) = earlier, !mayGrow { throw error }
   }
+
+  /// Where shared views cannot be written, as on a full disk, changes go on gathering in memory up to a limit.
+  private var mayGrow: Bool { lock != nil && active.size < max(4 * Self.sizeLimit, 64 << 20) }
 }
 
 extension ViewState {

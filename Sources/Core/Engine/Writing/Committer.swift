@@ -14,7 +14,9 @@ final class Committer: @unchecked Sendable {
   static let defaultGroupLimit = 1024
   /// The lock is kept for at least the first of these while there is work, and given up after the second.
   /// A node cannot tell whether other nodes wait for their turn.
-  private static let tenure = (least: Duration.milliseconds(20), most: Duration.seconds(1), onNode: Duration.milliseconds(100))
+  private static let tenure = (
+    least: Duration.milliseconds(20), most: Duration.seconds(1), onNode: Duration.milliseconds(100)
+  )
 
   private let events: EventLog
   private let views: LiveViews
@@ -46,7 +48,8 @@ final class Committer: @unchecked Sendable {
 
   /// Runs requests in order, and hands `completion` their replies once all are durable. They need no preparation.
   func submit(
-    _ requests: [Request], groupLimit: Int = defaultGroupLimit, completion: @escaping @Sendable ([Reply]) -> Void
+    _ requests: [Request], groupLimit: Int = defaultGroupLimit,
+    completion: @escaping @Sendable ([Reply]) -> Void
   ) {
     guard !requests.isEmpty else { return completion([]) }
     if queue.add(Submission(requests, groupLimit: groupLimit, completion: completion)) {
@@ -106,7 +109,7 @@ final class Committer: @unchecked Sendable {
         // An erased user's key must be gone before anything else is decided.
         if erases { break }
         group = CommitGroup(LogBatch(following: group.batch))
-      } while !buffer.isFull && !views.isWanted && !tenure.isOver()
+      } while !buffer.isFull && !buffer.isSuperseded && !views.isWanted && !tenure.isOver()
     } catch {
       try? queue.finishAppends()
       throw error
