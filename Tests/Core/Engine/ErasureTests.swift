@@ -58,6 +58,8 @@ extension Inject {
         post: "own", feed: .user(victim), text: "marker90001x", title: "marker90002x", image: image),
       as: .user(victim))
     try book.send(EditPost(post: "own", text: "marker90004x"), as: .user(victim))
+    try book.send(AddComment(comment: "own", post: "own", text: "marker90006x"), as: .user(victim))
+    try book.send(EditComment(comment: "own", text: "marker90007x"), as: .user(victim))
     try book.send(AddFocusTask(task: "own", title: "marker90005x", list: .todo), as: .user(victim))
     try book.send(MoveFocusTask(task: "own", list: .inventory), as: .user(victim))
     for _ in 0..<25 { requests.send(100, to: book) }

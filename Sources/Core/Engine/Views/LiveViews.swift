@@ -229,7 +229,7 @@ package final class LiveViews: @unchecked Sendable {
       do {
         return try exclusively {
           let buffer = try update(currentGeneration(progress: progress), through: nil, progress: progress)
-          try flushAll(buffer)
+          try flushAll(buffer, timeout: WriterLock.timeout)
           return buffer.generation
         }
       } catch let damage as ViewDamage {
@@ -253,7 +253,9 @@ package final class LiveViews: @unchecked Sendable {
       {
         _ = try? update(generation, through: nil, progress: nil)
       }
-      if let buffer, buffer.isUnwritten, isOursToFlush { try? flushAll(buffer) }
+      if let buffer, buffer.isUnwritten, isOursToFlush {
+        try? flushAll(buffer, timeout: ViewBuffer.briefTimeout)
+      }
       if exchange(&hasWritten, with: false) || directory.takeHasBuilt() {
         if let position = buffer?.mark.position { atRest(position) }
         directory.makeDurable()
@@ -270,12 +272,12 @@ package final class LiveViews: @unchecked Sendable {
     return (try? locks.committers())?.tryLock() ?? false
   }
 
-  private func flushAll(_ buffer: ViewBuffer) throws {
+  private func flushAll(_ buffer: ViewBuffer, timeout: Duration) throws {
     guard buffer.isUnwritten else { return }
     hasWritten = true
     do {
       defer { try? publish(buffer) }
-      try buffer.flushAll()
+      try buffer.flushAll(timeout: timeout)
     } catch  where error is ViewBuffer.Superseded || !buffer.generation.isSound {
       try dropBufferOnFailure { throw error }
     }

@@ -30,6 +30,9 @@ package final class ViewBuffer {
     return Int(max(1, kibibytes ?? 128 << 10)) << 10
   }()
 
+  /// How long a flush that can be put off waits for another process's, which may have been stopped.
+  static let briefTimeout = Duration.milliseconds(200)
+
   package let generation: Generation
   let keys: KeyRing
   /// How far the log is folded.
@@ -163,11 +166,11 @@ package final class ViewBuffer {
 
   /// Freezes the memtable and starts to flush it, unless the flush before is still running. If that one has failed,
   /// it starts it again instead.
-  func startFlush() throws {
+  func startFlush(timeout: Duration = briefTimeout) throws {
     switch flush?.outcome ?? (flush == nil ? .written : nil) {
     case nil: break
     case .superseded: throw Superseded()
-    case .failed: flush?.start(on: flushThread)
+    case .failed: flush?.start(on: flushThread, timeout: timeout)
     case .written:
       guard changedSince != nil else {
         // It holds only rows that were read, as by commands that were refused.
@@ -178,15 +181,15 @@ package final class ViewBuffer {
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
       (flush, active, open, changedSince) = (frozen, MemTable(after: active), nil, nil)
-      frozen.start(on: flushThread)
+      frozen.start(on: flushThread, timeout: timeout)
     }
   }
 
   /// Returns once LMDB has every change.
-  package func flushAll() throws {
+  package func flushAll(timeout: Duration = WriterLock.timeout) throws {
     _ = flush?.wait()
     while isUnwritten {
-      try startFlush()
+      try startFlush(timeout: timeout)
       if case .failed(let error) = flush?.wait() { throw error }
     }
   }

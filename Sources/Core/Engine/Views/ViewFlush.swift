@@ -26,7 +26,8 @@ final class ViewFlush: Sendable {
   private let result = Mutex<Outcome?>(nil)
   private let running = DispatchGroup()
 
-  init(_ layer: MemTable.Layer, of generation: Generation, over base: Int, through end: LogMark, lock: File?) {
+  init(_ layer: MemTable.Layer, of generation: Generation, over base: Int, through end: LogMark, lock: File?)
+  {
     self.layer = layer
     self.generation = generation
     self.base = base
@@ -47,12 +48,12 @@ final class ViewFlush: Sendable {
     return commit == base || lock == nil ? layer : nil
   }
 
-  /// Starts it, or after a failure starts it again.
-  func start(on queue: DispatchQueue) {
+  /// Starts it, or after a failure starts it again. It fails if another process keeps the lock past `timeout`.
+  func start(on queue: DispatchQueue, timeout: Duration) {
     result.withLock { $0 = nil }
     queue.async(group: running) { [self] in
       let outcome: Outcome
-      do { outcome = try write() } catch { outcome = .failed(error) }
+      do { outcome = try write(timeout: timeout) } catch { outcome = .failed(error) }
       result.withLock { $0 = outcome }
     }
   }
@@ -62,15 +63,16 @@ final class ViewFlush: Sendable {
     return outcome ?? .superseded
   }
 
-  private func write() throws -> Outcome {
+  private func write(timeout: Duration) throws -> Outcome {
     let environment = generation.environment
     guard let lock else {
       try environment.writeInParts(layer.table)
       try commit { _ in }
       return .written
     }
-    guard lock.lock(until: .now + WriterLock.timeout) else {
-      throw StoreError(.unavailable, "Another process holds \(lock.path). If it has been stopped, continue it or end it.")
+    guard lock.lock(until: .now + timeout) else {
+      throw StoreError(
+        .unavailable, "Another process holds \(lock.path). If it has been stopped, continue it or end it.")
     }
     defer { lock.unlock() }
     // A write transaction also finds a commit whose process died before it could announce it.
