@@ -111,16 +111,38 @@ extension TestBook {
     try book.check(steps(70))
   }
 
+  @Test func theDevicesOfSeparateExportsAreMergedAndRankAsTheirKind() throws {
+    let book = try TestBook(users: "ada")
+    let devices = [
+      ("Ada's iPhone", 90), ("Work iPhone", 95), ("Old Apple Watch", 70), ("New Apple Watch", 60),
+    ]
+    for ((name, count), total) in zip([("App", 99)] + devices, [99, 90, 90, 70, 60]) {
+      let record = AppleHealthTests.record("StepCount", #"sourceName="\#(name)" value="\#(count)""#)
+      #expect(
+        try book.import(.appleHealth, AppleHealthTests.export(record)) { $0.user = "ada" } == [1, 0, 0])
+      try book.check(steps(total))
+    }
+    try book.send(RankSources(sources: ["phone"]), as: .user("ada"))
+    try book.check(steps(90))
+    try book.send(RankSources(sources: ["phone (Apple Health): Work iPhone", "phone"]), as: .user("ada"))
+    try book.check(steps(95))
+  }
+
   /// The record starts at 07:00 UTC on 3 March, which its offset puts on 2 March.
   @Test(arguments: [
     ("Pacific/Honolulu", "Asia/Tokyo", "Asia/Tokyo", 2), ("", "Pacific/Honolulu", "Asia/Tokyo", 2),
-    ("", "", "Asia/Tokyo", 3), ("", "", "UTC", 2), ("GMT+0900", "", "UTC", 3), ("", "UTC", "UTC", 3),
+    ("", "", "Asia/Tokyo", 3), ("", "", "", 2), ("GMT+0900", "", "", 3), ("", "UTC", "", 3),
+    ("", "", "UTC", 3),
+    ("", "", "Asia/Tokyo UTC", 3), ("", "", "UTC none", 2),
   ])
   func aRecordsDayGoesByItsZoneThenTheFlagThenHome(recorded: String, flag: String, home: String, date: Int)
     throws
   {
     let book = try TestBook(users: "ada")
-    try book.check(#"{"command":"user.update","actor":"ada","homeZone":"\#(home)"}"#)
+    for zone in home.words {
+      let value = zone == "none" ? "null" : #""\#(zone)""#
+      try book.check(#"{"command":"user.update","actor":"ada","homeZone":\#(value)}"#)
+    }
     let rest = #"\#(AppleHealthTests.times)><MetadataEntry key="HKTimeZone" value="\#(recorded)"/>"#
     let file = AppleHealthTests.export(
       #"<Record type="StepCount" value="5" \#(rest)</Record>"#, #"<Workout duration="30" \#(rest)</Workout>"#)

@@ -112,11 +112,12 @@ private final class Export: XMLHandler {
       : try metric.amount(
         Double(field: attributes["value"], "value"),
         in: attributes["unit"] ?? (metric == .steps ? "count" : nil))
-    let (source, alias) = sources.source(of: attributes, metric, at: start)
+    let source = sources.source(of: attributes)
     return .sample(
       nil,
       SampleRow(
-        source: source, metric: metric, start: start, end: end, value: value, alias: alias, isExported: true))
+        source: source.name, metric: metric, start: start, end: end, value: value, alias: source.alias,
+        isExported: true))
   }
 
   /// Early exports give HealthKit's numbers in place of the names.

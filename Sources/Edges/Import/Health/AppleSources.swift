@@ -2,69 +2,49 @@ import Foundation
 import Tallybook
 
 /// Gives each device and app a source of its own, so that a book merges their samples and never sums them.
-///
-/// A book ranks the sources `watch` and `phone` above others. Those names go to the first Apple Watch and
-/// iPhone that report a metric on a day, so a new watch takes the place of the old one.
 struct AppleSources {
-  private struct Seat: Hashable {
-    let family: String
-    let metric: HealthMetric
-    let day: Int
-  }
-
-  private struct Origin {
+  struct Source {
     let name: String
-    /// `watch`, `phone`, or else the name of the app.
-    let family: String
-    /// Whether it is Apple's watch or phone, and not only called like one.
-    let isApples: Bool
+    /// The name under which stores of version 1.0 hold its samples, if that is another.
+    let alias: String?
   }
 
-  private var holders: [Seat: String] = [:]
   /// By app and device, which spares taking their description apart for millions of records.
-  private var origins: [[String]: Origin] = [:]
+  private var known: [[String]: Source] = [:]
 
-  /// The source of a record, and the other name under which an earlier import may have sent it.
-  mutating func source(of attributes: XMLAttributes, _ metric: HealthMetric, at start: WrittenTime) -> (
-    name: String, alias: String?
-  ) {
-    let origin = origin(
-      app: attributes["sourceName"] ?? attributes["source"] ?? "", device: attributes["device"] ?? "")
-    var isHolder = false
-    if origin.isApples {
-      let seat = Seat(family: origin.family, metric: metric, day: Zone.utc.date(at: start.moment()).ordinal)
-      if holders[seat] == nil { holders[seat] = origin.name }
-      isHolder = holders[seat] == origin.name
-    }
-    let (name, alias) = isHolder ? (origin.family, origin.name) : (origin.name, origin.family)
-    return (name, alias == name ? nil : alias)
-  }
-
-  private mutating func origin(app: String, device: String) -> Origin {
+  mutating func source(of attributes: XMLAttributes) -> Source {
+    let app = attributes["sourceName"] ?? attributes["source"] ?? ""
+    var device = attributes["device"] ?? ""
     // A description starts with an address in memory, which differs from record to record.
-    let described = device.utf8.firstIndex(of: UInt8(ascii: ",")).map { String(device[$0...]) } ?? device
-    let device = device.hasPrefix("<<") ? described : device
-    if let known = origins[[app, device]] { return known }
+    if device.hasPrefix("<<"), let comma = device.utf8.firstIndex(of: UInt8(ascii: ",")) {
+      device = String(device[comma...])
+    }
+    if let source = known[[app, device]] { return source }
+    let source = Source(app: app, device: device)
+    if known.count < 1000 { known[[app, device]] = source }
+    return source
+  }
+}
 
+extension AppleSources.Source {
+  fileprivate init(app: String, device: String) {
     func property(_ key: String) -> String? {
       let rest = device.firstRange(of: key + ":").map { device[$0.upperBound...] }
       return rest?.split(separator: ", ").first.map { String($0.prefix { $0 != ">" }.prefix(40)) }
     }
     let label = app.trimmed.isEmpty ? "health" : app.plain
-    let family = [device, app].lazy.compactMap { text -> String? in
-      text.contains("Watch") || text == "watch"
-        ? "watch" : text.contains("Phone") || text == "phone" ? "phone" : nil
+    let kind = [device, app].lazy.compactMap { text -> DeviceKind? in
+      text.contains("Watch") ? .watch : text.contains("Phone") ? .phone : DeviceKind(rawValue: text)
     }.first
-    let maker = property("manufacturer")
+    // Other makers' devices and apps may be called like Apple's.
     let isApples =
-      maker?.hasPrefix("Apple")
-      ?? (label == family
+      property("manufacturer")?.hasPrefix("Apple")
+      ?? (label == kind?.rawValue
         || ["Apple Watch", "iPhone", "model:Watch"].contains(where: (device + label).contains))
     let model = (isApples ? property("hardware") : nil) ?? property("model")
-    let origin = Origin(
-      name: model.map { "\(label.prefix(80)) (\($0))" } ?? label, family: family ?? label,
-      isApples: isApples && family != nil)
-    if origins.count < 1000 { origins[[app, device]] = origin }
-    return origin
+    let own = model.map { "\(label.prefix(80)) (\($0))" } ?? label
+    let name = if isApples, let kind { kind.source(named: String(own.prefix(125))) } else { own }
+    let former = kind?.rawValue ?? label
+    self.init(name: name, alias: former == name ? nil : former)
   }
 }

@@ -4,14 +4,15 @@ import Tallybook
 struct People {
   struct Person {
     let id: UserID
+    /// The zone that the options or the user gave.
+    let chosenZone: Zone?
+
     /// For times without an offset.
-    let zone: Zone
-    /// Whether the options or the user gave that zone. A user who gave none has UTC.
-    let isZoneSet: Bool
+    var zone: Zone { chosenZone ?? .utc }
 
     /// The zone for a time from Apple Health, whose offset is that of the day on which the export was made.
     func zone(ofExported time: WrittenTime, recordedIn recorded: Zone?) -> Zone {
-      recorded ?? (isZoneSet ? zone : time.zone ?? zone)
+      recorded ?? chosenZone ?? time.zone ?? .utc
     }
   }
 
@@ -45,8 +46,8 @@ struct People {
     try store.read(as: Envelope(.operator)) { context in
       for user in users {
         if try context.userExists(user) {
-          let zone = try options.zone ?? context.accounts.existing(user).homeZone
-          known[user] = .success(Person(id: user, zone: zone, isZoneSet: options.zone != nil || zone != .utc))
+          let zone = try options.zone ?? context.accounts.chosenZone(of: user)
+          known[user] = .success(Person(id: user, chosenZone: zone))
         } else if try context.isTaken(user) {
           known[user] = .failure(.skipped("Its user has been erased."))
         } else if let refusal = refusals[user] ?? nil {

@@ -34,16 +34,47 @@ struct FIT {
       var fit = FIT()
       while let message = try decoder.nextMessage() { try fit.take(message) }
       guard fit.isActivity, !fit.sessions.isEmpty || !fit.points.isEmpty else { continue }
-      for (index, session) in (fit.sessions.isEmpty ? [[:]] : fit.sessions).enumerated() {
-        let next = fit.sessions.dropFirst(index + 1).first
+      let sessions = fit.sessions.isEmpty ? [[:]] : fit.sessions
+      for (index, session) in sessions.enumerated() {
         try rows.append(
-          FileRow(line: 1) {
-            try fit.workout(session, before: next, file: file)?.content(line: 1, options: options, file: file)
-              ?? .skipped("A session without times is no workout.")
-          })
+          fit.row(session, before: sessions.dropFirst(index + 1).first, options: options, file: file))
+      }
+      if decoder.isCutShort, let last = fit.afterLastSession {
+        try rows.append(last.row([:], before: nil, options: options, file: file))
       }
     }
+    if decoder.isCutShort {
+      guard rows.rows.contains(where: \.content.isKept) else {
+        throw Refusal.invalid(
+          "truncated", "The file is cut short, and what is left holds no workout. Export or copy it again.")
+      }
+      file.note(
+        "The file is cut short, so a workout may lack its end. What was recorded before the cut counts.")
+    }
     return rows.sorted(orSkipped: "It records no activity. A course, a plan or a setting is no workout.")
+  }
+
+  /// The leg that was being recorded when the file ended, after others whose sessions were written.
+  private var afterLastSession: FIT? {
+    guard let start = sessions.last?[Profile.Session.start],
+      let elapsed = sessions.last?[Profile.Session.elapsed],
+      let end = Self.time(start + elapsed / 1000)
+    else { return nil }
+    var leg = self
+    leg.sessions = []
+    leg.points = points.filter { $0.time?.seconds(since: end) ?? 0 > 0 }
+    let origin = leg.points.lazy.compactMap(\.odometer).first ?? 0
+    for index in leg.points.indices { leg.points[index].odometer? -= origin }
+    return Outing(leg.points).seconds >= 60 ? leg : nil
+  }
+
+  private func row(_ session: Fields, before next: Fields?, options: ImportOptions, file: InputFile) throws
+    -> FileRow
+  {
+    try FileRow(line: 1) {
+      try workout(session, before: next, file: file)?.content(line: 1, options: options, file: file)
+        ?? .skipped("A session without times is no workout.")
+    }
   }
 
   private mutating func take(_ message: FITDecoder.Message) throws {

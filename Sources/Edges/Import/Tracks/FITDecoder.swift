@@ -18,6 +18,8 @@ struct FITDecoder {
 
   static let timestampField: UInt8 = 253
 
+  /// Whether the current file ends early. It then has no checksum, and gives the messages that are whole.
+  private(set) var isCutShort = false
   private var rest: ArraySlice<UInt8>
   private var records: ArraySlice<UInt8> = []
   private var definitions: [UInt8: Definition] = [:]
@@ -46,18 +48,26 @@ struct FITDecoder {
     guard Self.startsFile(rest) else { throw Self.damage("what follows its end is no FIT") }
     let headerSize = Int(rest[rest.startIndex])
     let size = headerSize + Self.integer(rest.dropFirst(4).prefix(4), isBigEndian: false) + 2
-    guard size <= rest.count else {
-      throw Refusal.invalid(
-        "truncated", "The file is cut short: it has \(rest.count) of \(size) bytes. Export or copy it again.")
+    // A device writes the size last, so one that died may have left it at 0.
+    let isUnfinished = size == headerSize + 2 && rest.count > size && !Self.startsFile(rest.dropFirst(size))
+    definitions = [:]
+    if size > rest.count || isUnfinished {
+      let padding = rest.reversed().prefix { $0 == 0 || $0 == 0xff }.count
+      (records, rest, isCutShort) = (rest.dropLast(padding).dropFirst(headerSize), [], true)
+      return true
     }
     guard Self.checksum(of: rest.prefix(size)) == 0 else { throw Self.damage("its checksum fails") }
-    (records, definitions) = (rest.prefix(size - 2).dropFirst(headerSize), [:])
+    records = rest.prefix(size - 2).dropFirst(headerSize)
     rest = rest.dropFirst(size)
     return true
   }
 
   /// The next message of the current file.
   mutating func nextMessage() throws -> Message? {
+    isCutShort ? try? readMessage() : try readMessage()
+  }
+
+  private mutating func readMessage() throws -> Message? {
     while let header = records.popFirst() {
       if header & 0x80 != 0 {
         // A compressed header holds the last five bits of the time.

@@ -20,6 +20,8 @@ extension UpdateUser {
     after.0.apply(update)
     after.1.apply(update)
     if after.1.publishesMore(than: before.1) { try context.checkNotMuted() }
-    if after != before { try context.emit(update) }
+    let changesZone =
+      try homeZone.map { try $0.value != context.accounts.chosenZone(of: update.user) } ?? false
+    if after != before || changesZone { try context.emit(update) }
   }
 }

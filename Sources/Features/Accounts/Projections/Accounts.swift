@@ -12,16 +12,19 @@ package struct Account: PackedRow, Equatable {
 /// Every user's account, and which names are taken.
 package struct Accounts: Projection {
   package static let name = "accounts"
-  package static let version = 2
+  package static let version = 3
 
   private var accounts: Table<UserID, Account>
   private var usernames: Table<String, UserID>
   private var roles: Counter<UserRole>
+  /// Those whose UTC is a choice. A registration's event has UTC for no zone too, so only an update tells.
+  private var usersWhoChoseUTC: KeySet<UserID>
 
   package init(_ tables: inout Tables) {
     accounts = tables.owned("accounts")
     usernames = tables.table("usernames")
     roles = tables.table("roles")
+    usersWhoChoseUTC = tables.owned("chose-utc")
   }
 
   package static func fold(_ on: Folds<Accounts>) {
@@ -39,6 +42,12 @@ package struct Accounts: Projection {
     }
     on(UserUpdated.self) { view, event, _ in
       try view.accounts.update(event.user) { $0.apply(event) }
+      guard let change = event.homeZone else { return }
+      if change.value == .utc {
+        try view.usersWhoChoseUTC.insert(event.user)
+      } else {
+        try view.usersWhoChoseUTC.remove(event.user)
+      }
     }
     on(UserRoleSet.self) { view, event, _ in
       try view.roles.add(-1, to: view.existing(event.user).role)
@@ -56,6 +65,12 @@ package struct Accounts: Projection {
   package func existing(_ user: UserID) throws -> Account {
     guard let account = try accounts[user] else { throw Refusal.unknown(user) }
     return account
+  }
+
+  /// The home zone, or nil if the user has set none.
+  package func chosenZone(of user: UserID) throws -> Zone? {
+    let zone = try existing(user).homeZone
+    return try zone != .utc || usersWhoChoseUTC.contains(user) ? zone : nil
   }
 
   /// Lists name many users, so this reads no more of the row than its first property.

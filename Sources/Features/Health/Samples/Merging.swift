@@ -7,7 +7,9 @@ struct SourceRanking: Row, Equatable {
 
   /// Lower is higher. Sources that share a tier go by name.
   func tier(of source: String) -> Int {
-    chosen.firstIndex(of: source) ?? chosen.count + (source == "watch" ? 0 : source == "phone" ? 1 : 2)
+    let device = DeviceKind(source: source)
+    return chosen.firstIndex(of: source) ?? chosen.firstIndex(of: device?.rawValue ?? source)
+      ?? chosen.count + (device == .watch ? 0 : device == .phone ? 1 : 2)
   }
 }
 

@@ -30,8 +30,9 @@ import Testing
 
   @Test func aSampleKeepsItsOffsetAndLine() throws {
     let sample = SampleRow(
-      source: "phone", metric: .steps, start: clock("2026-03-02T23:00:00", offset: -480),
-      end: clock("2026-03-02T23:30:00", offset: -480), value: 120, alias: "Ada's iPhone", isExported: true)
+      source: "phone (Apple Health): Ada's iPhone", metric: .steps,
+      start: clock("2026-03-02T23:00:00", offset: -480),
+      end: clock("2026-03-02T23:30:00", offset: -480), value: 120, alias: "phone", isExported: true)
     let rows = try ImportFormat.appleHealth.rows(bytes: Self.export(Self.steps(120)).utf8)
     #expect(rows == [FileRow(line: 7, content: .sample(nil, sample))])
   }
@@ -61,7 +62,8 @@ import Testing
       sources.map { Self.record("StepCount", $0 + #" unit="count" value="1""#) }.joined())
     #expect(
       try ImportFormat.appleHealth.read(file).map(\.sample?.source) == [
-        "watch", "phone", "Pedometer", "Wrist (Watch6,1)", "Withings (ScanWatch)", "SleepWatch",
+        "watch (Apple Health): Wrist (Watch)", "phone (Apple Health): Watcher (iPhone)", "Pedometer",
+        "watch (Apple Health): Wrist (Watch6,1)", "Withings (ScanWatch)", "SleepWatch",
       ])
   }
 

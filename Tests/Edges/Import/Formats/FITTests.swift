@@ -86,6 +86,30 @@ struct FITFile {
     #expect(try ImportFormat.fit.rows(bytes: course.bytes).map(\.content.isSkipped) == [true])
   }
 
+  /// A walk of 30 m every 20 seconds.
+  private func walk(after file: FITFile = FITFile(), from second: Int = 0, meters: Int = 0) -> FITFile {
+    (0...7).reduce(file.adding(12, [0: 11])) {
+      $0.adding(20, [253: FITFile.morning + second + 20 * $1, 5: 100 * (meters + 30 * $1)])
+    }
+  }
+
+  @Test(arguments: [false, true], [0, 500])
+  func aFileThatIsCutShortGivesItsWholePoints(lacksSize: Bool, padding: Int) throws {
+    var bytes = Array(walk().bytes.dropLast(5)) + [UInt8](repeating: 0, count: padding)
+    if lacksSize { bytes[4..<8] = [0, 0, 0, 0] } else { bytes[6] = 1 }
+    let file = try InputFile(holding: bytes)
+    let read = try FIT.rows(in: file, options: ImportOptions()).rows.map(\.content.workout)
+    #expect(read == [WorkoutRow(kind: .walk, start: clock("2026-03-02T07:00:00"), minutes: 2, meters: 180)])
+    #expect(file.notes.map { $0.contains("cut short") } == [true])
+  }
+
+  @Test func theLegThatWasCutShortCountsBesideTheFinishedOnes() throws {
+    let run = FITFile().adding(18, FITFile.session().merging([7: 1_800_000]) { $1 })
+    let read = try workouts(walk(after: run, from: 1810, meters: 5000).bytes.dropLast(5))
+    #expect(read.map(\.kind) == [.run, .walk])
+    #expect(read.map { [$0.minutes, $0.meters] } == [[30, 5000], [2, 180]])
+  }
+
   @Test func damageIsRefused() {
     var file = FITFile().adding(18, FITFile.session()).bytes
     #expect(ImportFormat.fit.refusal(bytes: file.dropLast(5))?.reason == "truncated")
