@@ -85,14 +85,15 @@ extension TestBook {
     #expect(id?.wholeMatch(of: /day:[0-9a-f]{32}/) != nil)
   }
 
-  @Test(arguments: ["user", "Name"]) func anotherUsersRowsAreRefused(heading: String) throws {
+  @Test(arguments: [("user", ""), ("Name", ""), ("Id", ""), ("Name", "\nada,2026-03-02,")])
+  func anotherUsersRowsAreRefused(heading: String, more: String) throws {
     let book = try TestBook(users: "ada", "bob")
-    let file = heading + ",date,steps\nbob,2026-03-01,10"
+    let file = heading + ",date,steps\nbob,2026-03-01,10" + more
     let refusal = #expect(throws: Refusal.self) { try book.import(.activity, file) { $0.user = "ada" } }
     #expect(refusal?.reason == "another_user")
     try book.check(steps(0))
     #expect(
-      try book.import(.activity, file) { ($0.user, $0.columns) = ("ada", ["user": "none"]) } == [1, 0, 0])
+      try book.import(.activity, file) { ($0.user, $0.columns) = ("ada", ["user": "none"]) }[0] == 1)
   }
 
   @Test func devicesAreMergedAndKnownUnderTheirFormerSource() throws {

@@ -41,9 +41,12 @@ extension AppleSources.Source {
       property("manufacturer")?.hasPrefix("Apple")
       ?? (label == kind?.rawValue
         || ["Apple Watch", "iPhone", "model:Watch"].contains(where: (device + label).contains))
-    let model = (isApples ? property("hardware") : nil) ?? property("model")
-    let own = model.map { "\(label.prefix(80)) (\($0))" } ?? label
-    let name = if isApples, let kind { kind.source(named: String(own.prefix(125))) } else { own }
+    // An app may pass on the samples of several devices, and fills in whichever of these it likes.
+    let keys =
+      isApples ? [property("hardware") == nil ? "model" : "hardware"] : ["name", "model", "hardware"]
+    let details = keys.compactMap(property).reduce(into: [String]()) { if !$0.contains($1) { $0.append($1) } }
+    let own = details.isEmpty ? label : "\(label.prefix(80)) (\(details.joined(separator: ", ")))"
+    let name = if isApples, let kind { kind.source(named: own) } else { own }
     let former = kind?.rawValue ?? label
     self.init(name: name, alias: former == name ? nil : former)
   }

@@ -5,6 +5,9 @@ struct AppleWorkout {
   private struct Quantity {
     var value: String
     var unit: String?
+
+    /// What is no number is dropped as any other impossible value is.
+    var number: Double { (try? Double(field: value, "")) ?? .nan }
   }
 
   /// Where a total may stand, from the most trusted place to the least.
@@ -36,19 +39,23 @@ struct AppleWorkout {
 
   func content(line: Int, file: InputFile) throws -> FileRow.Content {
     let start = try WrittenTime(field: start, "startDate")
-    let minutes: Amount
-    if let duration {
-      minutes = try HealthMetric.exercise.amount(Double(field: duration.value, "duration"), in: duration.unit)
-    } else {
-      let elapsed = try WrittenTime(field: end, "endDate").moment().milliseconds(since: start.moment())
-      minutes = try Amount(measured: Double(elapsed) / 60_000, "duration")
-    }
     let name = sport.folded.trimmingPrefix("hkworkoutactivitytype")
     let kind = name == "mindandbody" ? .meditation : WorkoutKind(sport: String(name)) ?? .other
     let workout = RecordedWorkout(
-      kind: kind, start: start, seconds: Double(minutes.thousandths) * 0.06, meters: try total(.distance),
+      kind: kind, start: start, seconds: try seconds(from: start, line: line, file: file),
+      meters: try total(.distance),
       kcal: try total(.energy), zone: zone)
     return try workout.content(line: line, options: ImportOptions(), file: file)
+  }
+
+  /// Its duration, or the time up to its end where that is absent or can't be true.
+  private func seconds(from start: WrittenTime, line: Int, file: InputFile) throws -> Double {
+    if let duration {
+      let seconds = try 60 * HealthMetric.exercise.converted(duration.number, from: duration.unit)
+      if RecordedWorkout.isPossible(seconds: seconds) { return seconds }
+      file.noteDropped("time", line: line)
+    }
+    return try WrittenTime(field: end, "endDate").seconds(since: start)
   }
 
   private mutating func add(_ origin: Origin, _ metric: HealthMetric, _ value: String?, _ unit: String?) {
@@ -60,7 +67,7 @@ struct AppleWorkout {
     let totals = try Origin.allCases.compactMap { origin -> Double? in
       let found = quantities.filter { $0.origin == origin && $0.metric == metric }.map(\.quantity)
       let values = try found.map {
-        try metric.converted(Double(field: $0.value, metric.rawValue), from: $0.unit)
+        try metric.converted($0.number, from: $0.unit)
       }
       return found.isEmpty ? nil : values.reduce(0, +)
     }

@@ -42,7 +42,7 @@ enum GIFT {
     }
     guard inside.find("{") == nil, after.find("{") == nil, after.find("}") == nil else {
       throw Flaw(
-        "It has more than one pair of braces. Start each question on a line of its own, and put \\ before a brace."
+        "It has more than one pair of braces. Put a blank line between questions, and \\ before a brace in the text."
       )
     }
     let (format, opening) = before.withoutFormat

@@ -9,7 +9,7 @@ extension QuestionRow {
     }
     guard Set(texts) != ["true", "false"], !namesOthers else { return self }
     let movable = texts.indices.filter { index in
-      !["of the above", "of these"].contains(where: texts[index].contains)
+      !["the above", "of these"].contains(where: texts[index].contains)
     }
     var order = Array(choices.indices)
     for (place, choice) in zip(movable, movable.shuffled(using: &random)) { order[place] = choice }

@@ -34,13 +34,15 @@ final class Importer {
   /// Refuses to take the rows of one user of the book as those of another.
   func checkOwners(_ names: Set<String>) throws {
     try store.read(as: Envelope(.operator)) { context in
-      for name in names {
+      for name in names.sorted() {
         let named =
           try name.isID && context.isTaken(UserID(name)) ? UserID(name) : context.accounts.user(named: name)
         guard let named, named != options.user else { continue }
+        let advice =
+          names.count == 1 ? "Import them with --user \(named)" : "Give each user's rows a file of their own"
         throw Refusal.invalid(
           "another_user",
-          "The rows name \(name.quoted), who is another user of this book. Import them with --user \(named), "
+          "The rows name \(name.quoted), who is another user of this book. \(advice), "
             + "or give --column user=none if they are not that user's.")
       }
     }

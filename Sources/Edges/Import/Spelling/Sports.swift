@@ -27,7 +27,8 @@ extension WorkoutKind {
       6: .other,
       7: .other, 18: .other,
     ]
-    let isVague = type.isDigits || ["", "other", "generic", "unknown", "activity"].contains(type.folded)
+    let vague = "other generic unknown undefined uncategorized default activity workout track gpstrack"
+    let isVague = type.isDigits || type.folded.isEmpty || vague.words.contains(type.folded)
     let named = isVague ? names.lazy.compactMap(WorkoutKind.init(title:)).first : nil
     guard let kind = Int(type).flatMap({ strava[$0] }) ?? named ?? WorkoutKind(sport: type) else {
       return nil
@@ -37,6 +38,13 @@ extension WorkoutKind {
 
   /// The one sport that a title such as `Morning Run` names. Only whole words count, so Brunswick is no run.
   init?(title: String) {
+    // Where it led says nothing of the sport, as in `Ride to the train station`.
+    let outing = title.lowercased().split(separator: " to ").first.map(String.init) ?? ""
+    guard let kind = WorkoutKind(wordsOf: outing) ?? WorkoutKind(wordsOf: title) else { return nil }
+    self = kind
+  }
+
+  private init?(wordsOf title: String) {
     let words = title.plain.lowercased().replacing("e-", with: " e").split { !$0.isLetter }.map(String.init)
     let known: KeyValuePairs<WorkoutKind, String> = [
       .other:

@@ -90,15 +90,20 @@ struct MeasureColumn {
 
   /// Nil for a cell that says that there is no value.
   func amount(_ cell: String) throws -> Amount? {
+    try value(cell).map { try Amount(measured: $0, metric.rawValue) }
+  }
+
+  /// A cell's number in the metric's own unit, however absurd it is.
+  func value(_ cell: String) throws -> Double? {
     let text = cell.plain
     guard !Self.isAbsent(text) else { return nil }
-    if metric.isDuration, let minutes = clockMinutes(text) { return try metric.amount(minutes, in: "min") }
+    if metric.isDuration, let minutes = clockMinutes(text) { return minutes }
     guard let number = WrittenNumber(text),
       let value = number.value(options.decimal ?? number.provenMark ?? mark),
       number.suffix.isEmpty ? !isClockUnit : metric.factor(of: number.suffix) != nil
     else { throw Flaw("\(cell.quoted), in \(heading.quoted), is not an amount of \(metric.rawValue).") }
-    return try metric.amount(
-      value, in: number.suffix.isEmpty ? statedUnit ?? metric.usualUnits[0] : number.suffix)
+    return try metric.converted(
+      value, from: number.suffix.isEmpty ? statedUnit ?? metric.usualUnits[0] : number.suffix)
   }
 
   static func isAbsent(_ text: String) -> Bool { absent.contains(text.lowercasedASCII) }

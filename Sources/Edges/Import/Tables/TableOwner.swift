@@ -6,7 +6,7 @@ struct TableOwner {
   /// A column that is not read, and that may yet tell people apart.
   private let personColumn: (index: Int, heading: String)?
   private let chosen: UserID?
-  /// Two at most, besides the chosen user.
+  /// The first thousand, and the chosen user.
   private var names: Set<String> = []
   /// Whether the file is one person's, under another id than the one that the options give.
   private var isRenamed = false
@@ -29,18 +29,22 @@ struct TableOwner {
   mutating func observe(_ cells: [String]) {
     let name =
       userColumn.flatMap { try? UserID(cell: cells[$0]).rawValue }
-      ?? personColumn.flatMap { $1.folded == "id" ? nil : cells[$0].trimmed }
-    if let name, names.count < 2 || name == chosen?.rawValue { names.insert(name) }
+      ?? personColumn.flatMap { index, heading in
+        // A short number under `Id` counts the rows.
+        let cell = cells[index].trimmed
+        return cell.isEmpty || heading.folded == "id" && cell.isDigits && cell.count < 7 ? nil : cell
+      }
+    if let name, names.count < 1000 || name == chosen?.rawValue { names.insert(name) }
   }
 
   mutating func settle(file: InputFile) throws {
+    guard userColumn != nil else { return file.namedOwners.formUnion(names) }
     guard let chosen, let other = names.first, !names.contains(chosen.rawValue) else { return }
-    if names.count == 1 { file.namedOwners.insert(other) }
-    guard userColumn != nil else { return }
     guard names.count == 1 else {
       throw Refusal.invalid(
         "several_users", "The file holds several users, and \(chosen) is none of them. Name one with --user.")
     }
+    file.namedOwners.insert(other)
     isRenamed = true
     file.note("The rows of \(other) were taken as those of \(chosen).")
   }

@@ -24,7 +24,7 @@ final class TableReader: RowReader {
     dates = DateColumn(index: try header.column(header.layout.date)?.index ?? 0, options: options)
     repeats = RepeatedDays(layout: header.layout, options: options, advice: owner.advice)
     body = try header.body(of: file)
-    try refuseWorkouts(in: file)
+    try header.refuseWorkouts(in: file, options: options)
     guard userColumn != nil || options.user != nil else {
       throw Refusal.invalid(
         "missing_user",
@@ -55,25 +55,6 @@ final class TableReader: RowReader {
     guard let record = try body.nextRow(below: header) else { return nil }
     if record.line.number == unitsLine { return try nextRow() }
     return (try FileRow(line: record.line.number) { try content(of: record.cells) }, record.cells)
-  }
-
-  /// A ride's distance is not a day's distance on foot. A diary of days may name the day's sport as well, and is
-  /// known by a column that no workout has.
-  private func refuseWorkouts(in file: InputFile) throws {
-    guard let (index, _) = layout.texts.flatMap(header.columns).first else { return }
-    if ["type", "activity", "workout", "kind"].contains(header.cells[index].folded) {
-      let daily = layout.measures.filter { [.steps, .sleep, .water, .stand].contains($0.metric) }
-      var hasSport = false
-      let rows = try header.body(of: file)
-      while !hasSport, let cells = try rows.nextRow(below: header)?.cells {
-        hasSport = header.fits(cells) && WorkoutKind(sport: cells[index]) != nil
-      }
-      guard hasSport, daily.flatMap(header.columns).isEmpty else { return }
-    }
-    throw Refusal.invalid(
-      "not_daily",
-      "The column \(header.cells[index].trimmed.quoted) shows that this is a list of workouts. Import it with the "
-        + "format 'workouts'. If each row does total a day, give --column kind=none.")
   }
 
   private func survey(_ file: InputFile) throws {

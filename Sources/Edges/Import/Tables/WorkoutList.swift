@@ -12,7 +12,10 @@ final class WorkoutList: RowReader {
   }
 
   private enum Role {
-    static let kind = ColumnRole("kind", "ActivityType WorkoutType sport type kind")
+    static let kind = ColumnRole(
+      "kind", "ActivityType WorkoutType ExerciseType SportType sport type kind activity workout")
+    static let clock = ColumnRole("clock", "StartTime start TimeOfDay")
+    static let title = ColumnRole("title", "title ActivityName WorkoutName exercise name")
     static let track = ColumnRole("file", "Filename")
     static let time = ColumnRole("time", "duration time MovingTime", as: .exercise, needsUnit: true)
     static let elapsed = ColumnRole("elapsed", "ElapsedTime", as: .exercise, needsUnit: true)
@@ -31,8 +34,13 @@ final class WorkoutList: RowReader {
   private let header: TableHeader
   private let isStrava: Bool
   private let kindColumn: Int?
+  private let titleColumn: Int?
   private let trackColumn: Int?
   private let userColumn: Int?
+  /// The time of day, where it stands apart from the date.
+  private let clockColumn: Int?
+  /// By workouts without a time of day.
+  private var minutesTaken: [LocalDate: Int] = [:]
   private var dates: DateColumn
   private var measures: [String: MeasureColumn] = [:]
   private var owner: TableOwner
@@ -44,8 +52,11 @@ final class WorkoutList: RowReader {
     header = try TableHeader(in: file, layouts: [Self.layout], options: options)
     (kindColumn, trackColumn) = try (header.column(Role.kind)?.index, header.column(Role.track)?.index)
     userColumn = try header.column(Self.layout.user)?.index
+    let dateColumn = try header.column(Self.layout.date)?.index ?? 0
+    clockColumn = header.columns(Role.clock).map(\.index).first { $0 != dateColumn }
+    titleColumn = header.columns(Role.title).first?.index
     isStrava = trackColumn != nil || header.cells.contains { $0.folded == "activityid" }
-    dates = DateColumn(index: try header.column(Self.layout.date)?.index ?? 0, options: options)
+    dates = DateColumn(index: dateColumn, options: options)
     owner = TableOwner(header: header.cells, userColumn: userColumn, options: options)
     body = try header.body(of: file)
     for role in Self.layout.measures { measures[role.name] = try measure(role) }
@@ -124,14 +135,8 @@ final class WorkoutList: RowReader {
     guard try owner.user(of: cells) ?? options.user == options.user else {
       return .skipped("It is another user's.")
     }
-    var start = try dates.time(cells[dates.index])
-    guard WrittenDate(cells[dates.index])?.hasClock == true else {
-      throw Flaw("\(cells[dates.index].quoted) has no time of day, by which workouts are told apart.")
-    }
-    if isStrava { start.offsetMinutes = start.offsetMinutes ?? 0 }
-    guard let seconds = try seconds(Role.time, in: cells) ?? seconds(Role.elapsed, in: cells) else {
-      throw Flaw("It does not say how long it took.")
-    }
+    let seconds = try duration(in: cells, line: line)
+    let start = try start(in: cells, lasting: seconds)
     var kind = kind(in: cells)
     if kind == nil, options.kind == nil, let sport = kindColumn.map({ cells[$0].trimmed }), !sport.isEmpty {
       file.note("The sport \(sport.quoted) counts as other, which adds no distance.")
@@ -144,12 +149,44 @@ final class WorkoutList: RowReader {
     return try workout.content(line: line, options: options, file: file)
   }
 
+  /// The moving time, or the elapsed time where that is absent or can't be true.
+  private func duration(in cells: [String], line: Int) throws -> Double {
+    let moving = try seconds(Role.time, in: cells)
+    if let moving, RecordedWorkout.isPossible(seconds: moving) { return moving }
+    guard let seconds = try seconds(Role.elapsed, in: cells) ?? moving else {
+      throw Flaw("It does not say how long it took.")
+    }
+    if moving != nil, RecordedWorkout.isPossible(seconds: seconds) { file.noteDropped("time", line: line) }
+    return seconds
+  }
+
+  /// A day's workouts without a time of day follow one another from midnight, so that none is taken for another.
+  private func start(in cells: [String], lasting seconds: Double) throws -> WrittenTime {
+    let date = cells[dates.index]
+    var start = try dates.time(date)
+    if WrittenDate(date)?.hasClock != true {
+      guard let clock = clockColumn.map({ cells[$0].trimmed }), !clock.isEmpty else {
+        file.note(
+          "Workouts without a time of day start from midnight, and count beside any tracks of theirs.")
+        let taken = minutesTaken[start.date] ?? 0
+        if RecordedWorkout.isPossible(seconds: seconds) {
+          minutesTaken[start.date] = taken + Int((seconds / 60).rounded(.up))
+        }
+        return start.adding(minutes: taken)
+      }
+      start = try dates.time(date.trimmed + " " + clock)
+    }
+    if isStrava { start.offsetMinutes = start.offsetMinutes ?? 0 }
+    return start
+  }
+
   private func kind(in cells: [String]) -> WorkoutKind? {
-    kindColumn.flatMap { WorkoutKind(sport: cells[$0]) ?? WorkoutKind(title: cells[$0]) }
+    guard let kindColumn else { return titleColumn.flatMap { WorkoutKind(title: cells[$0]) } }
+    return WorkoutKind(sport: cells[kindColumn]) ?? WorkoutKind(title: cells[kindColumn])
   }
 
   private func value(_ role: ColumnRole, in cells: [String]) throws -> Double? {
-    try measures[role.name].flatMap { try $0.amount(cells[$0.index]) }.map { Double($0.thousandths) / 1000 }
+    try measures[role.name].flatMap { try $0.value(cells[$0.index]) }
   }
 
   /// Nil for none or 0. Garmin writes `1:40:00`, `25:37` and `00:28:10.5`.

@@ -8,6 +8,9 @@ final class GPX: XMLHandler {
     var outing: Outing
   }
 
+  /// A lone fix after which nothing comes for so many seconds is not the start.
+  private static let longestWait = 600.0
+
   private let file: InputFile
   private let rows = CollectedRows()
   private var pieces: [Piece] = []
@@ -67,6 +70,11 @@ final class GPX: XMLHandler {
         start.seconds(since: end) <= Outing.longestPause, previous.kind == piece.kind
       else {
         workouts.append(piece)
+        continue
+      }
+      if previous.outing.seconds == 0, start.seconds(since: end) > Self.longestWait {
+        // That was a stale fix in a segment of its own.
+        workouts[workouts.count - 1] = piece
         continue
       }
       // A track that adds no time to the one before it is a copy.

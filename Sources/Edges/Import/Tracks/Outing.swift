@@ -38,7 +38,7 @@ struct Outing {
   static func all(in recorded: [TrackPoint]) -> [Outing] {
     let pace = Pace(of: recorded)
     var points = pace.removingSpikes(from: recorded)[...]
-    if points.count > 2, pace.isStale(points[0], before: points[1]) { points.removeFirst() }
+    points.removeFirst(pace.staleFixes(atStartOf: points))
     var outings: [Outing] = []
     while !points.isEmpty { outings.append(Outing(taking: &points, at: pace)) }
     // A point whose clock is far off makes an outing of its own.

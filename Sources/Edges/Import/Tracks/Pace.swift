@@ -36,9 +36,16 @@ struct Pace {
     return seconds > longestStep && !(usualSpeed / 3 < speed && speed < usualSpeed * 3)
   }
 
-  /// Whether the first fix is left over from another place and time.
-  func isStale(_ first: TrackPoint, before next: TrackPoint) -> Bool {
-    first.seconds(to: next) ?? 0 > longestStep && first.meters(to: next) ?? 0 > Self.drift
+  /// How many of the first fixes are left over from before the start: a few at one spot, and then a gap
+  /// that ends elsewhere.
+  func staleFixes(atStartOf points: ArraySlice<TrackPoint>) -> Int {
+    guard let first = points.first else { return 0 }
+    let count = points.prefix {
+      first.meters(to: $0) ?? 0 <= Self.smallestSpike && first.seconds(to: $0) ?? 0 <= 60
+    }.count
+    guard points.count >= count + 2 else { return 0 }
+    let (last, next) = (points[points.startIndex + count - 1], points[points.startIndex + count])
+    return last.seconds(to: next) ?? 0 > longestStep && last.meters(to: next) ?? 0 > Self.drift ? count : 0
   }
 
   /// The length of a step; nothing if it is impossible, or was made in a vehicle during a pause.

@@ -67,6 +67,23 @@ import Testing
       ])
   }
 
+  @Test func anAppsDevicesAreToldApartByAnyProperty() throws {
+    let records = ["name:Fenix", "name:Venu", "name:Band, model:Band, hardware:2, software:7"].map {
+      Self.record("StepCount", #"sourceName="App" device="\#($0)" value="1""#)
+    }
+    #expect(
+      try ImportFormat.appleHealth.read(Self.export(records.joined())).map(\.sample?.source)
+        == ["App (Fenix)", "App (Venu)", "App (Band, 2)"])
+  }
+
+  @Test func absurdTotalsLoseNoWorkout() throws {
+    let file = Self.export(
+      #"<Workout duration="3000000" totalEnergyBurned="nan" totalEnergyBurnedUnit="kcal" \#(Self.times)/>"#)
+    #expect(
+      try ImportFormat.appleHealth.read(file).map { [$0.workout?.minutes, $0.workout?.kcal] } == [[30, nil]])
+    #expect(try ImportFormat.appleHealth.notes(file).count == 2)
+  }
+
   @Test func onlyTimeAsleepIsSleep() throws {
     let stages = ["InBed", "Awake", "Asleep", "AsleepREM"].map {
       Self.record("SleepAnalysis", #"value="HKCategoryValueSleepAnalysis\#($0)""#)

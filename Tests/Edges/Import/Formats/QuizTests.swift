@@ -56,10 +56,11 @@ import Testing
     let fixed = [["True", "False"], ["x", "y", "z", "Both A and B"]].map {
       QuestionRow(text: "?", choices: $0, correct: [0])
     }
-    let last = QuestionRow(text: "?", choices: ["x", "y", "z", "All of the above"], correct: [3])
+    let last = QuestionRow(
+      text: "?", choices: ["x", "y", "z", "All the above", "None of the above"], correct: [3, 4])
     for _ in 0..<20 {
       #expect(fixed.map { $0.shuffled(using: &random) } == fixed)
-      #expect(last.shuffled(using: &random).correct == [3])
+      #expect(last.shuffled(using: &random).correct == [3, 4])
     }
   }
 

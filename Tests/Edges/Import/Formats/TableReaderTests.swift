@@ -45,11 +45,19 @@ import Testing
     ("date,distance\n2026-03-02,7250", "--unit distance=m"),
     ("date,steps,steps\n2026-03-02,1,2", "--column steps=3"),
     ("Activity Type,Date,Distance (km)\nTennis,2026-03-02,4", "'workouts'"),
+    ("Date,Title,Distance (km)\n2026-03-02,Morning Ride,40", "'workouts'"),
+    ("Date,Distance (km),Duration\n2026-03-02,40,1:30:00", "'workouts'"),
+    ("Date,Type,Distance (km),Duration (min),Steps\n2026-03-02,Cycling,40,90,0", "'workouts'"),
     ("date,type,distance_km\n2026-03-02,Ride,40", "--column kind=none"),
     ("Id,date,steps\n7,2026-03-02,5\n7,2026-03-03,5\n8,2026-03-02,6", "--column user=Id"),
   ])
   func doubtNamesItsFlag(file: String, flag: String) {
     #expect(ImportFormat.activity.refusal(file)?.message.contains(flag) == true)
+  }
+
+  @Test(arguments: ["date,steps,workout\n2026-03-02,5,Run", "date,steps,duration\n2026-03-02,5,30"])
+  func aDiaryOfDaysIsNoListOfWorkouts(file: String) throws {
+    #expect(try ImportFormat.activity.read(file).map(\.totals) == [[.steps: 5]])
   }
 
   @Test func flagsSettleDoubt() throws {

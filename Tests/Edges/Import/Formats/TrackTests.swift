@@ -87,6 +87,15 @@ import Testing
       ])
   }
 
+  @Test(arguments: [
+    run([-100, -100, -100] + (0...30), pause: (3, 1170)),
+    run([-100]) + run(0...30, pause: (0, 1200)),
+  ])
+  func staleFixesMayBeSeveralOrInASegmentOfTheirOwn(segments: String) throws {
+    let run = WorkoutRow(kind: .run, start: clock("2026-03-02T08:20:00"), minutes: 5, meters: 1000.756)
+    #expect(try ImportFormat.gpx.read(Self.gpx(segments)) == [.workout(run)])
+  }
+
   @Test func pausesAreNoExercise() throws {
     let (out, on) = (Array(0...15), Array(15...30))
     #expect(try totals(Self.run(out + on, pause: (16, 1800))) == [[300, 1000]])
@@ -112,7 +121,9 @@ import Testing
     arguments: [
       ("9", "", WorkoutKind.run), ("1", "Morning Run", .cycle), ("", "Running 3/2/26 8:00 am", .run),
       ("", "Evening bike-ride", .cycle), ("", "E-Bike Ride", .other), ("", "Horse ride", .other),
-      ("", "Brunswick", nil), ("", "Walk to the bike shop", nil), ("kayaking", "River run", nil),
+      ("", "Brunswick", nil), ("", "Walk to the bike shop", .walk), ("", "Run and swim", nil),
+      ("", "Ride to the train station", .cycle), ("", "Couch to 5K run", .run),
+      ("GPS Track", "Lunch Walk", .walk), ("kayaking", "River run", nil),
     ] as [(String, String, WorkoutKind?)])
   func theSportComesFromTheTypeOrTheName(type: String, name: String, kind: WorkoutKind?) {
     #expect(WorkoutKind(trackType: type, names: [name]) == kind)

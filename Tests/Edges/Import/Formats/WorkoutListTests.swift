@@ -34,6 +34,40 @@ import Testing
     #expect(read.first?.start == clock("2026-03-02T08:00:00", offset: nil))
   }
 
+  @Test func anAbsurdValueLosesNoWorkout() throws {
+    let file = """
+      Type,Date,Distance (km),Calories,Moving Time (s),Elapsed Time (s)
+      Run,2026-03-02 08:00,-5,300,1800,1860
+      Run,2026-03-03 08:00,5,9999999999999,1800,1860
+      Run,2026-03-04 08:00,5,300,99999999,1860
+      """
+    #expect(
+      try ImportFormat.workouts.read(file).compactMap(\.workout).map { [$0.minutes, $0.meters, $0.kcal] } == [
+        [30, nil, 300], [30, 5000, nil], [31, 5000, 300],
+      ])
+    #expect(try ImportFormat.workouts.notes(file).count == 3)
+  }
+
+  @Test func theTimeOfDayMayStandApartOrBeAbsent() throws {
+    let file = """
+      Date,Start Time,Activity,Duration (min)
+      2026-03-02,7:15 PM,Run,30
+      2026-03-02,,Run,40
+      2026-03-02,,Run,20
+      """
+    #expect(
+      try ImportFormat.workouts.read(file).map(\.workout?.start)
+        == ["19:15", "00:00", "00:40"].map { clock("2026-03-02T\($0):00", offset: nil) })
+    #expect(try ImportFormat.workouts.notes(file).map { $0.contains("midnight") } == [true])
+  }
+
+  @Test func withoutAColumnOfSportsTheTitleTells() throws {
+    let file = "Date,Title,Distance (km),Duration\n2026-03-02 07:00,Morning Ride,40,1:30:00"
+    let ride = WorkoutRow(
+      kind: .cycle, start: clock("2026-03-02T07:00:00", offset: nil), minutes: 90, meters: 40_000)
+    #expect(try ImportFormat.workouts.read(file) == [.workout(ride)])
+  }
+
   private static let list = """
     Activity ID,Activity Date,Activity Type,Filename,Elapsed Time,Moving Time
     1,"Mar 1, 2026, 7:00:00 AM",Ride,activities/1.gpx,900,300
