@@ -43,6 +43,7 @@ package final class LiveViews: @unchecked Sendable {
   private let atRest: @Sendable (Int) -> Void
   private let condition = NSCondition()
   private let waiting = Atomic(0)
+  private let tidyings = Atomic(0)
   private let timerThread = DispatchQueue(label: "tallybook.timer")
   private var state = State()
   private var buffer: ViewBuffer?
@@ -58,7 +59,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// Limits how long anybody waits for views that are lost. They are then folded on another thread.
-  package func setRecoveryTimeout(_ timeout: Duration) { condition.withLock { state.recoveryTimeout = timeout } }
+  package func setRecoveryTimeout(_ timeout: Duration) {
+    condition.withLock { state.recoveryTimeout = timeout }
+  }
 
   // MARK: - Reading
 
@@ -67,12 +70,19 @@ package final class LiveViews: @unchecked Sendable {
   package func read<Result>(_ body: (ViewState, _ position: Int) throws -> Result) throws -> Result {
     var mayRetry = true
     while true {
+      let tidied = tidyings.load(ordering: .sequentiallyConsistent)
       var (views, published) = try begin { try $0.readers.take() ?? $0.begin() }
       let result = Swift.Result { try body(views, published.mark.position) }
       let generation = published.changes.generation
       guard let damage = views.transaction.damage else {
         // A context that has escaped must not see the next reader's state.
-        if isKnownUniquelyReferenced(&views) { generation.readers.put(views) } else { views.transaction.end() }
+        if isKnownUniquelyReferenced(&views) {
+          generation.readers.put(views)
+          // The timer that was set for this read has fired already, and there may never be another.
+          if tidied != tidyings.load(ordering: .sequentiallyConsistent) { generation.readers.empty() }
+        } else {
+          views.transaction.end()
+        }
         return try result.get()
       }
       views.transaction.end()
@@ -82,7 +92,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// A private draft of the same views, whose changes stay in `changes`, and how far it has the log folded.
-  package func draft(changing changes: MemTable, progress: ProgressReport? = nil) throws -> (ViewState, LogMark) {
+  package func draft(changing changes: MemTable, progress: ProgressReport? = nil) throws -> (
+    ViewState, LogMark
+  ) {
     let (views, published) = try begin(progress: progress) { try $0.begin(changing: changes) }
     return (views, published.mark)
   }
@@ -92,7 +104,9 @@ package final class LiveViews: @unchecked Sendable {
 
   /// How far this process has the log folded, if it has views of this generation.
   package func position(in generation: Generation) -> Int? {
-    condition.withLock { state.published.flatMap { $0.changes.generation === generation ? $0.mark.position : nil } }
+    condition.withLock {
+      state.published.flatMap { $0.changes.generation === generation ? $0.mark.position : nil }
+    }
   }
 
   private func begin(progress: ProgressReport? = nil, _ open: (Generation) throws -> ViewState) throws -> (
@@ -107,22 +121,41 @@ package final class LiveViews: @unchecked Sendable {
         return (views, published)
       }
       // Either the read is older than the changes, or they have been flushed since, or another process has won.
-      let isSuperseded = views.transaction.commit == generation.environment.lastCommit
-      let newest = try current(progress: progress)
-      let misfits = newest.changes.generation === generation && newest.changes.layers(over: views.transaction.commit) == nil
-      published = try isSuperseded && misfits ? exclusively { try update(progress: progress) } : newest
+      let commit = try generation.environment.read { $0.commit }
+      published = try current(progress: progress)
+      if published.changes.generation === generation, published.changes.layers(over: commit) == nil {
+        published = try renewed(generation, progress: progress) ?? published
+      }
     }
+  }
+
+  /// Changes over the views that another process has written. A reader does not wait for this process's committer to
+  /// get to them, but folds them aside. Nil if the views have been written again meanwhile.
+  private func renewed(_ generation: Generation, progress: ProgressReport?) throws -> Published? {
+    guard condition.withLock({ state.isWriting }) else {
+      return try exclusively(unless: { state.isWriting ? state.published : nil }) {
+        try update(progress: progress)
+      }
+    }
+    let aside = try ViewBuffer(generation, events: events, lock: locks.views())
+    do { try aside.fold(through: events.head.mark, progress: progress) } catch is ViewBuffer.Superseded {
+      return nil
+    }
+    return Published(changes: try aside.seal(), mark: aside.mark)
   }
 
   /// Changes that hold every acknowledged command.
   private func current(progress: ProgressReport?) throws -> Published {
-    let (logCommit, now) = (try events.log.lastCommit, ContinuousClock.now)
-    let (known, checksLink) = condition.withLock {
+    let now = ContinuousClock.now
+    let (known, logCommit): (Published?, Int?) = condition.withLock {
       setTimer()
-      let isCurrent = state.isWriting || state.logCommit == logCommit
-      return (isCurrent ? state.published : nil, state.linkChecked.duration(to: now) > Self.linkCheckInterval)
+      let isLinked = now < state.linkChecked + Self.linkCheckInterval
+      return (isLinked ? state.published : nil, state.isWriting ? nil : state.logCommit)
     }
-    if let known, !checksLink, known.changes.generation.isSound { return known }
+    if let known, known.changes.generation.isSound, try logCommit == nil || logCommit == events.log.lastCommit
+    {
+      return known
+    }
 
     let generation = try currentGeneration(progress: progress)
     let (needed, commit) = try events.log.read { (try $0.head.mark, $0.commit) }
@@ -159,10 +192,11 @@ package final class LiveViews: @unchecked Sendable {
     try exclusively {
       // Views that have been lost since they were prepared are folded anew without the lock.
       guard let generation = try directory.linked(), generation.stale.isEmpty else { return }
-      let isContinuing = buffer?.generation === generation && buffer?.mark == head && buffer?.isSuperseded == false
-      if !isContinuing || committerLock == nil { try generation.checkCanWrite(events) }
       let buffer = try update(generation, through: head, progress: nil)
-      if committerLock == nil, let lock = try? locks.committers(), lock.tryLock(shared: true) { committerLock = lock }
+      try buffer.checkCanWrite()
+      if committerLock == nil, let lock = try? locks.committers(), lock.tryLock(shared: true) {
+        committerLock = lock
+      }
 
       condition.withLock {
         state.isWriting = true
@@ -193,12 +227,11 @@ package final class LiveViews: @unchecked Sendable {
     while true {
       try catchUp(progress: progress)
       do {
-        let flushed: Generation? = try exclusively {
-          guard let buffer else { return nil }
+        return try exclusively {
+          let buffer = try update(currentGeneration(progress: progress), through: nil, progress: progress)
           try flushAll(buffer)
           return buffer.generation
         }
-        if let flushed { return flushed }
       } catch let damage as ViewDamage {
         guard exchange(&mayRetry, with: false) else { throw damage.cause }
       } catch is ViewBuffer.Superseded {}
@@ -213,9 +246,13 @@ package final class LiveViews: @unchecked Sendable {
 
   /// Flushes what is this process's to flush, so that it outlasts a restart of the machine, and lets go of the views.
   func close() {
-    // A failed commit has cost the buffer, but the commits before it should not be left to the next process.
-    if exclusively({ committerLock != nil && buffer == nil }) { try? catchUp() }
     exclusively {
+      // A failed commit has cost the buffer, but the commits before it should not be left to the next process.
+      if committerLock != nil, buffer == nil, let generation = try? directory.linked(),
+        generation.stale.isEmpty
+      {
+        _ = try? update(generation, through: nil, progress: nil)
+      }
       if let buffer, buffer.isUnwritten, isOursToFlush { try? flushAll(buffer) }
       if exchange(&hasWritten, with: false) || directory.takeHasBuilt() {
         if let position = buffer?.mark.position { atRest(position) }
@@ -239,14 +276,16 @@ package final class LiveViews: @unchecked Sendable {
     do {
       defer { try? publish(buffer) }
       try buffer.flushAll()
-    } catch where error is ViewBuffer.Superseded || !buffer.generation.isSound {
+    } catch  where error is ViewBuffer.Superseded || !buffer.generation.isSound {
       try dropBufferOnFailure { throw error }
     }
   }
 
   private func flushIfDue() {
     guard let buffer, buffer.isUnwritten else { return }
-    let (isFull, isOld) = (buffer.isFull, buffer.changedSince.map { $0.duration(to: .now) > Self.flushAge } ?? true)
+    let (isFull, isOld) = (
+      buffer.isFull, buffer.changedSince.map { $0.duration(to: .now) > Self.flushAge } ?? true
+    )
     guard isFull || isOld && isOursToFlush else { return }
     hasWritten = true
     do {
@@ -272,6 +311,7 @@ package final class LiveViews: @unchecked Sendable {
       state.hasTimer = false
       return state.published?.changes.generation
     }
+    tidyings.add(1, ordering: .sequentiallyConsistent)
     generation?.readers.empty()
     // Whoever has the buffer sees to it.
     let hasWork = exclusively(unless: { state.isBusy ? true : nil }) {
@@ -286,7 +326,8 @@ package final class LiveViews: @unchecked Sendable {
   // MARK: - The buffer
 
   /// Runs `body` as the only thread that has the buffer, unless `shortcut` gives a result while it waits.
-  private func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result) rethrows
+  private func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result)
+    rethrows
     -> Result
   {
     let result: Result? = condition.withLock {
@@ -327,7 +368,8 @@ package final class LiveViews: @unchecked Sendable {
       do {
         let buffer = try update(currentGeneration(progress: progress), through: nil, progress: progress)
         flushIfDue()
-        return try condition.withLock { state.published } ?? Published(changes: buffer.seal(), mark: buffer.mark)
+        return try condition.withLock { state.published }
+          ?? Published(changes: buffer.seal(), mark: buffer.mark)
       } catch let damage as ViewDamage {
         guard exchange(&mayRetry, with: false) else { throw damage.cause }
       }
@@ -335,7 +377,9 @@ package final class LiveViews: @unchecked Sendable {
   }
 
   /// The buffer of this generation, folded up to `head` or else to the end of the log, and published.
-  private func update(_ generation: Generation, through head: LogMark?, progress: ProgressReport?) throws -> ViewBuffer {
+  private func update(_ generation: Generation, through head: LogMark?, progress: ProgressReport?) throws
+    -> ViewBuffer
+  {
     while true {
       if buffer?.generation !== generation || buffer?.isSuperseded == true { dropBuffer() }
       do {
@@ -357,7 +401,9 @@ package final class LiveViews: @unchecked Sendable {
 
   private func publish(_ buffer: ViewBuffer) throws { publish(try buffer.seal(), at: buffer.mark) }
 
-  private func dropBufferOnFailure<Result>(of generation: Generation? = nil, _ body: () throws -> Result) throws -> Result {
+  private func dropBufferOnFailure<Result>(of generation: Generation? = nil, _ body: () throws -> Result)
+    throws -> Result
+  {
     let generation = generation ?? buffer?.generation
     do { return try body() } catch {
       dropBuffer()
