@@ -58,6 +58,8 @@ extension Inject {
         post: "own", feed: .user(victim), text: "marker90001x", title: "marker90002x", image: image),
       as: .user(victim))
     try book.send(EditPost(post: "own", text: "marker90004x"), as: .user(victim))
+    try book.send(AddComment(comment: "own", post: "own", text: "marker90006x"), as: .user(victim))
+    try book.send(EditComment(comment: "own", text: "marker90007x"), as: .user(victim))
     try book.send(AddFocusTask(task: "own", title: "marker90005x", list: .todo), as: .user(victim))
     try book.send(MoveFocusTask(task: "own", list: .inventory), as: .user(victim))
     for _ in 0..<25 { requests.send(100, to: book) }
@@ -92,9 +94,6 @@ extension Inject {
     #expect(markers(in: try text(of: book.store)).intersection(personal) == [])
     try book.store.maintenance.purge()
     #expect(markers(in: book.store.folder).intersection(personal) == [])
-    for f in book.store.folder.files(holding: "marker1x") {
-      try? FileManager.default.copyItem(atPath: f, toPath: "/tmp/fz/held")
-    }
     #expect(book.store.snapshots.all.count == 1)
 
     _ = try Store.restore(
