@@ -94,9 +94,6 @@ extension Inject {
     #expect(markers(in: try text(of: book.store)).intersection(personal) == [])
     try book.store.maintenance.purge()
     #expect(markers(in: book.store.folder).intersection(personal) == [])
-    for f in book.store.folder.files(holding: "marker1x") {
-      try? FileManager.default.copyItem(atPath: f, toPath: "/tmp/fz/held")
-    }
     #expect(book.store.snapshots.all.count == 1)
 
     _ = try Store.restore(

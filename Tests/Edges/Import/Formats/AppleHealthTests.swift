@@ -30,8 +30,9 @@ import Testing
 
   @Test func aSampleKeepsItsOffsetAndLine() throws {
     let sample = SampleRow(
-      source: "phone", metric: .steps, start: clock("2026-03-02T23:00:00", offset: -480),
-      end: clock("2026-03-02T23:30:00", offset: -480), value: 120, alias: "Ada's iPhone", isExported: true)
+      source: "phone (Apple Health): Ada's iPhone", metric: .steps,
+      start: clock("2026-03-02T23:00:00", offset: -480),
+      end: clock("2026-03-02T23:30:00", offset: -480), value: 120, alias: "phone", isExported: true)
     let rows = try ImportFormat.appleHealth.rows(bytes: Self.export(Self.steps(120)).utf8)
     #expect(rows == [FileRow(line: 7, content: .sample(nil, sample))])
   }
@@ -61,8 +62,26 @@ import Testing
       sources.map { Self.record("StepCount", $0 + #" unit="count" value="1""#) }.joined())
     #expect(
       try ImportFormat.appleHealth.read(file).map(\.sample?.source) == [
-        "watch", "phone", "Pedometer", "Wrist (Watch6,1)", "Withings (ScanWatch)", "SleepWatch",
+        "watch (Apple Health): Wrist (Watch)", "phone (Apple Health): Watcher (iPhone)", "Pedometer",
+        "watch (Apple Health): Wrist (Watch6,1)", "Withings (ScanWatch)", "SleepWatch",
       ])
+  }
+
+  @Test func anAppsDevicesAreToldApartByAnyProperty() throws {
+    let records = ["name:Fenix", "name:Venu", "name:Band, model:Band, hardware:2, software:7"].map {
+      Self.record("StepCount", #"sourceName="App" device="\#($0)" value="1""#)
+    }
+    #expect(
+      try ImportFormat.appleHealth.read(Self.export(records.joined())).map(\.sample?.source)
+        == ["App (Fenix)", "App (Venu)", "App (Band, 2)"])
+  }
+
+  @Test func absurdTotalsLoseNoWorkout() throws {
+    let file = Self.export(
+      #"<Workout duration="3000000" totalEnergyBurned="nan" totalEnergyBurnedUnit="kcal" \#(Self.times)/>"#)
+    #expect(
+      try ImportFormat.appleHealth.read(file).map { [$0.workout?.minutes, $0.workout?.kcal] } == [[30, nil]])
+    #expect(try ImportFormat.appleHealth.notes(file).count == 2)
   }
 
   @Test func onlyTimeAsleepIsSleep() throws {
