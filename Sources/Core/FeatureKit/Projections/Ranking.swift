@@ -27,7 +27,7 @@ package struct Ranking<Group: TableKey> {
     defaultExclusions = isOptIn ? .hidden : []
   }
 
-  package func everyone(in group: Group) -> RankedList { listed.list(group).merging(unlisted.list(group)) }
+  package func everyone(in group: Group) -> RankedList { listed.list(group, with: unlisted) }
 
   /// The public ranking.
   package func listed(in group: Group) -> RankedList { listed.list(group) }

@@ -77,8 +77,7 @@ final class RawTransaction {
   }
 
   func value(in table: TableID, at key: Bytes) throws -> Bytes? {
-    if tables.indices.contains(Int(table.handle)), tables[Int(table.handle)].isEmpty == true { return nil }
-    return try sharedCursor(table).value(at: key)
+    try isEmpty(table) ? nil : sharedCursor(table).value(at: key)
   }
 
   @inline(__always)

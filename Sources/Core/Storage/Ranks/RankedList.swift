@@ -42,11 +42,6 @@ package struct RankedList {
   /// The group's key.
   let group: [UInt8]
 
-  /// The members of both, which are of one group in two tables.
-  package func merging(_ other: RankedList) -> RankedList {
-    RankedList(tables: tables + other.tables, group: group)
-  }
-
   package func count() throws -> Int { try sum { try $0.total(in: $1) } }
 
   /// The rank of whoever has this score.

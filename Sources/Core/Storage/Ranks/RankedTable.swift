@@ -12,6 +12,11 @@ package struct RankedTable<Group: TableKey> {
 
   package func list(_ group: Group) -> RankedList { RankedList(tables: [standings], group: group.keyBytes) }
 
+  /// The group's members in this table and another.
+  package func list(_ group: Group, with other: Self) -> RankedList {
+    RankedList(tables: [standings, other.standings], group: group.keyBytes)
+  }
+
   package func standing(of member: String, in group: Group) throws -> Standing? {
     try standings.standing(at: standings.key(member, group: group.write(key:)))
   }
