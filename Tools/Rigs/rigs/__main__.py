@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from . import damage, failing_disks, kills, limits, nodes, power_cuts
+from . import bit_flips, damage, failing_disks, kills, limits, nodes, power_cuts
 from .tally import REPOSITORY, Broken, Tally, workshop
 
 # Each with the number of rounds in its long mode.
@@ -15,6 +15,7 @@ RIGS: dict[str, tuple[Callable[[Tally, int], Counter[str]], int]] = {
     "power-cuts": (power_cuts.run, 50),
     "failing-disks": (failing_disks.run, failing_disks.SHARES),
     "damage": (damage.run, 67),
+    "bit-flips": (bit_flips.run, 10),
     "limits": (limits.run, 3),
     "nodes": (nodes.run, 20),
 }

@@ -4,7 +4,7 @@ import signal
 from dataclasses import replace
 from random import Random
 
-from .. import damage, failing_disks, kills, limits, power_cuts
+from .. import bit_flips, damage, failing_disks, kills, limits, power_cuts
 from ..story import Step
 from ..tally import Broken
 from .bench import RigTest, StoreTest
@@ -22,6 +22,9 @@ class Rounds(RigTest):
 
     def test_damage(self):
         self.assertGreater(damage.run(self.tally, 0)["found, and a backup is needed"], 0)
+
+    def test_bit_flips(self):
+        self.assertGreater(bit_flips.run(self.tally, 0)["mended unasked"], 0)
 
     def test_limits(self):
         self.assertEqual(limits.run(self.tally, 0).total(), 6)
