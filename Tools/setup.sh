@@ -17,7 +17,8 @@ need_packages() {
   ((EUID == 0)) || elevate=(sudo)
   echo "Installing ${missing[*]}" >&2
   "${elevate[@]}" apt-get update -qq >&2
-  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >&2
+  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}" >&2
 }
 
 need_build_tools() {

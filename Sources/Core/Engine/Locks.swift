@@ -8,6 +8,8 @@ package struct Locks: Sendable {
     try folder.create()
     self.folder = folder
     bell = try Bell(at: folder.path(of: "bell"))
+    // Queries open it, and they must work on a disk that has filled up since.
+    _ = try views()
   }
 
   /// For appending to the log and changing the keys.

@@ -133,9 +133,8 @@ package final class LiveViews: @unchecked Sendable {
   /// get to them, but folds them aside. Nil if the views have been written again meanwhile.
   private func renewed(_ generation: Generation, progress: ProgressReport?) throws -> Published? {
     guard condition.withLock({ state.isWriting }) else {
-      return try exclusively(unless: { state.isWriting ? state.published : nil }) {
-        try update(progress: progress)
-      }
+      func committers() -> Published? { state.isWriting ? state.published : nil }
+      return try exclusively(unless: committers) { try update(progress: progress) }
     }
     let aside = try ViewBuffer(generation, events: events, lock: locks.views())
     do { try aside.fold(through: events.head.mark, progress: progress) } catch is ViewBuffer.Superseded {
@@ -316,7 +315,8 @@ package final class LiveViews: @unchecked Sendable {
     tidyings.add(1, ordering: .sequentiallyConsistent)
     generation?.readers.empty()
     // Whoever has the buffer sees to it.
-    let hasWork = exclusively(unless: { state.isBusy ? true : nil }) {
+    func isTaken() -> Bool? { state.isBusy ? true : nil }
+    let hasWork = exclusively(unless: isTaken) {
       if buffer?.isSuperseded == true { dropBuffer() }
       buffer?.endDraft()
       flushIfDue()

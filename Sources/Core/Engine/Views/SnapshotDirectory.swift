@@ -31,7 +31,9 @@ package final class SnapshotDirectory: Sendable {
 
   /// The newest first.
   package var all: [Snapshot] {
-    folder.entries.compactMap { Int($0) == nil ? nil : Snapshot(in: folder[$0]) }.sorted { $0.position > $1.position }
+    folder.entries.compactMap { Int($0) == nil ? nil : Snapshot(in: folder[$0]) }.sorted {
+      $0.position > $1.position
+    }
   }
 
   /// Why a snapshot would be passed over; nil if it is sound. It reads the whole of it.
@@ -139,7 +141,9 @@ package final class SnapshotDirectory: Sendable {
   /// Removes what was left when a process died while it took or dropped one.
   func removeLeftovers() {
     let leftovers = [draft, dropped].filter(\.exists)
-    if !leftovers.isEmpty { try? locks.maintenance().ifFree { for folder in leftovers { try folder.remove() } } }
+    if !leftovers.isEmpty {
+      try? locks.maintenance().ifFree { for folder in leftovers { try folder.remove() } }
+    }
   }
 
   private func objection(to snapshot: Snapshot) -> String? {

@@ -22,7 +22,10 @@ package final class ViewDirectory: Sendable {
   private let recovery = DispatchGroup()
   private let recoveryState = Mutex<(isRunning: Bool, failure: (any Error)?)>((false, nil))
 
-  init(in folder: Folder, events: EventLog, snapshots: SnapshotDirectory, locks: Locks, warn: @escaping Store.Warning) {
+  init(
+    in folder: Folder, events: EventLog, snapshots: SnapshotDirectory, locks: Locks,
+    warn: @escaping Store.Warning
+  ) {
     self.folder = folder
     self.events = events
     self.snapshots = snapshots
@@ -58,7 +61,8 @@ package final class ViewDirectory: Sendable {
 
   /// Has damaged views folded anew by whoever needs them next, in any process.
   func discard(_ generation: Generation) {
-    guard folder.link(Self.currentLink) == generation.folder.name, (try? folder[Self.currentLink].remove()) != nil
+    guard folder.link(Self.currentLink) == generation.folder.name,
+      (try? folder[Self.currentLink].remove()) != nil
     else { return }
     warn("The views in \(generation.folder.path) are damaged. They are folded again.")
   }
@@ -105,16 +109,19 @@ package final class ViewDirectory: Sendable {
 
   /// New views as far as `source` stands: its tables are copied, but for the stale and the `refolding` ones.
   /// Without a source, or with a damaged one, they come from the newest sound snapshot.
-  package func build(in folder: Folder, from source: Generation?, refolding: Set<Int> = [], progress: ProgressReport?)
+  package func build(
+    in folder: Folder, from source: Generation?, refolding: Set<Int> = [], progress: ProgressReport?
+  )
     throws -> Generation
   {
     guard let source else { return try snapshots.startingPoint(in: folder) }
     do {
       return try source.copy(to: folder, refolding: refolding, events: events, progress: progress)
-    } catch where source.environment.isDamaged {
+    } catch  where source.environment.isDamaged {
       try folder.remove()
       return try refolding.isEmpty
-        ? snapshots.startingPoint(in: folder) : .create(in: folder, storeID: events.storeID, catalog: events.catalog)
+        ? snapshots.startingPoint(in: folder)
+        : .create(in: folder, storeID: events.storeID, catalog: events.catalog)
     }
   }
 
@@ -140,7 +147,8 @@ package final class ViewDirectory: Sendable {
       try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
       if live == nil { try events.log.verifyReceipts(of: events.head) }
       if live == nil, folder.link(Self.currentLink) != nil {
-        warn("The views are damaged, or were not flushed before the machine restarted. They are folded again.")
+        warn(
+          "The views are damaged, or were not flushed before the machine restarted. They are folded again.")
       }
       try replace(progress: progress) { try build(in: $0, from: live, progress: progress) }
     }
@@ -183,7 +191,8 @@ package final class ViewDirectory: Sendable {
 
 extension Generation {
   /// New views at the same mark, with its tables copied row by row, but for the stale and the `refolding` ones.
-  func copy(to folder: Folder, refolding: Set<Int> = [], events: EventLog, progress: ProgressReport? = nil) throws
+  func copy(to folder: Folder, refolding: Set<Int> = [], events: EventLog, progress: ProgressReport? = nil)
+    throws
     -> Generation
   {
     let catalog = events.catalog

@@ -81,7 +81,8 @@ package final class RequestStream {
         // A preparation may read, so what comes before it is committed first.
         _ = last.take()?.wait()
         do { try queries.prepare(&first) } catch {
-          parts.append(Part(answered: [.failure(queries.reworded(Refusal(error), for: first.envelope.caller))]))
+          parts.append(
+            Part(answered: [.failure(queries.reworded(Refusal(error), for: first.envelope.caller))]))
           continue
         }
       }

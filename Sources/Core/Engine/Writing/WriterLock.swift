@@ -33,7 +33,9 @@ package final class WriterLock: Sendable {
   }
 
   private func timedOut(after timeout: Duration) -> StoreError {
-    let holder = (try? file.read(upTo: signature.count, at: 0)).flatMap { Int(String(decoding: $0, as: UTF8.self)) }
+    let holder = (try? file.read(upTo: signature.count, at: 0)).flatMap {
+      Int(String(decoding: $0, as: UTF8.self))
+    }
     return StoreError(
       .unavailable,
       "\(holder.map { "Process \($0)" } ?? "Another process") holds \(file.path), and has not let go of it in "

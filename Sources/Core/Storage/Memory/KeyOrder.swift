@@ -65,7 +65,10 @@ struct KeyOrder: @unchecked Sendable {
   /// The keys must be new to it.
   mutating func add(_ rows: some Collection<MemRow>) {
     count += rows.count
-    guard rows.count > runs.count * Self.runLength / 8 else { return rows.forEach { insert(Item($0)) } }
+    guard rows.count > runs.count * Self.runLength / 8 else {
+      for row in rows { insert(Item(row)) }
+      return
+    }
     var items = Array(runs.joined()) + rows.map(Item.init)
     items.sortByKey()
     runs = stride(from: 0, to: items.count, by: Self.runLength).map {
