@@ -105,12 +105,12 @@ package final class Observatory: @unchecked Sendable {
     do {
       try queries.read { reading in
         refused = []
-        var round = Round(reading)
+        let round = Round(reading)
         var answers = 0
         let time = ContinuousClock.now
         for viewer in viewers where !viewer.hasEnded {
           do {
-            if try viewer.catchUp(with: &round, at: time) { answers += 1 }
+            if try viewer.catchUp(with: round, at: time) { answers += 1 }
           } catch {
             refused.append((viewer, error, try? round.caller(of: viewer)))
           }

@@ -40,17 +40,10 @@ package final class Viewer: @unchecked Sendable {
     _ request: Request, minPosition: Int = 0, identify: Identify? = nil,
     receive: @escaping @Sendable (Update) -> Void
   ) throws {
-    guard case .query(let query) = request.body else {
+    guard let asked = request.querySubject else {
       throw Refusal.invalid("read_only", "Only queries can be observed, not commands.")
     }
-    subject = Digest(
-      of: ByteWriter.collect {
-        type(of: query).schema.name.write(cbor: &$0)
-        request.envelope.at.write(cbor: &$0)
-        request.envelope.zone.write(cbor: &$0)
-        $0.append(query.cbor)
-      })
-    self.query = query
+    (query, subject) = asked
     envelope = request.envelope
     self.minPosition = minPosition
     self.identify = identify
@@ -62,7 +55,7 @@ package final class Viewer: @unchecked Sendable {
   var hasEnded: Bool { ended.load(ordering: .relaxed) }
 
   /// Passes on the round's answer, if it is news. Returns whether it had to be looked at.
-  func catchUp(with round: inout Round, at time: ContinuousClock.Instant) throws -> Bool {
+  func catchUp(with round: Round, at time: ContinuousClock.Instant) throws -> Bool {
     guard round.position >= minPosition else {
       if time < began + Self.patience { return false }
       throw Refusal.conflict(

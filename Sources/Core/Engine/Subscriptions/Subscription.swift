@@ -70,6 +70,7 @@ struct Subscription: Sendable {
       guard try cursor.agrees(with: log) else {
         throw cursors.divergence(of: name, at: cursor.position)
       }
+      if try types?.isDisjoint(with: log.types.keys) == true { return ([], max(folded, cursor.position)) }
       let reader = EventReader(catalog: events.catalog, keys: KeyRing(events.keys))
       var (found, end, size) = ([RecordedEvent](), cursor.position, 0)
       try log.scan(from: end + 1, through: min(folded, end + Self.limits.records)) { record, _ in

@@ -119,11 +119,10 @@ package final class Environment: @unchecked Sendable {
   /// Writes a memtable in many small commits. That is quicker than one, and bounds the pages that LMDB keeps in
   /// memory, but only serves where nobody relies on what lies between.
   package func writeInParts(_ changes: MemTable) throws {
-    for rows in changes.changedTables {
-      let sorted = rows.sorted
+    try changes.forEachSortedTable { table, sorted in
       for start in stride(from: 0, to: sorted.count, by: 8192) {
         let raw = try RawTransaction(self, writes: true)
-        try raw.apply(sorted[start...].prefix(8192), to: rows.table)
+        try raw.apply(sorted[start...].prefix(8192), to: table)
         try raw.commit()
       }
     }
@@ -236,7 +235,8 @@ package final class Environment: @unchecked Sendable {
     do {
       // The map costs address space only. It is sized anew at each opening, so it outgrows the file.
       try check(mdb_env_set_mapsize(handle, max(64 << 30, folder[dataFile].size * 4)))
-      try check(mdb_env_set_maxdbs(handle, MDB_dbi(TableID.capacity)))
+      // Each transaction clears memory for so many tables, and the log has few.
+      try check(mdb_env_set_maxdbs(handle, durability == .unflushed ? MDB_dbi(TableID.capacity) : 16))
       try check(mdb_env_set_maxreaders(handle, 1024))
       var flags = MDB_NOTLS | (durability == .unflushed ? MDB_NOSYNC : 0)
       if durability == .readOnly, access(folder.path(of: dataFile), W_OK) != 0 {

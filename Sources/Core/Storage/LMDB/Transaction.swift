@@ -131,7 +131,7 @@ package final class Transaction {
 
   /// In a write transaction, hands LMDB the changes of a memtable that changes no more.
   package func apply(_ changes: MemTable) throws {
-    for rows in changes.changedTables { try raw.apply(rows.sorted[...], to: rows.table) }
+    try changes.forEachSortedTable { try raw.apply($1[...], to: $0) }
   }
 
   @inline(__always)

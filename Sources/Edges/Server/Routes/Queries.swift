@@ -23,11 +23,22 @@ struct Inquiry: Sendable {
 extension Service {
   /// `GET /v1/queries/NAME`
   func query(_ name: String, _ request: HTTPRequest, from address: IPAddress) async throws -> HTTPResponse {
-    let (inquiry, reply) = try read(for: request, from: address) { visitor, reading -> (Inquiry, Reply?) in
+    let (inquiry, response) = try read(for: request, from: address) { visitor, reading in
       let inquiry = try self.inquiry(name, request, from: visitor)
-      return (inquiry, inquiry.reply(in: reading))
+      return (inquiry, try self.response(to: inquiry, in: reading))
     }
-    return HTTPResponse(try await outcome(of: inquiry, reply), for: inquiry.visitor)
+    if let response { return response }
+    return HTTPResponse(try await outcome(of: inquiry, nil), for: inquiry.visitor)
+  }
+
+  /// Nil while the log is short of `minPosition`.
+  private func response(to inquiry: Inquiry, in reading: Reading) throws -> HTTPResponse? {
+    guard reading.position >= inquiry.minPosition else { return nil }
+    // A shared line holds the position, which an anonymous caller is not told.
+    guard inquiry.visitor.caller != .anonymous,
+      let shared = try popularAnswers.answer(inquiry.request, in: reading)?.get()
+    else { return HTTPResponse(try reading.answer(inquiry.request).get(), for: inquiry.visitor) }
+    return HTTPResponse { $0.append(shared.line) }
   }
 
   /// `GET /v1/live/NAME`

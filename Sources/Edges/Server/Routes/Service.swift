@@ -9,6 +9,7 @@ final class Service: Sendable {
   let streams: OpenStreams
   let accounts: AccountDesk
   let deviceCookie: DeviceCookie
+  let popularAnswers = PopularAnswers()
   /// Whatever reads the views runs on threads that may wait for them. Commands have their own, so that no slow query
   /// delays one.
   private let readers = Lanes("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount)

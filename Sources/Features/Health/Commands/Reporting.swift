@@ -6,18 +6,20 @@ extension SetActivity {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
-    let named: [HealthMetric: Amount?] = [
+    let named: KeyValuePairs<HealthMetric, Amount?> = [
       .steps: steps, .distance: distance, .cycling: cycling, .energy: energy, .exercise: exercise,
       .stand: stand, .meditation: meditation, .water: water, .sleep: sleep,
     ]
     let day = try context.health.row(date, of: user)
     // A store may hold totals for days to come, and those can still be taken back.
-    let isRetraction = day.reports.stated != PerMetric() && named.values.allSatisfy { $0 ?? 0 == 0 }
+    let isRetraction = day.reports.stated != PerMetric() && named.allSatisfy { $1 ?? 0 == 0 }
     guard isRetraction || date <= Zone.utc.date(at: context.horizon) else {
       throw Refusal.invalid("date_in_future", "Field 'date' may lie a day ahead of the clock at most.")
     }
-    let totals = named.compactMapValues { $0 }.filter { metric, total in
-      day.statedAt.admits(metric, at: context.now, isChange: day.reports.stated[amount: metric] != total)
+    var totals: [HealthMetric: Amount] = [:]
+    for case (let metric, let total?) in named
+    where day.statedAt.admits(metric, at: context.now, isChange: day.reports.stated[amount: metric] != total) {
+      totals[metric] = total
     }
     guard !totals.isEmpty else { return }
     try context.emit(ActivityStated(user: user, date: date, totals: totals))

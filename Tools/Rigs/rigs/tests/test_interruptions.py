@@ -71,11 +71,14 @@ class Failures(StoreTest):
     def test_queries_among_commands_that_fail_are_answered(self):
         lines = [line for command in self.author.commands(0).lines for line in (command, GLANCE)]
         step = Step(("run", "-", "--batch", "1"), tuple(lines))
+        codes = []
         for number in self.numbers(step, "flush", LOG):
             with self.subTest(number=number), self.tally.elsewhere(copying=True) as copy:
                 replies = copy.on(fault="once", at=number).run(*step.words, lines=lines).replies
-                self.assertIn("unavailable", [reply["error"]["code"] for reply in replies if not reply["ok"]])
+                codes += [reply["error"]["code"] for reply in replies if not reply["ok"]]
                 self.assertEqual([reply["ok"] for reply in replies[1::2]], [True] * (len(lines) // 2))
+        # Threads take turns differently from run to run, so a number may fall on a call that fails no command.
+        self.assertIn("unavailable", codes)
 
     def test_the_flush_that_puts_a_backup_in_place(self):
         self.fail_each(verb("backup backup"), ["once", "dead"], "flush", "root")

@@ -1,0 +1,88 @@
+import Synchronization
+import TallybookLog
+
+/// Answers at one position. Each caller is authorized on their own, and a query is run once for all those about whom
+/// it would learn the same facts.
+final class AnswerCache: Sendable {
+  /// An answer with the facts that it rests on. Sendable because the facts change no more.
+  private final class Variant: @unchecked Sendable {
+    let answer: SharedAnswer
+    let facts: Facts
+
+    init(_ answer: SharedAnswer, _ facts: Facts) { (self.answer, self.facts) = (answer, facts) }
+
+    /// Where to look next for a caller who differs in a fact; nil if the answer is theirs too.
+    func fork(for context: Context) throws -> Key? {
+      for (index, fact) in facts.learnt.enumerated() {
+        let value = try fact.ask(context)
+        if value != fact.value { return .fork(of: ObjectIdentifier(self), fact: index, value: value) }
+      }
+      return nil
+    }
+  }
+
+  /// Sendable because a fact's value is only compared.
+  private enum Key: Hashable, @unchecked Sendable {
+    case subject(Digest)
+    case fork(of: ObjectIdentifier, fact: Int, value: AnyHashable)
+  }
+
+  let position: Int
+  /// Whether all its callers have one clock reading, so that they can share an answer that depends on it.
+  private let isAtOneMoment: Bool
+  private let variants = Mutex<[Key: Variant]>([:])
+  private let runCount = Atomic(0)
+
+  init(at position: Int, isAtOneMoment: Bool) {
+    self.position = position
+    self.isAtOneMoment = isAtOneMoment
+  }
+
+  /// How many times a query was run.
+  var runs: Int { runCount.load(ordering: .relaxed) }
+
+  /// - Parameter subject: The same for all who ask the same thing.
+  func answer(_ query: some Answerable, about subject: Digest, in context: Context) throws -> (
+    answer: SharedAnswer, followsClock: Bool
+  ) {
+    let own = Facts()
+    context.facts = own
+    try query.checkAccess(in: context)
+    var key: Key? = .subject(subject)
+    while let variant = variants.withLock({ variants in key.flatMap { variants[$0] } }) {
+      do {
+        guard let fork = try variant.fork(for: context) else {
+          return (variant.answer, own.hasReadClock || variant.facts.hasReadClock)
+        }
+        key = fork
+      } catch {
+        // What a failure means is for the query to say.
+        key = nil
+      }
+    }
+
+    runCount.add(1, ordering: .relaxed)
+    let facts = Facts()
+    facts.isRecording = true
+    context.facts = facts
+    let variant = Variant(SharedAnswer(try query.answer(in: context), at: position), facts)
+    if let key, isAtOneMoment || !facts.hasReadClock, context.views.transaction.damage == nil {
+      // A variant is never replaced, since the keys of its forks hold its address.
+      variants.withLock { if $0[key] == nil { $0[key] = variant } }
+    }
+    return (variant.answer, own.hasReadClock || facts.hasReadClock)
+  }
+}
+
+extension Request {
+  /// The query, and a digest that is the same for all who ask the same thing. Nil for a command.
+  var querySubject: (query: any Answerable, subject: Digest)? {
+    guard case .query(let query) = body else { return nil }
+    var content = ByteWriter()
+    type(of: query).schema.name.write(cbor: &content)
+    envelope.at.write(cbor: &content)
+    envelope.zone.write(cbor: &content)
+    query.write(cbor: &content)
+    return (query, Digest(of: content.bytes))
+  }
+}

@@ -1,0 +1,31 @@
+import Synchronization
+import TallybookLog
+
+/// A query's answer at one position, which any number of callers may hold.
+package final class SharedAnswer: Sendable {
+  package let outcome: Outcome
+  private let rendered = Mutex<[UInt8]?>(nil)
+  private let digested = Mutex<Digest?>(nil)
+
+  init(_ result: some SchemaValue, at position: Int) {
+    outcome = Outcome(position: position, isDuplicate: false, events: 0, result: result)
+  }
+
+  /// The result line, which is rendered once.
+  package var line: [UInt8] {
+    rendered.withLock { rendered in
+      let line = rendered ?? ByteWriter.collect { Reply.success(outcome).write(to: &$0) }
+      rendered = line
+      return line
+    }
+  }
+
+  /// Tells it from other results, whatever their positions.
+  package var digest: Digest {
+    digested.withLock { digested in
+      let digest = digested ?? Digest(of: outcome.result?.cbor ?? [])
+      digested = digest
+      return digest
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import Dispatch
+
+extension MemTable {
+  /// Visits each table's changed rows in key order. The memtable must change no more.
+  ///
+  /// The tables of a large one are sorted on another core, while `visit` writes those before them.
+  func forEachSortedTable(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
+    guard index.count > 10_000 else {
+      for rows in changedTables { try visit(rows.table, rows.sorted) }
+      return
+    }
+    let queue = DispatchQueue(label: "tallybook.sort")
+    // No sort may outlive the rows.
+    defer { queue.sync {} }
+    var sorts = changedTables.map { BackgroundSort($0, on: queue) }[...]
+    while let sort = sorts.popFirst() { try visit(sort.table, sort.wait()) }
+  }
+}
+
+/// Sendable because `done` hands the items from one thread to the other.
+private final class BackgroundSort: @unchecked Sendable {
+  private let rows: ChangedRows
+  private let done = DispatchGroup()
+  private var items: [KeyOrder.Item] = []
+
+  init(_ rows: ChangedRows, on queue: DispatchQueue) {
+    self.rows = rows
+    queue.async(group: done) { self.items = self.rows.sorted }
+  }
+
+  var table: TableID { rows.table }
+
+  func wait() -> [KeyOrder.Item] {
+    done.wait()
+    return exchange(&items, with: [])
+  }
+}
