@@ -2,7 +2,7 @@
 package struct Roster: Projection {
   package static let name = "roster"
   /// It also stands for what all projections share, such as the tables of a `Board`: raising it refolds them all.
-  package static let version = 2
+  package static let version = 3
 
   /// The slot of each user's key; negative once they are erased. Slots count up in the order of the log.
   private var slots: Table<UserID, Int>

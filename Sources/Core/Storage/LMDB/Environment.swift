@@ -1,6 +1,7 @@
 import Foundation
 import Synchronization
 import TallybookCLMDB
+import TallybookCoding
 
 /// An LMDB environment: a folder of tables that change in transactions.
 ///
@@ -81,7 +82,7 @@ package final class Environment: @unchecked Sendable {
   }
 
   /// The tables of these names. They must exist, unless `create` is set.
-  /// The rows of `checked` tables carry checksums, so a table must always be opened in the same way.
+  /// The rows of `checked` tables lie in blocks with checksums, so a table must always be opened in the same way.
   package func tables(_ names: [String], create: Bool = false, checked: Bool = false) throws -> [TableID] {
     // LMDB lets only one transaction at a time open tables.
     try Self.opened.withLock { _ in
@@ -131,19 +132,17 @@ package final class Environment: @unchecked Sendable {
   /// Fills an empty table with the stored rows of one in another environment. Nothing deleted comes along, and
   /// nothing damaged.
   package func copy(_ table: TableID, of source: Transaction, to destination: TableID) throws {
-    var rest: ByteRange? = .all
-    var count = 0
-    while let range = rest {
-      rest = nil
+    let cursor = try source.raw.cursor(table)
+    defer { cursor.close() }
+    var (next, count) = (try cursor.first(from: Bytes(start: nil, count: 0)), 0)
+    while next != nil {
       let raw = try RawTransaction(self, writes: true)
       var size = 0
-      try source.scan(table, in: range) { key, value in
+      // LMDB keeps a transaction's pages in memory, so a large table goes in several.
+      while size < 32 << 20, let (key, value) = next {
         try raw.append(value, to: destination, at: key)
-        count += 1
-        // LMDB keeps a transaction's pages in memory, so a large table goes in several.
-        size += key.count + value.count + 16
-        if size > 32 << 20 { rest = range.resumed(after: Array(key)) }
-        return rest == nil
+        (count, size) = (count + 1, size + key.count + value.count + 16)
+        next = try cursor.step(descending: false)
       }
       try raw.commit()
     }

@@ -1,10 +1,10 @@
 import TallybookCLMDB
 import TallybookCoding
 
-/// LMDB's own cursor. In a checked table it checks every row that it stops at.
+/// LMDB's own cursor. In a checked table each entry is a `RowBlock`, and it checks every one that it stops at.
 ///
-/// Damage to a key or to a branch makes a row vanish. So where it seeks, it also checks the rows on both sides of
-/// the place, and that they lie on the right sides.
+/// Damage to a key or to a branch makes an entry vanish. So where it seeks and finds a gap, it also checks the entries
+/// on both sides, and that they lie on the right sides.
 struct RawCursor {
   typealias Row = (key: Bytes, value: Bytes)
 
@@ -14,23 +14,28 @@ struct RawCursor {
 
   func close() { mdb_cursor_close(handle) }
 
+  var isChecked: Bool { checksumSeed != 0 }
+
   func value(at key: Bytes) throws -> Bytes? {
-    let next = try move(MDB_SET_RANGE, to: key)
-    if let next, compare(next.key, key) == 0 { return next.value }
-    if checksumSeed != 0 { _ = try previous(to: key, from: next) }
-    return nil
+    guard isChecked else { return try move(MDB_SET_KEY, to: key)?.value }
+    return try block(reaching: key).flatMap { try RowBlock($0.value).value(at: key) }
   }
 
-  /// The first row at or after `key`.
+  /// The first entry at or after `key`.
   func first(from key: Bytes) throws -> Row? {
-    guard !key.isEmpty else { return try move(MDB_FIRST) }
-    let next = try move(MDB_SET_RANGE, to: key)
-    guard checksumSeed != 0 else { return next }
+    try key.isEmpty ? move(MDB_FIRST) : move(MDB_SET_RANGE, to: key)
+  }
+
+  /// The first block that holds a row at or after `key`.
+  func block(reaching key: Bytes) throws -> Row? {
+    let next = try first(from: key)
+    if key.isEmpty { return next }
+    if let next, compare(next.key, key) >= 0, try RowBlock(next.value).begins(by: key) { return next }
     let hasPrevious = try previous(to: key, from: next) != nil
     return next == nil ? nil : try move(hasPrevious ? MDB_NEXT : MDB_FIRST)
   }
 
-  /// The last row before `key`, or with nil the last of all.
+  /// The last entry before `key`, or with nil the last of all.
   func last(before key: Bytes?) throws -> Row? {
     guard let key, !key.isEmpty else { return key == nil ? try move(MDB_LAST) : nil }
     return try previous(to: key, from: move(MDB_SET_RANGE, to: key))
@@ -86,43 +91,11 @@ struct RawCursor {
       stored.bytes.loadUnaligned(fromByteOffset: value.count, as: UInt32.self)
         == RowChecksum.of(key, value, seed: checksumSeed)
     else {
-      if transaction.showsDamage { return (key, stored.bytes) }
-      throw transaction.damaged("a row fails its checksum")
+      guard transaction.showsDamage else { throw transaction.damaged("a row fails its checksum") }
+      transaction.damagedBlock = Array(key)
+      return (key, value)
     }
     return (key, value)
-  }
-}
-
-/// Walks the stored rows of a range.
-struct RangeCursor: ~Copyable {
-  private let cursor: RawCursor
-  private let bounds: KeyOrder.Bounds
-  private let descending: Bool
-  private(set) var current: RawCursor.Row?
-
-  /// It closes the cursor when it goes.
-  init(_ cursor: RawCursor, _ bounds: KeyOrder.Bounds, descending: Bool) throws {
-    let first: RawCursor.Row?
-    do { first = try descending ? cursor.last(before: bounds.upper) : cursor.first(from: bounds.lower) } catch
-    {
-      cursor.close()
-      throw error
-    }
-    self.cursor = cursor
-    self.bounds = bounds
-    self.descending = descending
-    current = Self.row(first, within: bounds)
-  }
-
-  deinit { cursor.close() }
-
-  mutating func advance() throws {
-    current = Self.row(try cursor.step(descending: descending), within: bounds)
-  }
-
-  private static func row(_ row: RawCursor.Row?, within bounds: KeyOrder.Bounds) -> RawCursor.Row? {
-    guard let key = row?.key, compare(key, bounds.lower) >= 0 else { return nil }
-    return bounds.upper.map { compare(key, $0) < 0 } == false ? nil : row
   }
 }
 

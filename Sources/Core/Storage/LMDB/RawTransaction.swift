@@ -5,7 +5,7 @@ import TallybookCoding
 @usableFromInline
 package struct TableID: Hashable, Sendable {
   let handle: MDB_dbi
-  /// The seed of its rows' checksums; 0 if they have none.
+  /// The seed of its blocks' checksums; 0 where each row is an entry of LMDB, without one.
   var checksumSeed: UInt32 = 0
 
   /// An environment holds this many tables, and LMDB has two of its own.
@@ -35,8 +35,10 @@ final class RawTransaction {
   /// By the table's handle.
   @exclusivity(unchecked) private var tables: [TableState] = []
   @exclusivity(unchecked) private(set) var damage: StoreError?
-  /// Whether a row that fails its checksum is given with that checksum, for an audit to name, and not thrown.
+  /// Whether a block that fails its checksum is read all the same, for an audit to name its rows.
   @exclusivity(unchecked) var showsDamage = false
+  /// The last key of the last such block.
+  @exclusivity(unchecked) var damagedBlock: [UInt8]?
 
   init() { (environment, mappedPageSize) = (nil, nil) }
 
@@ -89,6 +91,7 @@ final class RawTransaction {
     return isEmpty
   }
 
+  /// The entries of LMDB, which in a checked table are blocks.
   func count(of table: TableID) throws -> Int {
     var sizes = MDB_stat()
     try check(mdb_stat(handle, table.handle, &sizes))
@@ -104,20 +107,13 @@ final class RawTransaction {
   func apply(_ changed: ArraySlice<KeyOrder.Item>, to table: TableID) throws {
     tables[slot(for: table)].isEmpty = nil
     let cursor = try sharedCursor(table)
-    let last = try cursor.last(before: nil).map { Array($0.key) }
-    var isPastEnd = last == nil
-    for place in changed.indices {
-      if place + 16 < changed.endIndex {
-        changed[place + 16].row.prefetch()
-        changed[place + 8].row.prefetchValue()
-      }
-      let row = changed[place].row
-      if !isPastEnd, let last { isPastEnd = last.withUnsafeBytes { compare(row.key, $0) > 0 } }
-      if let value = row.newest?.value {
-        try cursor.put(value, at: row.key, appending: isPastEnd)
-      } else if !isPastEnd {
-        try cursor.remove(row.key)
-      }
+    guard !cursor.isChecked else {
+      var writer = BlockWriter(cursor)
+      return try writer.apply(changed)
+    }
+    for row in changed.lazy.map(\.row) {
+      try row.newest?.value.map { try cursor.put($0, at: row.key, appending: false) }
+        ?? cursor.remove(row.key)
     }
   }
 

@@ -1,6 +1,6 @@
 import TallybookCoding
 
-/// The four bytes that follow each value of a checked table. They cover the table's name, the key and the value.
+/// The four bytes that follow each block of a checked table. They cover the table's name, the key and the value.
 enum RowChecksum {
   static let size = 4
 

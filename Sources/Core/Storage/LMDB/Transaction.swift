@@ -50,13 +50,15 @@ package final class Transaction {
     return try cachedRow(in: table, at: key).newest?.value
   }
 
-  /// Visits the rows in a range until `visit` returns false. Changes that it makes may or may not be seen.
+  /// Visits the rows in a range until `visit` returns false. A key lives only while it is visited.
+  /// Changes that `visit` makes may or may not be seen.
   @usableFromInline package func scan(
     _ table: TableID, in range: ByteRange, descending: Bool = false, _ visit: (Bytes, Bytes) throws -> Bool
   ) throws {
     try range.withBounds { lower, upper in
       let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
-      var stored = try RangeCursor(raw.cursor(table), bounds, descending: descending)
+      var stored = RangeCursor(try raw.cursor(table), bounds, descending: descending)
+      try stored.start()
       var changed = layers.reversed().compactMap { LayerCursor($0, table, bounds, descending: descending) }
       if let cursor = LayerCursor(.init(table: own, sequence: .max), table, bounds, descending: descending) {
         changed.append(cursor)

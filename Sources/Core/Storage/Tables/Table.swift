@@ -130,13 +130,12 @@ public struct Table<Key: TableKey, Value: TableValue> {
 
   @inlinable
   func end(of range: KeyRange<Key>, descending: Bool) throws -> (key: Key, value: Value)? {
-    var found: (key: Bytes, value: Bytes)?
-    try transaction.scan(id, in: range.bytes, descending: descending) { key, value in
+    var found: (key: Key, value: Value)?
+    try scan(range, descending: descending) { key, value in
       found = (key, value)
       return false
     }
-    guard let found else { return nil }
-    return try (Key(key: found.key), decode(found.value))
+    return found
   }
 
   @inlinable

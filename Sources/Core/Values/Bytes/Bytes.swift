@@ -11,6 +11,11 @@ extension UnsafeRawBufferPointer {
     case 8...16:
       destination.storeBytes(of: word(at: 0), as: UInt64.self)
       destination.storeBytes(of: word(at: count &- 8), toByteOffset: count &- 8, as: UInt64.self)
+    case 4..<8:
+      destination.storeBytes(of: loadUnaligned(as: UInt32.self), as: UInt32.self)
+      destination.storeBytes(
+        of: loadUnaligned(fromByteOffset: count &- 4, as: UInt32.self), toByteOffset: count &- 4,
+        as: UInt32.self)
     case 0: break
     default: destination.copyMemory(from: start, byteCount: count)
     }

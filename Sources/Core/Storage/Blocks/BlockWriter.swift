@@ -1,0 +1,79 @@
+import TallybookCoding
+
+/// Merges changed rows into the blocks of a table.
+struct BlockWriter: ~Copyable {
+  /// New blocks end at this size. A lookup reads half a block, and checks all of it.
+  private static let blockSize = 448
+
+  private let cursor: RawCursor
+  private var builder = RowBlockBuilder()
+  /// The block that is being replaced, and its key, copied out of LMDB's page.
+  private var oldKey = ByteWriter()
+  private var oldBytes = ByteWriter(capacity: 1000)
+  private var old = UnpackedBlock()
+  /// Whether the new blocks lie past all others, and whether one of them has taken the old one's key.
+  private var isAtEnd = false
+  private var hasReplacedOld = false
+
+  init(_ cursor: RawCursor) { self.cursor = cursor }
+
+  /// The rows are in key order.
+  mutating func apply(_ changed: ArraySlice<KeyOrder.Item>) throws {
+    var rest = changed
+    while let first = rest.first {
+      try load(blockFor: first.row.key)
+      let share = isAtEnd ? rest : rest.prefix { compare($0.row.key, oldKey.bytes) <= 0 }
+      rest = rest[share.endIndex...]
+      try merge(share)
+    }
+  }
+
+  /// Rows past the table's end join its last block. That one is removed first, so that its successors can be appended.
+  private mutating func load(blockFor key: Bytes) throws {
+    let found = try cursor.block(reaching: key)
+    let block = try found ?? cursor.last(before: nil)
+    oldKey.truncate()
+    oldBytes.truncate()
+    if let block {
+      oldKey.append(block.key)
+      oldBytes.append(block.value)
+    }
+    try old.load(oldBytes.bytes)
+    (isAtEnd, hasReplacedOld) = (found == nil, false)
+    if isAtEnd, block != nil { try cursor.remove(oldKey.bytes) }
+  }
+
+  private mutating func merge(_ changed: ArraySlice<KeyOrder.Item>) throws {
+    var next = 0
+    for place in changed.indices {
+      if place + 16 < changed.endIndex {
+        changed[place + 16].row.prefetch()
+        changed[place + 8].row.prefetchValue()
+      }
+      let row = changed[place].row
+      while next < old.count, case let order = compare(old[next].key, row.key), order <= 0 {
+        if order < 0 { try add(old[next].value, at: old[next].key, before: next + 1) }
+        next += 1
+      }
+      if let value = row.newest?.value { try add(value, at: row.key, before: next) }
+    }
+    for index in next..<old.count { try add(old[index].value, at: old[index].key, before: index + 1) }
+    try finishBlock()
+    if !isAtEnd, !hasReplacedOld { try cursor.remove(oldKey.bytes) }
+  }
+
+  /// The old rows from `next` on are still to come. A few of them join a full block, rather than make a tiny one.
+  private mutating func add(_ value: Bytes, at key: Bytes, before next: Int) throws {
+    let isNearEnd = !isAtEnd && next > old.count * 2 / 3
+    let limit = isNearEnd ? Self.blockSize * 3 / 2 : Self.blockSize
+    if builder.block.count + value.count > limit { try finishBlock() }
+    builder.add(value, at: key)
+  }
+
+  private mutating func finishBlock() throws {
+    guard builder.block.count > 0 else { return }
+    if !isAtEnd, compare(builder.lastKey.bytes, oldKey.bytes) == 0 { hasReplacedOld = true }
+    try cursor.put(builder.block.bytes, at: builder.lastKey.bytes, appending: isAtEnd)
+    builder.removeAll()
+  }
+}

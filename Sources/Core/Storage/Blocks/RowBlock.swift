@@ -1,0 +1,109 @@
+import TallybookCoding
+
+/// Neighbouring rows that share one LMDB entry, which is filed under the last of their keys.
+///
+/// An entry costs LMDB 10 bytes and a thousand instructions, which is more than most rows are worth. A row is three
+/// lengths, then the part of its key that differs from the key before, then its value.
+struct RowBlock {
+  struct Row {
+    /// How many bytes its key shares with the key before. It is never fewer than it could be.
+    let shared: Int
+    let suffix: Bytes
+    let value: Bytes
+  }
+
+  private var reader: ByteReader
+
+  init(_ bytes: Bytes) { reader = ByteReader(bytes) }
+
+  /// Whether the key lies at or past its first row.
+  func begins(by key: Bytes) throws -> Bool {
+    var block = self
+    return try block.next().map { compare($0.suffix, key) <= 0 } ?? false
+  }
+
+  /// It puts no key together: `matched` is how much the wanted key shares with the last one that came before it.
+  func value(at key: Bytes) throws -> Bytes? {
+    var (block, matched) = (self, 0)
+    while let row = try block.next(), row.shared >= matched {
+      guard row.shared == matched else { continue }
+      let common = row.suffix.commonPrefixLength(with: key, from: matched)
+      matched &+= common
+      if matched == key.count { return common == row.suffix.count ? row.value : nil }
+      if common < row.suffix.count, row.suffix[common] > key[matched] { return nil }
+    }
+    return nil
+  }
+
+  @inline(__always)
+  mutating func next() throws -> Row? {
+    guard !reader.isAtEnd else { return nil }
+    let (shared, suffix, value) = try (reader.readLength(), reader.readLength(), reader.readLength())
+    return try Row(shared: shared, suffix: reader.take(suffix), value: reader.take(value))
+  }
+}
+
+/// Puts a block together from rows in key order.
+struct RowBlockBuilder: ~Copyable {
+  private(set) var block = ByteWriter(capacity: 1000)
+  private(set) var lastKey = ByteWriter()
+
+  mutating func add(_ value: Bytes, at key: Bytes) {
+    let shared = lastKey.bytes.commonPrefixLength(with: key, from: 0)
+    let suffix = Bytes(start: key.baseAddress?.advanced(by: shared), count: key.count &- shared)
+    block.append(length: shared)
+    block.append(length: suffix.count)
+    block.append(length: value.count)
+    block.append(suffix)
+    block.append(value)
+    lastKey.truncate(to: shared)
+    lastKey.append(suffix)
+  }
+
+  mutating func removeAll() {
+    block.truncate()
+    lastKey.truncate()
+  }
+}
+
+// A length is seven bits to a byte, the lowest first, with the top bit set in all but the last.
+
+extension ByteWriter {
+  @inline(__always)
+  fileprivate mutating func append(length: Int) {
+    var rest = length
+    while rest >= 0x80 {
+      append(UInt8(truncatingIfNeeded: rest) | 0x80)
+      rest &>>= 7
+    }
+    append(UInt8(truncatingIfNeeded: rest))
+  }
+}
+
+extension ByteReader {
+  @inline(__always)
+  fileprivate mutating func readLength() throws -> Int {
+    var (byte, length, shift) = (try byte(), 0, 0)
+    while byte >= 0x80, shift < 28 {
+      length |= Int(byte & 0x7f) &<< shift
+      (byte, shift) = (try self.byte(), shift &+ 7)
+    }
+    return length | Int(byte) &<< shift
+  }
+}
+
+extension Bytes {
+  /// How many of its first bytes are those of `other` from `start` on.
+  @inline(__always)
+  fileprivate func commonPrefixLength(with other: Bytes, from start: Int) -> Int {
+    let limit = Swift.min(count, other.count &- start)
+    var length = 0
+    while length &+ 8 <= limit {
+      let difference = (word(at: length) ^ other.word(at: start &+ length)).littleEndian
+      if difference != 0 { return length &+ difference.trailingZeroBitCount &>> 3 }
+      length &+= 8
+    }
+    while length < limit, self[length] == other[start &+ length] { length &+= 1 }
+    return length
+  }
+}
