@@ -56,6 +56,27 @@ private final class Audience: Sendable {
     #expect(answers.dropFirst(2).allSatisfy { $0 === answers[2] })
   }
 
+  @Test func aPopularAnswerIsSharedOnlyAmongThoseWhoAreAlikeAndUntilTheNextCommit() throws {
+    let popular = PopularAnswers()
+    /// A query is popular once it is asked twice in quick succession.
+    func answer(for user: UserID) throws -> Result<SharedAnswer, Refusal> {
+      let request = try Request(FeedQuery(.wall("s1")), Envelope(.user(user)))
+      return try stage.store.queries.read { reading in
+        try #require((0..<1000).lazy.compactMap { _ in popular.answer(request, in: reading) }.first)
+      }
+    }
+    func total(for user: UserID) throws -> Int? {
+      try answer(for: user).get().outcome.resultJSON()["total"]?.integer
+    }
+    try stage.send(RegisterUser(user: "stranger", username: "Stranger"), as: .operator)
+    try stage.send(BlockUser(user: users[0]), as: .user(users[1]))
+    #expect(try total(for: users[2]) == 0)
+    try stage.send(PublishPost(feed: .wall("s1"), text: "Hello"), as: .user(users[0]))
+    #expect(try users.map(total) == [1, 0, 1, 1, 1, 1, 1, 1])
+    #expect(throws: Refusal.self) { try total(for: "stranger") }
+    #expect(try (0..<1000).contains { _ in try answer(for: users[2]).get() === answer(for: users[3]).get() })
+  }
+
   /// Whatever is shared, each viewer must have just what they would get by asking alone.
   @Test(arguments: 1...3 as ClosedRange<UInt64>) func nobodyGetsAnothersAnswer(seed: UInt64) async throws {
     var random = SeededRandom(seed: seed)
