@@ -12,8 +12,8 @@ package struct RandomRequests {
   /// After so many commands, a new id enters each pool and the oldest leaves it.
   package var turnover = 500
   /// By name, as all of these are.
-  package let commands: [any Message.Type]
-  package let queries: [any Message.Type]
+  package let commands: [MessagePlan]
+  package let queries: [MessagePlan]
   private var random: SeededRandom
   private var step = 0
   private var markers = 0
@@ -34,7 +34,7 @@ package struct RandomRequests {
   }
 
   /// One of these commands, which may well be refused.
-  package mutating func command(among commands: [any Message.Type]) -> JSON {
+  package mutating func command(among commands: [MessagePlan]) -> JSON {
     step += 1
     let command = random.pick(commands)
     let actor = command.access.description == "users" ? random.pick(Self.users) : nil
@@ -44,7 +44,7 @@ package struct RandomRequests {
   }
 
   /// A query at a fixed time, as the operator and as a user would ask it.
-  package mutating func askings(of query: any Message.Type) -> [JSON] {
+  package mutating func askings(of query: MessagePlan) -> [JSON] {
     [nil, random.pick(Self.users)].map {
       line("query", query.schema, actor: $0, extra: [JSON.Member("at", "\(now)")])
     }

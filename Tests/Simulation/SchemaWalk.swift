@@ -6,7 +6,7 @@ final class SchemaWalk: Storyline {
   private let book: SimulatedBook
   private var requests: RandomRequests
   /// Each as often as it is likely.
-  private var commands: [any Message.Type] = []
+  private var commands: [MessagePlan] = []
 
   init(_ book: SimulatedBook, seed: UInt64) throws {
     self.book = book

@@ -31,6 +31,10 @@ class Field:
     def always_present(self) -> bool:
         return "required" in self.traits and "nullable" not in self.traits
 
+    @property
+    def is_personal(self) -> bool:
+        return "personal" in self.traits or "secret" in self.traits
+
 
 @dataclass(eq=False)
 class Declaration:

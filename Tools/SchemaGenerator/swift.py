@@ -95,7 +95,8 @@ def record(it: Record, is_shared: bool) -> Iterator[str]:
 
 
 def coding(it: Record) -> Iterator[str]:
-    yield f"extension {it.title}: SchemaValue{', JSONWritable' * (it.role == 'types')} {{"
+    protocols = "SchemaValue, JSONWritable" if it.role == "types" else "GeneratedMessage"
+    yield f"extension {it.title}: {protocols}, FieldCoded {{"
     yield f"package static let schema = Schema({literal(it.name)}, {literal(it.summary)}, ["
     yield from map(descriptor, it.fields)
     yield from ["])", ""]
@@ -104,15 +105,37 @@ def coding(it: Record) -> Iterator[str]:
             value = f"{name(field.name)}{'?.value' * ('nullable' in field.traits)} ?? {default(field)}"
             yield from [f"package var {field.name}OrDefault: {field.value.swift} {{ {value} }}", ""]
     yield "@usableFromInline"
-    yield "package init(cbor reader: inout ByteReader) throws {"
-    yield f"{'let fields' if it.fields else '_'} = try Fields(&reader)"
+    yield "package init(fields: inout FieldReader) throws {"
     for field in it.fields:
         reading = "required" if field.always_present else "optional"
         yield f"self.{field.name} = try fields.{reading}({field.number})"
     yield from ["}", "", "@usableFromInline", "package func write(cbor writer: inout ByteWriter) {"]
-    yield f"{'var' if it.fields else 'let'} fields = FieldWriter(&writer)"
-    yield from (f"fields.put({field.number}, self.{field.name}, in: &writer)" for field in it.fields)
-    yield from ["fields.finish(in: &writer)", "}", *json_writer(it), "}"]
+    yield from [*map_writer(it.fields, "fields", "writer"), "}", *json_writer(it), "}"]
+
+
+def map_writer(fields: list[Field], variable: str, output: str) -> Iterator[str]:
+    yield f"{'var' if fields else 'let'} {variable} = FieldWriter(&{output})"
+    yield from (f"{variable}.put({field.number}, self.{field.name}, in: &{output})" for field in fields)
+    yield f"{variable}.finish(in: &{output})"
+
+
+def event_writer(it: Record) -> Iterator[str]:
+    """Writes the clear and the personal part of an event, and names its owners and the user whom it enrols."""
+    owners = [field for field in it.fields if "owner" in field.traits]
+    enrolled = [field for field in it.fields if "enrols" in field.traits]
+    if not owners and not enrolled:
+        return
+    yield from ["", "package func write(to encoded: inout EncodedEvent) {"]
+    yield from (f"encoded.enrolled = self.{field.name}" for field in enrolled[:1])
+    yield from (f"encoded.add(owner: self.{field.name})" for field in owners)
+    if not owners:
+        yield from ["write(cbor: &encoded.clear)", "}"]
+        return
+    if not any(field.always_present for field in owners):
+        yield "guard encoded.hasOwner else { return write(cbor: &encoded.clear) }"
+    yield from map_writer([field for field in it.fields if not field.is_personal], "clear", "encoded.clear")
+    yield from map_writer([field for field in it.fields if field.is_personal], "personal", "encoded.personal")
+    yield "}"
 
 
 def json_writer(it: Record) -> Iterator[str]:
@@ -169,7 +192,11 @@ def conformance(it: Declaration) -> Iterator[str]:
     if not isinstance(it, Record):
         yield f"extension {it.title}: TableKey, TableValue {{}}"
     elif it.role == "events":
-        yield f"extension {it.title}: Foldable {{ package static var version: Int {{ {it.version} }} }}"
+        version = f"package static var version: Int {{ {it.version} }}"
+        if writer := list(event_writer(it)):
+            yield from ["", f"extension {it.title}: Foldable {{", version, *writer, "}", ""]
+        else:
+            yield f"extension {it.title}: Foldable {{ {version} }}"
     elif it.role in PROTOCOLS:
         is_paged = it.role == "queries" and {"limit", "after"} <= {field.name for field in it.fields}
         yield f"extension {it.title}: {PROTOCOLS[it.role][1]}{', PagedQuery' * is_paged} {{}}"

@@ -4,18 +4,22 @@
 package final class Catalog: @unchecked Sendable {
   let features: [Feature]
   let gates: [Gate]
-  package private(set) var commands: [String: any Decidable.Type] = [:]
-  package private(set) var queries: [String: any Answerable.Type] = [:]
+  package private(set) var commands: [String: MessagePlan] = [:]
+  package private(set) var queries: [String: MessagePlan] = [:]
   /// In the order of folding; the first is the engine's own.
   @exclusivity(unchecked) package private(set) var projections: [ProjectionPlan] = []
   /// The tables of all projections, in their order.
   package private(set) var tables: [TablePlan] = []
-  private var messageTypes: Set<ObjectIdentifier> = []
   private var tableNames: Set<String> = []
-  private var suspensions: [any Foldable.Type] = []
+  private let suspensions: [any Foldable.Type]
 
-  @exclusivity(unchecked) private var eventsByName: [String: [EventPlan]] = [:]
-  @exclusivity(unchecked) private var eventsByType: [ObjectIdentifier: EventPlan] = [:]
+  /// Each feature's commands and then its queries.
+  package let messages: [MessagePlan]
+  private let messagesByName: HashIndex
+  private let messagesByType: HashIndex
+  private let events: [EventPlan]
+  private let eventsByName: HashIndex
+  private let eventsByType: HashIndex
   /// They are few, so a search is quicker than a hash.
   @exclusivity(unchecked) private var projectionTypes: [ObjectIdentifier] = []
 
@@ -26,20 +30,27 @@ package final class Catalog: @unchecked Sendable {
   package init(_ features: [Feature]) {
     self.features = [.core] + features
     gates = features.compactMap(\.gate)
-    mistakes = features.flatMap(\.adapters).compactMap { $0.mistake }
-    for feature in self.features {
-      for command in feature.vocabulary.commands {
-        let clash = commands.updateValue(command, forKey: command.schema.name)
-        if clash != nil { mistakes.append("Two commands are named \(command.schema.name).") }
-      }
-      for query in feature.vocabulary.queries {
-        let clash = queries.updateValue(query, forKey: query.schema.name)
-        if clash != nil { mistakes.append("Two queries are named \(query.schema.name).") }
-      }
-      for event in feature.vocabulary.events { add(event) }
+    let vocabularies = self.features.map(\.vocabulary)
+    let eventTypes = vocabularies.flatMap(\.events)
+    messages = vocabularies.flatMap { $0.commands + $0.queries }
+    messagesByName = HashIndex(messages.map(\.schema.borrowedName.hash))
+    messagesByType = HashIndex(messages.map { Self.hash($0.type) })
+    events = eventTypes.map { $0.makePlan($0) }
+    eventsByName = HashIndex(events.map(\.schema.borrowedName.hash))
+    eventsByType = HashIndex(events.map { Self.hash($0.type) })
+    suspensions = eventTypes.compactMap { $0.suspending }
+    mistakes =
+      messages.compactMap { plan in plan.mistake.map { "\(plan.type): \($0)" } }
+      + eventTypes.compactMap { event in event.mistake.map { "\(event.type): \($0)" } }
+    for plan in messages {
+      let name = plan.schema.name
+      let clash =
+        plan.isCommand ? commands.updateValue(plan, forKey: name) : queries.updateValue(plan, forKey: name)
+      if clash != nil { mistakes.append("Two \(plan.isCommand ? "commands" : "queries") are named \(name).") }
     }
-    messageTypes = Set(
-      commands.values.map { ObjectIdentifier($0) } + queries.values.map { ObjectIdentifier($0) })
+    for plan in events where event(named: plan.schema.borrowedName, version: plan.version) !== plan {
+      mistakes.append("Two events are named \(plan.schema.name).")
+    }
     for projection in self.features.flatMap(\.projections) { add(projection) }
     if spareTables < 0 {
       mistakes.append(
@@ -70,51 +81,52 @@ package final class Catalog: @unchecked Sendable {
   package var allProjections: Set<Int> { Set(projections.indices) }
   package var projectionNames: [String] { projections.map(\.name) }
 
-  package func event(named name: String, version: Int) -> EventPlan? {
-    eventsByName[name]?.first { $0.version == version }
+  package func event(named name: BorrowedText, version: Int) -> EventPlan? {
+    eventsByName.first(name.hash) { events[$0].schema.borrowedName == name && events[$0].version == version }
+      .map { events[$0] }
   }
 
-  package func knowsEvent(named name: String) -> Bool { eventsByName[name] != nil }
+  package func event(named name: String, version: Int) -> EventPlan? {
+    name.withBytes { event(named: BorrowedText($0), version: version) }
+  }
 
-  func knows(_ event: any Foldable.Type) -> Bool { eventsByType[ObjectIdentifier(event)] != nil }
+  package func knowsEvent(named name: BorrowedText) -> Bool {
+    eventsByName.first(name.hash) { events[$0].schema.borrowedName == name } != nil
+  }
 
   func noteUnlisted(_ event: Any.Type, foldedBy projection: Any.Type) {
     mistakes.append("\(projection) folds \(event), which no feature lists among its events.")
   }
 
-  /// A typed command or query, which must be one of the features'.
-  package func message(_ value: any Sendable) throws -> any Message {
-    if let message = value as? any Message, messageTypes.contains(ObjectIdentifier(type(of: message))) {
-      return message
+  package func message(named name: BorrowedText, isCommand: Bool) -> MessagePlan? {
+    messagesByName.first(name.hash) {
+      messages[$0].schema.borrowedName == name && messages[$0].isCommand == isCommand
     }
-    guard
-      let message = try (value as? any CodableCommand)?.adapted() ?? (value as? any CodableQuery)?.adapted(),
-      messageTypes.contains(ObjectIdentifier(type(of: message)))
-    else { throw Refusal.unlisted(type(of: value)) }
-    return message
+    .map { messages[$0] }
   }
 
-  package func plan<Event: Foldable>(for _: Event.Type) -> TypedEventPlan<Event> {
-    guard let plan = eventsByType[ObjectIdentifier(Event.self)] else {
-      preconditionFailure("\(Event.self) is in no feature of this book.")
+  /// The plan of a typed command or query, which must be one of the features'.
+  package func plan(of message: any Sendable) throws -> MessagePlan {
+    let type: Any.Type = Swift.type(of: message)
+    guard let index = messagesByType.first(Self.hash(type), where: { messages[$0].type == type }) else {
+      throw Refusal.unlisted(type)
     }
-    return unsafeDowncast(plan, to: TypedEventPlan<Event>.self)
+    return messages[index]
   }
+
+  /// Nil unless a feature lists the event.
+  package func plan<Event: BookEvent>(for _: Event.Type) -> TypedEventPlan<Event>? {
+    eventsByType.first(Self.hash(Event.self)) { events[$0].type == Event.self }
+      .map { unsafeDowncast(events[$0], to: TypedEventPlan<Event>.self) }
+  }
+
+  private static func hash(_ type: Any.Type) -> UInt64 { UInt64(UInt(bitPattern: ObjectIdentifier(type))) }
 
   func index(of projection: any Projection.Type) -> Int {
     guard let index = projectionTypes.firstIndex(of: ObjectIdentifier(projection)) else {
       preconditionFailure("\(projection) is in no feature of this book.")
     }
     return index
-  }
-
-  private func add<Event: Foldable>(_: Event.Type) {
-    let name = Event.schema.name
-    if event(named: name, version: Event.version) != nil { mistakes.append("Two events are named \(name).") }
-    let plan = TypedEventPlan<Event>()
-    eventsByName[name, default: []].append(plan)
-    eventsByType[ObjectIdentifier(Event.self)] = plan
-    if Event.suspension != nil { suspensions.append(Event.self) }
   }
 
   private func add<View: Projection>(_: View.Type) {

@@ -33,11 +33,11 @@ public class Context {
 
   /// Answers another query for the same caller, with their rights, at this same position.
   public final func query<Query: BookQuery>(_ query: Query) throws -> Query.Result {
-    guard let message = try views.catalog.message(query) as? any Answerable else {
+    let plan = try views.catalog.plan(of: query)
+    guard case .query(let bound) = try ByteWriter.withScratch({ try plan.bind(query, writing: &$0) }) else {
       throw Refusal.unlisted(Query.self)
     }
-    try type(of: message).schema.validate(message.cbor)
-    guard let result = try message.checkedAnswer(in: self).unwrapped as? Query.Result else {
+    guard let result = try bound.checkedAnswer(in: self).unwrapped as? Query.Result else {
       throw Refusal(.unavailable, reason: "failed", message: "\(Query.self) gave a result of another type.")
     }
     return result
@@ -94,13 +94,6 @@ extension Refusal {
   /// For an id that names nothing.
   package static func unknown(_ user: UserID) -> Refusal {
     .notFound("unknown_user", "There is no user '\(user)'.")
-  }
-
-  /// For a command, query or event that the book was not opened with.
-  package static func unlisted(_ type: Any.Type) -> Refusal {
-    .invalid(
-      "unknown_name",
-      "\(type) is in no feature of this book. List it in a Feature, and open the book with that.")
   }
 
   /// For the id of something new that is in use, or was.

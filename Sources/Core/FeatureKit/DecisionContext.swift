@@ -1,7 +1,7 @@
 /// Takes the events of the command that is being decided, and gives it chance.
 package protocol EventSink: EventArchive {
   /// Adds the event to the command's, and folds it.
-  func record(_ event: some Foldable, at time: Timestamp) throws
+  func record<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, at time: Timestamp) throws
   var random: RandomPool { get set }
 }
 
@@ -27,18 +27,11 @@ public final class DecisionContext: Context {
   /// Records an event. It is folded at once, so the rest of the decision sees it, and it is taken
   /// back with all others of the command if the decision goes on to throw.
   public func emit(_ event: some BookEvent) throws {
-    let stored = try event.stored()
-    guard views.catalog.knows(type(of: stored)) else { throw Refusal.unlisted(type(of: event)) }
-    try emit(stored: stored)
-  }
-
-  package func emit(_ event: some Foldable) throws { try emit(stored: event) }
-
-  private func emit(stored event: some Foldable) throws {
-    if type(of: event) == UserErased.self, let user = (event as? UserErased)?.user {
+    guard let plan = views.catalog.plan(for: type(of: event)) else { throw Refusal.unlisted(type(of: event)) }
+    if plan.isErasure, let user = (event as? UserErased)?.user {
       for feature in views.catalog.features { try feature.beforeErasure?(user, self) }
     }
-    try sink.record(event, at: now)
+    try sink.record(event, plan, at: now)
   }
 
   /// A new id: a ULID, so that new rows land beside each other.

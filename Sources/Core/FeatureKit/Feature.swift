@@ -8,7 +8,6 @@ public struct Feature: Sendable {
   let gate: Gate?
   /// Emits what must come before a user's erasure, such as the handover of what others have joined.
   let beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)?
-  private(set) var adapters: [any Adapter.Type] = []
 
   /// A feature of your own. A book that is opened with it refuses to open if one of these types is unfit.
   ///
@@ -25,10 +24,9 @@ public struct Feature: Sendable {
     due: (@Sendable (DecisionContext) throws -> Void)? = nil
   ) {
     let vocabulary = Vocabulary(
-      name, commands: commands.map { $0.adapter }, queries: queries.map { $0.adapter },
-      events: events.map { $0.adapter })
+      name: name, commands: commands.map { $0.plan }, queries: queries.map { $0.plan },
+      events: events.map { $0.eventType })
     self.init(vocabulary, projections: projections, due: due)
-    adapters = commands.map { $0.adapter } + queries.map { $0.adapter } + events.map { $0.adapter }
   }
 
   package init(
@@ -48,18 +46,19 @@ public struct Feature: Sendable {
 /// A feature's commands, queries and events. Those of a standard feature are generated from its schemas.
 package struct Vocabulary: Sendable {
   package let name: String
-  package let commands: [any Decidable.Type]
-  package let queries: [any Answerable.Type]
-  package let events: [any Foldable.Type]
+  package let commands: [MessagePlan]
+  package let queries: [MessagePlan]
+  package let events: [EventType]
+}
 
+extension Vocabulary {
   package init(
     _ name: String, commands: [any Decidable.Type], queries: [any Answerable.Type],
     events: [any Foldable.Type]
   ) {
-    self.name = name
-    self.commands = commands
-    self.queries = queries
-    self.events = events
+    self.init(
+      name: name, commands: commands.map { $0.plan }, queries: queries.map { $0.plan },
+      events: events.map { $0.eventType })
   }
 }
 

@@ -24,9 +24,14 @@ extension String {
 
   /// The parts of a name such as `wall:s1`. Without a sound id after a colon, all of it is the kind.
   package var kindAndID: (kind: String, id: String?) {
-    guard let colon = utf8.firstIndex(of: UInt8(ascii: ":")) else { return (self, nil) }
-    let id = String(Substring(utf8[colon...].dropFirst()))
-    return id.isID ? (String(Substring(utf8[..<colon])), id) : (self, nil)
+    withBytes { text in
+      guard let colon = text.firstIndex(of: UInt8(ascii: ":")),
+        case let id = Bytes(rebasing: text[(colon + 1)...]), id.isID
+      else { return (self, nil) }
+      return (
+        String(decoding: Bytes(rebasing: text[..<colon]), as: UTF8.self), String(decoding: id, as: UTF8.self)
+      )
+    }
   }
 
   /// Whether this is spelled as an id must be.

@@ -51,8 +51,7 @@ extension TestBook {
   }
 
   private static func line(for event: any BookEvent) throws -> String {
-    let stored = try event.stored()
-    return "\(type(of: stored).schema.name) \(try stored.json())"
+    "\(type(of: event).messageCodec.schema.name) \(try event.fieldsAsJSON())"
   }
 }
 

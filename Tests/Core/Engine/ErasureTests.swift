@@ -10,7 +10,7 @@ private struct Inject: Decidable {
   static let schema = Schema("inject", "", [])
   static let access = Access.operator
 
-  var event: (any Foldable)?
+  var event: (any BookEvent)?
 
   func write(cbor writer: inout ByteWriter) { writer.writeHead(.map, 0) }
   func decide(in context: DecisionContext) throws { if let event { try context.emit(event) } }
@@ -70,8 +70,9 @@ extension Inject {
       lacking.removeAll { type in own.contains { $0.type == type.schema.name } }
       for type in lacking {
         for _ in 0..<30 {
-          let event: any Foldable = try type.init(
-            cbor: type.schema.validated(requests.event(type.schema, of: victim, after: own)))
+          let plan = book.store.catalog.event(named: type.schema.name, version: type.version)
+          let event = try type.schema.validated(requests.event(type.schema, of: victim, after: own))
+            .withUnsafeBytes { try plan?.decode($0) }
           if case .success = try book.store.perform([Request(Inject(event: event), Envelope(.operator))])[0] {
             break
           }

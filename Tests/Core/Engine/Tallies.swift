@@ -16,7 +16,7 @@ enum Tallies {
 }
 
 /// A record of one number.
-protocol OneNumber: SchemaValue {
+protocol OneNumber: SchemaValue, FieldCoded {
   var number: Int { get }
   init(number: Int)
 }
@@ -26,7 +26,7 @@ extension OneNumber {
     Schema(name, "", [Field(1, "number", .integer(nil), traits: .required, "")])
   }
 
-  init(cbor reader: inout ByteReader) throws { self.init(number: try Fields(&reader).required(1)) }
+  init(fields: inout FieldReader) throws { self.init(number: try fields.required(1)) }
 
   func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)

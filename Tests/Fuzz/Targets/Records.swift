@@ -12,7 +12,9 @@ extension FuzzTarget {
     let records = try book.store.log.read { log in
       try stride(from: 1, through: log.head.position, by: 16).map { Array(try log.bytes(at: $0)) }
     }
-    let events = book.store.catalog.vocabularies.flatMap(\.events)
+    let events = book.store.catalog.vocabularies.flatMap(\.events).compactMap {
+      $0.type as? any Foldable.Type
+    }
     let eventSeeds = try events.map { type in
       try type.schema.name.cbor + type.schema.validated(requests.event(type.schema, of: "user1", after: []))
     }

@@ -4,22 +4,40 @@ public struct ByteWriter: ~Copyable {
   @usableFromInline var storage: UnsafeMutableRawPointer
   @usableFromInline var capacity: Int
   @usableFromInline package var count = 0
+  /// False while the storage lies on the stack.
+  @usableFromInline var ownsStorage = true
 
   @usableFromInline package init(capacity: Int = 112) {
     self.capacity = capacity
     storage = .allocate(byteCount: capacity, alignment: 8)
   }
 
-  deinit { storage.deallocate() }
+  @usableFromInline init(lent storage: UnsafeMutableRawPointer, capacity: Int) {
+    self.storage = storage
+    self.capacity = capacity
+    ownsStorage = false
+  }
+
+  deinit { if ownsStorage { storage.deallocate() } }
+
+  /// Lends `body` an empty writer, which allocates nothing until it holds a kilobyte.
+  @inlinable @inline(__always)
+  package static func withScratch<Result>(_ body: (inout ByteWriter) throws -> Result) rethrows -> Result {
+    try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in
+      var writer = ByteWriter(lent: stack.baseAddress.unsafelyUnwrapped, capacity: stack.count)
+      return try body(&writer)
+    }
+  }
 
   /// What has been written. Valid until the next change to the writer.
   @inlinable package var bytes: Bytes { Bytes(start: storage, count: count) }
 
   /// The bytes that `write` produces.
   @inlinable package static func collect(_ write: (inout ByteWriter) throws -> Void) rethrows -> [UInt8] {
-    var writer = ByteWriter()
-    try write(&writer)
-    return writer.copy()
+    try withScratch { writer in
+      try write(&writer)
+      return writer.copy()
+    }
   }
 
   @usableFromInline package func copy() -> [UInt8] { Array(bytes.assumingMemoryBound(to: UInt8.self)) }
@@ -78,7 +96,7 @@ public struct ByteWriter: ~Copyable {
     capacity = max(needed, capacity * 2)
     let larger = UnsafeMutableRawPointer.allocate(byteCount: capacity, alignment: 8)
     larger.copyMemory(from: storage, byteCount: count)
-    storage.deallocate()
-    storage = larger
+    if ownsStorage { storage.deallocate() }
+    (storage, ownsStorage) = (larger, true)
   }
 }

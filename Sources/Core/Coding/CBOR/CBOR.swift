@@ -26,7 +26,7 @@ extension ByteWriter {
     append(type | (24 &+ size), thenBigEndian: UInt64(truncatingIfNeeded: argument), width: 1 &<< Int(size))
   }
 
-  package mutating func writeByteString(_ bytes: Bytes) {
+  @inlinable package mutating func writeByteString(_ bytes: Bytes) {
     writeHead(.bytes, bytes.count)
     append(bytes)
   }

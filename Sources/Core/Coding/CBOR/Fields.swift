@@ -1,4 +1,4 @@
-/// A CBOR map whose keys are field numbers, indexed for reading in any order.
+/// A CBOR map of fields, indexed for reading in any order. To read all of one, a `FieldReader` is quicker.
 @usableFromInline
 package struct Fields {
   /// The highest field number. A map of at most this many entries has a head of two bytes at most.
@@ -35,7 +35,7 @@ package struct Fields {
   @inline(__always)
   private static func readKey(_ reader: inout ByteReader, of schema: Schema?) throws -> Int? {
     guard let schema, schema.isKeyedByName else { return try reader.readHead(.unsigned) }
-    return schema[try String(cbor: &reader)]?.number
+    return schema.index(of: try BorrowedText(cbor: &reader).bytes).map { schema.layout[$0].number }
   }
 
   /// A reader that stands at the value of a field, or nil if it is absent.
@@ -64,64 +64,5 @@ package struct Fields {
   package func optional<Value: CBORCoded>(_ number: Int) throws -> Value? {
     guard var reader = reader(number) else { return nil }
     return try Value(cbor: &reader)
-  }
-}
-
-/// Writes a map of numbered fields without knowing beforehand how many are present.
-@usableFromInline
-package struct FieldWriter {
-  private let start: Int
-  @usableFromInline var count = 0
-
-  package init(_ writer: inout ByteWriter) {
-    start = writer.count
-    writer.writeHead(.map, 0)
-  }
-
-  /// Starts a field, whose value the caller writes next.
-  @inlinable @inline(__always)
-  package mutating func begin(_ number: Int, in writer: inout ByteWriter) {
-    count &+= 1
-    writer.writeHead(.unsigned, number)
-  }
-
-  /// Starts the field at this index of a schema, under the key that the schema uses.
-  mutating func begin(fieldAt index: Int, of schema: Schema, in writer: inout ByteWriter) {
-    guard schema.isKeyedByName else { return begin(schema.layout[index].number, in: &writer) }
-    count += 1
-    schema.fields[index].name.write(cbor: &writer)
-  }
-
-  /// Writes a field, unless its value is nil.
-  @inlinable
-  package mutating func put(_ number: Int, _ value: (some CBORCoded)?, in writer: inout ByteWriter) {
-    guard let value else { return }
-    begin(number, in: &writer)
-    value.write(cbor: &writer)
-  }
-
-  @inlinable
-  package mutating func put(_ number: Int, _ value: some CBORCoded, in writer: inout ByteWriter) {
-    begin(number, in: &writer)
-    value.write(cbor: &writer)
-  }
-
-  package mutating func put(_ number: Int, byteString bytes: Bytes, in writer: inout ByteWriter) {
-    begin(number, in: &writer)
-    writer.writeByteString(bytes)
-  }
-
-  /// Writes a field whose value is encoded already.
-  package mutating func put(_ number: Int, item: Bytes, in writer: inout ByteWriter) {
-    begin(number, in: &writer)
-    writer.append(item)
-  }
-
-  package func finish(in writer: inout ByteWriter) {
-    if count < 24 { return writer.replace(at: start, with: CBOR.Major.map.rawValue &<< 5 | UInt8(count)) }
-    let entries = Array(writer.bytes[(start + 1)...])
-    writer.truncate(to: start)
-    writer.writeHead(.map, count)
-    writer.append(entries)
   }
 }

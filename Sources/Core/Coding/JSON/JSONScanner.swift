@@ -2,15 +2,41 @@
 struct JSONScanner: ~Copyable {
   private let bytes: Bytes
   private var offset = 0
-  private(set) var tokens: [JSONView.Token] = []
+  /// The tokens, one after another.
+  private var tokens: ByteWriter
   /// The strings that had escapes, without them. They are never longer than the text, so this never moves.
   private var unescaped: ByteWriter?
 
-  init(_ bytes: Bytes) throws {
+  private init(_ bytes: Bytes, tokens: consuming ByteWriter) {
     self.bytes = bytes
-    tokens.reserveCapacity(32)
-    try value(depth: 1)
-    guard skipSpace() == nil else { throw fault("text follows the value") }
+    self.tokens = tokens
+  }
+
+  /// Lends `body` the first token of the text. The tokens of a usual line fit on the stack.
+  static func scan<Result>(_ text: Bytes, _ body: (UnsafePointer<JSONView.Token>) throws -> Result) throws
+    -> Result
+  {
+    try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in
+      var scanner = JSONScanner(
+        text, tokens: ByteWriter(lent: stack.baseAddress.unsafelyUnwrapped, capacity: stack.count))
+      try scanner.value(depth: 1)
+      guard scanner.skipSpace() == nil else { throw scanner.fault("text follows the value") }
+      let result = try body(scanner.token(at: 0))
+      _ = consume scanner
+      return result
+    }
+  }
+
+  private var tokenCount: Int { tokens.count / MemoryLayout<JSONView.Token>.stride }
+
+  private func token(at index: Int) -> UnsafeMutablePointer<JSONView.Token> {
+    tokens.storage.assumingMemoryBound(to: JSONView.Token.self) + index
+  }
+
+  @inline(__always)
+  private mutating func add(_ token: JSONView.Token) {
+    tokens.extend(by: MemoryLayout<JSONView.Token>.stride).initializeMemory(
+      as: JSONView.Token.self, to: token)
   }
 
   @inline(__always)
@@ -61,9 +87,9 @@ struct JSONScanner: ~Copyable {
     guard depth <= JSON.maximumDepth else {
       throw Refusal.tooLarge("nested_too_deep", "JSON may be nested \(JSON.maximumDepth) deep at most.")
     }
-    let index = tokens.count
+    let index = tokenCount
     var count = 0
-    tokens.append(.init(kind))
+    add(.init(kind))
     offset += 1
     skipSpace()
     if accept(close) { return }
@@ -73,7 +99,8 @@ struct JSONScanner: ~Copyable {
       skipSpace()
     } while accept(",")
     guard accept(close) else { throw fault("expected a comma or \(close)") }
-    (tokens[index].count, tokens[index].span) = (count, UInt32(tokens.count - index))
+    token(at: index).pointee.count = count
+    token(at: index).pointee.span = UInt32(tokenCount - index)
   }
 
   private mutating func word(_ spelling: StaticString, is kind: JSONView.Kind) throws {
@@ -81,7 +108,7 @@ struct JSONScanner: ~Copyable {
       throw fault("expected a value")
     }
     offset += spelling.utf8CodeUnitCount
-    tokens.append(.init(kind))
+    add(.init(kind))
   }
 
   private mutating func digits(else complaint: String) throws {
@@ -99,13 +126,13 @@ struct JSONScanner: ~Copyable {
       _ = accept("+") || accept("-")
       try digits(else: "expected a digit")
     }
-    tokens.append(.init(.number, Bytes(rebasing: bytes[start..<offset])))
+    add(.init(.number, Bytes(rebasing: bytes[start..<offset])))
   }
 
   private mutating func string() throws {
     offset += 1
     let first = try plainRun()
-    if accept("\"") { return tokens.append(.init(.string, first)) }
+    if accept("\"") { return add(.init(.string, first)) }
     var text = unescaped.take() ?? ByteWriter(capacity: bytes.count)
     let start = text.count
     text.append(first)
@@ -116,7 +143,7 @@ struct JSONScanner: ~Copyable {
       for byte in try escape().utf8 { text.append(byte) }
       text.append(try plainRun())
     }
-    tokens.append(.init(.string, Bytes(rebasing: text.bytes[start...])))
+    add(.init(.string, Bytes(rebasing: text.bytes[start...])))
     unescaped = consume text
   }
 

@@ -40,12 +40,7 @@ package struct JSONView {
 
   /// Reads strict RFC 8259 JSON. Throws a `Refusal` that says what is wrong and where.
   package static func read<Result>(_ text: Bytes, _ body: (JSONView) throws -> Result) throws -> Result {
-    let scanner = try JSONScanner(text)
-    let result = try scanner.tokens.withUnsafeBufferPointer {
-      try body(JSONView(token: $0.baseAddress.unsafelyUnwrapped))
-    }
-    _ = consume scanner
-    return result
+    try JSONScanner.scan(text) { try body(JSONView(token: $0)) }
   }
 
   package var kind: Kind { token.pointee.kind }

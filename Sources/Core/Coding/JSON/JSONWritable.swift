@@ -10,7 +10,7 @@ extension Int: JSONWritable {
 
 extension Bool: JSONWritable {
   @usableFromInline package func write(json output: inout ByteWriter) {
-    output.append(utf8: self ? "true" : "false")
+    output.append(literal: self ? "true" : "false")
   }
 }
 

@@ -35,7 +35,8 @@ extension ResultPage: Codable where Item: Codable {
   }
 }
 
-extension ResultPage: CBORCoded, JSONWritable, SchemaValue where Item: SchemaValue & JSONWritable {
+extension ResultPage: CBORCoded, FieldCoded, JSONWritable, SchemaValue
+where Item: SchemaValue & JSONWritable {
   package static var schema: Schema {
     Schema(
       "Page", "One page of a list.",
@@ -49,8 +50,7 @@ extension ResultPage: CBORCoded, JSONWritable, SchemaValue where Item: SchemaVal
       ])
   }
 
-  @usableFromInline package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  @usableFromInline package init(fields: inout FieldReader) throws {
     try self.init(items: fields.required(1), total: fields.required(2), next: fields.optional(3))
   }
 

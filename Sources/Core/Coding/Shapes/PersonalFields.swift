@@ -16,6 +16,17 @@ extension Schema {
     output.finish(in: &writer)
   }
 
+  /// Lends `body` the whole record, as `join` writes it.
+  package func withJoined<Result>(clear: Bytes, personal: Bytes?, _ body: (Bytes) throws -> Result) throws
+    -> Result
+  {
+    try ByteWriter.withScratch { whole in
+      try join(
+        clear: Fields(clear, of: self), personal: personal.map { try Fields($0, of: self) }, to: &whole)
+      return try body(whole.bytes)
+    }
+  }
+
   /// Writes the whole record. Without its personal part, the fields that must be there are blank.
   package func join(clear: Fields, personal: Fields?, to writer: inout ByteWriter) throws {
     var output = FieldWriter(&writer)

@@ -72,10 +72,7 @@ extension ByteWriter {
   fileprivate mutating func writeJSON(scalar reader: inout ByteReader) throws {
     switch reader.nextMajor {
     case .unsigned, .negative: writeJSON(try Int(cbor: &reader))
-    case .text:
-      let text = try reader.take(reader.readHead(.text))
-      guard text.isASCII || String(utf8: text) != nil else { throw Malformed("a text is not UTF-8") }
-      writeJSON(utf8: text)
+    case .text: writeJSON(utf8: try BorrowedText(cbor: &reader).bytes)
     default: try JSON(cbor: &reader).write(to: &self)
     }
   }

@@ -70,7 +70,7 @@ struct Round {
     let context = reading.context(for: envelope)
     let own = Facts()
     context.facts = own
-    try viewer.query.checkAccess(in: context)
+    try viewer.query.plan.checkAccess(in: context)
     let variant = try variant(of: viewer, in: context)
     return (variant.answer, own.hasReadClock || variant.facts.hasReadClock)
   }
@@ -97,11 +97,11 @@ struct Round {
     }
   }
 
-  private mutating func run(_ query: some Answerable, in context: Context) throws -> Variant {
+  private mutating func run(_ query: BoundQuery, in context: Context) throws -> Variant {
     runs += 1
     let facts = Facts()
     facts.isRecording = true
     context.facts = facts
-    return Variant(SharedAnswer(try query.answer(in: context), at: position), facts)
+    return Variant(SharedAnswer(try query.answer(context), at: position), facts)
   }
 }

@@ -19,7 +19,7 @@ package final class Viewer: @unchecked Sendable {
   /// How long it waits for its first position.
   private static let patience = Duration.seconds(5)
 
-  let query: any Answerable
+  let query: BoundQuery
   let envelope: Envelope
   /// The same for all who ask the same thing.
   let subject: Digest
@@ -40,16 +40,10 @@ package final class Viewer: @unchecked Sendable {
     _ request: Request, minPosition: Int = 0, identify: Identify? = nil,
     receive: @escaping @Sendable (Update) -> Void
   ) throws {
-    guard case .query(let query) = request.body else {
+    guard case .query(let query, let content) = request.body else {
       throw Refusal.invalid("read_only", "Only queries can be observed, not commands.")
     }
-    subject = Digest(
-      of: ByteWriter.collect {
-        type(of: query).schema.name.write(cbor: &$0)
-        request.envelope.at.write(cbor: &$0)
-        request.envelope.zone.write(cbor: &$0)
-        $0.append(query.cbor)
-      })
+    subject = Digest(of: content)
     self.query = query
     envelope = request.envelope
     self.minPosition = minPosition

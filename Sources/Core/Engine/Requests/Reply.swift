@@ -53,13 +53,13 @@ extension Result<Outcome, Refusal> {
     let start = output.count
     do {
       let outcome = try get()
-      output.append(utf8: #"{"ok":true"#)
+      output.append(literal: #"{"ok":true"#)
       if showsPosition {
-        output.append(utf8: #","position":"#)
+        output.append(literal: #","position":"#)
         output.writeJSON(outcome.position)
       }
-      output.append(utf8: outcome.isDuplicate ? #","duplicate":true,"result":"# : #","result":"#)
-      try outcome.result?.write(json: &output) ?? output.append(utf8: "{}")
+      output.append(literal: outcome.isDuplicate ? #","duplicate":true,"result":"# : #","result":"#)
+      try outcome.result?.write(json: &output) ?? output.append(literal: "{}")
       output.append(UInt8(ascii: "}"))
     } catch {
       let refusal = Refusal(error)

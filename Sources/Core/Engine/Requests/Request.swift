@@ -2,8 +2,9 @@
 package struct Request: Sendable {
   enum Body {
     /// With what a retry is compared by.
-    case command(any Decidable, content: [UInt8])
-    case query(any Answerable)
+    case command(BoundCommand, content: [UInt8])
+    /// With what tells it from other queries.
+    case query(BoundQuery, content: [UInt8])
     /// Commands that land all or not at all, each prepared.
     case together([Request])
   }
@@ -52,7 +53,7 @@ package struct Request: Sendable {
   package mutating func prepare(with lookup: Lookup) throws {
     guard let preparation, case .command(let command, _) = body else { return }
     let isAdmitted = try lookup.read { context in
-      do { try command.checkAccess(in: context) } catch is Refusal { return false }
+      do { try command.plan.checkAccess(in: context) } catch is Refusal { return false }
       return true
     }
     prepared = try isAdmitted ? preparation(lookup) : ()
@@ -64,20 +65,25 @@ package struct Request: Sendable {
     for offset in stride(from: 0, through: 256, by: 64) { Platform.prefetch(start + offset) }
   }
 
-  /// A typed command or query, held to the same rules as JSON.
+  /// A generated command or query, held to the same rules as JSON.
   package init(_ message: some Message, _ envelope: Envelope) throws {
-    let cbor = message.cbor
-    try type(of: message).schema.validate(cbor)
-    try envelope.checkIDs()
-    try self.init(message, cbor: cbor, envelope)
+    try self.init(message, type(of: message).plan, envelope)
   }
 
-  init(_ message: some Message, cbor: [UInt8], _ envelope: Envelope) throws {
-    switch message.role {
-    case .query(let query): parts = Parts(.query(query), envelope)
+  fileprivate init(_ value: any Sendable, _ plan: MessagePlan, _ envelope: Envelope) throws {
+    self = try ByteWriter.withScratch { cbor in
+      let message = try plan.bind(value, writing: &cbor)
+      try envelope.checkIDs()
+      return try Request(message, cbor: cbor.bytes, envelope)
+    }
+  }
+
+  init(_ message: BoundMessage, cbor: Bytes, _ envelope: Envelope) throws {
+    switch message {
+    case .query(let query):
+      parts = Parts(.query(query, content: try Self.content(cbor, of: query.plan, envelope)), envelope)
     case .command(let command):
-      parts = Parts(
-        .command(command, content: try Self.content(cbor, of: type(of: message).schema, envelope)), envelope)
+      parts = Parts(.command(command, content: try Self.content(cbor, of: command.plan, envelope)), envelope)
     }
   }
 
@@ -94,17 +100,22 @@ package struct Request: Sendable {
     self.parts = Parts(.together(numbered), Envelope(parts.first?.envelope.caller ?? .anonymous))
   }
 
-  /// The canonical form of a command, which holds the fields as sent, before any default, and no secret.
-  private static func content(_ cbor: [UInt8], of schema: Schema, _ envelope: Envelope) throws -> [UInt8] {
-    var content = ByteWriter(capacity: cbor.count + 128)
-    schema.name.write(cbor: &content)
-    envelope.at.write(cbor: &content)
-    envelope.zone.write(cbor: &content)
-    try cbor.withUnsafeBytes { cbor in
-      guard schema.hasSecretFields else { return content.append(cbor) }
-      try schema.write(Fields(cbor), keeping: { !$0.traits.contains(.secret) }, to: &content)
+  /// The canonical form of a message, which holds the fields as sent, before any default. A command's has no secret.
+  private static func content(_ cbor: Bytes, of plan: MessagePlan, _ envelope: Envelope) throws -> [UInt8] {
+    try ByteWriter.collect { content in
+      plan.schema.borrowedName.write(cbor: &content)
+      envelope.at.write(cbor: &content)
+      envelope.zone.write(cbor: &content)
+      guard plan.isCommand, plan.schema.hasSecretFields else { return content.append(cbor) }
+      try plan.schema.write(Fields(cbor), keeping: { !$0.traits.contains(.secret) }, to: &content)
     }
-    return content.copy()
+  }
+
+  /// The fields in a message's content, which follow its name, its time and its zone.
+  static func fields(inContent content: Bytes, of schema: Schema) throws -> Fields {
+    var reader = ByteReader(content)
+    for _ in 0..<3 { try reader.skipItem() }
+    return try Fields(&reader, of: schema)
   }
 }
 
@@ -120,7 +131,7 @@ extension Request {
   package func answer(in views: ViewState, at position: Int, archive: any EventArchive, clock: Timestamp)
     throws -> Outcome
   {
-    guard case .query(let query) = body else {
+    guard case .query(let query, _) = body else {
       throw Refusal.invalid("read_only", "Only queries can be answered here, not commands.")
     }
     try envelope.checkTime(clock: clock)
@@ -132,6 +143,6 @@ extension Request {
 extension Catalog {
   /// A typed command or query of one of the features, held to the same rules as JSON.
   package func request(_ value: any Sendable, _ envelope: Envelope) throws -> Request {
-    try Request(message(value), envelope)
+    try Request(value, plan(of: value), envelope)
   }
 }

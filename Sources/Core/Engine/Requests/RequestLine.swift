@@ -43,26 +43,29 @@ extension Request {
       throw Refusal.invalid(
         "no_name", "A line must have exactly one 'command' or 'query', with its name as text.")
     }
-    let name = head.value.text
-    let type: any Message.Type =
-      try "query" ~= head.name.bytes ? catalog.query(named: name) : catalog.command(named: name)
-    self = try type.request(line, from: caller)
+    let (name, isCommand) = (BorrowedText(head.value.bytes), "command" ~= head.name.bytes)
+    let plan =
+      try catalog.message(named: name, isCommand: isCommand)
+      ?? (isCommand ? catalog.command(named: name.description) : catalog.query(named: name.description))
+    self = try plan.request(line, from: caller)
   }
 }
 
-extension Message {
+extension MessagePlan {
   /// The request with the fields of a JSON object, which may hold those of a line too.
   ///
   /// - Parameter adjust: Has the last word on the envelope.
-  package static func request(
+  package func request(
     _ fields: JSONView, from caller: Caller, adjust: (inout Envelope) -> Void = { _ in }
   ) throws -> Request {
-    let cbor = try schema.validated(fields, besides: Request.lineSchema)
-    var envelope = try Envelope(fields, from: caller)
-    // A show has a zone of its own.
-    if envelope.zone != nil, schema["zone"] != nil { envelope.zone = nil }
-    adjust(&envelope)
-    return try Request(Self(cbor: cbor), cbor: cbor, envelope)
+    try ByteWriter.withScratch { cbor in
+      try schema.validate(json: fields, besides: Request.lineSchema, into: &cbor)
+      var envelope = try Envelope(fields, from: caller)
+      // A show has a zone of its own.
+      if envelope.zone != nil, schema["zone"] != nil { envelope.zone = nil }
+      adjust(&envelope)
+      return try Request(bind(validated: cbor.bytes), cbor: cbor.bytes, envelope)
+    }
   }
 }
 
@@ -98,7 +101,7 @@ extension Envelope {
 }
 
 extension Catalog {
-  package func command(named name: String) throws -> any Decidable.Type {
+  package func command(named name: String) throws -> MessagePlan {
     guard let command = commands[name] else {
       let hint = queries[name] != nil ? " That is a query." : name.suggestion(among: Array(commands.keys))
       throw Refusal.invalid("unknown_command", "There is no command \(name.quoted).\(hint)")
@@ -106,7 +109,7 @@ extension Catalog {
     return command
   }
 
-  package func query(named name: String) throws -> any Answerable.Type {
+  package func query(named name: String) throws -> MessagePlan {
     guard let query = queries[name] else {
       let hint = commands[name] != nil ? " That is a command." : name.suggestion(among: Array(queries.keys))
       throw Refusal.invalid("unknown_query", "There is no query \(name.quoted).\(hint)")

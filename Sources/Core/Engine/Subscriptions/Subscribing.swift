@@ -41,7 +41,7 @@ extension Book {
     _ name: String, to types: [any BookEvent.Type]? = nil, policy: DeliveryPolicy = .continuous,
     handler: (RecordedEvent) async throws -> Void
   ) async throws {
-    let names = types.map { Set($0.compactMap { $0.storedType?.schema.name }) }
+    let names = types.map { Set($0.map { $0.messageCodec.schema.name }) }
     let subscription = try subscription(named: name)
     // A node outlasts the loss of its database, and then competes for the subscription again.
     let isPatient = store.node != nil && policy.delays != nil

@@ -5,7 +5,6 @@ final class EventReader {
   private let catalog: Catalog
   private let keys: KeyRing
   @exclusivity(unchecked) private var opened = ByteWriter()
-  @exclusivity(unchecked) private var joined = ByteWriter()
 
   init(catalog: Catalog, keys: KeyRing) {
     self.catalog = catalog
@@ -14,31 +13,30 @@ final class EventReader {
 
   /// The typed event. Its personal fields are blank if an owner has been erased.
   func event(of record: LogRecord, in log: LogState) throws -> (
-    event: any Foldable, plan: EventPlan, isBlank: Bool
+    event: any BookEvent, plan: EventPlan, isBlank: Bool
   ) {
     do {
       guard let stored = record.event else { throw Malformed("it holds no event") }
-      guard let plan = catalog.event(named: stored.type, version: stored.version) else {
+      guard let plan = catalog.event(named: stored.name, version: stored.version) else {
         throw StoreError.unknownEvent(stored.type, version: stored.version)
       }
       guard let sealed = stored.sealed else { return (try plan.decode(stored.clear), plan, false) }
       opened.truncate()
-      joined.truncate()
-      let isOpen = try keys.open(sealed.box, for: sealed.slots, into: &opened)
-      try plan.schema.join(
-        clear: Fields(stored.clear, of: plan.schema),
-        personal: isOpen ? Fields(opened.bytes, of: plan.schema) : nil, to: &joined)
-      return (try plan.decode(joined.bytes), plan, !isOpen)
+      if try keys.open(sealed.box, for: sealed.slots, into: &opened) {
+        return (try plan.decode(stored.clear, personal: opened.bytes), plan, false)
+      }
+      return (
+        try plan.schema.withJoined(clear: stored.clear, personal: nil) { try plan.decode($0) }, plan, true
+      )
     } catch let fault as Malformed {
       throw log.damage(at: RecordAddress.event(record.position), "the event cannot be read, for \(fault)")
     }
   }
 
   func recorded(_ record: LogRecord, in log: LogState) throws -> RecordedEvent {
-    var (event, plan, isBlank) = try event(of: record, in: log)
-    while let next = event.upcast { event = next }
+    let (event, plan, isBlank) = try event(of: record, in: log)
     return RecordedEvent(
-      event.unwrapped as? any BookEvent ?? event, type: plan.schema.name, Stamp(of: record, isBlank: isBlank))
+      event.latest(in: catalog), type: plan.schema.name, Stamp(of: record, isBlank: isBlank))
   }
 }
 

@@ -7,7 +7,7 @@ import TallybookLog
 /// Sendable because `reading` hands its state from one thread to the other.
 final class LogTail: @unchecked Sendable {
   struct Entry {
-    let event: any Foldable
+    let event: any BookEvent
     let stamp: Stamp
     let enrolled: UserID?
     let erased: UserID?
@@ -67,7 +67,7 @@ final class LogTail: @unchecked Sendable {
     }
     try log.read { log in
       try log.verify(after: &frontier, through: target.position) { record in
-        if !skipsUnknownTypes || catalog.knowsEvent(named: record.event?.type ?? "") {
+        if !skipsUnknownTypes || record.event.map({ catalog.knowsEvent(named: $0.name) }) == true {
           passage.entries.append(try entry(record, in: log))
         }
         if let id = record.receipt?.claim?.id {

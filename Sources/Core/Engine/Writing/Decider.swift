@@ -105,11 +105,11 @@ package final class Decider: EventSink {
     try views.transaction.savepoint { try batch.savepoint { try keys.savepoint(body) } }
   }
 
-  package func record<Event: Foldable>(_ event: Event, at time: Timestamp) throws {
-    let plan = views.catalog.plan(for: Event.self)
-    try drafts.add(event, plan, roster: &views.roster)
+  package func record<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, at time: Timestamp) throws {
+    let stored = try drafts.add(event, plan, in: views)
     let stamp = Stamp(
       position: batch.position + drafts.count, at: time, recordedAt: recordedAt, isBlank: false)
+    if let stored { return try plan.fold(stored, stamp, into: views) }
     try plan.fold(event, stamp, into: views)
   }
 
@@ -139,10 +139,10 @@ package final class Decider: EventSink {
       events: outcomes.reduce(0) { $0 + $1.events }, result: nil, parts: outcomes)
   }
 
-  private func decide<Command: Decidable>(_ command: Command, _ content: [UInt8], _ request: Request) throws
+  private func decide(_ command: BoundCommand, _ content: [UInt8], _ request: Request) throws
     -> Outcome
   {
-    let envelope = request.envelope
+    let (plan, envelope) = (command.plan, request.envelope)
     let (id, sender) = (envelope.commandID, envelope.sender)
     let context = DecisionContext(
       envelope.caller, now: envelope.at ?? clock, zone: envelope.zone, recordedAt: recordedAt,
@@ -151,22 +151,23 @@ package final class Decider: EventSink {
     // A repeat gets its first answer, even if the caller's rights or the clock have changed since.
     let receipt = try id.flatMap { try views.roster.receipt(for: $0, from: sender) }
     if let receipt,
-      let first = try withRecord(receipt, { try Command.repeating($0, content: content, keys: keys) })
+      let first = try withRecord(receipt, { try plan.repeating($0, content: content, keys: keys) })
     {
       return first
     }
-    try command.checkAccess(in: context)
+    try plan.checkAccess(in: context)
     if let id, receipt != nil { throw Refusal.idReused(id.description) }
     try envelope.checkTime(clock: clock)
 
     drafts.begin()
     var isAccepted = false
     defer { if !isAccepted { drafts.abandon() } }
-    let result = try Command.boxed(command.decide(in: context))
+    let result = try command.decide(context)
     let claim = try id.map { id in
-      let slots = try drafts.firstSlots ?? command.slotsOfNamedUsers(envelope.caller, views.roster)
+      let slots =
+        try drafts.firstSlots ?? plan.slotsOfUsers(namedIn: content, and: envelope.caller, views.roster)
       return try Receipt.Claim(
-        Command.schema.name, id: id, content: content, result: result, slots: slots, keys: keys,
+        plan.schema.borrowedName, id: id, content: content, result: result, slots: slots, keys: keys,
         buffer: &resultBuffer)
     }
     if let claim {

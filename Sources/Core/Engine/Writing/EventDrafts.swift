@@ -15,8 +15,7 @@ final class EventDrafts {
   @exclusivity(unchecked) private var enrolled: [Int] = []
   @exclusivity(unchecked) private var erased: [(slot: Int, user: UserID)] = []
   @exclusivity(unchecked) private var buffer = ByteWriter()
-  @exclusivity(unchecked) private var whole = ByteWriter()
-  @exclusivity(unchecked) private var personal = ByteWriter()
+  @exclusivity(unchecked) private var encoded = EncodedEvent()
 
   init(keys: KeyRing, barred: Set<UserID>) {
     self.keys = keys
@@ -30,47 +29,40 @@ final class EventDrafts {
 
   func begin() {
     drafts.removeAll(keepingCapacity: true)
-    enrolled = []
-    erased = []
+    if !enrolled.isEmpty { enrolled = [] }
+    if !erased.isEmpty { erased = [] }
     buffer.truncate()
   }
 
-  func add<Event: Foldable>(_ event: Event, _ plan: EventPlan, roster: inout Roster) throws {
+  /// Gives the event as a replay will read it, where that might differ from the one that was emitted.
+  func add<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, in views: ViewState) throws -> Event? {
+    encoded.reset()
+    let stored = try plan.encode(event, &encoded)
+    try add(plan, erasing: plan.isErasure ? (event as? UserErased)?.user : nil, roster: &views.roster)
+    return stored
+  }
+
+  /// Adds the event that has just been encoded.
+  private func add(_ plan: EventPlan, erasing erasedUser: UserID?, roster: inout Roster) throws {
     func slot(of user: UserID) throws -> Int {
       guard let slot = try roster.slot(of: user) else { throw Refusal.unknown(user) }
       return slot
     }
-    whole.truncate()
-    event.write(cbor: &whole)
-    let fields = try Fields(whole.bytes, of: plan.schema)
-    if let user: UserID = try plan.enrolled.map({ try fields.required($0) }) {
+    if let user = encoded.enrolled {
       guard try !roster.knows(user), !barred.contains(user) else {
         throw Refusal.idTaken(user, field: "user")
       }
       enrolled.append(try roster.enrol(user))
       keys.create(slot: try slot(of: user), for: user.rawValue)
     }
-    if Event.self == UserErased.self, let user = (event as? UserErased)?.user {
-      erased.append((try slot(of: user), user))
-    }
+    if let user = erasedUser { erased.append((try slot(of: user), user)) }
 
-    var slots: KeySlots?
-    for number in plan.owners {
-      guard let owner = try fields.optional(number).map(slot) else { continue }
-      slots = slots.map { KeySlots($0.first, owner) } ?? KeySlots(owner)
-    }
+    let slots = try encoded.owners.first.map { try KeySlots(slot(of: $0), encoded.owners.second.map(slot)) }
     let start = buffer.count
-    // Without an owner, as with the operator's news, the event belongs to the community.
-    guard let slots else {
-      buffer.append(whole.bytes)
-      return drafts.append(Draft(plan: plan, clear: start..<buffer.count, sealed: nil))
-    }
-    try plan.schema.write(fields, keeping: { !$0.traits.isPersonal }, to: &buffer)
+    buffer.append(encoded.clear.bytes)
     let middle = buffer.count
-    personal.truncate()
-    try plan.schema.write(fields, keeping: { $0.traits.isPersonal }, to: &personal)
-    try keys.seal(personal.bytes, for: slots, into: &buffer)
-    drafts.append(Draft(plan: plan, clear: start..<middle, sealed: (slots, middle..<buffer.count)))
+    if let slots { try keys.seal(encoded.personal.bytes, for: slots, into: &buffer) }
+    drafts.append(Draft(plan: plan, clear: start..<middle, sealed: slots.map { ($0, middle..<buffer.count) }))
   }
 
   func abandon() { for slot in enrolled { keys.discard(slot: slot) } }
@@ -87,7 +79,7 @@ final class EventDrafts {
     }
     for (index, draft) in drafts.enumerated() {
       let event = LogRecord.Event(
-        type: draft.plan.schema.name, version: draft.plan.version,
+        name: draft.plan.schema.borrowedName, version: draft.plan.version,
         clear: Bytes(rebasing: buffer.bytes[draft.clear]),
         sealed: draft.sealed.map { ($0.slots, Bytes(rebasing: buffer.bytes[$0.box])) })
       add(event, isLast: index == drafts.count - 1)

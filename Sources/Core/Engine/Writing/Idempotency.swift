@@ -4,7 +4,7 @@ import TallybookLog
 extension Receipt.Claim {
   /// The claim borrows its result from `buffer`.
   init(
-    _ command: String, id: CommandID, content: [UInt8], result: (any SchemaValue)?, slots: KeySlots?,
+    _ command: BorrowedText, id: CommandID, content: [UInt8], result: (any SchemaValue)?, slots: KeySlots?,
     keys: KeyRing, buffer: inout ByteWriter
   ) throws {
     buffer.truncate()
@@ -26,15 +26,14 @@ extension Receipt.Claim {
   private static func store<Value: SchemaValue>(
     _ result: Value, _ slots: KeySlots?, _ keys: KeyRing, in buffer: inout ByteWriter
   ) throws {
-    guard Value.schema.hasPersonalFields else { return result.write(cbor: &buffer) }
+    let schema = Value.schema
+    guard schema.hasPersonalFields else { return result.write(cbor: &buffer) }
     var shown = ByteWriter()
-    try result.cbor.withUnsafeBytes {
-      try Value.schema.write(
-        Fields($0, of: Value.schema), keeping: { !$0.traits.contains(.secret) }, to: &shown)
+    try ByteWriter.withScratch { whole in
+      result.write(cbor: &whole)
+      try schema.write(Fields(whole.bytes, of: schema), keeping: { !$0.traits.contains(.secret) }, to: &shown)
     }
-    let isPersonal = Value.schema.fields.contains {
-      $0.traits.contains(.personal) && !$0.traits.contains(.secret)
-    }
+    let isPersonal = schema.fields.contains { $0.traits.contains(.personal) && !$0.traits.contains(.secret) }
     guard let slots, isPersonal else { return buffer.append(shown.bytes) }
     var box = ByteWriter()
     try keys.seal(shown.bytes, for: slots, into: &box)
@@ -53,22 +52,22 @@ extension Receipt.Claim {
   }
 }
 
-extension Decidable {
+extension MessagePlan {
   /// The first outcome, if `record` is the receipt of this same content.
-  static func repeating(_ record: LogRecord, content: [UInt8], keys: KeyRing) throws -> Outcome? {
+  func repeating(_ record: LogRecord, content: [UInt8], keys: KeyRing) throws -> Outcome? {
     guard let claim = record.receipt?.claim else { throw Malformed("a command id leads to no receipt") }
     // Once the owner is erased there is no digest to compare, and the id alone decides.
     let digest = try Receipt.Claim.digest(of: content, claim.slots, keys)
-    guard claim.command == schema.name, digest == nil || digest == claim.digest else { return nil }
+    guard claim.command == schema.borrowedName, digest == nil || digest == claim.digest else { return nil }
     let result = try resultType.map { try claim.result(as: $0, keys: keys) }
     return Outcome(position: record.position, isDuplicate: true, events: 0, result: result)
   }
 
   /// The keys for the digest of a command that sealed nothing: those of its actor and the users it names.
-  func slotsOfNamedUsers(_ caller: Caller, _ roster: Roster) throws -> KeySlots? {
-    let named = try cbor.withUnsafeBytes { bytes in
-      let fields = try Fields(bytes, of: Self.schema)
-      return try Self.schema.userFields.compactMap { try fields.optional($0.number) as UserID? }
+  func slotsOfUsers(namedIn content: [UInt8], and caller: Caller, _ roster: Roster) throws -> KeySlots? {
+    let named = try content.withUnsafeBytes { content in
+      let fields = try Request.fields(inContent: content, of: schema)
+      return try schema.userFields.compactMap { try fields.optional($0.number) as UserID? }
     }
     let slots = try ((caller.user.map { [$0] } ?? []) + named).compactMap(roster.slot(of:))
     return slots.first.map { first in KeySlots(first, slots.first { $0 != first }) }

@@ -50,20 +50,6 @@ public struct Folds<View: Projection> {
   public func callAsFunction<Event: BookEvent>(
     _: Event.Type, _ fold: @escaping @Sendable (inout View, Event, Stamp) throws -> Void
   ) {
-    guard let stored = Event.storedType, catalog.knows(stored) else {
-      return catalog.noteUnlisted(Event.self, foldedBy: View.self)
-    }
-    func follow(_ type: (some Foldable).Type) {
-      self(type) { view, event, stamp in
-        if let event = event.unwrapped as? Event { try fold(&view, event, stamp) }
-      }
-    }
-    follow(stored)
-  }
-
-  package func callAsFunction<Event: Foldable>(
-    _: Event.Type, _ fold: @escaping @Sendable (inout View, Event, Stamp) throws -> Void
-  ) {
     add(Event.self) { [projection] event, stamp, views in
       try fold(&views.box(at: projection).view, event, stamp)
     }
@@ -90,9 +76,13 @@ public struct Folds<View: Projection> {
     }
   }
 
-  private func add<Event: Foldable>(_: Event.Type, _ fold: @escaping (Event, Stamp, ViewState) throws -> Void)
-  {
-    catalog.plan(for: Event.self).folds.append((projection, fold))
+  private func add<Event: BookEvent>(
+    _: Event.Type, _ fold: @escaping (Event, Stamp, ViewState) throws -> Void
+  ) {
+    guard let plan = catalog.plan(for: Event.self) else {
+      return catalog.noteUnlisted(Event.self, foldedBy: View.self)
+    }
+    plan.folds.append((projection, fold))
   }
 }
 

@@ -9,8 +9,8 @@ package final class LogBatch {
   @exclusivity(unchecked) private var buffer = ByteWriter(capacity: 4096)
   @exclusivity(unchecked) private(set) var events: [Range<Int>] = []
   @exclusivity(unchecked) private(set) var receipts: [Range<Int>] = []
-  /// The highest version of each type of event in the batch.
-  @exclusivity(unchecked) private(set) var types: [String: Int] = [:]
+  /// Each type and version of event in the batch. They are few, so a search is quicker than a hash.
+  @exclusivity(unchecked) private var kinds: [(hash: UInt64, name: [UInt8], version: Int)] = []
   @exclusivity(unchecked) package private(set) var recordedAt: Timestamp
 
   package init(after base: LogHead) {
@@ -33,6 +33,11 @@ package final class LogBatch {
   package var isEmpty: Bool { events.isEmpty && receipts.isEmpty }
   package var size: Int { buffer.count }
 
+  /// The highest version of each type of event in the batch.
+  var types: [String: Int] {
+    Dictionary(kinds.map { (String(decoding: $0.name, as: UTF8.self), $0.version) }, uniquingKeysWith: max)
+  }
+
   package func add(_ record: LogRecord) {
     precondition(record.event == nil || record.position == position + 1, "Positions have no gaps.")
     let start = buffer.count
@@ -40,19 +45,27 @@ package final class LogBatch {
     recordedAt = max(recordedAt, record.recordedAt)
     guard let event = record.event else { return receipts.append(start..<buffer.count) }
     events.append(start..<buffer.count)
-    if types[event.type] ?? 0 < event.version { types[event.type] = event.version }
+    let hash = event.name.hash
+    let isKnown = kinds.indices.contains { index in
+      kinds[index].hash == hash && kinds[index].version == event.version
+        && kinds[index].name.withUnsafeBytes { BorrowedText($0) == event.name }
+    }
+    if !isKnown { kinds.append((hash, Array(event.name.bytes), event.version)) }
   }
 
   /// Runs `body`, and drops the records that it has added if it throws.
   package func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
-    let before = (size: size, events: events.count, receipts: receipts.count, types: types, time: recordedAt)
+    let before = (
+      size: size, events: events.count, receipts: receipts.count, kinds: kinds.count, time: recordedAt
+    )
     do {
       return try body()
     } catch {
       buffer.truncate(to: before.size)
       events.removeSubrange(before.events...)
       receipts.removeSubrange(before.receipts...)
-      (types, recordedAt) = (before.types, before.time)
+      kinds.removeSubrange(before.kinds...)
+      recordedAt = before.time
       throw error
     }
   }

@@ -14,7 +14,7 @@ package enum Sender: Hashable, Sendable {
 package struct Receipt {
   /// What it takes to answer the same id again.
   package struct Claim {
-    package let command: String
+    package let command: BorrowedText
     package let id: CommandID
     /// The first 16 bytes of the digest of what was sent.
     package let digest: SIMD16<UInt8>
@@ -23,7 +23,9 @@ package struct Receipt {
     /// A CBOR item: the result's map, or a byte string that seals it.
     package let result: Bytes?
 
-    package init(command: String, id: CommandID, digest: SIMD16<UInt8>, slots: KeySlots?, result: Bytes?) {
+    package init(
+      command: BorrowedText, id: CommandID, digest: SIMD16<UInt8>, slots: KeySlots?, result: Bytes?
+    ) {
       self.command = command
       self.id = id
       self.digest = digest
@@ -42,17 +44,18 @@ package struct Receipt {
   }
 }
 
-extension Receipt: CBORCoded {
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+extension Receipt: FieldCoded {
+  package init(fields: inout FieldReader) throws {
     events = try fields.required(1)
-    claim = try fields.byteString(4).map { digest in
-      guard digest.count == 16 else { throw Malformed("a digest is not 16 bytes long") }
-      return try Claim(
-        command: fields.required(2), id: fields.required(3),
-        digest: digest.loadUnaligned(as: SIMD16<UInt8>.self),
-        slots: fields.optional(5), result: fields.item(6))
+    let (command, id): (BorrowedText?, CommandID?) = try (fields.optional(2), fields.optional(3))
+    guard let digest = try fields.byteString(4) else {
+      claim = nil
+      return
     }
+    guard digest.count == 16 else { throw Malformed("a digest is not 16 bytes long") }
+    claim = try Claim(
+      command: command.required(2), id: id.required(3), digest: digest.loadUnaligned(as: SIMD16<UInt8>.self),
+      slots: fields.optional(5), result: fields.item(6))
   }
 
   package func write(cbor writer: inout ByteWriter) {
@@ -73,15 +76,18 @@ extension Receipt: CBORCoded {
 /// Its bytes are borrowed, from the transaction that read it or from whoever is writing it.
 package struct LogRecord {
   package struct Event {
-    package let type: String
+    package let name: BorrowedText
     package let version: Int
     /// A map of the fields that are in the clear.
     package let clear: Bytes
     /// A map of the personal fields, sealed under the keys in `slots`.
     package let sealed: (slots: KeySlots, box: Bytes)?
 
-    package init(type: String, version: Int, clear: Bytes, sealed: (slots: KeySlots, box: Bytes)?) {
-      self.type = type
+    /// The name of its type as a `String`.
+    package var type: String { name.description }
+
+    package init(name: BorrowedText, version: Int, clear: Bytes, sealed: (slots: KeySlots, box: Bytes)?) {
+      self.name = name
       self.version = version
       self.clear = clear
       self.sealed = sealed
@@ -112,24 +118,44 @@ package struct LogRecord {
     self.receipt = receipt
   }
 
+  /// Most records lack some fields, so it goes by the numbers that it meets rather than ask for each.
   package init(_ bytes: Bytes) throws {
-    let fields = try Fields(bytes)
-    stored = bytes
-    position = try fields.required(1)
-    recordedAt = try fields.required(2)
-    at = try fields.optional(3) ?? recordedAt
-    sender =
-      switch fields.reader(4)?.nextMajor {
-      case nil: .operator
-      case .text: .user(try fields.required(4))
-      default: .anonymous
+    var (position, version): (Int?, Int?) = (nil, nil)
+    var (recordedAt, at): (Timestamp?, Timestamp?) = (nil, nil)
+    var (clear, box): (Bytes?, Bytes?) = (nil, nil)
+    var (name, slots, receipt): (BorrowedText?, KeySlots?, Receipt?) = (nil, nil, nil)
+    var (sender, seen) = (Sender.operator, 0)
+    var reader = ByteReader(bytes)
+    for _ in 0..<(try reader.readCount(.map)) {
+      switch try reader.readFieldNumber(notIn: &seen) {
+      case 1: position = try Int(cbor: &reader)
+      case 2: recordedAt = try Timestamp(cbor: &reader)
+      case 3: at = try Timestamp(cbor: &reader)
+      case 4 where reader.nextMajor == .text: sender = .user(try String(cbor: &reader))
+      case 4:
+        try reader.skipItem()
+        sender = .anonymous
+      case 5: name = try BorrowedText(cbor: &reader)
+      case 6: version = try Int(cbor: &reader)
+      case 7: clear = try reader.skipItem()
+      case 8: slots = try KeySlots(cbor: &reader)
+      case 9: box = try reader.readByteString()
+      case 10: receipt = try Receipt(cbor: &reader)
+      default: try reader.skipItem()
       }
-    event = try fields.item(7).map { clear in
-      try Event(
-        type: fields.required(5), version: fields.required(6), clear: clear,
-        sealed: fields.byteString(9).map { (try fields.required(8), $0) })
     }
-    receipt = try fields.optional(10)
+    guard reader.isAtEnd else { throw Malformed("bytes follow its end") }
+    stored = bytes
+    self.position = try position.required(1)
+    self.recordedAt = try recordedAt.required(2)
+    self.at = try at ?? recordedAt.required(2)
+    self.sender = sender
+    self.receipt = receipt
+    event = try clear.map { clear in
+      try Event(
+        name: name.required(5), version: version.required(6), clear: clear,
+        sealed: box.map { (try slots.required(8), $0) })
+    }
   }
 
   func write(to writer: inout ByteWriter) {
@@ -144,7 +170,7 @@ package struct LogRecord {
     case .user(let user): fields.put(4, user, in: &writer)
     }
     if let event {
-      fields.put(5, event.type, in: &writer)
+      fields.put(5, event.name, in: &writer)
       fields.put(6, event.version, in: &writer)
       fields.put(7, item: event.clear, in: &writer)
       if let sealed = event.sealed {
@@ -154,5 +180,13 @@ package struct LogRecord {
     }
     fields.put(10, receipt, in: &writer)
     fields.finish(in: &writer)
+  }
+}
+
+extension Optional {
+  /// The value of the field with this number, which must be there.
+  fileprivate func required(_ number: Int) throws -> Wrapped {
+    guard let self else { throw Malformed("field \(number) is missing") }
+    return self
   }
 }

@@ -54,6 +54,15 @@ extension UnsafeRawBufferPointer {
     return bits & .eachByte(0x80) == 0
   }
 
+  @inlinable
+  package func isSame(as other: Self) -> Bool {
+    guard count == other.count else { return false }
+    guard count >= 8 else { return shortWord == other.shortWord }
+    var offset = count &- 8
+    while offset > 0, word(at: offset) == other.word(at: offset) { offset &-= 8 }
+    return offset <= 0 && word(at: 0) == other.word(at: 0)
+  }
+
   /// Whether they spell this text.
   @inlinable @inline(__always)
   package static func ~= (text: StaticString, bytes: Self) -> Bool {

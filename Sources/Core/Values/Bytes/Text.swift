@@ -3,7 +3,7 @@ extension String {
   package init?(utf8 bytes: Bytes) {
     // Repairing is the fast initializer; only text that could have been repaired needs a second look.
     self.init(decoding: bytes, as: UTF8.self)
-    if !bytes.isASCII, !withBytes({ $0.elementsEqual(bytes) }) { return nil }
+    if !bytes.isASCII, !withBytes({ $0.isSame(as: bytes) }) { return nil }
   }
 
   /// Lends the text as UTF-8.

@@ -28,6 +28,9 @@ public struct LocalDate: Hashable, Sendable {
   /// The Monday of this date's ISO week.
   package var monday: LocalDate { advanced(by: -weekday) }
 
+  /// The days that input may name: those of the years 1 to 9999.
+  package static let supported = LocalDate(ordinal: -719_162)...LocalDate(ordinal: 2_932_896)
+
   /// Days from 1 March of the year 0 to 1 January 1970.
   private static let epochFromMarch = 719_468
 

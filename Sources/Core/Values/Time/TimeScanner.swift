@@ -1,13 +1,16 @@
 /// Reads the parts of RFC 3339. Foundation's fast reader accepts 30 February and trailing junk, and its
 /// strict one is a hundred times slower than this.
 struct TimeScanner {
-  private var rest: Slice<Bytes>
+  private let text: Bytes
+  private var offset = 0
+
+  private init(_ text: Bytes) { self.text = text }
 
   /// What `part` reads, if that is all of `text`.
   static func read<Value>(_ text: Bytes, _ part: (inout TimeScanner) -> Value?) -> Value? {
-    var scanner = TimeScanner(rest: text[...])
+    var scanner = TimeScanner(text)
     let value = part(&scanner)
-    return scanner.rest.isEmpty ? value : nil
+    return scanner.offset == text.count ? value : nil
   }
 
   mutating func date() -> LocalDate? {
@@ -19,11 +22,11 @@ struct TimeScanner {
 
   mutating func timestamp() -> Timestamp? {
     guard let date = date(), accept("T") || accept("t") || accept(" "), let minutes = hoursAndMinutes(),
-      accept(":"), let seconds = number(upTo: 60), let fraction = fraction(), let offset = offsetMinutes()
+      accept(":"), let seconds = number(upTo: 60), let fraction = fraction(), let zone = offsetMinutes()
     else { return nil }
     // A leap second counts as the second before it, so that it stays on its day.
     return Timestamp(milliseconds: fraction)
-      .adding(days: date.ordinal, minutes: minutes - offset, seconds: min(seconds, 59))
+      .adding(days: date.ordinal, minutes: minutes - zone, seconds: min(seconds, 59))
   }
 
   mutating func offsetMinutes() -> Int? {
@@ -48,22 +51,27 @@ struct TimeScanner {
     return milliseconds
   }
 
+  @inline(__always)
   private mutating func number(digits: Int = 2, upTo limit: Int) -> Int? {
     var value = 0
     for _ in 0..<digits {
       guard let digit = digit() else { return nil }
-      value = value * 10 + digit
+      value = value &* 10 &+ digit
     }
     return value <= limit ? value : nil
   }
 
+  @inline(__always)
   private mutating func digit() -> Int? {
-    guard let byte = rest.first, (48...57).contains(byte) else { return nil }
-    rest.removeFirst()
-    return Int(byte - 48)
+    guard offset < text.count, case let digit = text[offset] &- 48, digit < 10 else { return nil }
+    offset &+= 1
+    return Int(digit)
   }
 
+  @inline(__always)
   private mutating func accept(_ expected: Unicode.Scalar) -> Bool {
-    rest.first == UInt8(ascii: expected) && rest.popFirst() != nil
+    guard offset < text.count, UInt32(text[offset]) == expected.value else { return false }
+    offset &+= 1
+    return true
   }
 }

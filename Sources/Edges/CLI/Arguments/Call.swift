@@ -4,10 +4,10 @@ import Tallybook
 struct Call {
   /// Those after the verb.
   let operands: [String]
-  let message: (any Message.Type)?
+  let message: MessagePlan?
   private let arguments: Arguments
 
-  init(_ words: [String], verb: Verb, message: (any Message.Type)?) throws {
+  init(_ words: [String], verb: Verb, message: MessagePlan?) throws {
     let options = Option.global + verb.options
     let fields = message.map { $0.schema.fields + Request.envelopeSchema.fields } ?? []
     let switches = Set(options.filter(\.isSwitch).map(\.name))

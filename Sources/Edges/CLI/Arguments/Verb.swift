@@ -9,7 +9,7 @@ struct Verb: Sendable {
   let summary: String
   var options: [Option] = []
   /// For a verb whose first operand names a command or query, whose fields are then options too.
-  var message: (@Sendable (String, Catalog) throws -> any Message.Type)?
+  var message: (@Sendable (String, Catalog) throws -> MessagePlan)?
   /// What a shell offers for the first operand, besides the words that `usage` spells out.
   var choices: @Sendable (Catalog) -> [String] = { _ in [] }
   let run: @Sendable (Call, Workspace) throws -> ExitStatus

@@ -7,7 +7,9 @@ extension Option {
 extension Workspace {
   /// Streams the graph as it stands at one position. Ids and usernames hold nothing that DOT must escape.
   func drawFriendGraph(for call: Call) throws -> ExitStatus {
-    guard call.message == FriendGraphQuery.self else { throw UsageError("Only friend-graph takes --dot.") }
+    guard call.message?.type == FriendGraphQuery.self else {
+      throw UsageError("Only friend-graph takes --dot.")
+    }
     if let other = ["json", "csv", "as-of", "watch", "limit"].first(where: call.has) {
       throw UsageError("Give --dot or --\(other), not both.")
     }

@@ -3,7 +3,7 @@ import Tallybook
 /// The help pages, all drawn from the verbs and the schemas.
 enum Help {
   static func overview(_ catalog: Catalog) -> String {
-    func names(_ messages: (Vocabulary) -> [any Message.Type]) -> [(String, String)] {
+    func names(_ messages: (Vocabulary) -> [MessagePlan]) -> [(String, String)] {
       catalog.vocabularies.map {
         ($0.name, messages($0).map { $0.schema.name }.sorted().joined(separator: ", "))
       }
@@ -33,8 +33,8 @@ enum Help {
       [("Options", (verb.options + Option.global.prefix(1)).map(entry))])
   }
 
-  static func page(for message: any Message.Type) -> String {
-    let isCommand = message is any Decidable.Type
+  static func page(for message: MessagePlan) -> String {
+    let isCommand = message.isCommand
     let shared = Request.envelopeSchema.fields.filter {
       message.schema[$0.name] == nil && (isCommand || $0.name != "id")
     }

@@ -26,16 +26,16 @@ extension Verb {
     summary: "Print the JSON Schema of a command, query or event, or of them all.",
     choices: \.schemaNames
   ) { call, workspace in
-    func members(_ types: [any SchemaValue.Type]) -> [JSON.Member] {
-      types.map { JSON.Member($0.schema.name, $0.jsonSchema) }.sorted { $0.name < $1.name }
+    func members(_ schemas: [(fields: Schema, result: Schema?)]) -> [JSON.Member] {
+      schemas.map { JSON.Member($0.name, $0.document(result: $1)) }.sorted { $0.name < $1.name }
     }
     let vocabularies = workspace.catalog.vocabularies
     let latest = Dictionary(grouping: vocabularies.flatMap(\.events)) { $0.schema.name }
       .values.compactMap { $0.max { $0.version < $1.version } }
     let kinds = [
-      ("commands", members(vocabularies.flatMap(\.commands))),
-      ("queries", members(vocabularies.flatMap(\.queries))),
-      ("events", members(latest)),
+      ("commands", members(vocabularies.flatMap(\.commands).map { ($0.schema, $0.resultType?.schema) })),
+      ("queries", members(vocabularies.flatMap(\.queries).map { ($0.schema, $0.resultType?.schema) })),
+      ("events", members(latest.map { ($0.schema, nil) })),
     ]
     var document = JSON.object(kinds.map { JSON.Member($0, .object($1)) })
     if let name = call.operands.first {
@@ -50,23 +50,16 @@ extension Verb {
   }
 }
 
-extension SchemaValue {
-  fileprivate static var jsonSchema: JSON {
-    let result = (self as? any Message.Type)?.resultType.map { Shape.record($0.schema).jsonSchema }
-    return .object(
+extension Schema {
+  fileprivate func document(result: Schema?) -> JSON {
+    .object(
       [JSON.Member("$schema", "https://json-schema.org/draft/2020-12/schema")]
-        + (Shape.record(schema).jsonSchema.members ?? [])
-        + (result.map { [JSON.Member("$defs", ["result": $0])] } ?? []))
+        + (Shape.record(self).jsonSchema.members ?? [])
+        + (result.map { [JSON.Member("$defs", ["result": Shape.record($0).jsonSchema])] } ?? []))
   }
 }
 
 extension Catalog {
-  /// One by one, since converting a whole array would search the program for each type's conformance.
-  var messages: [any Message.Type] {
-    func widened<Kind: Message>(_ type: Kind.Type) -> any Message.Type { type }
-    return vocabularies.flatMap { $0.commands.map { widened($0) } + $0.queries.map { widened($0) } }
-  }
-
   fileprivate var helpTopics: [String] { Tally.verbs.map(\.name) + messages.map { $0.schema.name } }
 
   fileprivate var schemaNames: [String] {

@@ -8,7 +8,7 @@ final class Endpoint: Sendable {
   static let minPosition = Field(
     27, "minPosition", .integer(0...(1 << 53)), "A position to wait for, up to 5 seconds, before answering.")
 
-  private let message: any Message.Type
+  private let message: MessagePlan
   let isCommand: Bool
   let feature: String
   let result: Schema?
@@ -20,7 +20,7 @@ final class Endpoint: Sendable {
 
   var name: String { schema.name }
 
-  init(_ message: any Message.Type, isCommand: Bool, of feature: String) {
+  init(_ message: MessagePlan, isCommand: Bool, of feature: String) {
     self.message = message
     self.isCommand = isCommand
     self.feature = feature

@@ -25,25 +25,205 @@ extension VerifyEmail: Decidable {}
 extension BansQuery: Answerable, PagedQuery {}
 extension MutesQuery: Answerable, PagedQuery {}
 extension OutboxQuery: Answerable, PagedQuery {}
-extension EmailClaimed: Foldable { package static var version: Int { 1 } }
-extension EmailVerified: Foldable { package static var version: Int { 1 } }
+
+extension EmailClaimed: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(3, self.isChange, in: &encoded.clear)
+    clear.put(4, self.expires, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.email, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension EmailVerified: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(3, self.isByHolder, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.email, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension IDTokenSpent: Foldable { package static var version: Int { 1 } }
-extension IdentityLinked: Foldable { package static var version: Int { 1 } }
-extension IdentityUnlinked: Foldable { package static var version: Int { 1 } }
-extension LoginClosed: Foldable { package static var version: Int { 1 } }
-extension LoginOpened: Foldable { package static var version: Int { 1 } }
+
+extension IdentityLinked: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.provider, in: &encoded.personal)
+    personal.put(3, self.subject, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension IdentityUnlinked: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.provider, in: &encoded.personal)
+    personal.put(3, self.subject, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension LoginClosed: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.tokenHash, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension LoginOpened: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(3, self.expires, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.tokenHash, in: &encoded.personal)
+    personal.put(4, self.deviceHash, in: &encoded.personal)
+    personal.put(5, self.authenticatedAt, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension MailDelivered: Foldable { package static var version: Int { 1 } }
-extension MailQueued: Foldable { package static var version: Int { 1 } }
+
+extension MailQueued: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.mail, in: &encoded.clear)
+    clear.put(3, self.kind, in: &encoded.clear)
+    clear.put(6, self.expires, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.to, in: &encoded.personal)
+    personal.put(5, self.token, in: &encoded.personal)
+    personal.put(7, self.isAddressInUse, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension MailSkipped: Foldable { package static var version: Int { 1 } }
-extension PasswordSet: Foldable { package static var version: Int { 1 } }
+
+extension PasswordSet: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.hash, in: &encoded.personal)
+    personal.put(3, self.keptLogin, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension UserBanned: Foldable { package static var version: Int { 1 } }
 extension UserMuted: Foldable { package static var version: Int { 1 } }
-extension UserRegistered: Foldable { package static var version: Int { 1 } }
-extension UserRenamed: Foldable { package static var version: Int { 1 } }
+
+extension UserRegistered: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.enrolled = self.user
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.username, in: &encoded.personal)
+    personal.put(3, self.homeZone, in: &encoded.personal)
+    personal.put(4, self.language, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension UserRenamed: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.username, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension UserRoleSet: Foldable { package static var version: Int { 1 } }
 extension UserUnbanned: Foldable { package static var version: Int { 1 } }
 extension UserUnmuted: Foldable { package static var version: Int { 1 } }
-extension UserUpdated: Foldable { package static var version: Int { 1 } }
+
+extension UserUpdated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.homeZone, in: &encoded.personal)
+    personal.put(3, self.language, in: &encoded.personal)
+    personal.put(4, self.healthVisibility, in: &encoded.personal)
+    personal.put(5, self.givenName, in: &encoded.personal)
+    personal.put(6, self.familyName, in: &encoded.personal)
+    personal.put(7, self.birthdate, in: &encoded.personal)
+    personal.put(8, self.sex, in: &encoded.personal)
+    personal.put(9, self.weightKg, in: &encoded.personal)
+    personal.put(10, self.heightCm, in: &encoded.personal)
+    personal.put(11, self.job, in: &encoded.personal)
+    personal.put(12, self.about, in: &encoded.personal)
+    personal.put(13, self.links, in: &encoded.personal)
+    personal.put(14, self.photo, in: &encoded.personal)
+    personal.put(15, self.interests, in: &encoded.personal)
+    personal.put(16, self.focusVisibility, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension FocusVisibility: TableKey, TableValue {}
 extension HealthVisibility: TableKey, TableValue {}
 extension MailID: TableKey, TableValue {}

@@ -37,9 +37,43 @@ extension PostQuery: Answerable {}
 extension ReportsQuery: Answerable, PagedQuery {}
 extension TimelineQuery: Answerable, PagedQuery {}
 extension BarredFromGroup: Foldable { package static var version: Int { 1 } }
-extension CommentAdded: Foldable { package static var version: Int { 1 } }
+
+extension CommentAdded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.author)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.comment, in: &encoded.clear)
+    clear.put(2, self.post, in: &encoded.clear)
+    clear.put(3, self.feed, in: &encoded.clear)
+    clear.put(4, self.author, in: &encoded.clear)
+    clear.put(5, self.byAttendee, in: &encoded.clear)
+    clear.put(6, self.recipient, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(7, self.text, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension CommentDeleted: Foldable { package static var version: Int { 1 } }
-extension CommentEdited: Foldable { package static var version: Int { 1 } }
+
+extension CommentEdited: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.author)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.comment, in: &encoded.clear)
+    clear.put(2, self.author, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.text, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension CommentHidden: Foldable { package static var version: Int { 1 } }
 extension CommentRestored: Foldable { package static var version: Int { 1 } }
 extension ConversationCaughtUp: Foldable { package static var version: Int { 1 } }
@@ -49,14 +83,99 @@ extension GroupJoined: Foldable { package static var version: Int { 1 } }
 extension GroupLeft: Foldable { package static var version: Int { 1 } }
 extension GroupRemoved: Foldable { package static var version: Int { 1 } }
 extension GroupUpdated: Foldable { package static var version: Int { 1 } }
-extension MessageSent: Foldable { package static var version: Int { 1 } }
+
+extension MessageSent: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.from)
+    encoded.add(owner: self.to)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.from, in: &encoded.clear)
+    clear.put(2, self.to, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.text, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PostDeleted: Foldable { package static var version: Int { 1 } }
-extension PostEdited: Foldable { package static var version: Int { 1 } }
+
+extension PostEdited: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.owner)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.post, in: &encoded.clear)
+    clear.put(2, self.owner, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.text, in: &encoded.personal)
+    personal.put(4, self.title, in: &encoded.personal)
+    personal.put(5, self.image, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PostHidden: Foldable { package static var version: Int { 1 } }
-extension PostPublished: Foldable { package static var version: Int { 1 } }
+
+extension PostPublished: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.owner)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.post, in: &encoded.clear)
+    clear.put(2, self.feed, in: &encoded.clear)
+    clear.put(3, self.author, in: &encoded.clear)
+    clear.put(4, self.owner, in: &encoded.clear)
+    clear.put(5, self.byAttendee, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(6, self.text, in: &encoded.personal)
+    personal.put(7, self.title, in: &encoded.personal)
+    personal.put(8, self.image, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PostRestored: Foldable { package static var version: Int { 1 } }
-extension ReactedToPost: Foldable { package static var version: Int { 1 } }
-extension ReportFiled: Foldable { package static var version: Int { 1 } }
+
+extension ReactedToPost: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.post, in: &encoded.clear)
+    clear.put(2, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.reaction, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension ReportFiled: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.reporter)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.post, in: &encoded.clear)
+    clear.put(2, self.comment, in: &encoded.clear)
+    clear.put(3, self.reporter, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.reason, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension ReportsDismissed: Foldable { package static var version: Int { 1 } }
 extension UnbarredFromGroup: Foldable { package static var version: Int { 1 } }
 extension CommentID: TableKey, TableValue {}

@@ -40,27 +40,272 @@ extension FocusTimerQuery: Answerable {}
 extension PomodoroOutcome: TableKey, TableValue {}
 extension PomodorosQuery: Answerable, PagedQuery {}
 extension BreakEnded: Foldable { package static var version: Int { 1 } }
-extension FocusConfigured: Foldable { package static var version: Int { 1 } }
-extension FocusDayPlanned: Foldable { package static var version: Int { 1 } }
-extension FocusLabelAdded: Foldable { package static var version: Int { 1 } }
+
+extension FocusConfigured: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.pomodoroMinutes, in: &encoded.personal)
+    personal.put(3, self.breakMinutes, in: &encoded.personal)
+    personal.put(4, self.longBreakMinutes, in: &encoded.personal)
+    personal.put(5, self.longBreakEvery, in: &encoded.personal)
+    personal.put(6, self.ringUntilStopped, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusDayPlanned: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.date, in: &encoded.personal)
+    personal.put(3, self.pomodoros, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusLabelAdded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.type, in: &encoded.clear)
+    clear.put(3, self.label, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.name, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension FocusLabelRemoved: Foldable { package static var version: Int { 1 } }
-extension FocusLabelRenamed: Foldable { package static var version: Int { 1 } }
-extension FocusTaskAdded: Foldable { package static var version: Int { 1 } }
-extension FocusTaskCompleted: Foldable { package static var version: Int { 1 } }
+
+extension FocusLabelRenamed: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.type, in: &encoded.clear)
+    clear.put(3, self.label, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.name, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusTaskAdded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.title, in: &encoded.personal)
+    personal.put(4, self.list, in: &encoded.personal)
+    personal.put(5, self.estimate, in: &encoded.personal)
+    personal.put(6, self.priority, in: &encoded.personal)
+    personal.put(7, self.project, in: &encoded.personal)
+    personal.put(8, self.kind, in: &encoded.personal)
+    personal.put(9, self.due, in: &encoded.personal)
+    personal.put(10, self.note, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusTaskCompleted: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.date, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension FocusTaskDeleted: Foldable { package static var version: Int { 1 } }
-extension FocusTaskMoved: Foldable { package static var version: Int { 1 } }
+
+extension FocusTaskMoved: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.list, in: &encoded.personal)
+    personal.put(4, self.before, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension FocusTaskReopened: Foldable { package static var version: Int { 1 } }
-extension FocusTaskUpdated: Foldable { package static var version: Int { 1 } }
-extension InterruptionRemoved: Foldable { package static var version: Int { 1 } }
+
+extension FocusTaskUpdated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.title, in: &encoded.personal)
+    personal.put(4, self.estimate, in: &encoded.personal)
+    personal.put(5, self.priority, in: &encoded.personal)
+    personal.put(6, self.project, in: &encoded.personal)
+    personal.put(7, self.kind, in: &encoded.personal)
+    personal.put(8, self.due, in: &encoded.personal)
+    personal.put(9, self.note, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension InterruptionRemoved: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.kind, in: &encoded.personal)
+    personal.put(4, self.date, in: &encoded.personal)
+    personal.put(5, self.hour, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PomodoroAbandoned: Foldable { package static var version: Int { 1 } }
 extension PomodoroCompleted: Foldable { package static var version: Int { 1 } }
-extension PomodoroCutShort: Foldable { package static var version: Int { 1 } }
+
+extension PomodoroCutShort: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.put(3, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.minutes, in: &encoded.personal)
+    personal.put(5, self.date, in: &encoded.personal)
+    personal.put(6, self.hour, in: &encoded.personal)
+    personal.put(7, self.end, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PomodoroDeleted: Foldable { package static var version: Int { 1 } }
-extension PomodoroInterrupted: Foldable { package static var version: Int { 1 } }
-extension PomodoroRecorded: Foldable { package static var version: Int { 1 } }
-extension PomodoroStarted: Foldable { package static var version: Int { 1 } }
+
+extension PomodoroInterrupted: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.kind, in: &encoded.personal)
+    personal.put(4, self.note, in: &encoded.personal)
+    personal.put(5, self.date, in: &encoded.personal)
+    personal.put(6, self.hour, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension PomodoroRecorded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.put(3, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.start, in: &encoded.personal)
+    personal.put(5, self.minutes, in: &encoded.personal)
+    personal.put(6, self.date, in: &encoded.personal)
+    personal.put(7, self.hour, in: &encoded.personal)
+    personal.put(8, self.note, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension PomodoroStarted: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.put(3, self.task, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.minutes, in: &encoded.personal)
+    personal.put(5, self.date, in: &encoded.personal)
+    personal.put(6, self.hour, in: &encoded.personal)
+    personal.put(7, self.ringUntilStopped, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension PomodoroStopped: Foldable { package static var version: Int { 1 } }
-extension PomodoroUpdated: Foldable { package static var version: Int { 1 } }
+
+extension PomodoroUpdated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.pomodoro, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.task, in: &encoded.personal)
+    personal.put(4, self.start, in: &encoded.personal)
+    personal.put(5, self.minutes, in: &encoded.personal)
+    personal.put(6, self.note, in: &encoded.personal)
+    personal.put(7, self.date, in: &encoded.personal)
+    personal.put(8, self.hour, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension FocusLabelID: TableKey, TableValue {}
 extension FocusLabelType: TableKey, TableValue {}
 extension FocusList: TableKey, TableValue {}

@@ -32,7 +32,23 @@ extension FriendRequested: Foldable { package static var version: Int { 1 } }
 extension FriendshipEnded: Foldable { package static var version: Int { 1 } }
 extension FriendshipFormed: Foldable { package static var version: Int { 1 } }
 extension NoteRemoved: Foldable { package static var version: Int { 1 } }
-extension NoteWritten: Foldable { package static var version: Int { 1 } }
+
+extension NoteWritten: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    encoded.add(owner: self.other)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.other, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.text, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension UserBlocked: Foldable { package static var version: Int { 1 } }
 extension UserUnblocked: Foldable { package static var version: Int { 1 } }
 extension RequestDirection: TableKey, TableValue {}

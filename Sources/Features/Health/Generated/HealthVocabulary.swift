@@ -28,22 +28,188 @@ extension ScoringQuery: Answerable {}
 extension SourcesQuery: Answerable, PagedQuery {}
 extension StreaksQuery: Answerable, PagedQuery {}
 extension WorkoutsQuery: Answerable, PagedQuery {}
-extension ActivityStated: Foldable { package static var version: Int { 1 } }
-extension ChallengeCreated: Foldable { package static var version: Int { 1 } }
-extension ChallengeHandedOver: Foldable { package static var version: Int { 1 } }
+
+extension ActivityStated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.date, in: &encoded.personal)
+    personal.put(3, self.totals, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension ChallengeCreated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.creator)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.challenge, in: &encoded.clear)
+    clear.put(2, self.creator, in: &encoded.clear)
+    clear.put(8, self.audience, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.title, in: &encoded.personal)
+    personal.put(4, self.metric, in: &encoded.personal)
+    personal.put(5, self.dailyTarget, in: &encoded.personal)
+    personal.put(6, self.from, in: &encoded.personal)
+    personal.put(7, self.to, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension ChallengeHandedOver: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.creator)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.challenge, in: &encoded.clear)
+    clear.put(2, self.creator, in: &encoded.clear)
+    clear.put(7, self.audience, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.metric, in: &encoded.personal)
+    personal.put(4, self.dailyTarget, in: &encoded.personal)
+    personal.put(5, self.from, in: &encoded.personal)
+    personal.put(6, self.to, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension ChallengeJoined: Foldable { package static var version: Int { 1 } }
 extension ChallengeLeft: Foldable { package static var version: Int { 1 } }
 extension ChallengeRemoved: Foldable { package static var version: Int { 1 } }
-extension ChallengeUpdated: Foldable { package static var version: Int { 1 } }
-extension SamplesDeleted: Foldable { package static var version: Int { 1 } }
-extension SamplesMoved: Foldable { package static var version: Int { 1 } }
-extension SamplesRecorded: Foldable { package static var version: Int { 1 } }
+
+extension ChallengeUpdated: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.creator)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.challenge, in: &encoded.clear)
+    clear.put(2, self.creator, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.title, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension SamplesDeleted: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.samples, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension SamplesMoved: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.source, in: &encoded.personal)
+    personal.put(3, self.samples, in: &encoded.personal)
+    personal.put(4, self.days, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension SamplesRecorded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.source, in: &encoded.personal)
+    personal.put(3, self.samples, in: &encoded.personal)
+    personal.put(4, self.days, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension ScoringChanged: Foldable { package static var version: Int { 1 } }
-extension SourcesRanked: Foldable { package static var version: Int { 1 } }
-extension WorkoutAmended: Foldable { package static var version: Int { 1 } }
+
+extension SourcesRanked: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.sources, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension WorkoutAmended: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.workout, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.kind, in: &encoded.personal)
+    personal.put(4, self.start, in: &encoded.personal)
+    personal.put(5, self.date, in: &encoded.personal)
+    personal.put(6, self.minutes, in: &encoded.personal)
+    personal.put(7, self.meters, in: &encoded.personal)
+    personal.put(8, self.kcal, in: &encoded.personal)
+    personal.put(9, self.fields, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension WorkoutDeleted: Foldable { package static var version: Int { 1 } }
 extension WorkoutField: TableKey, TableValue {}
-extension WorkoutLogged: Foldable { package static var version: Int { 1 } }
+
+extension WorkoutLogged: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.workout, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.kind, in: &encoded.personal)
+    personal.put(4, self.start, in: &encoded.personal)
+    personal.put(5, self.date, in: &encoded.personal)
+    personal.put(6, self.minutes, in: &encoded.personal)
+    personal.put(7, self.meters, in: &encoded.personal)
+    personal.put(8, self.kcal, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension ChallengeAudience: TableKey, TableValue {}
 extension ChallengeID: TableKey, TableValue {}
 extension HealthMetric: TableKey, TableValue {}

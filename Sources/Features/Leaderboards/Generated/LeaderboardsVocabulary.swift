@@ -12,9 +12,43 @@ extension RankQuery: Answerable {}
 extension ScoreHistoryQuery: Answerable, PagedQuery {}
 extension TrophiesQuery: Answerable, PagedQuery {}
 extension AwardsRevoked: Foldable { package static var version: Int { 1 } }
-extension PointsAwarded: Foldable { package static var version: Int { 1 } }
+
+extension PointsAwarded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.board, in: &encoded.clear)
+    clear.put(2, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.date, in: &encoded.personal)
+    personal.put(4, self.points, in: &encoded.personal)
+    personal.put(5, self.reason, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension ShowAwarded: Foldable { package static var version: Int { 1 } }
-extension TrophyAwarded: Foldable { package static var version: Int { 1 } }
+
+extension TrophyAwarded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.show, in: &encoded.clear)
+    clear.put(2, self.title, in: &encoded.clear)
+    clear.put(3, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(4, self.rank, in: &encoded.personal)
+    personal.put(5, self.points, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension BoardID: TableKey, TableValue {}
 extension BoardPeriod: TableKey, TableValue {}
 

@@ -15,9 +15,52 @@ extension AnnouncementRemoved: Foldable { package static var version: Int { 1 } 
 extension AnnouncementSent: Foldable { package static var version: Int { 1 } }
 extension AnnouncementUpdated: Foldable { package static var version: Int { 1 } }
 extension NotificationsCaughtUp: Foldable { package static var version: Int { 1 } }
-extension NotificationsConfigured: Foldable { package static var version: Int { 1 } }
-extension ReminderPostponed: Foldable { package static var version: Int { 1 } }
-extension ReminderQueued: Foldable { package static var version: Int { 1 } }
+
+extension NotificationsConfigured: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.off, in: &encoded.personal)
+    personal.put(3, self.reminderMinutes, in: &encoded.personal)
+    personal.put(4, self.quietHours, in: &encoded.personal)
+    personal.put(5, self.nextReminder, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension ReminderPostponed: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.next, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension ReminderQueued: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.next, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension AnnouncementID: TableKey, TableValue {}
 extension NotificationKind: TableKey, TableValue {}
 extension TimeOfDay: TableKey, TableValue {}

@@ -14,10 +14,56 @@ extension UpdateQuestion: Decidable {}
 extension AnswersQuery: Answerable, PagedQuery {}
 extension QuestionResultsQuery: Answerable {}
 extension QuestionsQuery: Answerable, PagedQuery {}
-extension AnswerGraded: Foldable { package static var version: Int { 1 } }
-extension AnswerRescored: Foldable { package static var version: Int { 1 } }
+
+extension AnswerGraded: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.question, in: &encoded.clear)
+    clear.put(2, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.points, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension AnswerRescored: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.question, in: &encoded.clear)
+    clear.put(2, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.points, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension QuestionAdded: Foldable { package static var version: Int { 1 } }
-extension QuestionAnswered: Foldable { package static var version: Int { 1 } }
+
+extension QuestionAnswered: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.question, in: &encoded.clear)
+    clear.put(2, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.choice, in: &encoded.personal)
+    personal.put(4, self.text, in: &encoded.personal)
+    personal.put(5, self.points, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
 extension QuestionClosed: Foldable { package static var version: Int { 1 } }
 extension QuestionOpened: Foldable { package static var version: Int { 1 } }
 extension QuestionRekeyed: Foldable { package static var version: Int { 1 } }

@@ -19,7 +19,7 @@ public struct BanUser: BookCommand, Equatable {
   }
 }
 
-extension BanUser: SchemaValue {
+extension BanUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.ban", "Ends a user's logins, refuses new ones, and takes them off boards, raffles and screens.",
     [
@@ -28,8 +28,7 @@ extension BanUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.until = try fields.optional(2)
   }
@@ -60,7 +59,7 @@ public struct ChangeEmail: BookCommand, Equatable {
   }
 }
 
-extension ChangeEmail: SchemaValue {
+extension ChangeEmail: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "email.change",
     "Mails a token to the actor's new address. The old one holds until the new one is verified.",
@@ -72,8 +71,7 @@ extension ChangeEmail: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.email = try fields.required(1)
     self.password = try fields.optional(2)
   }
@@ -107,7 +105,7 @@ public struct ChangePassword: BookCommand, Equatable {
   }
 }
 
-extension ChangePassword: SchemaValue {
+extension ChangePassword: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "password.change", "Sets the actor's password, and ends their other logins.",
     [
@@ -122,8 +120,7 @@ extension ChangePassword: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.current = try fields.optional(1)
     self.password = try fields.required(2)
     self.token = try fields.optional(3)
@@ -153,7 +150,7 @@ public struct CloseLogin: BookCommand, Equatable {
   }
 }
 
-extension CloseLogin: SchemaValue {
+extension CloseLogin: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "login.close", "Logs out.",
     [
@@ -163,8 +160,7 @@ extension CloseLogin: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.token = try fields.optional(1)
   }
 
@@ -190,7 +186,7 @@ public struct EraseUser: BookCommand, Equatable {
   }
 }
 
-extension EraseUser: SchemaValue {
+extension EraseUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.erase",
     "Erases oneself or, for an admin, anyone: destroys their key and removes all that is theirs.",
@@ -199,8 +195,7 @@ extension EraseUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -232,7 +227,7 @@ public struct LinkIdentity: BookCommand, Equatable {
   }
 }
 
-extension LinkIdentity: SchemaValue {
+extension LinkIdentity: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "identity.link", "Lets the actor log in with an identity, which the host must have verified.",
     [
@@ -246,8 +241,7 @@ extension LinkIdentity: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.provider = try fields.required(1)
     self.subject = try fields.required(2)
     self.proof = try fields.optional(3)
@@ -277,7 +271,7 @@ public struct MarkMailDelivered: BookCommand, Equatable {
   }
 }
 
-extension MarkMailDelivered: SchemaValue {
+extension MarkMailDelivered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mail.delivered", "Takes a mail off the outbox.",
     [
@@ -285,8 +279,7 @@ extension MarkMailDelivered: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.mail = try fields.required(1)
   }
 
@@ -315,7 +308,7 @@ public struct MuteUser: BookCommand, Equatable {
   }
 }
 
-extension MuteUser: SchemaValue {
+extension MuteUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.mute", "Stops every text of a user's that would reach others, for a time.",
     [
@@ -324,8 +317,7 @@ extension MuteUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.until = try fields.required(2)
   }
@@ -374,7 +366,7 @@ public struct OpenLogin: BookCommand, Equatable {
   }
 }
 
-extension OpenLogin: SchemaValue {
+extension OpenLogin: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "login.open",
     "Logs in with a password or, from the operator, with an identity that the host has verified.",
@@ -394,8 +386,7 @@ extension OpenLogin: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.login = try fields.optional(1)
     self.password = try fields.optional(2)
     self.provider = try fields.optional(3)
@@ -435,7 +426,7 @@ public struct OpenedLogin: Sendable, Equatable {
   }
 }
 
-extension OpenedLogin: SchemaValue, JSONWritable {
+extension OpenedLogin: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "OpenedLogin", "A login.",
     [
@@ -449,8 +440,7 @@ extension OpenedLogin: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.token = try fields.optional(2)
     self.device = try fields.optional(3)
@@ -513,7 +503,7 @@ public struct RegisterUser: BookCommand, Equatable {
   }
 }
 
-extension RegisterUser: SchemaValue {
+extension RegisterUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.register", "Adds a user.",
     [
@@ -539,8 +529,7 @@ extension RegisterUser: SchemaValue {
   package var languageOrDefault: UserLanguage { language ?? .en }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.username = try fields.required(2)
     self.email = try fields.optional(5)
@@ -576,7 +565,7 @@ public struct RegisteredUser: Sendable, Equatable {
   }
 }
 
-extension RegisteredUser: SchemaValue, JSONWritable {
+extension RegisteredUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RegisteredUser", "The new user.",
     [
@@ -584,8 +573,7 @@ extension RegisteredUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -619,7 +607,7 @@ public struct RenameUser: BookCommand, Equatable {
   }
 }
 
-extension RenameUser: SchemaValue {
+extension RenameUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.rename",
     "Changes the actor's username. An old one that they had for an hour or more is kept for them for 30 days.",
@@ -630,8 +618,7 @@ extension RenameUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.username = try fields.required(1)
   }
 
@@ -661,7 +648,7 @@ public struct RequestPasswordReset: BookCommand, Equatable {
   }
 }
 
-extension RequestPasswordReset: SchemaValue {
+extension RequestPasswordReset: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "password.forgot",
     "Mails a reset token, if the address is a user's. The answer is the same if it is not.",
@@ -676,8 +663,7 @@ extension RequestPasswordReset: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.email = try fields.required(1)
     self.username = try fields.optional(2)
   }
@@ -708,7 +694,7 @@ public struct ResetPassword: BookCommand, Equatable {
   }
 }
 
-extension ResetPassword: SchemaValue {
+extension ResetPassword: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "password.reset", "Sets a password with a mailed token, and ends all logins.",
     [
@@ -720,8 +706,7 @@ extension ResetPassword: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.token = try fields.required(1)
     self.password = try fields.required(2)
   }
@@ -752,7 +737,7 @@ public struct SetUserRole: BookCommand, Equatable {
   }
 }
 
-extension SetUserRole: SchemaValue {
+extension SetUserRole: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.set-role", "Sets a user's role.",
     [
@@ -761,8 +746,7 @@ extension SetUserRole: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.role = try fields.required(2)
   }
@@ -790,7 +774,7 @@ public struct UnbanUser: BookCommand, Equatable {
   }
 }
 
-extension UnbanUser: SchemaValue {
+extension UnbanUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unban", "Lifts a ban. The user's points return to the boards.",
     [
@@ -798,8 +782,7 @@ extension UnbanUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -828,7 +811,7 @@ public struct UnlinkIdentity: BookCommand, Equatable {
   }
 }
 
-extension UnlinkIdentity: SchemaValue {
+extension UnlinkIdentity: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "identity.unlink", "Takes an identity from the actor, unless it is their last way to log in.",
     [
@@ -839,8 +822,7 @@ extension UnlinkIdentity: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.provider = try fields.required(1)
     self.subject = try fields.optional(2)
   }
@@ -868,7 +850,7 @@ public struct UnmuteUser: BookCommand, Equatable {
   }
 }
 
-extension UnmuteUser: SchemaValue {
+extension UnmuteUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unmute", "Lets a muted user write again.",
     [
@@ -876,8 +858,7 @@ extension UnmuteUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -953,7 +934,7 @@ public struct UpdateUser: BookCommand, Equatable {
   }
 }
 
-extension UpdateUser: SchemaValue {
+extension UpdateUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.update", "Changes the actor's profile. Only the fields given change, and null clears one.",
     [
@@ -991,8 +972,7 @@ extension UpdateUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.homeZone = try fields.optional(1)
     self.language = try fields.optional(2)
     self.healthVisibility = try fields.optional(3)
@@ -1050,7 +1030,7 @@ public struct VerifyEmail: BookCommand, Equatable {
   }
 }
 
-extension VerifyEmail: SchemaValue {
+extension VerifyEmail: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "email.verify",
     "Confirms an address with the token that was mailed to it. A change of address also needs the account's login or password.",
@@ -1064,8 +1044,7 @@ extension VerifyEmail: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.token = try fields.required(1)
     self.password = try fields.optional(2)
   }

@@ -21,7 +21,7 @@ public struct EmailClaimed: BookEvent, Equatable {
   }
 }
 
-extension EmailClaimed: SchemaValue {
+extension EmailClaimed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "email.claimed", "A user gave an address that is not yet verified.",
     [
@@ -32,8 +32,7 @@ extension EmailClaimed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.email = try fields.required(2)
     self.isChange = try fields.required(3)
@@ -67,7 +66,7 @@ public struct EmailVerified: BookEvent, Equatable {
   }
 }
 
-extension EmailVerified: SchemaValue {
+extension EmailVerified: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "email.verified", "An address proved to be a user's, and replaced any other.",
     [
@@ -77,8 +76,7 @@ extension EmailVerified: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.email = try fields.required(2)
     self.isByHolder = try fields.optional(3)
@@ -107,7 +105,7 @@ public struct IDTokenSpent: BookEvent, Equatable {
   }
 }
 
-extension IDTokenSpent: SchemaValue {
+extension IDTokenSpent: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "id-token.spent", "An ID token opened a login. It names nobody, so that it outlasts an erasure.",
     [
@@ -117,8 +115,7 @@ extension IDTokenSpent: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.digest = try fields.required(1)
     self.expires = try fields.required(2)
   }
@@ -148,7 +145,7 @@ public struct IdentityLinked: BookEvent, Equatable {
   }
 }
 
-extension IdentityLinked: SchemaValue {
+extension IdentityLinked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "identity.linked", "A user gained an identity to log in with.",
     [
@@ -160,8 +157,7 @@ extension IdentityLinked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.provider = try fields.required(2)
     self.subject = try fields.required(3)
@@ -193,7 +189,7 @@ public struct IdentityUnlinked: BookEvent, Equatable {
   }
 }
 
-extension IdentityUnlinked: SchemaValue {
+extension IdentityUnlinked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "identity.unlinked", "A user gave up an identity.",
     [
@@ -205,8 +201,7 @@ extension IdentityUnlinked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.provider = try fields.required(2)
     self.subject = try fields.required(3)
@@ -235,7 +230,7 @@ public struct LoginClosed: BookEvent, Equatable {
   }
 }
 
-extension LoginClosed: SchemaValue {
+extension LoginClosed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "login.closed", "A user logged out.",
     [
@@ -246,8 +241,7 @@ extension LoginClosed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.tokenHash = try fields.optional(2)
   }
@@ -286,7 +280,7 @@ public struct LoginOpened: BookEvent, Equatable {
   }
 }
 
-extension LoginOpened: SchemaValue {
+extension LoginOpened: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "login.opened", "A user logged in.",
     [
@@ -303,8 +297,7 @@ extension LoginOpened: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.tokenHash = try fields.required(2)
     self.expires = try fields.required(3)
@@ -334,7 +327,7 @@ public struct MailDelivered: BookEvent, Equatable {
   }
 }
 
-extension MailDelivered: SchemaValue {
+extension MailDelivered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mail.delivered", "A mail left the outbox.",
     [
@@ -342,8 +335,7 @@ extension MailDelivered: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.mail = try fields.required(1)
   }
 
@@ -386,7 +378,7 @@ public struct MailQueued: BookEvent, Equatable {
   }
 }
 
-extension MailQueued: SchemaValue {
+extension MailQueued: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mail.queued", "A token was made, and waits to be mailed.",
     [
@@ -404,8 +396,7 @@ extension MailQueued: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.mail = try fields.required(2)
     self.kind = try fields.required(3)
@@ -440,7 +431,7 @@ public struct MailSkipped: BookEvent, Equatable {
   }
 }
 
-extension MailSkipped: SchemaValue {
+extension MailSkipped: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mail.skipped",
     "A reset was asked for an address that gets none. This stands in for the mail, so that the log grows alike.",
@@ -449,8 +440,7 @@ extension MailSkipped: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.mail = try fields.required(1)
   }
 
@@ -478,7 +468,7 @@ public struct PasswordSet: BookEvent, Equatable {
   }
 }
 
-extension PasswordSet: SchemaValue {
+extension PasswordSet: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "password.set", "A user got a new password. Their logins, reset tokens and change of address ended.",
     [
@@ -490,8 +480,7 @@ extension PasswordSet: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.hash = try fields.required(2)
     self.keptLogin = try fields.optional(3)
@@ -520,7 +509,7 @@ public struct UserBanned: BookEvent, Equatable {
   }
 }
 
-extension UserBanned: SchemaValue {
+extension UserBanned: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.banned", "A user was banned.",
     [
@@ -529,8 +518,7 @@ extension UserBanned: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.until = try fields.optional(2)
   }
@@ -557,7 +545,7 @@ public struct UserMuted: BookEvent, Equatable {
   }
 }
 
-extension UserMuted: SchemaValue {
+extension UserMuted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.muted", "A user was muted.",
     [
@@ -566,8 +554,7 @@ extension UserMuted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.until = try fields.required(2)
   }
@@ -600,7 +587,7 @@ public struct UserRegistered: BookEvent, Equatable {
   }
 }
 
-extension UserRegistered: SchemaValue {
+extension UserRegistered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.registered", "A user joined.",
     [
@@ -611,8 +598,7 @@ extension UserRegistered: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.homeZone = try fields.required(3)
@@ -643,7 +629,7 @@ public struct UserRenamed: BookEvent, Equatable {
   }
 }
 
-extension UserRenamed: SchemaValue {
+extension UserRenamed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.renamed", "A user took another name.",
     [
@@ -653,8 +639,7 @@ extension UserRenamed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
   }
@@ -681,7 +666,7 @@ public struct UserRoleSet: BookEvent, Equatable {
   }
 }
 
-extension UserRoleSet: SchemaValue {
+extension UserRoleSet: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.role-set", "A user's role changed.",
     [
@@ -690,8 +675,7 @@ extension UserRoleSet: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.role = try fields.required(2)
   }
@@ -715,7 +699,7 @@ public struct UserUnbanned: BookEvent, Equatable {
   }
 }
 
-extension UserUnbanned: SchemaValue {
+extension UserUnbanned: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unbanned", "A ban was lifted, or ran out.",
     [
@@ -723,8 +707,7 @@ extension UserUnbanned: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -746,7 +729,7 @@ public struct UserUnmuted: BookEvent, Equatable {
   }
 }
 
-extension UserUnmuted: SchemaValue {
+extension UserUnmuted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unmuted", "A mute was lifted.",
     [
@@ -754,8 +737,7 @@ extension UserUnmuted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -830,7 +812,7 @@ public struct UserUpdated: BookEvent, Equatable {
   }
 }
 
-extension UserUpdated: SchemaValue {
+extension UserUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.updated", "A user changed their profile.",
     [
@@ -874,8 +856,7 @@ extension UserUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.homeZone = try fields.optional(2)
     self.language = try fields.optional(3)

@@ -18,7 +18,7 @@ public struct BannedUser: Sendable, Equatable {
   }
 }
 
-extension BannedUser: SchemaValue, JSONWritable {
+extension BannedUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "BannedUser", "A user who is banned.",
     [
@@ -28,8 +28,7 @@ extension BannedUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.until = try fields.optional(3)
@@ -71,7 +70,7 @@ public struct BansQuery: BookQuery, Equatable {
   }
 }
 
-extension BansQuery: SchemaValue {
+extension BansQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "bans", "The users who are banned, those whose ban ends soonest first.",
     [
@@ -82,8 +81,7 @@ extension BansQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -113,7 +111,7 @@ public struct MutedUser: Sendable, Equatable {
   }
 }
 
-extension MutedUser: SchemaValue, JSONWritable {
+extension MutedUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "MutedUser", "A user who may not write.",
     [
@@ -123,8 +121,7 @@ extension MutedUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.until = try fields.required(3)
@@ -166,7 +163,7 @@ public struct MutesQuery: BookQuery, Equatable {
   }
 }
 
-extension MutesQuery: SchemaValue {
+extension MutesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mutes", "The users who are muted, those who may write again soonest first.",
     [
@@ -177,8 +174,7 @@ extension MutesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -209,7 +205,7 @@ public struct OutboxQuery: BookQuery, Equatable {
   }
 }
 
-extension OutboxQuery: SchemaValue {
+extension OutboxQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "outbox", "The mail that has not been delivered, oldest first.",
     [
@@ -220,8 +216,7 @@ extension OutboxQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -270,7 +265,7 @@ public struct OutgoingMail: Sendable, Equatable {
   }
 }
 
-extension OutgoingMail: SchemaValue, JSONWritable {
+extension OutgoingMail: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "OutgoingMail", "A mail to deliver.",
     [
@@ -290,8 +285,7 @@ extension OutgoingMail: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.mail = try fields.required(1)
     self.to = try fields.required(2)
     self.kind = try fields.required(3)

@@ -46,7 +46,7 @@ public struct IdentityProof: Sendable, Equatable, Codable {
   }
 }
 
-extension IdentityProof: SchemaValue, JSONWritable {
+extension IdentityProof: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "IdentityProof", "What the host has read from the ID token that proved an identity.",
     [
@@ -61,8 +61,7 @@ extension IdentityProof: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.digest = try fields.required(1)
     self.expires = try fields.required(2)
     self.authenticatedAt = try fields.required(3)
@@ -100,7 +99,7 @@ public struct LinkedIdentity: Sendable, Equatable, Codable {
   }
 }
 
-extension LinkedIdentity: SchemaValue, JSONWritable {
+extension LinkedIdentity: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LinkedIdentity", "An account at an identity provider.",
     [
@@ -109,8 +108,7 @@ extension LinkedIdentity: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.provider = try fields.required(1)
     self.subject = try fields.required(2)
   }
@@ -169,7 +167,7 @@ public struct NamedUser: Sendable, Equatable, Codable {
   }
 }
 
-extension NamedUser: SchemaValue, JSONWritable {
+extension NamedUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "NamedUser", "A user in a list.",
     [
@@ -178,8 +176,7 @@ extension NamedUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
   }

@@ -12,12 +12,11 @@ public struct Tick: BookCommand, Equatable {
   }
 }
 
-extension Tick: SchemaValue {
+extension Tick: GeneratedMessage, FieldCoded {
   package static let schema = Schema("tick", "Turns what has come due by `at` into events.", [])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    _ = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
   }
 
   @usableFromInline

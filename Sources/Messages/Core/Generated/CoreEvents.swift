@@ -12,7 +12,7 @@ public struct UserErased: BookEvent, Equatable {
   }
 }
 
-extension UserErased: SchemaValue {
+extension UserErased: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.erased", "A user was erased: their key is destroyed, and all that was theirs is folded away.",
     [
@@ -20,8 +20,7 @@ extension UserErased: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 

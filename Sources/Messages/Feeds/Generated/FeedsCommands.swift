@@ -22,7 +22,7 @@ public struct AddComment: BookCommand, Equatable {
   }
 }
 
-extension AddComment: SchemaValue {
+extension AddComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.add", "Comments on a post.",
     [
@@ -32,8 +32,7 @@ extension AddComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.optional(1)
     self.post = try fields.required(2)
     self.text = try fields.required(3)
@@ -59,7 +58,7 @@ public struct AddedComment: Sendable, Equatable {
   }
 }
 
-extension AddedComment: SchemaValue, JSONWritable {
+extension AddedComment: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedComment", "The new comment.",
     [
@@ -67,8 +66,7 @@ extension AddedComment: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
   }
 
@@ -104,7 +102,7 @@ public struct BarFromGroup: BookCommand, Equatable {
   }
 }
 
-extension BarFromGroup: SchemaValue {
+extension BarFromGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.bar", "Takes a user out of a group, and keeps them from joining it. For its founder and staff.",
     [
@@ -113,8 +111,7 @@ extension BarFromGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -148,7 +145,7 @@ public struct CreateGroup: BookCommand, Equatable {
   }
 }
 
-extension CreateGroup: SchemaValue {
+extension CreateGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.create", "Founds an interest group, with the actor as its first member.",
     [
@@ -158,8 +155,7 @@ extension CreateGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.optional(1)
     self.name = try fields.required(2)
     self.about = try fields.optional(3)
@@ -185,7 +181,7 @@ public struct CreatedGroup: Sendable, Equatable {
   }
 }
 
-extension CreatedGroup: SchemaValue, JSONWritable {
+extension CreatedGroup: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CreatedGroup", "The new group.",
     [
@@ -193,8 +189,7 @@ extension CreatedGroup: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
   }
 
@@ -227,7 +222,7 @@ public struct DeleteComment: BookCommand, Equatable {
   }
 }
 
-extension DeleteComment: SchemaValue {
+extension DeleteComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.delete", "Deletes a comment, as its author or as staff.",
     [
@@ -235,8 +230,7 @@ extension DeleteComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
   }
 
@@ -262,7 +256,7 @@ public struct DeletePost: BookCommand, Equatable {
   }
 }
 
-extension DeletePost: SchemaValue {
+extension DeletePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.delete", "Deletes a post with its comments, as its author or as staff.",
     [
@@ -270,8 +264,7 @@ extension DeletePost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
   }
 
@@ -300,7 +293,7 @@ public struct DismissReports: BookCommand, Equatable {
   }
 }
 
-extension DismissReports: SchemaValue {
+extension DismissReports: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "report.dismiss", "Settles the reports of a post or a comment, and leaves it where it is.",
     [
@@ -309,8 +302,7 @@ extension DismissReports: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.optional(1)
     self.comment = try fields.optional(2)
   }
@@ -341,7 +333,7 @@ public struct EditComment: BookCommand, Equatable {
   }
 }
 
-extension EditComment: SchemaValue {
+extension EditComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.edit", "Changes one's own comment.",
     [
@@ -351,8 +343,7 @@ extension EditComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.text = try fields.required(2)
   }
@@ -389,7 +380,7 @@ public struct EditPost: BookCommand, Equatable {
   }
 }
 
-extension EditPost: SchemaValue {
+extension EditPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.edit", "Changes one's own post.",
     [
@@ -403,8 +394,7 @@ extension EditPost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.text = try fields.required(2)
     self.title = try fields.optional(3)
@@ -436,7 +426,7 @@ public struct HideComment: BookCommand, Equatable {
   }
 }
 
-extension HideComment: SchemaValue {
+extension HideComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.hide", "Takes a comment out of sight, and settles the reports of it.",
     [
@@ -444,8 +434,7 @@ extension HideComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
   }
 
@@ -471,7 +460,7 @@ public struct HidePost: BookCommand, Equatable {
   }
 }
 
-extension HidePost: SchemaValue {
+extension HidePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.hide", "Takes a post out of sight, and settles the reports of it.",
     [
@@ -479,8 +468,7 @@ extension HidePost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
   }
 
@@ -506,7 +494,7 @@ public struct JoinGroup: BookCommand, Equatable {
   }
 }
 
-extension JoinGroup: SchemaValue {
+extension JoinGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.join", "Makes the actor a member of a group.",
     [
@@ -514,8 +502,7 @@ extension JoinGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
   }
 
@@ -541,7 +528,7 @@ public struct LeaveGroup: BookCommand, Equatable {
   }
 }
 
-extension LeaveGroup: SchemaValue {
+extension LeaveGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.leave", "Ends the actor's membership of a group. Their posts stay.",
     [
@@ -549,8 +536,7 @@ extension LeaveGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
   }
 
@@ -588,7 +574,7 @@ public struct PublishPost: BookCommand, Equatable {
   }
 }
 
-extension PublishPost: SchemaValue {
+extension PublishPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.publish", "Posts to a feed.",
     [
@@ -600,8 +586,7 @@ extension PublishPost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.optional(1)
     self.feed = try fields.required(2)
     self.text = try fields.required(3)
@@ -631,7 +616,7 @@ public struct PublishedPost: Sendable, Equatable {
   }
 }
 
-extension PublishedPost: SchemaValue, JSONWritable {
+extension PublishedPost: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PublishedPost", "The new post.",
     [
@@ -639,8 +624,7 @@ extension PublishedPost: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
   }
 
@@ -676,7 +660,7 @@ public struct ReactToPost: BookCommand, Equatable {
   }
 }
 
-extension ReactToPost: SchemaValue {
+extension ReactToPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.react", "Sets the actor's one reaction to a post.",
     [
@@ -687,8 +671,7 @@ extension ReactToPost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.reaction = try fields.required(2)
   }
@@ -716,7 +699,7 @@ public struct ReadConversation: BookCommand, Equatable {
   }
 }
 
-extension ReadConversation: SchemaValue {
+extension ReadConversation: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversation.read", "Marks a user's messages to the actor as read.",
     [
@@ -724,8 +707,7 @@ extension ReadConversation: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -751,7 +733,7 @@ public struct RemoveGroup: BookCommand, Equatable {
   }
 }
 
-extension RemoveGroup: SchemaValue {
+extension RemoveGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.remove", "Removes a group with its feed, as its founder or as staff.",
     [
@@ -759,8 +741,7 @@ extension RemoveGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
   }
 
@@ -789,7 +770,7 @@ public struct RemoveGroupMember: BookCommand, Equatable {
   }
 }
 
-extension RemoveGroupMember: SchemaValue {
+extension RemoveGroupMember: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.remove-member", "Takes a member out of a group. They may join again. For its founder and staff.",
     [
@@ -798,8 +779,7 @@ extension RemoveGroupMember: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -830,7 +810,7 @@ public struct ReportComment: BookCommand, Equatable {
   }
 }
 
-extension ReportComment: SchemaValue {
+extension ReportComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.report", "Asks staff to look at a comment.",
     [
@@ -839,8 +819,7 @@ extension ReportComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.reason = try fields.optional(2)
   }
@@ -871,7 +850,7 @@ public struct ReportPost: BookCommand, Equatable {
   }
 }
 
-extension ReportPost: SchemaValue {
+extension ReportPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.report", "Asks staff to look at a post.",
     [
@@ -880,8 +859,7 @@ extension ReportPost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.reason = try fields.optional(2)
   }
@@ -909,7 +887,7 @@ public struct RestoreComment: BookCommand, Equatable {
   }
 }
 
-extension RestoreComment: SchemaValue {
+extension RestoreComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.restore", "Puts a hidden comment back in its place.",
     [
@@ -917,8 +895,7 @@ extension RestoreComment: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
   }
 
@@ -944,7 +921,7 @@ public struct RestorePost: BookCommand, Equatable {
   }
 }
 
-extension RestorePost: SchemaValue {
+extension RestorePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.restore", "Puts a hidden post back in its place.",
     [
@@ -952,8 +929,7 @@ extension RestorePost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
   }
 
@@ -982,7 +958,7 @@ public struct SendMessage: BookCommand, Equatable {
   }
 }
 
-extension SendMessage: SchemaValue {
+extension SendMessage: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "message.send", "Sends a direct message.",
     [
@@ -991,8 +967,7 @@ extension SendMessage: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.text = try fields.required(2)
   }
@@ -1023,7 +998,7 @@ public struct UnbarFromGroup: BookCommand, Equatable {
   }
 }
 
-extension UnbarFromGroup: SchemaValue {
+extension UnbarFromGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.unbar", "Lets a barred user join a group again. For its founder and staff.",
     [
@@ -1032,8 +1007,7 @@ extension UnbarFromGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -1067,7 +1041,7 @@ public struct UpdateGroup: BookCommand, Equatable {
   }
 }
 
-extension UpdateGroup: SchemaValue {
+extension UpdateGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.update", "Changes a group, as its founder or as staff.",
     [
@@ -1077,8 +1051,7 @@ extension UpdateGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.name = try fields.optional(2)
     self.about = try fields.optional(3)

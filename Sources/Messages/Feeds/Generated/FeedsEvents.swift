@@ -15,7 +15,7 @@ public struct BarredFromGroup: BookEvent, Equatable {
   }
 }
 
-extension BarredFromGroup: SchemaValue {
+extension BarredFromGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.barred", "A user was barred from a group.",
     [
@@ -24,8 +24,7 @@ extension BarredFromGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -70,7 +69,7 @@ public struct CommentAdded: BookEvent, Equatable {
   }
 }
 
-extension CommentAdded: SchemaValue {
+extension CommentAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.added", "A post got a comment.",
     [
@@ -88,8 +87,7 @@ extension CommentAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.post = try fields.required(2)
     self.feed = try fields.required(3)
@@ -144,7 +142,7 @@ public struct CommentDeleted: BookEvent, Equatable {
   }
 }
 
-extension CommentDeleted: SchemaValue {
+extension CommentDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.deleted", "A comment was deleted.",
     [
@@ -160,8 +158,7 @@ extension CommentDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.post = try fields.required(2)
     self.feed = try fields.required(3)
@@ -201,7 +198,7 @@ public struct CommentEdited: BookEvent, Equatable {
   }
 }
 
-extension CommentEdited: SchemaValue {
+extension CommentEdited: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.edited", "A comment got a new text.",
     [
@@ -211,8 +208,7 @@ extension CommentEdited: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.author = try fields.required(2)
     self.text = try fields.required(3)
@@ -250,7 +246,7 @@ public struct CommentHidden: BookEvent, Equatable {
   }
 }
 
-extension CommentHidden: SchemaValue {
+extension CommentHidden: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.hidden", "Staff took a comment out of sight.",
     [
@@ -264,8 +260,7 @@ extension CommentHidden: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.post = try fields.required(2)
     self.feed = try fields.required(3)
@@ -307,7 +302,7 @@ public struct CommentRestored: BookEvent, Equatable {
   }
 }
 
-extension CommentRestored: SchemaValue {
+extension CommentRestored: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.restored", "Staff put a hidden comment back.",
     [
@@ -321,8 +316,7 @@ extension CommentRestored: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.post = try fields.required(2)
     self.feed = try fields.required(3)
@@ -355,7 +349,7 @@ public struct ConversationCaughtUp: BookEvent, Equatable {
   }
 }
 
-extension ConversationCaughtUp: SchemaValue {
+extension ConversationCaughtUp: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversation.caught-up", "A user read another's messages.",
     [
@@ -364,8 +358,7 @@ extension ConversationCaughtUp: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -398,7 +391,7 @@ public struct GroupCreated: BookEvent, Equatable {
   }
 }
 
-extension GroupCreated: SchemaValue {
+extension GroupCreated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.created", "A group was founded. It belongs to the community, and outlives its founder.",
     [
@@ -409,8 +402,7 @@ extension GroupCreated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.founder = try fields.optional(2)
     self.name = try fields.required(3)
@@ -441,7 +433,7 @@ public struct GroupHandedOver: BookEvent, Equatable {
   }
 }
 
-extension GroupHandedOver: SchemaValue {
+extension GroupHandedOver: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.handed-over", "A group passed to its longest-standing member.",
     [
@@ -450,8 +442,7 @@ extension GroupHandedOver: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.founder = try fields.required(2)
   }
@@ -478,7 +469,7 @@ public struct GroupJoined: BookEvent, Equatable {
   }
 }
 
-extension GroupJoined: SchemaValue {
+extension GroupJoined: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.joined", "A user joined a group.",
     [
@@ -487,8 +478,7 @@ extension GroupJoined: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -515,7 +505,7 @@ public struct GroupLeft: BookEvent, Equatable {
   }
 }
 
-extension GroupLeft: SchemaValue {
+extension GroupLeft: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.left", "A user left a group.",
     [
@@ -524,8 +514,7 @@ extension GroupLeft: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -552,7 +541,7 @@ public struct GroupRemoved: BookEvent, Equatable {
   }
 }
 
-extension GroupRemoved: SchemaValue {
+extension GroupRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.removed", "A group was removed with its feed.",
     [
@@ -561,8 +550,7 @@ extension GroupRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.byMember = try fields.optional(2)
   }
@@ -595,7 +583,7 @@ public struct GroupUpdated: BookEvent, Equatable {
   }
 }
 
-extension GroupUpdated: SchemaValue {
+extension GroupUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.updated", "A group got a new name or description.",
     [
@@ -606,8 +594,7 @@ extension GroupUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.name = try fields.required(2)
     self.about = try fields.optional(3)
@@ -641,7 +628,7 @@ public struct MessageSent: BookEvent, Equatable {
   }
 }
 
-extension MessageSent: SchemaValue {
+extension MessageSent: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "message.sent", "One user wrote to another.",
     [
@@ -651,8 +638,7 @@ extension MessageSent: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.to = try fields.required(2)
     self.text = try fields.required(3)
@@ -696,7 +682,7 @@ public struct PostDeleted: BookEvent, Equatable {
   }
 }
 
-extension PostDeleted: SchemaValue {
+extension PostDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.deleted", "A post was deleted, and its comments with it.",
     [
@@ -711,8 +697,7 @@ extension PostDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.feed = try fields.required(2)
     self.author = try fields.optional(3)
@@ -756,7 +741,7 @@ public struct PostEdited: BookEvent, Equatable {
   }
 }
 
-extension PostEdited: SchemaValue {
+extension PostEdited: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.edited", "A post got new content.",
     [
@@ -770,8 +755,7 @@ extension PostEdited: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.owner = try fields.optional(2)
     self.text = try fields.required(3)
@@ -810,7 +794,7 @@ public struct PostHidden: BookEvent, Equatable {
   }
 }
 
-extension PostHidden: SchemaValue {
+extension PostHidden: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.hidden", "Staff took a post out of sight.",
     [
@@ -823,8 +807,7 @@ extension PostHidden: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.feed = try fields.required(2)
     self.author = try fields.optional(3)
@@ -876,7 +859,7 @@ public struct PostPublished: BookEvent, Equatable {
   }
 }
 
-extension PostPublished: SchemaValue {
+extension PostPublished: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.published", "A post was added to a feed.",
     [
@@ -895,8 +878,7 @@ extension PostPublished: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.feed = try fields.required(2)
     self.author = try fields.optional(3)
@@ -941,7 +923,7 @@ public struct PostRestored: BookEvent, Equatable {
   }
 }
 
-extension PostRestored: SchemaValue {
+extension PostRestored: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.restored", "Staff put a hidden post back.",
     [
@@ -954,8 +936,7 @@ extension PostRestored: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.feed = try fields.required(2)
     self.author = try fields.optional(3)
@@ -989,7 +970,7 @@ public struct ReactedToPost: BookEvent, Equatable {
   }
 }
 
-extension ReactedToPost: SchemaValue {
+extension ReactedToPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.reacted", "A user set their reaction to a post.",
     [
@@ -1000,8 +981,7 @@ extension ReactedToPost: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.user = try fields.required(2)
     self.reaction = try fields.required(3)
@@ -1036,7 +1016,7 @@ public struct ReportFiled: BookEvent, Equatable {
   }
 }
 
-extension ReportFiled: SchemaValue {
+extension ReportFiled: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "report.filed", "A reader reported a post or a comment.",
     [
@@ -1047,8 +1027,7 @@ extension ReportFiled: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.comment = try fields.optional(2)
     self.reporter = try fields.required(3)
@@ -1079,7 +1058,7 @@ public struct ReportsDismissed: BookEvent, Equatable {
   }
 }
 
-extension ReportsDismissed: SchemaValue {
+extension ReportsDismissed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "report.dismissed", "Staff settled the reports of a post or a comment without hiding it.",
     [
@@ -1088,8 +1067,7 @@ extension ReportsDismissed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.comment = try fields.optional(2)
   }
@@ -1116,7 +1094,7 @@ public struct UnbarredFromGroup: BookEvent, Equatable {
   }
 }
 
-extension UnbarredFromGroup: SchemaValue {
+extension UnbarredFromGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.unbarred", "A user may join a group again.",
     [
@@ -1125,8 +1103,7 @@ extension UnbarredFromGroup: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.user = try fields.required(2)
   }

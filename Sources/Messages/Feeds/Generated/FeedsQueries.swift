@@ -23,7 +23,7 @@ public struct CommentsQuery: BookQuery, Equatable {
   }
 }
 
-extension CommentsQuery: SchemaValue {
+extension CommentsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comments", "A post's comments, oldest first.",
     [
@@ -35,8 +35,7 @@ extension CommentsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -72,7 +71,7 @@ public struct ConversationQuery: BookQuery, Equatable {
   }
 }
 
-extension ConversationQuery: SchemaValue {
+extension ConversationQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversation", "The messages between the actor and a user, latest first.",
     [
@@ -84,8 +83,7 @@ extension ConversationQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -123,7 +121,7 @@ public struct ConversationSummary: Sendable, Equatable {
   }
 }
 
-extension ConversationSummary: SchemaValue, JSONWritable {
+extension ConversationSummary: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ConversationSummary", "A conversation in a list.",
     [
@@ -136,8 +134,7 @@ extension ConversationSummary: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.unread = try fields.required(3)
@@ -185,7 +182,7 @@ public struct ConversationsQuery: BookQuery, Equatable {
   }
 }
 
-extension ConversationsQuery: SchemaValue {
+extension ConversationsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversations", "The actor's conversations, the most recent first.",
     [
@@ -196,8 +193,7 @@ extension ConversationsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -227,7 +223,7 @@ public struct DirectMessage: Sendable, Equatable {
   }
 }
 
-extension DirectMessage: SchemaValue, JSONWritable {
+extension DirectMessage: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DirectMessage", "A message from one user to another.",
     [
@@ -237,8 +233,7 @@ extension DirectMessage: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.author = try fields.required(1)
     self.text = try fields.required(2)
     self.at = try fields.required(3)
@@ -283,7 +278,7 @@ public struct FeedQuery: BookQuery, Equatable {
   }
 }
 
-extension FeedQuery: SchemaValue {
+extension FeedQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "feed", "A feed's posts, the latest in the log first.",
     [
@@ -295,8 +290,7 @@ extension FeedQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.feed = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -335,7 +329,7 @@ public struct GroupMembersQuery: BookQuery, Equatable {
   }
 }
 
-extension GroupMembersQuery: SchemaValue {
+extension GroupMembersQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group-members", "A group's members, by id, for its members and staff.",
     [
@@ -352,8 +346,7 @@ extension GroupMembersQuery: SchemaValue {
   package var barredOrDefault: Bool { barred ?? false }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -391,7 +384,7 @@ public struct GroupsQuery: BookQuery, Equatable {
   }
 }
 
-extension GroupsQuery: SchemaValue {
+extension GroupsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "groups", "Interest groups, by id.",
     [
@@ -405,8 +398,7 @@ extension GroupsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.mine = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -449,7 +441,7 @@ public struct InterestGroup: Sendable, Equatable {
   }
 }
 
-extension InterestGroup: SchemaValue, JSONWritable {
+extension InterestGroup: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "InterestGroup", "A group in a list.",
     [
@@ -464,8 +456,7 @@ extension InterestGroup: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.group = try fields.required(1)
     self.name = try fields.required(2)
     self.about = try fields.optional(3)
@@ -550,7 +541,7 @@ public struct ModerationItem: Sendable, Equatable {
   }
 }
 
-extension ModerationItem: SchemaValue, JSONWritable {
+extension ModerationItem: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ModerationItem", "A post or a comment before staff.",
     [
@@ -579,8 +570,7 @@ extension ModerationItem: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.comment = try fields.optional(2)
     self.feed = try fields.required(3)
@@ -663,7 +653,7 @@ public struct PostComment: Sendable, Equatable {
   }
 }
 
-extension PostComment: SchemaValue, JSONWritable {
+extension PostComment: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PostComment", "A comment on a post.",
     [
@@ -676,8 +666,7 @@ extension PostComment: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.comment = try fields.required(1)
     self.author = try fields.required(2)
     self.username = try fields.required(3)
@@ -725,7 +714,7 @@ public struct PostQuery: BookQuery, Equatable {
   }
 }
 
-extension PostQuery: SchemaValue {
+extension PostQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post", "One post.",
     [
@@ -733,8 +722,7 @@ extension PostQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
   }
 
@@ -762,7 +750,7 @@ public struct ReportedVersion: Sendable, Equatable {
   }
 }
 
-extension ReportedVersion: SchemaValue, JSONWritable {
+extension ReportedVersion: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ReportedVersion", "What a post or a comment said when it was reported.",
     [
@@ -772,8 +760,7 @@ extension ReportedVersion: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.text = try fields.required(1)
     self.title = try fields.optional(2)
     self.image = try fields.optional(3)
@@ -818,7 +805,7 @@ public struct ReportsQuery: BookQuery, Equatable {
   }
 }
 
-extension ReportsQuery: SchemaValue {
+extension ReportsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "reports", "The posts and comments that wait for a decision, oldest first.",
     [
@@ -832,8 +819,7 @@ extension ReportsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.hidden = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -866,7 +852,7 @@ public struct TimelineQuery: BookQuery, Equatable {
   }
 }
 
-extension TimelineQuery: SchemaValue {
+extension TimelineQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "timeline",
     "The news and the feeds of the actor, their friends and their groups, the latest in the log first.",
@@ -878,8 +864,7 @@ extension TimelineQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }

@@ -70,7 +70,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
   }
 }
 
-extension FeedPost: SchemaValue, JSONWritable {
+extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FeedPost", "A post in a feed.",
     [
@@ -95,8 +95,7 @@ extension FeedPost: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.post = try fields.required(1)
     self.author = try fields.optional(2)
     self.username = try fields.optional(3)

@@ -16,7 +16,7 @@ public struct AbandonPomodoro: BookCommand, Equatable {
   }
 }
 
-extension AbandonPomodoro: SchemaValue {
+extension AbandonPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.abandon", "Ends the pomodoro that covers `at`, which then never counts.",
     [
@@ -26,8 +26,7 @@ extension AbandonPomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.optional(1)
   }
 
@@ -56,7 +55,7 @@ public struct AddFocusKind: BookCommand, Equatable {
   }
 }
 
-extension AddFocusKind: SchemaValue {
+extension AddFocusKind: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kind.add", "Adds a kind of task.",
     [
@@ -65,8 +64,7 @@ extension AddFocusKind: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.optional(1)
     self.name = try fields.required(2)
   }
@@ -97,7 +95,7 @@ public struct AddFocusProject: BookCommand, Equatable {
   }
 }
 
-extension AddFocusProject: SchemaValue {
+extension AddFocusProject: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "project.add", "Adds a project.",
     [
@@ -106,8 +104,7 @@ extension AddFocusProject: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.project = try fields.optional(1)
     self.name = try fields.required(2)
   }
@@ -163,7 +160,7 @@ public struct AddFocusTask: BookCommand, Equatable {
   }
 }
 
-extension AddFocusTask: SchemaValue {
+extension AddFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.add", "Adds a task at the end of one of the actor's lists.",
     [
@@ -182,8 +179,7 @@ extension AddFocusTask: SchemaValue {
   package var listOrDefault: FocusList { list ?? .inventory }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.optional(1)
     self.title = try fields.required(2)
     self.list = try fields.optional(3)
@@ -221,7 +217,7 @@ public struct AddedFocusKind: Sendable, Equatable {
   }
 }
 
-extension AddedFocusKind: SchemaValue, JSONWritable {
+extension AddedFocusKind: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusKind", "The new kind of task.",
     [
@@ -229,8 +225,7 @@ extension AddedFocusKind: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
   }
 
@@ -259,7 +254,7 @@ public struct AddedFocusProject: Sendable, Equatable {
   }
 }
 
-extension AddedFocusProject: SchemaValue, JSONWritable {
+extension AddedFocusProject: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusProject", "The new project.",
     [
@@ -267,8 +262,7 @@ extension AddedFocusProject: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.project = try fields.required(1)
   }
 
@@ -297,7 +291,7 @@ public struct AddedFocusTask: Sendable, Equatable {
   }
 }
 
-extension AddedFocusTask: SchemaValue, JSONWritable {
+extension AddedFocusTask: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusTask", "The new task.",
     [
@@ -305,8 +299,7 @@ extension AddedFocusTask: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
   }
 
@@ -335,13 +328,12 @@ public struct ClearFocusArchive: BookCommand, Equatable {
   }
 }
 
-extension ClearFocusArchive: SchemaValue {
+extension ClearFocusArchive: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "tasks.clear-archive", "Deletes the tasks that were in the archive by `at`. Their statistics stay.", [])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    _ = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
   }
 
   @usableFromInline
@@ -365,7 +357,7 @@ public struct CompleteFocusTask: BookCommand, Equatable {
   }
 }
 
-extension CompleteFocusTask: SchemaValue {
+extension CompleteFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.complete", "Completes a task, which archives it.",
     [
@@ -373,8 +365,7 @@ extension CompleteFocusTask: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
   }
 
@@ -415,7 +406,7 @@ public struct ConfigureFocus: BookCommand, Equatable {
   }
 }
 
-extension ConfigureFocus: SchemaValue {
+extension ConfigureFocus: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus.configure", "Changes the actor's timer settings that are given.",
     [
@@ -431,8 +422,7 @@ extension ConfigureFocus: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoroMinutes = try fields.optional(1)
     self.breakMinutes = try fields.optional(2)
     self.longBreakMinutes = try fields.optional(3)
@@ -466,7 +456,7 @@ public struct DeleteFocusTask: BookCommand, Equatable {
   }
 }
 
-extension DeleteFocusTask: SchemaValue {
+extension DeleteFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.delete", "Deletes a task. Its statistics stay.",
     [
@@ -474,8 +464,7 @@ extension DeleteFocusTask: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
   }
 
@@ -501,7 +490,7 @@ public struct DeletePomodoro: BookCommand, Equatable {
   }
 }
 
-extension DeletePomodoro: SchemaValue {
+extension DeletePomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.delete",
     "Deletes a pomodoro of the actor, with its interruptions. Its id cannot be used again.",
@@ -510,8 +499,7 @@ extension DeletePomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
   }
 
@@ -533,12 +521,11 @@ public struct EndBreak: BookCommand, Equatable {
   }
 }
 
-extension EndBreak: SchemaValue {
+extension EndBreak: GeneratedMessage, FieldCoded {
   package static let schema = Schema("break.end", "Cuts short the break that covers `at`.", [])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    _ = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
   }
 
   @usableFromInline
@@ -558,15 +545,14 @@ public struct FinishPomodoros: BookCommand, Equatable {
   }
 }
 
-extension FinishPomodoros: SchemaValue {
+extension FinishPomodoros: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.finish",
     "Completes the actor's pomodoros that have elapsed, at their planned end, and stops the one that rings.",
     [])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    _ = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
   }
 
   @usableFromInline
@@ -602,7 +588,7 @@ public struct InterruptPomodoro: BookCommand, Equatable {
   }
 }
 
-extension InterruptPomodoro: SchemaValue {
+extension InterruptPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.interrupt", "Reports an interruption of the pomodoro that covers `at`.",
     [
@@ -618,8 +604,7 @@ extension InterruptPomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.optional(1)
     self.kind = try fields.required(2)
     self.note = try fields.optional(3)
@@ -655,7 +640,7 @@ public struct InterruptingTask: Sendable, Equatable {
   }
 }
 
-extension InterruptingTask: SchemaValue, JSONWritable {
+extension InterruptingTask: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "InterruptingTask",
     "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`.",
@@ -668,8 +653,7 @@ extension InterruptingTask: SchemaValue, JSONWritable {
   package var listOrDefault: InterruptingTaskList { list ?? .unplanned }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.optional(1)
     self.title = try fields.required(2)
     self.list = try fields.optional(3)
@@ -725,7 +709,7 @@ public struct MoveFocusTask: BookCommand, Equatable {
   }
 }
 
-extension MoveFocusTask: SchemaValue {
+extension MoveFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.move", "Moves a task within its list, or to another.",
     [
@@ -737,8 +721,7 @@ extension MoveFocusTask: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
     self.list = try fields.required(2)
     self.before = try fields.optional(3)
@@ -771,7 +754,7 @@ public struct PlanFocusDay: BookCommand, Equatable {
   }
 }
 
-extension PlanFocusDay: SchemaValue {
+extension PlanFocusDay: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "day.plan", "Says how many pomodoros a day has room for.",
     [
@@ -780,8 +763,7 @@ extension PlanFocusDay: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.pomodoros = try fields.required(2)
   }
@@ -823,7 +805,7 @@ public struct RecordPomodoro: BookCommand, Equatable {
   }
 }
 
-extension RecordPomodoro: SchemaValue {
+extension RecordPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.record", "Records a finished pomodoro from another app's history.",
     [
@@ -835,8 +817,7 @@ extension RecordPomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.optional(1)
     self.start = try fields.required(2)
     self.minutes = try fields.required(3)
@@ -866,7 +847,7 @@ public struct RecordedPomodoro: Sendable, Equatable {
   }
 }
 
-extension RecordedPomodoro: SchemaValue, JSONWritable {
+extension RecordedPomodoro: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RecordedPomodoro", "The recorded pomodoro.",
     [
@@ -874,8 +855,7 @@ extension RecordedPomodoro: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
   }
 
@@ -908,7 +888,7 @@ public struct RemoveFocusKind: BookCommand, Equatable {
   }
 }
 
-extension RemoveFocusKind: SchemaValue {
+extension RemoveFocusKind: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kind.remove", "Removes a kind of task. Its tasks stay, without it.",
     [
@@ -916,8 +896,7 @@ extension RemoveFocusKind: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
   }
 
@@ -943,7 +922,7 @@ public struct RemoveFocusProject: BookCommand, Equatable {
   }
 }
 
-extension RemoveFocusProject: SchemaValue {
+extension RemoveFocusProject: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "project.remove", "Removes a project. Its tasks stay, without it.",
     [
@@ -951,8 +930,7 @@ extension RemoveFocusProject: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.project = try fields.required(1)
   }
 
@@ -984,7 +962,7 @@ public struct RemoveInterruption: BookCommand, Equatable {
   }
 }
 
-extension RemoveInterruption: SchemaValue {
+extension RemoveInterruption: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.remove-interruption", "Takes back one interruption of a pomodoro. A task that it added stays.",
     [
@@ -996,8 +974,7 @@ extension RemoveInterruption: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
     self.kind = try fields.required(2)
     self.hour = try fields.optional(3)
@@ -1027,7 +1004,7 @@ public struct ReopenFocusTask: BookCommand, Equatable {
   }
 }
 
-extension ReopenFocusTask: SchemaValue {
+extension ReopenFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.reopen", "Takes a task from the archive to the end of its list.",
     [
@@ -1035,8 +1012,7 @@ extension ReopenFocusTask: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
   }
 
@@ -1061,7 +1037,7 @@ public struct ReportedInterruption: Sendable, Equatable {
   }
 }
 
-extension ReportedInterruption: SchemaValue, JSONWritable {
+extension ReportedInterruption: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ReportedInterruption", "What an interruption left.",
     [
@@ -1072,8 +1048,7 @@ extension ReportedInterruption: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.optional(1)
     self.taskOnly = try fields.optional(2)
   }
@@ -1116,7 +1091,7 @@ public struct StartPomodoro: BookCommand, Equatable {
   }
 }
 
-extension StartPomodoro: SchemaValue {
+extension StartPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.start", "Starts a pomodoro on a task, after completing those that have elapsed.",
     [
@@ -1129,8 +1104,7 @@ extension StartPomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.optional(1)
     self.task = try fields.required(2)
     self.minutes = try fields.optional(3)
@@ -1159,7 +1133,7 @@ public struct StartedPomodoro: Sendable, Equatable {
   }
 }
 
-extension StartedPomodoro: SchemaValue, JSONWritable {
+extension StartedPomodoro: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "StartedPomodoro", "The new pomodoro.",
     [
@@ -1170,8 +1144,7 @@ extension StartedPomodoro: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
     self.cutShort = try fields.optional(2)
   }
@@ -1210,7 +1183,7 @@ public struct UpdateFocusKind: BookCommand, Equatable {
   }
 }
 
-extension UpdateFocusKind: SchemaValue {
+extension UpdateFocusKind: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kind.update", "Renames a kind of task.",
     [
@@ -1219,8 +1192,7 @@ extension UpdateFocusKind: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
     self.name = try fields.required(2)
   }
@@ -1251,7 +1223,7 @@ public struct UpdateFocusProject: BookCommand, Equatable {
   }
 }
 
-extension UpdateFocusProject: SchemaValue {
+extension UpdateFocusProject: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "project.update", "Renames a project.",
     [
@@ -1260,8 +1232,7 @@ extension UpdateFocusProject: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.project = try fields.required(1)
     self.name = try fields.required(2)
   }
@@ -1314,7 +1285,7 @@ public struct UpdateFocusTask: BookCommand, Equatable {
   }
 }
 
-extension UpdateFocusTask: SchemaValue {
+extension UpdateFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.update", "Changes the fields given. Of two edits to a field, the later `at` wins.",
     [
@@ -1331,8 +1302,7 @@ extension UpdateFocusTask: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
     self.title = try fields.optional(2)
     self.estimate = try fields.optional(3)
@@ -1388,7 +1358,7 @@ public struct UpdatePomodoro: BookCommand, Equatable {
   }
 }
 
-extension UpdatePomodoro: SchemaValue {
+extension UpdatePomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.update",
     "Corrects a pomodoro of the actor. Only the fields given change, except those changed with a later `at`.",
@@ -1401,8 +1371,7 @@ extension UpdatePomodoro: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
     self.task = try fields.optional(2)
     self.start = try fields.optional(3)

@@ -15,7 +15,7 @@ public struct BreakEnded: BookEvent, Equatable {
   }
 }
 
-extension BreakEnded: SchemaValue {
+extension BreakEnded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "break.ended", "A user cut a break short.",
     [
@@ -24,8 +24,7 @@ extension BreakEnded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
   }
@@ -67,7 +66,7 @@ public struct FocusConfigured: BookEvent, Equatable {
   }
 }
 
-extension FocusConfigured: SchemaValue {
+extension FocusConfigured: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus.configured", "A user changed their timer settings.",
     [
@@ -84,8 +83,7 @@ extension FocusConfigured: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoroMinutes = try fields.optional(2)
     self.breakMinutes = try fields.optional(3)
@@ -123,7 +121,7 @@ public struct FocusDayPlanned: BookEvent, Equatable {
   }
 }
 
-extension FocusDayPlanned: SchemaValue {
+extension FocusDayPlanned: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "day.planned", "A user planned a day.",
     [
@@ -134,8 +132,7 @@ extension FocusDayPlanned: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.date = try fields.required(2)
     self.pomodoros = try fields.required(3)
@@ -170,7 +167,7 @@ public struct FocusLabelAdded: BookEvent, Equatable {
   }
 }
 
-extension FocusLabelAdded: SchemaValue {
+extension FocusLabelAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.added", "A user added a project or a kind of task.",
     [
@@ -182,8 +179,7 @@ extension FocusLabelAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.type = try fields.required(2)
     self.label = try fields.required(3)
@@ -217,7 +213,7 @@ public struct FocusLabelRemoved: BookEvent, Equatable {
   }
 }
 
-extension FocusLabelRemoved: SchemaValue {
+extension FocusLabelRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.removed", "A user removed a project or a kind of task.",
     [
@@ -228,8 +224,7 @@ extension FocusLabelRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.type = try fields.required(2)
     self.label = try fields.required(3)
@@ -264,7 +259,7 @@ public struct FocusLabelRenamed: BookEvent, Equatable {
   }
 }
 
-extension FocusLabelRenamed: SchemaValue {
+extension FocusLabelRenamed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.renamed", "A user renamed a project or a kind of task.",
     [
@@ -276,8 +271,7 @@ extension FocusLabelRenamed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.type = try fields.required(2)
     self.label = try fields.required(3)
@@ -336,7 +330,7 @@ public struct FocusTaskAdded: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskAdded: SchemaValue {
+extension FocusTaskAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.added", "A user added a task.",
     [
@@ -356,8 +350,7 @@ extension FocusTaskAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
     self.title = try fields.required(3)
@@ -403,7 +396,7 @@ public struct FocusTaskCompleted: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskCompleted: SchemaValue {
+extension FocusTaskCompleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.completed", "A user completed a task.",
     [
@@ -413,8 +406,7 @@ extension FocusTaskCompleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
     self.date = try fields.required(3)
@@ -443,7 +435,7 @@ public struct FocusTaskDeleted: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskDeleted: SchemaValue {
+extension FocusTaskDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.deleted", "A user deleted a task.",
     [
@@ -452,8 +444,7 @@ extension FocusTaskDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
   }
@@ -486,7 +477,7 @@ public struct FocusTaskMoved: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskMoved: SchemaValue {
+extension FocusTaskMoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.moved", "A user moved a task.",
     [
@@ -499,8 +490,7 @@ extension FocusTaskMoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
     self.list = try fields.required(3)
@@ -531,7 +521,7 @@ public struct FocusTaskReopened: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskReopened: SchemaValue {
+extension FocusTaskReopened: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.reopened", "A user reopened a task.",
     [
@@ -540,8 +530,7 @@ extension FocusTaskReopened: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
   }
@@ -593,7 +582,7 @@ public struct FocusTaskUpdated: BookEvent, Equatable {
   }
 }
 
-extension FocusTaskUpdated: SchemaValue {
+extension FocusTaskUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.updated", "A user changed fields of a task.",
     [
@@ -612,8 +601,7 @@ extension FocusTaskUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.task = try fields.required(2)
     self.title = try fields.optional(3)
@@ -663,7 +651,7 @@ public struct InterruptionRemoved: BookEvent, Equatable {
   }
 }
 
-extension InterruptionRemoved: SchemaValue {
+extension InterruptionRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.interruption-removed", "A user took back an interruption.",
     [
@@ -676,8 +664,7 @@ extension InterruptionRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.kind = try fields.required(3)
@@ -710,7 +697,7 @@ public struct PomodoroAbandoned: BookEvent, Equatable {
   }
 }
 
-extension PomodoroAbandoned: SchemaValue {
+extension PomodoroAbandoned: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.abandoned", "A user gave up a pomodoro, even one that had been completed.",
     [
@@ -719,8 +706,7 @@ extension PomodoroAbandoned: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
   }
@@ -747,7 +733,7 @@ public struct PomodoroCompleted: BookEvent, Equatable {
   }
 }
 
-extension PomodoroCompleted: SchemaValue {
+extension PomodoroCompleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.completed", "A pomodoro ran to its planned end.",
     [
@@ -756,8 +742,7 @@ extension PomodoroCompleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
   }
@@ -803,7 +788,7 @@ public struct PomodoroCutShort: BookEvent, Equatable {
   }
 }
 
-extension PomodoroCutShort: SchemaValue {
+extension PomodoroCutShort: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.cut-short",
     "A user started a pomodoro that runs into a later one, and so counts as abandoned where that one starts.",
@@ -818,8 +803,7 @@ extension PomodoroCutShort: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.task = try fields.required(3)
@@ -856,7 +840,7 @@ public struct PomodoroDeleted: BookEvent, Equatable {
   }
 }
 
-extension PomodoroDeleted: SchemaValue {
+extension PomodoroDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.deleted", "A user deleted a pomodoro, with its interruptions.",
     [
@@ -865,8 +849,7 @@ extension PomodoroDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
   }
@@ -908,7 +891,7 @@ public struct PomodoroInterrupted: BookEvent, Equatable {
   }
 }
 
-extension PomodoroInterrupted: SchemaValue {
+extension PomodoroInterrupted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.interrupted", "A pomodoro was interrupted.",
     [
@@ -922,8 +905,7 @@ extension PomodoroInterrupted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.kind = try fields.required(3)
@@ -979,7 +961,7 @@ public struct PomodoroRecorded: BookEvent, Equatable {
   }
 }
 
-extension PomodoroRecorded: SchemaValue {
+extension PomodoroRecorded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.recorded", "A user recorded a finished pomodoro.",
     [
@@ -994,8 +976,7 @@ extension PomodoroRecorded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.task = try fields.optional(3)
@@ -1052,7 +1033,7 @@ public struct PomodoroStarted: BookEvent, Equatable {
   }
 }
 
-extension PomodoroStarted: SchemaValue {
+extension PomodoroStarted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.started", "A user started a pomodoro.",
     [
@@ -1068,8 +1049,7 @@ extension PomodoroStarted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.task = try fields.required(3)
@@ -1106,7 +1086,7 @@ public struct PomodoroStopped: BookEvent, Equatable {
   }
 }
 
-extension PomodoroStopped: SchemaValue {
+extension PomodoroStopped: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.stopped", "A user stopped the ringing of a pomodoro, and its break began.",
     [
@@ -1115,8 +1095,7 @@ extension PomodoroStopped: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
   }
@@ -1164,7 +1143,7 @@ public struct PomodoroUpdated: BookEvent, Equatable {
   }
 }
 
-extension PomodoroUpdated: SchemaValue {
+extension PomodoroUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.updated", "A user corrected the fields of a pomodoro that are given.",
     [
@@ -1179,8 +1158,7 @@ extension PomodoroUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.pomodoro = try fields.required(2)
     self.task = try fields.optional(3)

@@ -45,7 +45,7 @@ public struct FocusDay: Sendable, Equatable {
   }
 }
 
-extension FocusDay: SchemaValue, JSONWritable {
+extension FocusDay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusDay", "One day of focus.",
     [
@@ -59,8 +59,7 @@ extension FocusDay: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.pomodoros = try fields.required(2)
     self.internal = try fields.required(3)
@@ -113,7 +112,7 @@ public struct FocusDayPlan: Sendable, Equatable {
   }
 }
 
-extension FocusDayPlan: SchemaValue, JSONWritable {
+extension FocusDayPlan: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusDayPlan", "The plan of a day.",
     [
@@ -128,8 +127,7 @@ extension FocusDayPlan: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.planned = try fields.required(2)
     self.estimated = try fields.required(3)
@@ -177,7 +175,7 @@ public struct FocusDayPlanQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusDayPlanQuery: SchemaValue {
+extension FocusDayPlanQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "day-plan", "A day's plan, and how far it has come.",
     [
@@ -186,8 +184,7 @@ extension FocusDayPlanQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.optional(1)
     self.user = try fields.optional(2)
   }
@@ -226,7 +223,7 @@ public struct FocusEstimates: Sendable, Equatable {
   }
 }
 
-extension FocusEstimates: SchemaValue, JSONWritable {
+extension FocusEstimates: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusEstimates", "How the estimates of the completed tasks held.",
     [
@@ -239,8 +236,7 @@ extension FocusEstimates: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.tasks = try fields.required(1)
     self.estimated = try fields.required(2)
     self.actual = try fields.required(3)
@@ -293,7 +289,7 @@ public struct FocusHour: Sendable, Equatable {
   }
 }
 
-extension FocusHour: SchemaValue, JSONWritable {
+extension FocusHour: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusHour", "One hour of all the days.",
     [
@@ -304,8 +300,7 @@ extension FocusHour: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.hour = try fields.required(1)
     self.pomodoros = try fields.required(2)
     self.internal = try fields.required(3)
@@ -349,7 +344,7 @@ public struct FocusKind: Sendable, Equatable {
   }
 }
 
-extension FocusKind: SchemaValue, JSONWritable {
+extension FocusKind: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusKind", "A kind of task.",
     [
@@ -359,8 +354,7 @@ extension FocusKind: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
     self.name = try fields.required(2)
     self.tasks = try fields.required(3)
@@ -405,7 +399,7 @@ public struct FocusKindsQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusKindsQuery: SchemaValue {
+extension FocusKindsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kinds", "A user's kinds of task, by id.",
     [
@@ -417,8 +411,7 @@ extension FocusKindsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -450,7 +443,7 @@ public struct FocusProject: Sendable, Equatable {
   }
 }
 
-extension FocusProject: SchemaValue, JSONWritable {
+extension FocusProject: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusProject", "A project.",
     [
@@ -460,8 +453,7 @@ extension FocusProject: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.project = try fields.required(1)
     self.name = try fields.required(2)
     self.tasks = try fields.required(3)
@@ -506,7 +498,7 @@ public struct FocusProjectsQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusProjectsQuery: SchemaValue {
+extension FocusProjectsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "projects", "A user's projects, by id.",
     [
@@ -518,8 +510,7 @@ extension FocusProjectsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -560,7 +551,7 @@ public struct FocusSettings: Sendable, Equatable {
   }
 }
 
-extension FocusSettings: SchemaValue, JSONWritable {
+extension FocusSettings: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusSettings", "Timer settings.",
     [
@@ -579,8 +570,7 @@ extension FocusSettings: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoroMinutes = try fields.required(1)
     self.breakMinutes = try fields.required(2)
     self.longBreakMinutes = try fields.required(3)
@@ -625,7 +615,7 @@ public struct FocusSettingsQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusSettingsQuery: SchemaValue {
+extension FocusSettingsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus-settings", "A user's timer settings.",
     [
@@ -633,8 +623,7 @@ extension FocusSettingsQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
   }
 
@@ -690,7 +679,7 @@ public struct FocusStats: Sendable, Equatable {
   }
 }
 
-extension FocusStats: SchemaValue, JSONWritable {
+extension FocusStats: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusStats", "A range of days of focus.",
     [
@@ -716,8 +705,7 @@ extension FocusStats: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoros = try fields.required(1)
     self.abandoned = try fields.required(2)
     self.minutes = try fields.required(3)
@@ -786,7 +774,7 @@ public struct FocusStatsQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusStatsQuery: SchemaValue {
+extension FocusStatsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus-stats", "A user's pomodoros and interruptions by day, hour and weekday.",
     [
@@ -796,8 +784,7 @@ extension FocusStatsQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.from = try fields.optional(2)
     self.to = try fields.optional(3)
@@ -879,7 +866,7 @@ public struct FocusTasksQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusTasksQuery: SchemaValue {
+extension FocusTasksQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "tasks", "One of a user's lists, or their archive.",
     [
@@ -901,8 +888,7 @@ extension FocusTasksQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.list = try fields.required(1)
     self.sort = try fields.optional(2)
     self.project = try fields.optional(3)
@@ -940,7 +926,7 @@ public struct FocusTimerQuery: BookQuery, Equatable {
   }
 }
 
-extension FocusTimerQuery: SchemaValue {
+extension FocusTimerQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "timer", "A user's timer at `at`.",
     [
@@ -948,8 +934,7 @@ extension FocusTimerQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
   }
 
@@ -980,7 +965,7 @@ public struct FocusWeekday: Sendable, Equatable {
   }
 }
 
-extension FocusWeekday: SchemaValue, JSONWritable {
+extension FocusWeekday: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusWeekday", "One weekday of all the weeks.",
     [
@@ -994,8 +979,7 @@ extension FocusWeekday: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.weekday = try fields.required(1)
     self.pomodoros = try fields.required(2)
     self.internal = try fields.required(3)
@@ -1076,7 +1060,7 @@ public struct PomodoroSummary: Sendable, Equatable {
   }
 }
 
-extension PomodoroSummary: SchemaValue, JSONWritable {
+extension PomodoroSummary: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PomodoroSummary", "A pomodoro, and how it went.",
     [
@@ -1094,8 +1078,7 @@ extension PomodoroSummary: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.pomodoro = try fields.required(1)
     self.start = try fields.required(2)
     self.end = try fields.required(3)
@@ -1170,7 +1153,7 @@ public struct PomodorosQuery: BookQuery, Equatable {
   }
 }
 
-extension PomodorosQuery: SchemaValue {
+extension PomodorosQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoros", "A user's pomodoros over a range of days, oldest first.",
     [
@@ -1184,8 +1167,7 @@ extension PomodorosQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.from = try fields.optional(2)
     self.to = try fields.optional(3)

@@ -99,7 +99,7 @@ public struct FocusTask: Sendable, Equatable, Codable {
   }
 }
 
-extension FocusTask: SchemaValue, JSONWritable {
+extension FocusTask: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusTask", "A task, with the work done on it.",
     [
@@ -119,8 +119,7 @@ extension FocusTask: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.task = try fields.required(1)
     self.title = try fields.required(2)
     self.estimate = try fields.optional(3)
@@ -217,7 +216,7 @@ public struct FocusTimer: Sendable, Equatable, Codable {
   }
 }
 
-extension FocusTimer: SchemaValue, JSONWritable {
+extension FocusTimer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusTimer", "A user's timer at one moment.",
     [
@@ -238,8 +237,7 @@ extension FocusTimer: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.state = try fields.required(1)
     self.remainingSeconds = try fields.required(2)
     self.elapsedSeconds = try fields.required(3)

@@ -16,7 +16,7 @@ public struct AcceptFriend: BookCommand, Equatable {
   }
 }
 
-extension AcceptFriend: SchemaValue {
+extension AcceptFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.accept", "Accepts a friend request.",
     [
@@ -24,8 +24,7 @@ extension AcceptFriend: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -51,7 +50,7 @@ public struct AddFavorite: BookCommand, Equatable {
   }
 }
 
-extension AddFavorite: SchemaValue {
+extension AddFavorite: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.add", "Makes a user one of the actor's favorites.",
     [
@@ -59,8 +58,7 @@ extension AddFavorite: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -86,7 +84,7 @@ public struct BlockUser: BookCommand, Equatable {
   }
 }
 
-extension BlockUser: SchemaValue {
+extension BlockUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.block",
     "Blocks a user: ends the friendship and requests, and stops requests and messages both ways.",
@@ -95,8 +93,7 @@ extension BlockUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -122,7 +119,7 @@ public struct CancelFriendRequest: BookCommand, Equatable {
   }
 }
 
-extension CancelFriendRequest: SchemaValue {
+extension CancelFriendRequest: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.cancel", "Takes back a friend request.",
     [
@@ -130,8 +127,7 @@ extension CancelFriendRequest: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -160,7 +156,7 @@ public struct ConnectFriends: BookCommand, Equatable {
   }
 }
 
-extension ConnectFriends: SchemaValue {
+extension ConnectFriends: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.connect", "Makes two users friends without a request.",
     [
@@ -169,8 +165,7 @@ extension ConnectFriends: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -198,7 +193,7 @@ public struct DeclineFriend: BookCommand, Equatable {
   }
 }
 
-extension DeclineFriend: SchemaValue {
+extension DeclineFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.decline", "Turns down a friend request.",
     [
@@ -206,8 +201,7 @@ extension DeclineFriend: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -233,7 +227,7 @@ public struct RemoveFavorite: BookCommand, Equatable {
   }
 }
 
-extension RemoveFavorite: SchemaValue {
+extension RemoveFavorite: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.remove", "Takes a user from the actor's favorites.",
     [
@@ -241,8 +235,7 @@ extension RemoveFavorite: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -268,7 +261,7 @@ public struct RemoveFriend: BookCommand, Equatable {
   }
 }
 
-extension RemoveFriend: SchemaValue {
+extension RemoveFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.remove", "Ends a friendship.",
     [
@@ -276,8 +269,7 @@ extension RemoveFriend: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -303,7 +295,7 @@ public struct RemoveNote: BookCommand, Equatable {
   }
 }
 
-extension RemoveNote: SchemaValue {
+extension RemoveNote: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.remove", "Removes the actor's note about a user.",
     [
@@ -311,8 +303,7 @@ extension RemoveNote: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -338,7 +329,7 @@ public struct RequestFriend: BookCommand, Equatable {
   }
 }
 
-extension RequestFriend: SchemaValue {
+extension RequestFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.request", "Asks a user to be friends. If they have asked too, it makes a friendship.",
     [
@@ -346,8 +337,7 @@ extension RequestFriend: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 
@@ -376,7 +366,7 @@ public struct SetNote: BookCommand, Equatable {
   }
 }
 
-extension SetNote: SchemaValue {
+extension SetNote: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.set", "Writes a note about a user, which only its writer reads.",
     [
@@ -387,8 +377,7 @@ extension SetNote: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.text = try fields.required(2)
   }
@@ -416,7 +405,7 @@ public struct UnblockUser: BookCommand, Equatable {
   }
 }
 
-extension UnblockUser: SchemaValue {
+extension UnblockUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unblock", "Lifts the actor's block. The friendship does not come back.",
     [
@@ -424,8 +413,7 @@ extension UnblockUser: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
   }
 

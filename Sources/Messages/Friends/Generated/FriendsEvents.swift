@@ -15,7 +15,7 @@ public struct FavoriteAdded: BookEvent, Equatable {
   }
 }
 
-extension FavoriteAdded: SchemaValue {
+extension FavoriteAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.added", "A user made another a favorite.",
     [
@@ -24,8 +24,7 @@ extension FavoriteAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -52,7 +51,7 @@ public struct FavoriteRemoved: BookEvent, Equatable {
   }
 }
 
-extension FavoriteRemoved: SchemaValue {
+extension FavoriteRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.removed", "A user dropped a favorite.",
     [
@@ -61,8 +60,7 @@ extension FavoriteRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -89,7 +87,7 @@ public struct FriendRequestCancelled: BookEvent, Equatable {
   }
 }
 
-extension FriendRequestCancelled: SchemaValue {
+extension FriendRequestCancelled: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.cancelled", "A friend request was taken back.",
     [
@@ -98,8 +96,7 @@ extension FriendRequestCancelled: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.to = try fields.required(2)
   }
@@ -126,7 +123,7 @@ public struct FriendRequestDeclined: BookEvent, Equatable {
   }
 }
 
-extension FriendRequestDeclined: SchemaValue {
+extension FriendRequestDeclined: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.declined", "A friend request was turned down.",
     [
@@ -135,8 +132,7 @@ extension FriendRequestDeclined: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.to = try fields.required(2)
   }
@@ -166,7 +162,7 @@ public struct FriendRequested: BookEvent, Equatable {
   }
 }
 
-extension FriendRequested: SchemaValue {
+extension FriendRequested: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.requested", "A user asked another to be friends.",
     [
@@ -178,8 +174,7 @@ extension FriendRequested: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.to = try fields.required(2)
     self.repeated = try fields.optional(3)
@@ -208,7 +203,7 @@ public struct FriendshipEnded: BookEvent, Equatable {
   }
 }
 
-extension FriendshipEnded: SchemaValue {
+extension FriendshipEnded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friendship.ended", "Two users stopped being friends.",
     [
@@ -217,8 +212,7 @@ extension FriendshipEnded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -245,7 +239,7 @@ public struct FriendshipFormed: BookEvent, Equatable {
   }
 }
 
-extension FriendshipFormed: SchemaValue {
+extension FriendshipFormed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friendship.formed", "Two users became friends.",
     [
@@ -256,8 +250,7 @@ extension FriendshipFormed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -284,7 +277,7 @@ public struct NoteRemoved: BookEvent, Equatable {
   }
 }
 
-extension NoteRemoved: SchemaValue {
+extension NoteRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.removed", "A user removed their note about another.",
     [
@@ -293,8 +286,7 @@ extension NoteRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -324,7 +316,7 @@ public struct NoteWritten: BookEvent, Equatable {
   }
 }
 
-extension NoteWritten: SchemaValue {
+extension NoteWritten: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.written", "A user wrote a note about another.",
     [
@@ -334,8 +326,7 @@ extension NoteWritten: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
     self.text = try fields.required(3)
@@ -364,7 +355,7 @@ public struct UserBlocked: BookEvent, Equatable {
   }
 }
 
-extension UserBlocked: SchemaValue {
+extension UserBlocked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.blocked", "A user blocked another.",
     [
@@ -373,8 +364,7 @@ extension UserBlocked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }
@@ -401,7 +391,7 @@ public struct UserUnblocked: BookEvent, Equatable {
   }
 }
 
-extension UserUnblocked: SchemaValue {
+extension UserUnblocked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unblocked", "A user lifted a block.",
     [
@@ -410,8 +400,7 @@ extension UserUnblocked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.other = try fields.required(2)
   }

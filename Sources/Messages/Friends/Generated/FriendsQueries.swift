@@ -20,7 +20,7 @@ public struct BlocksQuery: BookQuery, Equatable {
   }
 }
 
-extension BlocksQuery: SchemaValue {
+extension BlocksQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "blocks", "The users whom the actor has blocked, by id.",
     [
@@ -31,8 +31,7 @@ extension BlocksQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -62,7 +61,7 @@ public struct ConnectedUser: Sendable, Equatable {
   }
 }
 
-extension ConnectedUser: SchemaValue, JSONWritable {
+extension ConnectedUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ConnectedUser", "A user with many friends.",
     [
@@ -72,8 +71,7 @@ extension ConnectedUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.friends = try fields.required(3)
@@ -115,7 +113,7 @@ public struct FavoritesQuery: BookQuery, Equatable {
   }
 }
 
-extension FavoritesQuery: SchemaValue {
+extension FavoritesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorites", "The actor's favorites, by id.",
     [
@@ -126,8 +124,7 @@ extension FavoritesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -155,7 +152,7 @@ public struct FriendGraphQuery: BookQuery, Equatable {
   }
 }
 
-extension FriendGraphQuery: SchemaValue {
+extension FriendGraphQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-graph", "The size of the friend graph, and its best connected users.",
     [
@@ -165,8 +162,7 @@ extension FriendGraphQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 10 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(1)
   }
 
@@ -194,7 +190,7 @@ public struct FriendGraphSummary: Sendable, Equatable {
   }
 }
 
-extension FriendGraphSummary: SchemaValue, JSONWritable {
+extension FriendGraphSummary: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FriendGraphSummary", "The friend graph in figures.",
     [
@@ -206,8 +202,7 @@ extension FriendGraphSummary: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.users = try fields.required(1)
     self.friendships = try fields.required(2)
     self.top = try fields.required(3)
@@ -245,7 +240,7 @@ public struct FriendPath: Sendable, Equatable {
   }
 }
 
-extension FriendPath: SchemaValue, JSONWritable {
+extension FriendPath: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FriendPath", "A chain of friends.",
     [
@@ -258,8 +253,7 @@ extension FriendPath: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.degrees = try fields.optional(1)
     self.path = try fields.required(2)
   }
@@ -298,7 +292,7 @@ public struct FriendPathQuery: BookQuery, Equatable {
   }
 }
 
-extension FriendPathQuery: SchemaValue {
+extension FriendPathQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-path", "A shortest chain of friends between two users.",
     [
@@ -307,8 +301,7 @@ extension FriendPathQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.other = try fields.required(2)
   }
@@ -342,7 +335,7 @@ public struct FriendRequestsQuery: BookQuery, Equatable {
   }
 }
 
-extension FriendRequestsQuery: SchemaValue {
+extension FriendRequestsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-requests", "The actor's pending friend requests.",
     [
@@ -356,8 +349,7 @@ extension FriendRequestsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.direction = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -389,7 +381,7 @@ public struct FriendSuggestion: Sendable, Equatable {
   }
 }
 
-extension FriendSuggestion: SchemaValue, JSONWritable {
+extension FriendSuggestion: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FriendSuggestion", "A friend of friends.",
     [
@@ -399,8 +391,7 @@ extension FriendSuggestion: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.mutual = try fields.required(3)
@@ -445,7 +436,7 @@ public struct FriendSuggestionsQuery: BookQuery, Equatable {
   }
 }
 
-extension FriendSuggestionsQuery: SchemaValue {
+extension FriendSuggestionsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-suggestions",
     "A user's friends of friends: most mutual friends first, then by id. For that user and the operator.",
@@ -458,8 +449,7 @@ extension FriendSuggestionsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -495,7 +485,7 @@ public struct FriendsQuery: BookQuery, Equatable {
   }
 }
 
-extension FriendsQuery: SchemaValue {
+extension FriendsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friends", "A user's friends, by id.",
     [
@@ -507,8 +497,7 @@ extension FriendsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -547,7 +536,7 @@ public struct MutualFriendsQuery: BookQuery, Equatable {
   }
 }
 
-extension MutualFriendsQuery: SchemaValue {
+extension MutualFriendsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mutual-friends", "The friends that two users share, by id.",
     [
@@ -560,8 +549,7 @@ extension MutualFriendsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.other = try fields.required(2)
     self.limit = try fields.optional(30)
@@ -596,7 +584,7 @@ public struct NotesQuery: BookQuery, Equatable {
   }
 }
 
-extension NotesQuery: SchemaValue {
+extension NotesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notes", "The actor's notes, by the id of whom they are about.",
     [
@@ -607,8 +595,7 @@ extension NotesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -638,7 +625,7 @@ public struct UserNote: Sendable, Equatable {
   }
 }
 
-extension UserNote: SchemaValue, JSONWritable {
+extension UserNote: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "UserNote", "A note about a user.",
     [
@@ -648,8 +635,7 @@ extension UserNote: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.text = try fields.required(3)

@@ -34,7 +34,7 @@ public struct AmendWorkout: BookCommand, Equatable {
   }
 }
 
-extension AmendWorkout: SchemaValue {
+extension AmendWorkout: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.amend",
     "Corrects a workout of the actor. Only the fields given change, except those amended with a later `at`.",
@@ -51,8 +51,7 @@ extension AmendWorkout: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.workout = try fields.required(1)
     self.kind = try fields.optional(2)
     self.start = try fields.optional(3)
@@ -109,7 +108,7 @@ public struct CreateChallenge: BookCommand, Equatable {
   }
 }
 
-extension CreateChallenge: SchemaValue {
+extension CreateChallenge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.create",
     "Creates a challenge to reach a target on every day of a range. Its creator joins as anybody else does.",
@@ -129,8 +128,7 @@ extension CreateChallenge: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.optional(1)
     self.title = try fields.required(2)
     self.metric = try fields.required(3)
@@ -164,7 +162,7 @@ public struct CreatedChallenge: Sendable, Equatable {
   }
 }
 
-extension CreatedChallenge: SchemaValue, JSONWritable {
+extension CreatedChallenge: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CreatedChallenge", "The new challenge.",
     [
@@ -172,8 +170,7 @@ extension CreatedChallenge: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
   }
 
@@ -206,7 +203,7 @@ public struct DeleteSamples: BookCommand, Equatable {
   }
 }
 
-extension DeleteSamples: SchemaValue {
+extension DeleteSamples: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.delete", "Takes samples of the actor back for good, also ones that have yet to arrive.",
     [
@@ -214,8 +211,7 @@ extension DeleteSamples: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.samples = try fields.required(1)
   }
 
@@ -241,7 +237,7 @@ public struct DeleteWorkout: BookCommand, Equatable {
   }
 }
 
-extension DeleteWorkout: SchemaValue {
+extension DeleteWorkout: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.delete", "Deletes a workout of the actor. Its id cannot be used again.",
     [
@@ -249,8 +245,7 @@ extension DeleteWorkout: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.workout = try fields.required(1)
   }
 
@@ -276,7 +271,7 @@ public struct JoinChallenge: BookCommand, Equatable {
   }
 }
 
-extension JoinChallenge: SchemaValue {
+extension JoinChallenge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.join",
     "Joins a challenge, which shows its audience how many days the actor has met. Earlier days count.",
@@ -285,8 +280,7 @@ extension JoinChallenge: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
   }
 
@@ -312,7 +306,7 @@ public struct LeaveChallenge: BookCommand, Equatable {
   }
 }
 
-extension LeaveChallenge: SchemaValue {
+extension LeaveChallenge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.leave", "Leaves a challenge.",
     [
@@ -320,8 +314,7 @@ extension LeaveChallenge: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
   }
 
@@ -365,7 +358,7 @@ public struct LogWorkout: BookCommand, Equatable {
   }
 }
 
-extension LogWorkout: SchemaValue {
+extension LogWorkout: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.log", "Logs a workout of the actor, on the local day of its start.",
     [
@@ -381,8 +374,7 @@ extension LogWorkout: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.workout = try fields.optional(1)
     self.kind = try fields.required(2)
     self.start = try fields.optional(3)
@@ -414,7 +406,7 @@ public struct LoggedWorkout: Sendable, Equatable {
   }
 }
 
-extension LoggedWorkout: SchemaValue, JSONWritable {
+extension LoggedWorkout: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LoggedWorkout", "The new workout.",
     [
@@ -422,8 +414,7 @@ extension LoggedWorkout: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.workout = try fields.required(1)
   }
 
@@ -456,7 +447,7 @@ public struct RankSources: BookCommand, Equatable {
   }
 }
 
-extension RankSources: SchemaValue {
+extension RankSources: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sources.rank", "Says which of the actor's sources counts where several overlap, in the past too.",
     [
@@ -466,8 +457,7 @@ extension RankSources: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sources = try fields.required(1)
   }
 
@@ -503,7 +493,7 @@ public struct RecordSamples: BookCommand, Equatable {
   }
 }
 
-extension RecordSamples: SchemaValue {
+extension RecordSamples: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.record",
     "Records the actor's samples from one source. One that was sent before counts once, and moves to the days of the request's `zone` if it names one. One out of bounds is rejected alone.",
@@ -526,8 +516,7 @@ extension RecordSamples: SchemaValue {
   package var keepDaysOrDefault: Bool { keepDays ?? false }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.source = try fields.required(1)
     self.samples = try fields.required(2)
     self.keepDays = try fields.optional(3)
@@ -567,7 +556,7 @@ public struct RecordedSamples: Sendable, Equatable {
   }
 }
 
-extension RecordedSamples: SchemaValue, JSONWritable {
+extension RecordedSamples: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RecordedSamples", "What became of the samples.",
     [
@@ -581,8 +570,7 @@ extension RecordedSamples: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.added = try fields.required(1)
     self.duplicates = try fields.required(2)
     self.rejected = try fields.required(3)
@@ -627,7 +615,7 @@ public struct RemoveChallenge: BookCommand, Equatable {
   }
 }
 
-extension RemoveChallenge: SchemaValue {
+extension RemoveChallenge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.remove", "Removes a challenge, for its creator or staff.",
     [
@@ -635,8 +623,7 @@ extension RemoveChallenge: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
   }
 
@@ -661,7 +648,7 @@ public struct SampleRejection: Sendable, Equatable {
   }
 }
 
-extension SampleRejection: SchemaValue, JSONWritable {
+extension SampleRejection: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "SampleRejection", "A sample that is out of bounds.",
     [
@@ -670,8 +657,7 @@ extension SampleRejection: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.index = try fields.required(1)
     self.message = try fields.required(2)
   }
@@ -739,7 +725,7 @@ public struct SetActivity: BookCommand, Equatable {
   }
 }
 
-extension SetActivity: SchemaValue {
+extension SetActivity: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "activity.set",
     "States the actor's totals for a day. It replaces the totals that it names, except those stated with a later `at`.",
@@ -757,8 +743,7 @@ extension SetActivity: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.steps = try fields.optional(2)
     self.distance = try fields.optional(3)
@@ -805,7 +790,7 @@ public struct SetScoring: BookCommand, Equatable {
   }
 }
 
-extension SetScoring: SchemaValue {
+extension SetScoring: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "scoring.set", "Changes the rates that it names for all days from one on, past ones included.",
     [
@@ -820,8 +805,7 @@ extension SetScoring: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.rates = try fields.required(2)
   }
@@ -853,7 +837,7 @@ public struct UpdateChallenge: BookCommand, Equatable {
   }
 }
 
-extension UpdateChallenge: SchemaValue {
+extension UpdateChallenge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.update",
     "Changes the title of a challenge, for its creator or staff. Its terms stay as its members accepted them.",
@@ -863,8 +847,7 @@ extension UpdateChallenge: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.title = try fields.required(2)
   }

@@ -18,7 +18,7 @@ public struct ActivityStated: BookEvent, Equatable {
   }
 }
 
-extension ActivityStated: SchemaValue {
+extension ActivityStated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "activity.stated", "A user stated totals for a day.",
     [
@@ -33,8 +33,7 @@ extension ActivityStated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.date = try fields.required(2)
     self.totals = try fields.required(3)
@@ -84,7 +83,7 @@ public struct ChallengeCreated: BookEvent, Equatable {
   }
 }
 
-extension ChallengeCreated: SchemaValue {
+extension ChallengeCreated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.created", "A challenge was created.",
     [
@@ -104,8 +103,7 @@ extension ChallengeCreated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.creator = try fields.optional(2)
     self.title = try fields.required(3)
@@ -162,7 +160,7 @@ public struct ChallengeHandedOver: BookEvent, Equatable {
   }
 }
 
-extension ChallengeHandedOver: SchemaValue {
+extension ChallengeHandedOver: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.handed-over",
     "A challenge passed to its longest-standing member. The event restates the terms under their key.",
@@ -182,8 +180,7 @@ extension ChallengeHandedOver: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.creator = try fields.required(2)
     self.metric = try fields.required(3)
@@ -220,7 +217,7 @@ public struct ChallengeJoined: BookEvent, Equatable {
   }
 }
 
-extension ChallengeJoined: SchemaValue {
+extension ChallengeJoined: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.joined", "A user joined a challenge.",
     [
@@ -229,8 +226,7 @@ extension ChallengeJoined: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -257,7 +253,7 @@ public struct ChallengeLeft: BookEvent, Equatable {
   }
 }
 
-extension ChallengeLeft: SchemaValue {
+extension ChallengeLeft: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.left", "A user left a challenge.",
     [
@@ -266,8 +262,7 @@ extension ChallengeLeft: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -291,7 +286,7 @@ public struct ChallengeRemoved: BookEvent, Equatable {
   }
 }
 
-extension ChallengeRemoved: SchemaValue {
+extension ChallengeRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.removed", "A challenge was removed.",
     [
@@ -299,8 +294,7 @@ extension ChallengeRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
   }
 
@@ -328,7 +322,7 @@ public struct ChallengeUpdated: BookEvent, Equatable {
   }
 }
 
-extension ChallengeUpdated: SchemaValue {
+extension ChallengeUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge.updated", "A challenge got another title.",
     [
@@ -338,8 +332,7 @@ extension ChallengeUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.creator = try fields.optional(2)
     self.title = try fields.required(3)
@@ -368,7 +361,7 @@ public struct SamplesDeleted: BookEvent, Equatable {
   }
 }
 
-extension SamplesDeleted: SchemaValue {
+extension SamplesDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.deleted", "A user took samples back.",
     [
@@ -378,8 +371,7 @@ extension SamplesDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.samples = try fields.required(2)
   }
@@ -412,7 +404,7 @@ public struct SamplesMoved: BookEvent, Equatable {
   }
 }
 
-extension SamplesMoved: SchemaValue {
+extension SamplesMoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.moved", "A source reported known samples with another zone, on whose days they now count.",
     [
@@ -427,8 +419,7 @@ extension SamplesMoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.source = try fields.required(2)
     self.samples = try fields.required(3)
@@ -465,7 +456,7 @@ public struct SamplesRecorded: BookEvent, Equatable {
   }
 }
 
-extension SamplesRecorded: SchemaValue {
+extension SamplesRecorded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.recorded", "A source reported new samples.",
     [
@@ -480,8 +471,7 @@ extension SamplesRecorded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.source = try fields.required(2)
     self.samples = try fields.required(3)
@@ -512,7 +502,7 @@ public struct ScoringChanged: BookEvent, Equatable {
   }
 }
 
-extension ScoringChanged: SchemaValue {
+extension ScoringChanged: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "scoring.changed", "The rates changed from a day on.",
     [
@@ -526,8 +516,7 @@ extension ScoringChanged: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.millionths = try fields.required(2)
   }
@@ -554,7 +543,7 @@ public struct SourcesRanked: BookEvent, Equatable {
   }
 }
 
-extension SourcesRanked: SchemaValue {
+extension SourcesRanked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sources.ranked", "A user ranked their sources.",
     [
@@ -565,8 +554,7 @@ extension SourcesRanked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.sources = try fields.required(2)
   }
@@ -617,7 +605,7 @@ public struct WorkoutAmended: BookEvent, Equatable {
   }
 }
 
-extension WorkoutAmended: SchemaValue {
+extension WorkoutAmended: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.amended", "A user corrected a workout, which now reads so.",
     [
@@ -639,8 +627,7 @@ extension WorkoutAmended: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.workout = try fields.required(2)
     self.kind = try fields.required(3)
@@ -681,7 +668,7 @@ public struct WorkoutDeleted: BookEvent, Equatable {
   }
 }
 
-extension WorkoutDeleted: SchemaValue {
+extension WorkoutDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.deleted", "A user deleted a workout.",
     [
@@ -690,8 +677,7 @@ extension WorkoutDeleted: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.workout = try fields.required(2)
   }
@@ -756,7 +742,7 @@ public struct WorkoutLogged: BookEvent, Equatable {
   }
 }
 
-extension WorkoutLogged: SchemaValue {
+extension WorkoutLogged: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.logged", "A user logged a workout.",
     [
@@ -774,8 +760,7 @@ extension WorkoutLogged: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.workout = try fields.required(2)
     self.kind = try fields.required(3)

@@ -22,7 +22,7 @@ public struct BadgesQuery: BookQuery, Equatable {
   }
 }
 
-extension BadgesQuery: SchemaValue {
+extension BadgesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "badges", "The milestones that a user has reached, the earliest first.",
     [
@@ -34,8 +34,7 @@ extension BadgesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -71,7 +70,7 @@ public struct ChallengeQuery: BookQuery, Equatable {
   }
 }
 
-extension ChallengeQuery: SchemaValue {
+extension ChallengeQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenge", "The members of a challenge, the best first.",
     [
@@ -83,8 +82,7 @@ extension ChallengeQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -122,7 +120,7 @@ public struct ChallengeStanding: Sendable, Equatable {
   }
 }
 
-extension ChallengeStanding: SchemaValue, JSONWritable {
+extension ChallengeStanding: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ChallengeStanding", "How a member is doing.",
     [
@@ -138,8 +136,7 @@ extension ChallengeStanding: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.rank = try fields.required(1)
     self.user = try fields.optional(2)
     self.username = try fields.optional(3)
@@ -190,7 +187,7 @@ public struct ChallengesQuery: BookQuery, Equatable {
   }
 }
 
-extension ChallengesQuery: SchemaValue {
+extension ChallengesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "challenges", "The challenges that are open to the actor, the newest first.",
     [
@@ -206,8 +203,7 @@ extension ChallengesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.joined = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -236,7 +232,7 @@ public struct DayPoints: Sendable, Equatable {
   }
 }
 
-extension DayPoints: SchemaValue, JSONWritable {
+extension DayPoints: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DayPoints", "One day's points.",
     [
@@ -245,8 +241,7 @@ extension DayPoints: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.points = try fields.required(2)
   }
@@ -284,7 +279,7 @@ public struct HealthBadge: Sendable, Equatable {
   }
 }
 
-extension HealthBadge: SchemaValue, JSONWritable {
+extension HealthBadge: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthBadge", "A milestone.",
     [
@@ -298,8 +293,7 @@ extension HealthBadge: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.badge = try fields.required(1)
     self.title = try fields.required(2)
     self.date = try fields.required(3)
@@ -340,7 +334,7 @@ public struct HealthDay: Sendable, Equatable {
   }
 }
 
-extension HealthDay: SchemaValue, JSONWritable {
+extension HealthDay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthDay", "One day of health.",
     [
@@ -355,8 +349,7 @@ extension HealthDay: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.points = try fields.required(2)
     self.metrics = try fields.required(3)
@@ -394,7 +387,7 @@ public struct HealthDayQuery: BookQuery, Equatable {
   }
 }
 
-extension HealthDayQuery: SchemaValue {
+extension HealthDayQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-day", "A user's metrics and points on one day.",
     [
@@ -403,8 +396,7 @@ extension HealthDayQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.date = try fields.optional(2)
   }
@@ -441,7 +433,7 @@ public struct HealthInsight: Sendable, Equatable {
   }
 }
 
-extension HealthInsight: SchemaValue, JSONWritable {
+extension HealthInsight: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthInsight", "An observation with its figures.",
     [
@@ -461,8 +453,7 @@ extension HealthInsight: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
     self.metric = try fields.optional(2)
     self.value = try fields.required(3)
@@ -509,7 +500,7 @@ public struct HealthRange: Sendable, Equatable {
   }
 }
 
-extension HealthRange: SchemaValue, JSONWritable {
+extension HealthRange: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthRange", "A range of days of health.",
     [
@@ -526,8 +517,7 @@ extension HealthRange: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.points = try fields.required(1)
     self.totals = try fields.required(2)
     self.days = try fields.required(3)
@@ -568,7 +558,7 @@ public struct HealthRangeQuery: BookQuery, Equatable {
   }
 }
 
-extension HealthRangeQuery: SchemaValue {
+extension HealthRangeQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-range", "A user's points and totals over a range of days.",
     [
@@ -578,8 +568,7 @@ extension HealthRangeQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.from = try fields.optional(2)
     self.to = try fields.optional(3)
@@ -608,7 +597,7 @@ public struct HealthRecord: Sendable, Equatable {
   }
 }
 
-extension HealthRecord: SchemaValue, JSONWritable {
+extension HealthRecord: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthRecord", "The best day of a metric, the earliest on a tie.",
     [
@@ -617,8 +606,7 @@ extension HealthRecord: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.value = try fields.required(1)
     self.date = try fields.required(2)
   }
@@ -650,7 +638,7 @@ public struct HealthRecords: Sendable, Equatable {
   }
 }
 
-extension HealthRecords: SchemaValue, JSONWritable {
+extension HealthRecords: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthRecords", "Best days.",
     [
@@ -663,8 +651,7 @@ extension HealthRecords: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.records = try fields.required(1)
   }
 
@@ -695,7 +682,7 @@ public struct HealthRecordsQuery: BookQuery, Equatable {
   }
 }
 
-extension HealthRecordsQuery: SchemaValue {
+extension HealthRecordsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-records", "A user's best day for each metric.",
     [
@@ -703,8 +690,7 @@ extension HealthRecordsQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
   }
 
@@ -744,7 +730,7 @@ public struct HealthStreak: Sendable, Equatable {
   }
 }
 
-extension HealthStreak: SchemaValue, JSONWritable {
+extension HealthStreak: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthStreak", "The runs of one goal.",
     [
@@ -763,8 +749,7 @@ extension HealthStreak: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.streak = try fields.required(1)
     self.target = try fields.optional(2)
     self.current = try fields.required(3)
@@ -818,7 +803,7 @@ public struct InsightsQuery: BookQuery, Equatable {
   }
 }
 
-extension InsightsQuery: SchemaValue {
+extension InsightsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "insights", "What stands out in a user's recent days, in their language. No other user may read it.",
     [
@@ -830,8 +815,7 @@ extension InsightsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -887,7 +871,7 @@ public struct ListedChallenge: Sendable, Equatable {
   }
 }
 
-extension ListedChallenge: SchemaValue, JSONWritable {
+extension ListedChallenge: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedChallenge", "A challenge.",
     [
@@ -913,8 +897,7 @@ extension ListedChallenge: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.challenge = try fields.required(1)
     self.title = try fields.required(2)
     self.metric = try fields.required(3)
@@ -982,7 +965,7 @@ public struct ListedSample: Sendable, Equatable {
   }
 }
 
-extension ListedSample: SchemaValue, JSONWritable {
+extension ListedSample: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedSample", "A recorded sample.",
     [
@@ -996,8 +979,7 @@ extension ListedSample: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sample = try fields.required(1)
     self.source = try fields.required(2)
     self.start = try fields.required(3)
@@ -1059,7 +1041,7 @@ public struct ListedWorkout: Sendable, Equatable {
   }
 }
 
-extension ListedWorkout: SchemaValue, JSONWritable {
+extension ListedWorkout: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedWorkout", "A workout.",
     [
@@ -1076,8 +1058,7 @@ extension ListedWorkout: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.workout = try fields.required(1)
     self.kind = try fields.required(2)
     self.start = try fields.required(3)
@@ -1127,7 +1108,7 @@ public struct MetricScore: Sendable, Equatable {
   }
 }
 
-extension MetricScore: SchemaValue, JSONWritable {
+extension MetricScore: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "MetricScore", "A metric on one day.",
     [
@@ -1136,8 +1117,7 @@ extension MetricScore: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.value = try fields.required(1)
     self.points = try fields.required(2)
   }
@@ -1172,7 +1152,7 @@ public struct SampleSource: Sendable, Equatable {
   }
 }
 
-extension SampleSource: SchemaValue, JSONWritable {
+extension SampleSource: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "SampleSource", "A device or app.",
     [
@@ -1181,8 +1161,7 @@ extension SampleSource: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.source = try fields.required(1)
     self.samples = try fields.required(2)
   }
@@ -1233,7 +1212,7 @@ public struct SamplesQuery: BookQuery, Equatable {
   }
 }
 
-extension SamplesQuery: SchemaValue {
+extension SamplesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples", "A user's samples of one metric that count on one day, earliest first.",
     [
@@ -1251,8 +1230,7 @@ extension SamplesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.metric = try fields.required(2)
     self.date = try fields.optional(3)
@@ -1286,7 +1264,7 @@ public struct ScoringQuery: BookQuery, Equatable {
   }
 }
 
-extension ScoringQuery: SchemaValue {
+extension ScoringQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "scoring", "The rates that hold on a day.",
     [
@@ -1294,8 +1272,7 @@ extension ScoringQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.optional(1)
   }
 
@@ -1320,7 +1297,7 @@ public struct ScoringRates: Sendable, Equatable {
   }
 }
 
-extension ScoringRates: SchemaValue, JSONWritable {
+extension ScoringRates: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ScoringRates", "The rates of one day.",
     [
@@ -1335,8 +1312,7 @@ extension ScoringRates: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.rates = try fields.required(2)
   }
@@ -1375,7 +1351,7 @@ public struct SourcesQuery: BookQuery, Equatable {
   }
 }
 
-extension SourcesQuery: SchemaValue {
+extension SourcesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sources", "The sources of a user's samples, the highest first.",
     [
@@ -1387,8 +1363,7 @@ extension SourcesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -1424,7 +1399,7 @@ public struct StreaksQuery: BookQuery, Equatable {
   }
 }
 
-extension StreaksQuery: SchemaValue {
+extension StreaksQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "streaks", "A user's runs of days on which they met a goal.",
     [
@@ -1436,8 +1411,7 @@ extension StreaksQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -1473,7 +1447,7 @@ public struct WorkoutsQuery: BookQuery, Equatable {
   }
 }
 
-extension WorkoutsQuery: SchemaValue {
+extension WorkoutsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workouts", "A user's workouts, the latest first.",
     [
@@ -1485,8 +1459,7 @@ extension WorkoutsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)

@@ -74,7 +74,7 @@ public struct HealthSample: Sendable, Equatable, Codable {
   }
 }
 
-extension HealthSample: SchemaValue, JSONWritable {
+extension HealthSample: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HealthSample", "What one source measured over an interval.",
     [
@@ -93,8 +93,7 @@ extension HealthSample: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sample = try fields.optional(1)
     self.metric = try fields.required(2)
     self.start = try fields.required(3)
@@ -157,7 +156,7 @@ public struct LocalDayStart: Sendable, Equatable, Codable {
   }
 }
 
-extension LocalDayStart: SchemaValue, JSONWritable {
+extension LocalDayStart: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LocalDayStart", "Where a local day begins.",
     [
@@ -166,8 +165,7 @@ extension LocalDayStart: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.start = try fields.required(2)
   }

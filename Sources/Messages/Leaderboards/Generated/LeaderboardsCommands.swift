@@ -27,7 +27,7 @@ public struct AwardPoints: BookCommand, Equatable {
   }
 }
 
-extension AwardPoints: SchemaValue {
+extension AwardPoints: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "points.award",
     "Gives a user points on a custom board or a show's, or takes some away. The first award makes a custom board.",
@@ -43,8 +43,7 @@ extension AwardPoints: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.user = try fields.required(2)
     self.points = try fields.required(3)
@@ -79,7 +78,7 @@ public struct AwardShow: BookCommand, Equatable {
   }
 }
 
-extension AwardShow: SchemaValue {
+extension AwardShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.award", "Gives a trophy to everyone in the first places of a show's board, ties included.",
     [
@@ -90,8 +89,7 @@ extension AwardShow: SchemaValue {
   package var placesOrDefault: Int { places ?? 3 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.places = try fields.optional(2)
   }
@@ -115,7 +113,7 @@ public struct AwardedShow: Sendable, Equatable {
   }
 }
 
-extension AwardedShow: SchemaValue, JSONWritable {
+extension AwardedShow: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AwardedShow", "The outcome of the awards.",
     [
@@ -123,8 +121,7 @@ extension AwardedShow: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.trophies = try fields.required(1)
   }
 
@@ -157,7 +154,7 @@ public struct RevokeAwards: BookCommand, Equatable {
   }
 }
 
-extension RevokeAwards: SchemaValue {
+extension RevokeAwards: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.revoke-awards", "Takes back the trophies of a show, so that they can be awarded again.",
     [
@@ -165,8 +162,7 @@ extension RevokeAwards: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 

@@ -13,7 +13,7 @@ public struct AwardsRevoked: BookEvent, Equatable {
   }
 }
 
-extension AwardsRevoked: SchemaValue {
+extension AwardsRevoked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.awards-revoked", "The trophies of a show were taken back.",
     [
@@ -21,8 +21,7 @@ extension AwardsRevoked: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -56,7 +55,7 @@ public struct PointsAwarded: BookEvent, Equatable {
   }
 }
 
-extension PointsAwarded: SchemaValue {
+extension PointsAwarded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "points.awarded", "Staff gave a user points, or took some away.",
     [
@@ -68,8 +67,7 @@ extension PointsAwarded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.user = try fields.required(2)
     self.date = try fields.required(3)
@@ -102,7 +100,7 @@ public struct ShowAwarded: BookEvent, Equatable {
   }
 }
 
-extension ShowAwarded: SchemaValue {
+extension ShowAwarded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.awarded", "The awards of a show were made. An event for each trophy follows.",
     [
@@ -111,8 +109,7 @@ extension ShowAwarded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.places = try fields.required(2)
   }
@@ -148,7 +145,7 @@ public struct TrophyAwarded: BookEvent, Equatable {
   }
 }
 
-extension TrophyAwarded: SchemaValue {
+extension TrophyAwarded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "trophy.awarded", "A user won a trophy.",
     [
@@ -160,8 +157,7 @@ extension TrophyAwarded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.title = try fields.required(2)
     self.user = try fields.required(3)

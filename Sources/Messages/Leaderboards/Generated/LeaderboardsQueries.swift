@@ -20,7 +20,7 @@ public struct BoardRank: Sendable, Equatable {
   }
 }
 
-extension BoardRank: SchemaValue, JSONWritable {
+extension BoardRank: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "BoardRank", "Where a user stands.",
     [
@@ -31,8 +31,7 @@ extension BoardRank: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.rank = try fields.optional(1)
     self.points = try fields.required(2)
     self.total = try fields.required(3)
@@ -70,7 +69,7 @@ public struct CustomBoard: Sendable, Equatable {
   }
 }
 
-extension CustomBoard: SchemaValue, JSONWritable {
+extension CustomBoard: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CustomBoard", "A board that staff give points on.",
     [
@@ -79,8 +78,7 @@ extension CustomBoard: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.players = try fields.required(2)
   }
@@ -119,7 +117,7 @@ public struct CustomBoardsQuery: BookQuery, Equatable {
   }
 }
 
-extension CustomBoardsQuery: SchemaValue {
+extension CustomBoardsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "custom-boards", "The custom boards, by name.",
     [
@@ -130,8 +128,7 @@ extension CustomBoardsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -164,7 +161,7 @@ public struct LeaderboardEntry: Sendable, Equatable {
   }
 }
 
-extension LeaderboardEntry: SchemaValue, JSONWritable {
+extension LeaderboardEntry: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LeaderboardEntry", "A user on a board.",
     [
@@ -179,8 +176,7 @@ extension LeaderboardEntry: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.rank = try fields.required(1)
     self.user = try fields.optional(2)
     self.username = try fields.optional(3)
@@ -243,7 +239,7 @@ public struct LeaderboardQuery: BookQuery, Equatable {
   }
 }
 
-extension LeaderboardQuery: SchemaValue {
+extension LeaderboardQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "leaderboard", "Users by their points. Equal points share a rank.",
     [
@@ -263,8 +259,7 @@ extension LeaderboardQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.period = try fields.optional(2)
     self.date = try fields.optional(3)
@@ -311,7 +306,7 @@ public struct RankQuery: BookQuery, Equatable {
   }
 }
 
-extension RankQuery: SchemaValue {
+extension RankQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "rank", "A user's rank and points.",
     [
@@ -324,8 +319,7 @@ extension RankQuery: SchemaValue {
   package var periodOrDefault: BoardPeriod { period ?? .all }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.period = try fields.optional(2)
     self.date = try fields.optional(3)
@@ -371,7 +365,7 @@ public struct ScoreChange: Sendable, Equatable {
   }
 }
 
-extension ScoreChange: SchemaValue, JSONWritable {
+extension ScoreChange: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ScoreChange", "One change to a score.",
     [
@@ -384,8 +378,7 @@ extension ScoreChange: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.position = try fields.required(1)
     self.type = try fields.required(2)
     self.change = try fields.required(3)
@@ -451,7 +444,7 @@ public struct ScoreHistoryQuery: BookQuery, Equatable {
   }
 }
 
-extension ScoreHistoryQuery: SchemaValue {
+extension ScoreHistoryQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "score-history", "Why this score? The changes that add up to a user's points.",
     [
@@ -468,8 +461,7 @@ extension ScoreHistoryQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.board = try fields.required(1)
     self.period = try fields.optional(2)
     self.date = try fields.optional(3)
@@ -521,7 +513,7 @@ public struct ShowTrophy: Sendable, Equatable {
   }
 }
 
-extension ShowTrophy: SchemaValue, JSONWritable {
+extension ShowTrophy: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowTrophy", "A trophy.",
     [
@@ -535,8 +527,7 @@ extension ShowTrophy: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.rank = try fields.required(1)
     self.user = try fields.required(2)
     self.username = try fields.required(3)
@@ -596,7 +587,7 @@ public struct TrophiesQuery: BookQuery, Equatable {
   }
 }
 
-extension TrophiesQuery: SchemaValue {
+extension TrophiesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "trophies", "A user's trophies, the latest first, or those of a show, the best first.",
     [
@@ -609,8 +600,7 @@ extension TrophiesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
     self.show = try fields.optional(2)
     self.limit = try fields.optional(30)

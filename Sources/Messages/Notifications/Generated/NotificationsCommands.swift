@@ -26,7 +26,7 @@ public struct ConfigureNotifications: BookCommand, Equatable {
   }
 }
 
-extension ConfigureNotifications: SchemaValue {
+extension ConfigureNotifications: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications.configure", "Changes the actor's preferences. Only the fields given change.",
     [
@@ -46,8 +46,7 @@ extension ConfigureNotifications: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.off = try fields.optional(1)
     self.reminderMinutes = try fields.optional(2)
     self.quietHours = try fields.optional(3)
@@ -77,7 +76,7 @@ public struct ReadNotifications: BookCommand, Equatable {
   }
 }
 
-extension ReadNotifications: SchemaValue {
+extension ReadNotifications: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications.read", "Marks the actor's notifications as read.",
     [
@@ -87,8 +86,7 @@ extension ReadNotifications: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.through = try fields.optional(1)
   }
 
@@ -114,7 +112,7 @@ public struct RemoveAnnouncement: BookCommand, Equatable {
   }
 }
 
-extension RemoveAnnouncement: SchemaValue {
+extension RemoveAnnouncement: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.remove", "Takes an announcement out of every inbox.",
     [
@@ -122,8 +120,7 @@ extension RemoveAnnouncement: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
   }
 
@@ -155,7 +152,7 @@ public struct SendAnnouncement: BookCommand, Equatable {
   }
 }
 
-extension SendAnnouncement: SchemaValue {
+extension SendAnnouncement: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.send", "Tells every user something, or those admitted to a show.",
     [
@@ -165,8 +162,7 @@ extension SendAnnouncement: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.optional(1)
     self.text = try fields.required(2)
     self.show = try fields.optional(3)
@@ -192,7 +188,7 @@ public struct SentAnnouncement: Sendable, Equatable {
   }
 }
 
-extension SentAnnouncement: SchemaValue, JSONWritable {
+extension SentAnnouncement: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "SentAnnouncement", "The new announcement.",
     [
@@ -200,8 +196,7 @@ extension SentAnnouncement: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
   }
 
@@ -237,7 +232,7 @@ public struct UpdateAnnouncement: BookCommand, Equatable {
   }
 }
 
-extension UpdateAnnouncement: SchemaValue {
+extension UpdateAnnouncement: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.update", "Corrects an announcement. It is not pushed again.",
     [
@@ -247,8 +242,7 @@ extension UpdateAnnouncement: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
     self.text = try fields.required(2)
   }

@@ -13,7 +13,7 @@ public struct AnnouncementRemoved: BookEvent, Equatable {
   }
 }
 
-extension AnnouncementRemoved: SchemaValue {
+extension AnnouncementRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.removed", "An announcement was withdrawn.",
     [
@@ -21,8 +21,7 @@ extension AnnouncementRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
   }
 
@@ -50,7 +49,7 @@ public struct AnnouncementSent: BookEvent, Equatable {
   }
 }
 
-extension AnnouncementSent: SchemaValue {
+extension AnnouncementSent: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.sent", "Staff announced something. It belongs to the community.",
     [
@@ -60,8 +59,7 @@ extension AnnouncementSent: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
     self.show = try fields.optional(2)
     self.text = try fields.required(3)
@@ -90,7 +88,7 @@ public struct AnnouncementUpdated: BookEvent, Equatable {
   }
 }
 
-extension AnnouncementUpdated: SchemaValue {
+extension AnnouncementUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcement.updated", "An announcement got a new text.",
     [
@@ -99,8 +97,7 @@ extension AnnouncementUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
     self.text = try fields.required(2)
   }
@@ -127,7 +124,7 @@ public struct NotificationsCaughtUp: BookEvent, Equatable {
   }
 }
 
-extension NotificationsCaughtUp: SchemaValue {
+extension NotificationsCaughtUp: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications.caught-up", "A user read their notifications.",
     [
@@ -136,8 +133,7 @@ extension NotificationsCaughtUp: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.through = try fields.required(2)
   }
@@ -176,7 +172,7 @@ public struct NotificationsConfigured: BookEvent, Equatable {
   }
 }
 
-extension NotificationsConfigured: SchemaValue {
+extension NotificationsConfigured: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications.configured", "A user changed their preferences. It holds all of them as they are now.",
     [
@@ -194,8 +190,7 @@ extension NotificationsConfigured: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.off = try fields.required(2)
     self.reminderMinutes = try fields.optional(3)
@@ -228,7 +223,7 @@ public struct ReminderPostponed: BookEvent, Equatable {
   }
 }
 
-extension ReminderPostponed: SchemaValue {
+extension ReminderPostponed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "reminder.postponed", "A reminder came due in quiet hours, and waits for their end.",
     [
@@ -237,8 +232,7 @@ extension ReminderPostponed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.next = try fields.required(2)
   }
@@ -265,7 +259,7 @@ public struct ReminderQueued: BookEvent, Equatable {
   }
 }
 
-extension ReminderQueued: SchemaValue {
+extension ReminderQueued: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "reminder.queued", "A reminder came due.",
     [
@@ -274,8 +268,7 @@ extension ReminderQueued: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.next = try fields.required(2)
   }

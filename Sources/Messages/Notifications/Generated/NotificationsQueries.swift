@@ -23,7 +23,7 @@ public struct AnnouncementsQuery: BookQuery, Equatable {
   }
 }
 
-extension AnnouncementsQuery: SchemaValue {
+extension AnnouncementsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "announcements", "What staff have announced to everyone, or to a show, latest first.",
     [
@@ -35,8 +35,7 @@ extension AnnouncementsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -83,7 +82,7 @@ public struct InboxItem: Sendable, Equatable {
   }
 }
 
-extension InboxItem: SchemaValue, JSONWritable {
+extension InboxItem: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "InboxItem", "A notification.",
     [
@@ -106,8 +105,7 @@ extension InboxItem: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.kind = try fields.required(1)
     self.text = try fields.required(2)
     self.read = try fields.required(3)
@@ -163,7 +161,7 @@ public struct InboxPage: Sendable, Equatable {
   }
 }
 
-extension InboxPage: SchemaValue, JSONWritable {
+extension InboxPage: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "InboxPage", "One page of an inbox.",
     [
@@ -178,8 +176,7 @@ extension InboxPage: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.items = try fields.required(1)
     self.total = try fields.required(2)
     self.next = try fields.optional(3)
@@ -223,7 +220,7 @@ public struct ListedAnnouncement: Sendable, Equatable {
   }
 }
 
-extension ListedAnnouncement: SchemaValue, JSONWritable {
+extension ListedAnnouncement: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedAnnouncement", "An announcement in a list.",
     [
@@ -233,8 +230,7 @@ extension ListedAnnouncement: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.announcement = try fields.required(1)
     self.text = try fields.required(2)
     self.at = try fields.required(3)
@@ -281,7 +277,7 @@ public struct NotificationSettings: Sendable, Equatable {
   }
 }
 
-extension NotificationSettings: SchemaValue, JSONWritable {
+extension NotificationSettings: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "NotificationSettings", "A user's preferences.",
     [
@@ -301,8 +297,7 @@ extension NotificationSettings: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.off = try fields.required(1)
     self.reminderMinutes = try fields.optional(2)
     self.quietHours = try fields.optional(3)
@@ -340,12 +335,11 @@ public struct NotificationSettingsQuery: BookQuery, Equatable {
   }
 }
 
-extension NotificationSettingsQuery: SchemaValue {
+extension NotificationSettingsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema("notification-settings", "The actor's preferences.", [])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    _ = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
   }
 
   @usableFromInline
@@ -372,7 +366,7 @@ public struct NotificationsQuery: BookQuery, Equatable {
   }
 }
 
-extension NotificationsQuery: SchemaValue {
+extension NotificationsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications", "The actor's inbox, latest first.",
     [
@@ -383,8 +377,7 @@ extension NotificationsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }

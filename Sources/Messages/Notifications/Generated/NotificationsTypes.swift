@@ -52,7 +52,7 @@ public struct QuietHours: Sendable, Equatable, Codable {
   }
 }
 
-extension QuietHours: SchemaValue, JSONWritable {
+extension QuietHours: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "QuietHours",
     "The part of each day, in the home zone, in which nothing is pushed. It may cross midnight.",
@@ -62,8 +62,7 @@ extension QuietHours: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.until = try fields.required(2)
   }

@@ -18,7 +18,7 @@ public struct DashboardQuery: BookQuery, Equatable {
   }
 }
 
-extension DashboardQuery: SchemaValue {
+extension DashboardQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "dashboard", "All that a widget shows, in one call. No other user may read it.",
     [
@@ -26,8 +26,7 @@ extension DashboardQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
   }
 
@@ -58,7 +57,7 @@ public struct ListedUser: Sendable, Equatable {
   }
 }
 
-extension ListedUser: SchemaValue, JSONWritable {
+extension ListedUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedUser", "A user in the directory.",
     [
@@ -71,8 +70,7 @@ extension ListedUser: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.trophies = try fields.required(4)
@@ -114,7 +112,7 @@ public struct ProfileQuery: BookQuery, Equatable {
   }
 }
 
-extension ProfileQuery: SchemaValue {
+extension ProfileQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "profile", "A user's profile. The private fields are given only to that user and the operator.",
     [
@@ -122,8 +120,7 @@ extension ProfileQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.optional(1)
   }
 
@@ -154,7 +151,7 @@ public struct UserDashboard: Sendable, Equatable {
   }
 }
 
-extension UserDashboard: SchemaValue, JSONWritable {
+extension UserDashboard: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "UserDashboard", "A user's present at a glance.",
     [
@@ -167,8 +164,7 @@ extension UserDashboard: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.today = try fields.required(1)
     self.week = try fields.required(2)
     self.pendingRequests = try fields.required(3)
@@ -295,7 +291,7 @@ public struct UserProfile: Sendable, Equatable {
   }
 }
 
-extension UserProfile: SchemaValue, JSONWritable {
+extension UserProfile: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "UserProfile", "A profile. Fields that are empty or private to another are absent.",
     [
@@ -342,8 +338,7 @@ extension UserProfile: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.role = try fields.required(3)
@@ -466,7 +461,7 @@ public struct UsersQuery: BookQuery, Equatable {
   }
 }
 
-extension UsersQuery: SchemaValue {
+extension UsersQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "users", "Users, by username.",
     [
@@ -481,8 +476,7 @@ extension UsersQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.search = try fields.optional(1)
     self.role = try fields.optional(2)
     self.limit = try fields.optional(30)

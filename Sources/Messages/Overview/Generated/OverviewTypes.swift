@@ -34,7 +34,7 @@ public struct DashboardPeriod: Sendable, Equatable, Codable {
   }
 }
 
-extension DashboardPeriod: SchemaValue, JSONWritable {
+extension DashboardPeriod: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DashboardPeriod", "A user's day or week.",
     [
@@ -57,8 +57,7 @@ extension DashboardPeriod: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.to = try fields.required(2)
     self.points = try fields.required(3)

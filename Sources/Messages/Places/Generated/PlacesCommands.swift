@@ -34,7 +34,7 @@ public struct AddPlace: BookCommand, Equatable {
   }
 }
 
-extension AddPlace: SchemaValue {
+extension AddPlace: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.add", "Adds a place to the map.",
     [
@@ -48,8 +48,7 @@ extension AddPlace: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.optional(1)
     self.name = try fields.optional(2)
     self.category = try fields.required(3)
@@ -81,7 +80,7 @@ public struct AddedPlace: Sendable, Equatable {
   }
 }
 
-extension AddedPlace: SchemaValue, JSONWritable {
+extension AddedPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedPlace", "The new place.",
     [
@@ -89,8 +88,7 @@ extension AddedPlace: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 
@@ -123,7 +121,7 @@ public struct RemovePlace: BookCommand, Equatable {
   }
 }
 
-extension RemovePlace: SchemaValue {
+extension RemovePlace: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.remove", "Takes a place off the map. Its id cannot be used again.",
     [
@@ -131,8 +129,7 @@ extension RemovePlace: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 
@@ -176,7 +173,7 @@ public struct UpdatePlace: BookCommand, Equatable {
   }
 }
 
-extension UpdatePlace: SchemaValue {
+extension UpdatePlace: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.update", "Changes a place. Only the fields given change.",
     [
@@ -189,8 +186,7 @@ extension UpdatePlace: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
     self.name = try fields.optional(2)
     self.category = try fields.optional(3)

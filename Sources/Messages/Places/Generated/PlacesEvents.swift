@@ -12,7 +12,7 @@ public struct PlaceAdded: BookEvent, Equatable {
   }
 }
 
-extension PlaceAdded: SchemaValue {
+extension PlaceAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.added", "A place was added.",
     [
@@ -20,8 +20,7 @@ extension PlaceAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 
@@ -43,7 +42,7 @@ public struct PlaceRemoved: BookEvent, Equatable {
   }
 }
 
-extension PlaceRemoved: SchemaValue {
+extension PlaceRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.removed", "A place was removed.",
     [
@@ -51,8 +50,7 @@ extension PlaceRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 
@@ -74,7 +72,7 @@ public struct PlaceUpdated: BookEvent, Equatable {
   }
 }
 
-extension PlaceUpdated: SchemaValue {
+extension PlaceUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.updated", "A place was changed.",
     [
@@ -82,8 +80,7 @@ extension PlaceUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 

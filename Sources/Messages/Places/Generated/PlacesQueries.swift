@@ -33,7 +33,7 @@ public struct NearbyPlace: Sendable, Equatable {
   }
 }
 
-extension NearbyPlace: SchemaValue, JSONWritable {
+extension NearbyPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "NearbyPlace", "A place, and how far away it is.",
     [
@@ -47,8 +47,7 @@ extension NearbyPlace: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
     self.name = try fields.optional(2)
     self.category = try fields.required(3)
@@ -104,7 +103,7 @@ public struct PlaceFeature: Sendable, Equatable {
   }
 }
 
-extension PlaceFeature: SchemaValue, JSONWritable {
+extension PlaceFeature: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PlaceFeature", "A place as a GeoJSON feature.",
     [
@@ -115,8 +114,7 @@ extension PlaceFeature: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.type = try fields.required(1)
     self.id = try fields.required(2)
     self.geometry = try fields.required(3)
@@ -157,7 +155,7 @@ public struct PlaceGeometry: Sendable, Equatable {
   }
 }
 
-extension PlaceGeometry: SchemaValue, JSONWritable {
+extension PlaceGeometry: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PlaceGeometry", "Where it is.",
     [
@@ -168,8 +166,7 @@ extension PlaceGeometry: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.type = try fields.required(1)
     self.coordinates = try fields.required(2)
   }
@@ -205,7 +202,7 @@ public struct PlaceQuery: BookQuery, Equatable {
   }
 }
 
-extension PlaceQuery: SchemaValue {
+extension PlaceQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place", "One place.",
     [
@@ -213,8 +210,7 @@ extension PlaceQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
   }
 
@@ -251,7 +247,7 @@ public struct PlaceViewport: Sendable, Equatable {
   }
 }
 
-extension PlaceViewport: SchemaValue, JSONWritable {
+extension PlaceViewport: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PlaceViewport", "One page of the places in a viewport.",
     [
@@ -265,8 +261,7 @@ extension PlaceViewport: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.items = try fields.optional(1)
     self.type = try fields.optional(2)
     self.features = try fields.optional(3)
@@ -338,7 +333,7 @@ public struct PlacesInQuery: BookQuery, Equatable {
   }
 }
 
-extension PlacesInQuery: SchemaValue {
+extension PlacesInQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "places-in",
     "The places in a map's viewport, edges included. With `west` above `east`, it spans the date line.",
@@ -363,8 +358,7 @@ extension PlacesInQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.south = try fields.required(1)
     self.west = try fields.required(2)
     self.north = try fields.required(3)
@@ -427,7 +421,7 @@ public struct PlacesNearQuery: BookQuery, Equatable {
   }
 }
 
-extension PlacesNearQuery: SchemaValue {
+extension PlacesNearQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "places-near", "The places within a distance by great circle, the nearest first.",
     [
@@ -447,8 +441,7 @@ extension PlacesNearQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.lat = try fields.required(1)
     self.lon = try fields.required(2)
     self.meters = try fields.required(3)
@@ -489,7 +482,7 @@ public struct PlacesQuery: BookQuery, Equatable {
   }
 }
 
-extension PlacesQuery: SchemaValue {
+extension PlacesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "places", "All places, by id.",
     [
@@ -500,8 +493,7 @@ extension PlacesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }

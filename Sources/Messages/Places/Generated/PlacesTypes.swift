@@ -29,7 +29,7 @@ public struct MapPlace: Sendable, Equatable, Codable {
   }
 }
 
-extension MapPlace: SchemaValue, JSONWritable {
+extension MapPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "MapPlace", "A place on the map.",
     [
@@ -42,8 +42,7 @@ extension MapPlace: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.place = try fields.required(1)
     self.name = try fields.optional(2)
     self.category = try fields.required(3)

@@ -42,7 +42,7 @@ public struct AddQuestion: BookCommand, Equatable {
   }
 }
 
-extension AddQuestion: SchemaValue {
+extension AddQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.add", "Adds a question to a show. Without `correct` or `accepted` it is a poll.",
     [
@@ -66,8 +66,7 @@ extension AddQuestion: SchemaValue {
   package var pointsOrDefault: Int { points ?? 1000 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.optional(1)
     self.show = try fields.required(2)
     self.text = try fields.required(3)
@@ -103,7 +102,7 @@ public struct AddedQuestion: Sendable, Equatable {
   }
 }
 
-extension AddedQuestion: SchemaValue, JSONWritable {
+extension AddedQuestion: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedQuestion", "The new question.",
     [
@@ -111,8 +110,7 @@ extension AddedQuestion: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -151,7 +149,7 @@ public struct AnswerQuestion: BookCommand, Equatable {
   }
 }
 
-extension AnswerQuestion: SchemaValue {
+extension AnswerQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "quiz.answer",
     "Answers an open question. The first answer is final. Staff, who see the key, may not answer.",
@@ -162,8 +160,7 @@ extension AnswerQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.choice = try fields.optional(2)
     self.text = try fields.optional(3)
@@ -193,7 +190,7 @@ public struct CloseQuestion: BookCommand, Equatable {
   }
 }
 
-extension CloseQuestion: SchemaValue {
+extension CloseQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.close", "Closes a question, and puts its points on the show's board.",
     [
@@ -201,8 +198,7 @@ extension CloseQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -234,7 +230,7 @@ public struct GradeAnswer: BookCommand, Equatable {
   }
 }
 
-extension GradeAnswer: SchemaValue {
+extension GradeAnswer: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "answer.grade", "Sets the points of an answer, in place of those it had.",
     [
@@ -244,8 +240,7 @@ extension GradeAnswer: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.user = try fields.required(2)
     self.points = try fields.required(3)
@@ -275,7 +270,7 @@ public struct OpenQuestion: BookCommand, Equatable {
   }
 }
 
-extension OpenQuestion: SchemaValue {
+extension OpenQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.open", "Opens a question for answers, and starts its clock.",
     [
@@ -283,8 +278,7 @@ extension OpenQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -317,7 +311,7 @@ public struct RekeyQuestion: BookCommand, Equatable {
   }
 }
 
-extension RekeyQuestion: SchemaValue {
+extension RekeyQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.rekey", "Corrects what is right, and scores the recorded answers again. Grades stay.",
     [
@@ -330,8 +324,7 @@ extension RekeyQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.correct = try fields.optional(2)
     self.accepted = try fields.optional(3)
@@ -361,7 +354,7 @@ public struct RekeyedQuestion: Sendable, Equatable {
   }
 }
 
-extension RekeyedQuestion: SchemaValue, JSONWritable {
+extension RekeyedQuestion: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RekeyedQuestion", "The outcome of a corrected key.",
     [
@@ -373,8 +366,7 @@ extension RekeyedQuestion: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.rescored = try fields.required(1)
     self.changes = try fields.optional(2)
   }
@@ -410,7 +402,7 @@ public struct RemoveQuestion: BookCommand, Equatable {
   }
 }
 
-extension RemoveQuestion: SchemaValue {
+extension RemoveQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.remove", "Removes a question with its answers, and takes its points back.",
     [
@@ -418,8 +410,7 @@ extension RemoveQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -450,7 +441,7 @@ public struct RescoredAnswer: Sendable, Equatable {
   }
 }
 
-extension RescoredAnswer: SchemaValue, JSONWritable {
+extension RescoredAnswer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RescoredAnswer", "An answer whose points a new key changed.",
     [
@@ -461,8 +452,7 @@ extension RescoredAnswer: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.oldPoints = try fields.required(3)
@@ -527,7 +517,7 @@ public struct UpdateQuestion: BookCommand, Equatable {
   }
 }
 
-extension UpdateQuestion: SchemaValue {
+extension UpdateQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.update",
     "Changes the given fields of a question. Once it has been opened, only its text can change.",
@@ -549,8 +539,7 @@ extension UpdateQuestion: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.text = try fields.optional(2)
     self.choices = try fields.optional(3)

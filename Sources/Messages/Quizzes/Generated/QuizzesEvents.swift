@@ -19,7 +19,7 @@ public struct AnswerGraded: BookEvent, Equatable {
   }
 }
 
-extension AnswerGraded: SchemaValue {
+extension AnswerGraded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "answer.graded", "Staff set the points of an answer.",
     [
@@ -29,8 +29,7 @@ extension AnswerGraded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.user = try fields.required(2)
     self.points = try fields.required(3)
@@ -62,7 +61,7 @@ public struct AnswerRescored: BookEvent, Equatable {
   }
 }
 
-extension AnswerRescored: SchemaValue {
+extension AnswerRescored: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "answer.rescored", "An answer was scored again, by a corrected key.",
     [
@@ -72,8 +71,7 @@ extension AnswerRescored: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.user = try fields.required(2)
     self.points = try fields.required(3)
@@ -123,7 +121,7 @@ public struct QuestionAdded: BookEvent, Equatable {
   }
 }
 
-extension QuestionAdded: SchemaValue {
+extension QuestionAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.added", "A question was added to a show.",
     [
@@ -142,8 +140,7 @@ extension QuestionAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.show = try fields.required(2)
     self.text = try fields.required(3)
@@ -191,7 +188,7 @@ public struct QuestionAnswered: BookEvent, Equatable {
   }
 }
 
-extension QuestionAnswered: SchemaValue {
+extension QuestionAnswered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.answered", "An attendee answered a question.",
     [
@@ -204,8 +201,7 @@ extension QuestionAnswered: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.user = try fields.required(2)
     self.choice = try fields.optional(3)
@@ -238,7 +234,7 @@ public struct QuestionClosed: BookEvent, Equatable {
   }
 }
 
-extension QuestionClosed: SchemaValue {
+extension QuestionClosed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.closed", "A question was closed.",
     [
@@ -247,8 +243,7 @@ extension QuestionClosed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.show = try fields.required(2)
   }
@@ -272,7 +267,7 @@ public struct QuestionOpened: BookEvent, Equatable {
   }
 }
 
-extension QuestionOpened: SchemaValue {
+extension QuestionOpened: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.opened", "A question was opened.",
     [
@@ -280,8 +275,7 @@ extension QuestionOpened: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -309,7 +303,7 @@ public struct QuestionRekeyed: BookEvent, Equatable {
   }
 }
 
-extension QuestionRekeyed: SchemaValue {
+extension QuestionRekeyed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.rekeyed", "The key of a question was corrected.",
     [
@@ -321,8 +315,7 @@ extension QuestionRekeyed: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.correct = try fields.required(2)
     self.accepted = try fields.required(3)
@@ -351,7 +344,7 @@ public struct QuestionRemoved: BookEvent, Equatable {
   }
 }
 
-extension QuestionRemoved: SchemaValue {
+extension QuestionRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.removed", "A question was removed.",
     [
@@ -360,8 +353,7 @@ extension QuestionRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.show = try fields.required(2)
   }
@@ -406,7 +398,7 @@ public struct QuestionUpdated: BookEvent, Equatable {
   }
 }
 
-extension QuestionUpdated: SchemaValue {
+extension QuestionUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.updated", "A question was changed. It holds every field as it is now.",
     [
@@ -424,8 +416,7 @@ extension QuestionUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.text = try fields.required(2)
     self.choices = try fields.required(3)

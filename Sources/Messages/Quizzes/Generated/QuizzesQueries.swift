@@ -23,7 +23,7 @@ public struct AnswersQuery: BookQuery, Equatable {
   }
 }
 
-extension AnswersQuery: SchemaValue {
+extension AnswersQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "answers", "The answers to a question, by user id.",
     [
@@ -35,8 +35,7 @@ extension AnswersQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -68,7 +67,7 @@ public struct OwnAnswer: Sendable, Equatable {
   }
 }
 
-extension OwnAnswer: SchemaValue, JSONWritable {
+extension OwnAnswer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "OwnAnswer", "The actor's answer.",
     [
@@ -78,8 +77,7 @@ extension OwnAnswer: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.choice = try fields.optional(1)
     self.text = try fields.optional(2)
     self.points = try fields.optional(3)
@@ -148,7 +146,7 @@ public struct QuestionListing: Sendable, Equatable {
   }
 }
 
-extension QuestionListing: SchemaValue, JSONWritable {
+extension QuestionListing: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "QuestionListing", "A question, as far as the actor may know it.",
     [
@@ -172,8 +170,7 @@ extension QuestionListing: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
     self.state = try fields.required(2)
     self.text = try fields.required(3)
@@ -241,7 +238,7 @@ public struct QuestionResults: Sendable, Equatable {
   }
 }
 
-extension QuestionResults: SchemaValue, JSONWritable {
+extension QuestionResults: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "QuestionResults", "How a question was answered.",
     [
@@ -254,8 +251,7 @@ extension QuestionResults: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.answers = try fields.required(1)
     self.counts = try fields.required(2)
     self.correct = try fields.required(3)
@@ -297,7 +293,7 @@ public struct QuestionResultsQuery: BookQuery, Equatable {
   }
 }
 
-extension QuestionResultsQuery: SchemaValue {
+extension QuestionResultsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question-results", "How a question was answered. Until its close, for staff alone.",
     [
@@ -305,8 +301,7 @@ extension QuestionResultsQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.question = try fields.required(1)
   }
 
@@ -341,7 +336,7 @@ public struct QuestionsQuery: BookQuery, Equatable {
   }
 }
 
-extension QuestionsQuery: SchemaValue {
+extension QuestionsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "questions", "The questions of a show, in the order of adding. Only staff see those that are unopened.",
     [
@@ -356,8 +351,7 @@ extension QuestionsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.open = try fields.optional(2)
     self.limit = try fields.optional(30)
@@ -406,7 +400,7 @@ public struct RecordedAnswer: Sendable, Equatable {
   }
 }
 
-extension RecordedAnswer: SchemaValue, JSONWritable {
+extension RecordedAnswer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RecordedAnswer", "One user's answer.",
     [
@@ -420,8 +414,7 @@ extension RecordedAnswer: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.username = try fields.required(2)
     self.choice = try fields.optional(3)

@@ -37,7 +37,7 @@ public struct AddCrew: BookCommand, Equatable {
   }
 }
 
-extension AddCrew: SchemaValue {
+extension AddCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.add", "Adds someone to the crew. They need no account.",
     [
@@ -57,8 +57,7 @@ extension AddCrew: SchemaValue {
   package var kindOrDefault: CrewKind { kind ?? .guest }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.optional(1)
     self.name = try fields.required(2)
     self.kind = try fields.optional(3)
@@ -106,7 +105,7 @@ public struct AddDisplay: BookCommand, Equatable {
   }
 }
 
-extension AddDisplay: SchemaValue {
+extension AddDisplay: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.add", "Makes a token for a screen, which reads one show's wall, board and open question.",
     [
@@ -121,8 +120,7 @@ extension AddDisplay: SchemaValue {
   package var resultsOrDefault: Bool { results ?? false }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.display = try fields.optional(2)
     self.title = try fields.optional(3)
@@ -168,7 +166,7 @@ public struct AddPrize: BookCommand, Equatable {
   }
 }
 
-extension AddPrize: SchemaValue {
+extension AddPrize: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.add", "Adds a prize to raffle.",
     [
@@ -180,8 +178,7 @@ extension AddPrize: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.optional(1)
     self.title = try fields.required(2)
     self.summary = try fields.optional(3)
@@ -229,7 +226,7 @@ public struct AddSponsor: BookCommand, Equatable {
   }
 }
 
-extension AddSponsor: SchemaValue {
+extension AddSponsor: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.add", "Adds a sponsor, for one show or for all.",
     [
@@ -242,8 +239,7 @@ extension AddSponsor: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.optional(1)
     self.name = try fields.required(2)
     self.banner = try fields.optional(3)
@@ -273,7 +269,7 @@ public struct AddedCrew: Sendable, Equatable {
   }
 }
 
-extension AddedCrew: SchemaValue, JSONWritable {
+extension AddedCrew: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedCrew", "A new member of the crew.",
     [
@@ -281,8 +277,7 @@ extension AddedCrew: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.required(1)
   }
 
@@ -314,7 +309,7 @@ public struct AddedDisplay: Sendable, Equatable {
   }
 }
 
-extension AddedDisplay: SchemaValue, JSONWritable {
+extension AddedDisplay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedDisplay", "The new display.",
     [
@@ -325,8 +320,7 @@ extension AddedDisplay: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
     self.token = try fields.optional(2)
   }
@@ -358,7 +352,7 @@ public struct AddedPrize: Sendable, Equatable {
   }
 }
 
-extension AddedPrize: SchemaValue, JSONWritable {
+extension AddedPrize: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedPrize", "A new prize.",
     [
@@ -366,8 +360,7 @@ extension AddedPrize: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 
@@ -396,7 +389,7 @@ public struct AddedSponsor: Sendable, Equatable {
   }
 }
 
-extension AddedSponsor: SchemaValue, JSONWritable {
+extension AddedSponsor: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedSponsor", "A new sponsor.",
     [
@@ -404,8 +397,7 @@ extension AddedSponsor: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.required(1)
   }
 
@@ -441,7 +433,7 @@ public struct AdmitToShow: BookCommand, Equatable {
   }
 }
 
-extension AdmitToShow: SchemaValue {
+extension AdmitToShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.admit", "Admits a user to a show. One who was dismissed gets their points back.",
     [
@@ -450,8 +442,7 @@ extension AdmitToShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -479,7 +470,7 @@ public struct CancelShow: BookCommand, Equatable {
   }
 }
 
-extension CancelShow: SchemaValue {
+extension CancelShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.cancel",
     "Takes a show off the agenda. It then has no attendees, and what it holds can still be read.",
@@ -488,8 +479,7 @@ extension CancelShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -518,7 +508,7 @@ public struct CastCrew: BookCommand, Equatable {
   }
 }
 
-extension CastCrew: SchemaValue {
+extension CastCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.cast", "Puts a member of the crew in the cast of a show.",
     [
@@ -527,8 +517,7 @@ extension CastCrew: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.crew = try fields.required(2)
   }
@@ -559,7 +548,7 @@ public struct DismissFromShow: BookCommand, Equatable {
   }
 }
 
-extension DismissFromShow: SchemaValue {
+extension DismissFromShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.dismiss",
     "Takes a user out of a show, off its board and out of its raffles. Only staff can admit them again.",
@@ -569,8 +558,7 @@ extension DismissFromShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -601,7 +589,7 @@ public struct DrawRaffle: BookCommand, Equatable {
   }
 }
 
-extension DrawRaffle: SchemaValue {
+extension DrawRaffle: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "raffle.draw", "Gives a prize to one of the users admitted to a show, each with the same chance.",
     [
@@ -610,8 +598,7 @@ extension DrawRaffle: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.prize = try fields.required(2)
   }
@@ -641,7 +628,7 @@ public struct DrawnRaffle: Sendable, Equatable {
   }
 }
 
-extension DrawnRaffle: SchemaValue, JSONWritable {
+extension DrawnRaffle: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DrawnRaffle", "The outcome of a draw.",
     [
@@ -653,8 +640,7 @@ extension DrawnRaffle: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.winner = try fields.required(1)
     self.seed = try fields.required(2)
     self.entrants = try fields.required(3)
@@ -693,7 +679,7 @@ public struct JoinShow: BookCommand, Equatable {
   }
 }
 
-extension JoinShow: SchemaValue {
+extension JoinShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.join", "Admits the actor to the show that has this code.",
     [
@@ -701,8 +687,7 @@ extension JoinShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.code = try fields.required(1)
   }
 
@@ -724,7 +709,7 @@ public struct JoinedShow: Sendable, Equatable {
   }
 }
 
-extension JoinedShow: SchemaValue, JSONWritable {
+extension JoinedShow: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "JoinedShow", "The show that a code belongs to.",
     [
@@ -732,8 +717,7 @@ extension JoinedShow: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -766,7 +750,7 @@ public struct RemoveCrew: BookCommand, Equatable {
   }
 }
 
-extension RemoveCrew: SchemaValue {
+extension RemoveCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.remove", "Removes someone from the crew, and from every cast.",
     [
@@ -774,8 +758,7 @@ extension RemoveCrew: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.required(1)
   }
 
@@ -801,7 +784,7 @@ public struct RemoveDisplay: BookCommand, Equatable {
   }
 }
 
-extension RemoveDisplay: SchemaValue {
+extension RemoveDisplay: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.remove", "Removes a display. Its token stops working at once.",
     [
@@ -809,8 +792,7 @@ extension RemoveDisplay: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
   }
 
@@ -836,7 +818,7 @@ public struct RemovePrize: BookCommand, Equatable {
   }
 }
 
-extension RemovePrize: SchemaValue {
+extension RemovePrize: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.remove", "Removes a prize that has not been won.",
     [
@@ -844,8 +826,7 @@ extension RemovePrize: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 
@@ -871,7 +852,7 @@ public struct RemoveShowCode: BookCommand, Equatable {
   }
 }
 
-extension RemoveShowCode: SchemaValue {
+extension RemoveShowCode: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.remove-code", "Withdraws the join code of a show. Those who have joined stay.",
     [
@@ -879,8 +860,7 @@ extension RemoveShowCode: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -906,7 +886,7 @@ public struct RemoveSponsor: BookCommand, Equatable {
   }
 }
 
-extension RemoveSponsor: SchemaValue {
+extension RemoveSponsor: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.remove", "Removes a sponsor.",
     [
@@ -914,8 +894,7 @@ extension RemoveSponsor: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.required(1)
   }
 
@@ -962,7 +941,7 @@ public struct ScheduleShow: BookCommand, Equatable {
   }
 }
 
-extension ScheduleShow: SchemaValue {
+extension ScheduleShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.schedule", "Puts a show on the agenda.",
     [
@@ -976,8 +955,7 @@ extension ScheduleShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.optional(1)
     self.title = try fields.required(2)
     self.starts = try fields.required(3)
@@ -1011,7 +989,7 @@ public struct ScheduledShow: Sendable, Equatable {
   }
 }
 
-extension ScheduledShow: SchemaValue, JSONWritable {
+extension ScheduledShow: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ScheduledShow", "A new show.",
     [
@@ -1019,8 +997,7 @@ extension ScheduledShow: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -1056,7 +1033,7 @@ public struct SetShowCode: BookCommand, Equatable {
   }
 }
 
-extension SetShowCode: SchemaValue {
+extension SetShowCode: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.set-code", "Gives a show the code with which users join it, in place of any earlier one.",
     [
@@ -1067,8 +1044,7 @@ extension SetShowCode: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.code = try fields.optional(2)
   }
@@ -1092,7 +1068,7 @@ public struct ShowCode: Sendable, Equatable {
   }
 }
 
-extension ShowCode: SchemaValue, JSONWritable {
+extension ShowCode: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowCode", "A join code.",
     [
@@ -1100,8 +1076,7 @@ extension ShowCode: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.code = try fields.required(1)
   }
 
@@ -1137,7 +1112,7 @@ public struct UncastCrew: BookCommand, Equatable {
   }
 }
 
-extension UncastCrew: SchemaValue {
+extension UncastCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.uncast", "Takes a member of the crew out of the cast of a show.",
     [
@@ -1146,8 +1121,7 @@ extension UncastCrew: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.crew = try fields.required(2)
   }
@@ -1196,7 +1170,7 @@ public struct UpdateCrew: BookCommand, Equatable {
   }
 }
 
-extension UpdateCrew: SchemaValue {
+extension UpdateCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.update", "Changes the given fields of a member of the crew.",
     [
@@ -1215,8 +1189,7 @@ extension UpdateCrew: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.required(1)
     self.name = try fields.optional(2)
     self.kind = try fields.optional(3)
@@ -1257,7 +1230,7 @@ public struct UpdateDisplay: BookCommand, Equatable {
   }
 }
 
-extension UpdateDisplay: SchemaValue {
+extension UpdateDisplay: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.update", "Gives a display another title.",
     [
@@ -1266,8 +1239,7 @@ extension UpdateDisplay: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
     self.title = try fields.required(2)
   }
@@ -1310,7 +1282,7 @@ public struct UpdatePrize: BookCommand, Equatable {
   }
 }
 
-extension UpdatePrize: SchemaValue {
+extension UpdatePrize: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.update", "Changes the given fields of a prize.",
     [
@@ -1326,8 +1298,7 @@ extension UpdatePrize: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
     self.title = try fields.optional(2)
     self.summary = try fields.optional(3)
@@ -1382,7 +1353,7 @@ public struct UpdateShow: BookCommand, Equatable {
   }
 }
 
-extension UpdateShow: SchemaValue {
+extension UpdateShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.update", "Changes the given fields of a show.",
     [
@@ -1396,8 +1367,7 @@ extension UpdateShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.title = try fields.optional(2)
     self.starts = try fields.optional(3)
@@ -1450,7 +1420,7 @@ public struct UpdateSponsor: BookCommand, Equatable {
   }
 }
 
-extension UpdateSponsor: SchemaValue {
+extension UpdateSponsor: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.update", "Changes the given fields of a sponsor.",
     [
@@ -1467,8 +1437,7 @@ extension UpdateSponsor: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.required(1)
     self.name = try fields.optional(2)
     self.banner = try fields.optional(3)
@@ -1502,7 +1471,7 @@ public struct VoidRaffle: BookCommand, Equatable {
   }
 }
 
-extension VoidRaffle: SchemaValue {
+extension VoidRaffle: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "raffle.void",
     "Takes a prize back from its winner, so that it can be drawn again. The log keeps both draws.",
@@ -1511,8 +1480,7 @@ extension VoidRaffle: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 

@@ -15,7 +15,7 @@ public struct AdmittedToShow: BookEvent, Equatable {
   }
 }
 
-extension AdmittedToShow: SchemaValue {
+extension AdmittedToShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.admitted", "A user was admitted to a show.",
     [
@@ -24,8 +24,7 @@ extension AdmittedToShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -49,7 +48,7 @@ public struct CrewAdded: BookEvent, Equatable {
   }
 }
 
-extension CrewAdded: SchemaValue {
+extension CrewAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.added", "Someone joined the crew.",
     [
@@ -57,8 +56,7 @@ extension CrewAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.member = try fields.required(1)
   }
 
@@ -83,7 +81,7 @@ public struct CrewCast: BookEvent, Equatable {
   }
 }
 
-extension CrewCast: SchemaValue {
+extension CrewCast: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.cast", "A member of the crew was cast in a show.",
     [
@@ -92,8 +90,7 @@ extension CrewCast: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.crew = try fields.required(2)
   }
@@ -117,7 +114,7 @@ public struct CrewRemoved: BookEvent, Equatable {
   }
 }
 
-extension CrewRemoved: SchemaValue {
+extension CrewRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.removed", "Someone left the crew.",
     [
@@ -125,8 +122,7 @@ extension CrewRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.required(1)
   }
 
@@ -151,7 +147,7 @@ public struct CrewUncast: BookEvent, Equatable {
   }
 }
 
-extension CrewUncast: SchemaValue {
+extension CrewUncast: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.uncast", "A member of the crew left the cast of a show.",
     [
@@ -160,8 +156,7 @@ extension CrewUncast: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.crew = try fields.required(2)
   }
@@ -185,7 +180,7 @@ public struct CrewUpdated: BookEvent, Equatable {
   }
 }
 
-extension CrewUpdated: SchemaValue {
+extension CrewUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.updated", "A member of the crew was changed.",
     [
@@ -193,8 +188,7 @@ extension CrewUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.member = try fields.required(1)
   }
 
@@ -219,7 +213,7 @@ public struct DismissedFromShow: BookEvent, Equatable {
   }
 }
 
-extension DismissedFromShow: SchemaValue {
+extension DismissedFromShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.dismissed", "A user was dismissed from a show.",
     [
@@ -228,8 +222,7 @@ extension DismissedFromShow: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.user = try fields.required(2)
   }
@@ -271,7 +264,7 @@ public struct DisplayAdded: BookEvent, Equatable {
   }
 }
 
-extension DisplayAdded: SchemaValue {
+extension DisplayAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.added", "A screen was given a token for a show.",
     [
@@ -284,8 +277,7 @@ extension DisplayAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
     self.show = try fields.required(2)
     self.title = try fields.optional(3)
@@ -317,7 +309,7 @@ public struct DisplayRemoved: BookEvent, Equatable {
   }
 }
 
-extension DisplayRemoved: SchemaValue {
+extension DisplayRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.removed", "A display was removed.",
     [
@@ -325,8 +317,7 @@ extension DisplayRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
   }
 
@@ -351,7 +342,7 @@ public struct DisplayUpdated: BookEvent, Equatable {
   }
 }
 
-extension DisplayUpdated: SchemaValue {
+extension DisplayUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "display.updated", "A display was given another title.",
     [
@@ -360,8 +351,7 @@ extension DisplayUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
     self.title = try fields.required(2)
   }
@@ -385,7 +375,7 @@ public struct PrizeAdded: BookEvent, Equatable {
   }
 }
 
-extension PrizeAdded: SchemaValue {
+extension PrizeAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.added", "A prize was added.",
     [
@@ -393,8 +383,7 @@ extension PrizeAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.details = try fields.required(1)
   }
 
@@ -416,7 +405,7 @@ public struct PrizeRemoved: BookEvent, Equatable {
   }
 }
 
-extension PrizeRemoved: SchemaValue {
+extension PrizeRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.removed", "A prize was removed.",
     [
@@ -424,8 +413,7 @@ extension PrizeRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 
@@ -447,7 +435,7 @@ public struct PrizeUpdated: BookEvent, Equatable {
   }
 }
 
-extension PrizeUpdated: SchemaValue {
+extension PrizeUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.updated", "A prize was changed.",
     [
@@ -455,8 +443,7 @@ extension PrizeUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.details = try fields.required(1)
   }
 
@@ -493,7 +480,7 @@ public struct RaffleDrawn: BookEvent, Equatable {
   }
 }
 
-extension RaffleDrawn: SchemaValue {
+extension RaffleDrawn: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "raffle.drawn", "A user won a prize.",
     [
@@ -508,8 +495,7 @@ extension RaffleDrawn: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.prize = try fields.required(2)
     self.title = try fields.required(3)
@@ -541,7 +527,7 @@ public struct RaffleVoided: BookEvent, Equatable {
   }
 }
 
-extension RaffleVoided: SchemaValue {
+extension RaffleVoided: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "raffle.voided", "A prize was taken back from its winner.",
     [
@@ -549,8 +535,7 @@ extension RaffleVoided: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 
@@ -572,7 +557,7 @@ public struct ShowCancelled: BookEvent, Equatable {
   }
 }
 
-extension ShowCancelled: SchemaValue {
+extension ShowCancelled: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.cancelled", "A show was cancelled.",
     [
@@ -580,8 +565,7 @@ extension ShowCancelled: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -606,7 +590,7 @@ public struct ShowCodeSet: BookEvent, Equatable {
   }
 }
 
-extension ShowCodeSet: SchemaValue {
+extension ShowCodeSet: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.code-set", "The join code of a show was set or withdrawn.",
     [
@@ -615,8 +599,7 @@ extension ShowCodeSet: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.code = try fields.optional(2)
   }
@@ -661,7 +644,7 @@ public struct ShowScheduled: BookEvent, Equatable {
   }
 }
 
-extension ShowScheduled: SchemaValue {
+extension ShowScheduled: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.scheduled", "A show was put on the agenda.",
     [
@@ -675,8 +658,7 @@ extension ShowScheduled: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.title = try fields.required(2)
     self.starts = try fields.required(3)
@@ -731,7 +713,7 @@ public struct ShowUpdated: BookEvent, Equatable {
   }
 }
 
-extension ShowUpdated: SchemaValue {
+extension ShowUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.updated", "A show was changed. It holds every field as it is now.",
     [
@@ -745,8 +727,7 @@ extension ShowUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.title = try fields.required(2)
     self.starts = try fields.required(3)
@@ -780,7 +761,7 @@ public struct SponsorAdded: BookEvent, Equatable {
   }
 }
 
-extension SponsorAdded: SchemaValue {
+extension SponsorAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.added", "A sponsor was added.",
     [
@@ -788,8 +769,7 @@ extension SponsorAdded: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.details = try fields.required(1)
   }
 
@@ -811,7 +791,7 @@ public struct SponsorRemoved: BookEvent, Equatable {
   }
 }
 
-extension SponsorRemoved: SchemaValue {
+extension SponsorRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.removed", "A sponsor was removed.",
     [
@@ -819,8 +799,7 @@ extension SponsorRemoved: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.required(1)
   }
 
@@ -842,7 +821,7 @@ public struct SponsorUpdated: BookEvent, Equatable {
   }
 }
 
-extension SponsorUpdated: SchemaValue {
+extension SponsorUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.updated", "A sponsor was changed.",
     [
@@ -850,8 +829,7 @@ extension SponsorUpdated: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.details = try fields.required(1)
   }
 

@@ -32,7 +32,7 @@ public struct AgendaQuery: BookQuery, Equatable {
   }
 }
 
-extension AgendaQuery: SchemaValue {
+extension AgendaQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "agenda", "The shows, the earliest first.",
     [
@@ -48,8 +48,7 @@ extension AgendaQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.from = try fields.optional(1)
     self.to = try fields.optional(2)
     self.cancelled = try fields.optional(3)
@@ -89,7 +88,7 @@ public struct AttendeesQuery: BookQuery, Equatable {
   }
 }
 
-extension AttendeesQuery: SchemaValue {
+extension AttendeesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "attendees", "Who is admitted to a show, by id. For them and for staff.",
     [
@@ -101,8 +100,7 @@ extension AttendeesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -138,7 +136,7 @@ public struct CrewQuery: BookQuery, Equatable {
   }
 }
 
-extension CrewQuery: SchemaValue {
+extension CrewQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew", "The crew, in the order of adding.",
     [
@@ -150,8 +148,7 @@ extension CrewQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -187,7 +184,7 @@ public struct DisplaysQuery: BookQuery, Equatable {
   }
 }
 
-extension DisplaysQuery: SchemaValue {
+extension DisplaysQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "displays", "The displays of a show, in the order of adding.",
     [
@@ -199,8 +196,7 @@ extension DisplaysQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -250,7 +246,7 @@ public struct PrizeListing: Sendable, Equatable {
   }
 }
 
-extension PrizeListing: SchemaValue, JSONWritable {
+extension PrizeListing: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PrizeListing", "A prize, and who has won it.",
     [
@@ -266,8 +262,7 @@ extension PrizeListing: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
     self.title = try fields.required(2)
     self.summary = try fields.optional(3)
@@ -327,7 +322,7 @@ public struct PrizesQuery: BookQuery, Equatable {
   }
 }
 
-extension PrizesQuery: SchemaValue {
+extension PrizesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prizes", "The prizes and their winners, in the order of adding.",
     [
@@ -339,8 +334,7 @@ extension PrizesQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
@@ -370,7 +364,7 @@ public struct RaffleQuery: BookQuery, Equatable {
   }
 }
 
-extension RaffleQuery: SchemaValue {
+extension RaffleQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "raffle", "The draw of a prize.",
     [
@@ -378,8 +372,7 @@ extension RaffleQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
   }
 
@@ -410,7 +403,7 @@ public struct ShowDisplay: Sendable, Equatable {
   }
 }
 
-extension ShowDisplay: SchemaValue, JSONWritable {
+extension ShowDisplay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowDisplay", "A screen with a token.",
     [
@@ -421,8 +414,7 @@ extension ShowDisplay: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.display = try fields.required(1)
     self.title = try fields.optional(2)
     self.expires = try fields.required(3)
@@ -464,7 +456,7 @@ public struct ShowQuery: BookQuery, Equatable {
   }
 }
 
-extension ShowQuery: SchemaValue {
+extension ShowQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show", "One show.",
     [
@@ -472,8 +464,7 @@ extension ShowQuery: SchemaValue {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
   }
 
@@ -505,7 +496,7 @@ public struct SponsorsQuery: BookQuery, Equatable {
   }
 }
 
-extension SponsorsQuery: SchemaValue {
+extension SponsorsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsors", "The sponsors, in the order of adding.",
     [
@@ -517,8 +508,7 @@ extension SponsorsQuery: SchemaValue {
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)

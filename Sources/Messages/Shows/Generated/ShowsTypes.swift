@@ -59,7 +59,7 @@ public struct CrewMember: Sendable, Equatable, Codable {
   }
 }
 
-extension CrewMember: SchemaValue, JSONWritable {
+extension CrewMember: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CrewMember", "A guest, presenter, collaborator or member of staff.",
     [
@@ -77,8 +77,7 @@ extension CrewMember: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.crew = try fields.required(1)
     self.name = try fields.required(2)
     self.kind = try fields.required(3)
@@ -171,7 +170,7 @@ public struct RaffleDraw: Sendable, Equatable, Codable {
   }
 }
 
-extension RaffleDraw: SchemaValue, JSONWritable {
+extension RaffleDraw: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RaffleDraw", "A draw, with what it takes to check it.",
     [
@@ -191,8 +190,7 @@ extension RaffleDraw: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
     self.show = try fields.required(2)
     self.winner = try fields.optional(3)
@@ -286,7 +284,7 @@ public struct ShowListing: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowListing: SchemaValue, JSONWritable {
+extension ShowListing: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowListing", "A show as the agenda has it.",
     [
@@ -304,8 +302,7 @@ extension ShowListing: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.show = try fields.required(1)
     self.title = try fields.required(2)
     self.starts = try fields.required(3)
@@ -378,7 +375,7 @@ public struct ShowPrize: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowPrize: SchemaValue, JSONWritable {
+extension ShowPrize: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowPrize", "Something to raffle.",
     [
@@ -390,8 +387,7 @@ extension ShowPrize: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.prize = try fields.required(1)
     self.title = try fields.required(2)
     self.summary = try fields.optional(3)
@@ -446,7 +442,7 @@ public struct ShowSponsor: Sendable, Equatable, Codable {
   }
 }
 
-extension ShowSponsor: SchemaValue, JSONWritable {
+extension ShowSponsor: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ShowSponsor", "A sponsor of one show or of all.",
     [
@@ -459,8 +455,7 @@ extension ShowSponsor: SchemaValue, JSONWritable {
     ])
 
   @usableFromInline
-  package init(cbor reader: inout ByteReader) throws {
-    let fields = try Fields(&reader)
+  package init(fields: inout FieldReader) throws {
     self.sponsor = try fields.required(1)
     self.name = try fields.required(2)
     self.banner = try fields.optional(3)

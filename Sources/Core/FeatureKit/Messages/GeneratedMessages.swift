@@ -1,23 +1,10 @@
-/// What commands and queries share.
-package protocol Message: SchemaValue {
+// The rules of the generated messages. They stay inside the package, so that no program can run one past its access.
+
+/// What generated commands and queries share.
+package protocol Message: GeneratedMessage {
   /// Who may send it at all. Finer rules, which depend on its fields, are its own to check.
   static var access: Access { get }
-  /// Nil where nothing comes back.
-  static var resultType: (any SchemaValue.Type)? { get }
-  var role: MessageRole { get }
-}
-
-/// Tells a command from a query, far faster than a cast.
-package enum MessageRole {
-  case command(any Decidable)
-  case query(any Answerable)
-}
-
-extension Message {
-  /// Throws unless the caller may go on. It runs before any of the message's own code.
-  package func checkAccess(in context: Context) throws {
-    try Self.access.check(Self.schema.name, in: context)
-  }
+  static var plan: MessagePlan { get }
 }
 
 /// A command with its rule.
@@ -29,14 +16,21 @@ package protocol Decidable: BookCommand, Message {
   /// its outcome in `context.prepared`. What it read may have changed by then, so `decide` must confirm it.
   var preparation: Preparation? { get }
 
-  static func boxed(_ result: Result) throws -> (any SchemaValue)?
+  /// Nil where nothing comes back.
+  static var resultType: (any SchemaValue.Type)? { get }
+  static func boxed(_ result: Result) -> (any SchemaValue)?
 }
 
 package typealias Preparation = @Sendable (Lookup) throws -> any Sendable
 
 extension Decidable {
-  package var role: MessageRole { .command(self) }
   package var preparation: Preparation? { nil }
+
+  package static var plan: MessagePlan {
+    MessagePlan(command: Self.self, schema: schema, result: resultType, access: { access }) { command, plan in
+      BoundCommand(plan: plan, preparation: command.preparation) { boxed(try command.decide(in: $0)) }
+    }
+  }
 }
 
 extension Decidable where Result == Void {
@@ -55,17 +49,15 @@ package protocol Answerable: BookQuery, Message where Result: SchemaValue {
 }
 
 extension Answerable {
-  package static var resultType: (any SchemaValue.Type)? { Result.self }
-  package var role: MessageRole { .query(self) }
-
-  package func checkedAnswer(in context: Context) throws -> any SchemaValue {
-    try checkAccess(in: context)
-    return try answer(in: context)
+  package static var plan: MessagePlan {
+    MessagePlan(query: Self.self, schema: schema, result: Result.self, access: { access }) { query, plan in
+      BoundQuery(plan: plan) { try query.answer(in: $0) }
+    }
   }
 }
 
 /// An event that projections can fold.
-package protocol Foldable: BookEvent, SchemaValue {
+package protocol Foldable: BookEvent, GeneratedMessage, FieldCoded {
   static var version: Int { get }
 
   /// For a version that is no longer written: the same event in the next one. Folds see only the latest.
@@ -73,12 +65,32 @@ package protocol Foldable: BookEvent, SchemaValue {
 
   static var readers: EventReaders { get }
   static var suspension: Suspension<Self>? { get }
+
+  /// Writes it as the log keeps it. An event with owners, or one that enrols a user, has this generated.
+  func write(to encoded: inout EncodedEvent)
 }
 
 extension Foldable {
   package var upcast: (any Foldable)? { nil }
   package static var readers: EventReaders { .parties }
   package static var suspension: Suspension<Self>? { nil }
+
+  package func write(to encoded: inout EncodedEvent) { write(cbor: &encoded.clear) }
+
+  static var eventType: EventType {
+    EventType(
+      type: Self.self, schema: schema, version: version, readers: readers,
+      suspending: suspension == nil ? nil : Self.self
+    ) {
+      TypedEventPlan<Self>(
+        $0, upcast: { $0.upcast },
+        encode: { event, encoded in
+          event.write(to: &encoded)
+          return nil
+        },
+        decode: { clear, personal in try personal.map { try Self(clear: clear, personal: $0) } ?? Self(cbor: clear) })
+    }
+  }
 }
 
 /// The users in whose exports an event appears.

@@ -1,0 +1,65 @@
+/// The box around what a `Codable` command or query gives back. It makes a record of any result, even an `Int`.
+package struct CodableResult<Result: Codable & Sendable>: SchemaValue {
+  /// A result is a JSON object, so one that is no struct goes under `value`.
+  private struct Record: Codable {
+    private enum CodingKeys: CodingKey { case value }
+
+    let result: Result
+
+    init(_ result: Result) { self.result = result }
+
+    init(from decoder: any Decoder) throws {
+      result =
+        try Self.isWrapped((decoder as? ShapeDecoder)?.shape)
+        ? decoder.container(keyedBy: CodingKeys.self).decode(Result.self, forKey: .value)
+        : Result(from: decoder)
+    }
+
+    func encode(to encoder: any Encoder) throws {
+      guard Self.isWrapped((encoder as? ShapeEncoder)?.shape) else { return try result.encode(to: encoder) }
+      var container = encoder.container(keyedBy: CodingKeys.self)
+      try container.encode(result, forKey: .value)
+    }
+
+    private static func isWrapped(_ shape: Shape?) -> Bool {
+      if case .record(let schema) = shape { schema.name == wrapperName } else { false }
+    }
+  }
+
+  private let result: Result
+  private let bytes: [UInt8]
+
+  private static var wrapperName: String { "value" }
+
+  /// A receipt keeps the result, and nothing says what in it is personal. So all of it is.
+  private static var codec: CodableCodec<Record> {
+    .cached {
+      let finding = try ShapeProbe.examine(Result.self)
+      if case .record(let own) = finding.shape, finding.traits.isEmpty {
+        return own.refined { _ in .personal }
+      }
+      let field = Field(
+        1, wrapperName, finding.shape, traits: finding.traits.union([.required, .personal]), "")
+      return Schema(wrapperName, "", [field], isKeyedByName: true)
+    }
+  }
+
+  package static var schema: Schema { codec.schema }
+
+  /// Why the type cannot be a result.
+  package static var mistake: String? { codec.mistake }
+
+  package var unwrapped: any Sendable { result }
+
+  package init(_ result: Result) throws {
+    self.result = result
+    bytes = try ByteWriter.collect { try Self.codec.write(Record(result), to: &$0) }
+  }
+
+  package init(cbor reader: inout ByteReader) throws {
+    let item = try reader.skipItem()
+    (result, bytes) = (try Self.codec.read(item).result, Array(item))
+  }
+
+  package func write(cbor writer: inout ByteWriter) { writer.append(bytes) }
+}

@@ -1,0 +1,55 @@
+// A codec is Sendable because all that it stores is constant.
+
+/// How the library checks, stores and reads one type of ``BookMessage``. It has nothing for a program to call.
+public class MessageCodec: @unchecked Sendable {
+  /// Empty for a type with a mistake.
+  package final let schema: Schema
+  /// Why the type has no schema. No book opens with such a type in its features.
+  package final let mistake: String?
+
+  init(_ schema: Schema, mistake: String?) {
+    self.schema = schema
+    self.mistake = mistake
+  }
+}
+
+/// Goes between values and their canonical CBOR. A generated type and a `Codable` one each have a subclass.
+package class Codec<Value>: MessageCodec, @unchecked Sendable {
+  static var unusable: Codec<Value> {
+    Codec(Schema("\(Value.self)", "", []), mistake: "It is neither generated nor a CodableMessage.")
+  }
+
+  package func write(_ value: Value, to writer: inout ByteWriter) throws {
+    throw Refusal.unlisted(Value.self)
+  }
+
+  /// Also refuses a value as its JSON would be refused.
+  package func write(validating value: Value, to writer: inout ByteWriter) throws {
+    try write(value, to: &writer)
+  }
+
+  package func read(_ cbor: Bytes) throws -> Value { throw Refusal.unlisted(Value.self) }
+}
+
+final class GeneratedCodec<Value: SchemaValue>: Codec<Value>, @unchecked Sendable {
+  init() { super.init(Value.schema, mistake: nil) }
+
+  override func write(_ value: Value, to writer: inout ByteWriter) { value.write(cbor: &writer) }
+
+  override func write(validating value: Value, to writer: inout ByteWriter) throws {
+    let start = writer.count
+    value.write(cbor: &writer)
+    try schema.validate(Bytes(rebasing: writer.bytes[start...]))
+  }
+
+  override func read(_ cbor: Bytes) throws -> Value { try Value(cbor: cbor) }
+}
+
+extension Refusal {
+  /// For a command, query or event that the book was not opened with.
+  package static func unlisted(_ type: Any.Type) -> Refusal {
+    .invalid(
+      "unknown_name",
+      "\(type) is in no feature of this book. List it in a Feature, and open the book with that.")
+  }
+}

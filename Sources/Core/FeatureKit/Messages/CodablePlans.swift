@@ -1,0 +1,106 @@
+// What the engine needs of an embedder's types, beyond their codecs.
+
+extension CodableCommand {
+  static var plan: MessagePlan {
+    let result = (Result.self as? any (Codable & Sendable).Type)?.resultBox
+    let mistake =
+      result == nil && Result.self != Void.self ? "Its result must be Void or Codable." : result?.mistake
+    return MessagePlan(
+      command: Self.self, schema: codec.schema.refined(summary: summary), result: result?.type,
+      mistake: mistake ?? requestMistake, access: { access }
+    ) { command, plan in
+      BoundCommand(plan: plan, preparation: nil) { context in
+        let value = try command.decide(in: context)
+        return try result?.wrap(value)
+      }
+    }
+  }
+}
+
+extension CodableQuery {
+  static var plan: MessagePlan {
+    MessagePlan(
+      query: Self.self, schema: codec.schema.refined(summary: summary), result: CodableResult<Result>.self,
+      mistake: CodableResult<Result>.mistake ?? requestMistake, access: { access }
+    ) { query, plan in
+      BoundQuery(plan: plan) { try CodableResult(query.answer(in: $0)) }
+    }
+  }
+}
+
+extension CodableMessage {
+  /// Why it cannot be a command or a query.
+  fileprivate static var requestMistake: String? {
+    for field in codec.schema.fields {
+      if field.isPersonal { return "Property '\(field.name)' is Personal, which is for events." }
+      if ["command", "query", "id", "actor", "at"].contains(field.name) {
+        return "Property '\(field.name)' needs another name, since every request has that field."
+      }
+    }
+    return codec.mistake
+  }
+}
+
+/// Makes a `CodableResult` of a result whose type is known to be `Codable` only at run time.
+private struct ResultBox {
+  let type: any SchemaValue.Type
+  let mistake: String?
+  let wrap: @Sendable (any Sendable) throws -> (any SchemaValue)?
+}
+
+extension Encodable where Self: Decodable & Sendable {
+  fileprivate static var resultBox: ResultBox {
+    ResultBox(type: CodableResult<Self>.self, mistake: CodableResult<Self>.mistake) { result in
+      try (result as? Self).map { try CodableResult($0) }
+    }
+  }
+}
+
+extension CodableEvent {
+  static var eventType: EventType {
+    let (codec, owners) = (codec, ownerNames)
+    let schema = codec.schema.refined { owners?.contains($0.name) == true ? .owner : [] }
+    var mistake = codec.mistake
+    if version < 1 { mistake = mistake ?? "Its version must be 1 or more." }
+    if owners == nil {
+      mistake =
+        mistake ?? "It has Personal properties, so 'owners' must name one or two of its UserID properties."
+    }
+    return EventType(type: Self.self, schema: schema, version: version, mistake: mistake) {
+      TypedEventPlan<Self>(
+        $0, upcast: { $0.upcast },
+        encode: { event, encoded in
+          try ByteWriter.withScratch { whole in
+            try codec.write(event, to: &whole)
+            // It is read back, so that the first fold sees just what a replay will.
+            let stored = try read(whole.bytes, with: codec)
+            try encoded.split(whole.bytes, along: schema)
+            return stored
+          }
+        },
+        decode: { clear, personal in
+          guard let personal else { return try read(clear, with: codec) }
+          return try schema.withJoined(clear: clear, personal: personal) { try read($0, with: codec) }
+        })
+    }
+  }
+
+  /// The properties whose keys seal the event; nil if `owners` does not settle that.
+  private static var ownerNames: [String]? {
+    let schema = codec.schema
+    guard schema.hasPersonalFields, let sample = try? ShapeProbe.examine(Self.self).sample else { return [] }
+    let users = schema.userFields.filter { $0.isRequired && !$0.isPersonal }.map(\.name)
+    let named = owners.map { sample[keyPath: $0].rawValue }
+    let names = named.isEmpty && users.count == 1 ? users : named
+    return (1...2).contains(names.count) && names.allSatisfy(users.contains) ? names : nil
+  }
+
+  private static func read(_ cbor: Bytes, with codec: Codec<Self>) throws -> Self {
+    do { return try codec.read(cbor) } catch let refusal as Refusal {
+      throw StoreError(
+        .incompatible,
+        "The log holds an event that \(Self.self) can no longer read. \(refusal.message) "
+          + "Keep the old type with an 'upcast', and give the changed one a new 'version'.")
+    }
+  }
+}

@@ -1,0 +1,89 @@
+/// One version of one type of event as the engine sees it, whether it is generated or `Codable`.
+package struct EventType: Sendable {
+  package let type: any BookEvent.Type
+  package let schema: Schema
+  package let version: Int
+  /// Why no book can take it.
+  var mistake: String?
+  var readers = EventReaders.parties
+  /// The type again, if it suspends a user or ends a suspension.
+  var suspending: (any Foldable.Type)?
+  /// Each catalog has a plan of its own, since a plan collects folds.
+  let makePlan: @Sendable (EventType) -> EventPlan
+}
+
+/// One version of one type of event in a catalog, and the folds that take it.
+package class EventPlan {
+  package final let type: any BookEvent.Type
+  package final let schema: Schema
+  package final let version: Int
+  /// The numbers of the fields that name the users whose keys seal the event.
+  package final let owners: [Int]
+  /// The number of the field that names a new user.
+  package final let enrolled: Int?
+  package final let readers: EventReaders
+  package final let isErasure: Bool
+
+  fileprivate init(_ event: EventType) {
+    (type, schema, version, readers) = (event.type, event.schema, event.version, event.readers)
+    isErasure = event.type == UserErased.self
+    owners = event.schema.fields.filter { $0.traits.contains(.owner) }.map(\.number)
+    enrolled = event.schema.fields.first { $0.traits.contains(.enrols) }?.number
+  }
+
+  /// - Parameter personal: The sealed part once it is opened; nil if `clear` is the whole event.
+  package func decode(_ clear: Bytes, personal: Bytes? = nil) throws -> any BookEvent {
+    preconditionFailure("Only typed plans are made.")
+  }
+}
+
+package final class TypedEventPlan<Event: BookEvent>: EventPlan {
+  @exclusivity(unchecked) var folds: [(projection: Int, fold: (Event, Stamp, ViewState) throws -> Void)] = []
+  /// For a version that is no longer written: the same event in the next one.
+  let upcast: (Event) -> (any BookEvent)?
+  /// Writes the event. If a replay might read something else than it was given, it gives what a replay will read.
+  package let encode: (Event, inout EncodedEvent) throws -> Event?
+  private let read: (Bytes, Bytes?) throws -> Event
+
+  init(
+    _ type: EventType, upcast: @escaping (Event) -> (any BookEvent)?,
+    encode: @escaping (Event, inout EncodedEvent) throws -> Event?,
+    decode: @escaping (_ clear: Bytes, _ personal: Bytes?) throws -> Event
+  ) {
+    self.upcast = upcast
+    self.encode = encode
+    read = decode
+    super.init(type)
+  }
+
+  package override func decode(_ clear: Bytes, personal: Bytes?) throws -> any BookEvent {
+    try read(clear, personal)
+  }
+
+  package func fold(_ event: Event, _ stamp: Stamp, into views: ViewState) throws {
+    if let next = upcast(event) { return try next.fold(stamp, into: views) }
+    for (projection, fold) in folds where views.folded?.contains(projection) != false {
+      do {
+        try fold(event, stamp, views)
+      } catch  where !(error is StoreError) {
+        let name = views.catalog.projections[projection].name
+        throw FoldFailure(projection: name, position: stamp.position, type: schema.name, cause: error)
+      }
+    }
+  }
+}
+
+extension BookEvent {
+  package func fold(_ stamp: Stamp, into views: ViewState) throws {
+    guard let plan = views.catalog.plan(for: Self.self) else {
+      throw StoreError(
+        .incompatible, "An event is upcast to \(Self.self), which no feature lists among its events.")
+    }
+    try plan.fold(self, stamp, into: views)
+  }
+
+  /// The same event in the latest version of its type.
+  package func latest(in catalog: Catalog) -> any BookEvent {
+    catalog.plan(for: Self.self)?.upcast(self)?.latest(in: catalog) ?? self
+  }
+}
