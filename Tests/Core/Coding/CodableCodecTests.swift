@@ -21,7 +21,7 @@ private struct Everything: CodableMessage, Equatable {
   var count: Int
   var small: Int8
   var large: UInt64
-  var wide: Int128
+  var wide: [Int128]
   var share: Double
   var rough: Float
   var amount: Amount
@@ -57,7 +57,7 @@ extension Everything {
     let amount = Amount(thousandths: pick([0, -1, 1500, thousandths], orRarely: [.max, .min]))
     self.init(
       flag: pick([true, false]), count: pick([0, -24, 256, .max, .min]), small: pick([.min, 0, .max]),
-      large: pick([0, UInt64(Int.max)], orRarely: [1 << 63, .max]), wide: pick([-5, 7], orRarely: [.max]),
+      large: pick([0, UInt64(Int.max)], orRarely: [1 << 63, .max]), wide: [pick([-5, 7], orRarely: [.max])],
       share: pick([0, -0.0, 5, 1e300, .leastNonzeroMagnitude, number]),
       rough: pick([0.1, 3, Float(number), .greatestFiniteMagnitude]),
       amount: amount, mood: pick(Mood.allCases), level: pick(Level.allCases),

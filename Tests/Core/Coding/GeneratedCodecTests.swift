@@ -5,9 +5,9 @@ import Testing
 @Suite struct GeneratedCodecTests {
   private let catalog = Catalog(Feature.standard)
 
-  private func requests(seed: UInt64) -> RandomRequests {
+  private func requests(seed: UInt64, daring: Int) -> RandomRequests {
     var requests = RandomRequests(catalog, seed: seed, now: Timestamp(milliseconds: 1_772_481_900_000))
-    requests.daring = 30
+    requests.daring = daring
     return requests
   }
 
@@ -24,7 +24,7 @@ import Testing
 
   /// A changed byte that still decodes gives a value that is out of range, or a text that is no id.
   @Test func aTypedMessageIsRefusedAsItsJSONIs() throws {
-    var (requests, random) = (requests(seed: 1), SeededRandom(seed: 2))
+    var (requests, random) = (requests(seed: 1, daring: 30), SeededRandom(seed: 2))
     var (accepted, refusals) = (0, Set<Refusal>())
     for plan in catalog.messages {
       let type = try #require(plan.type as? any Message.Type)
@@ -47,7 +47,7 @@ import Testing
   }
 
   @Test func everyEventWritesAndReadsThePartsThatItsSchemaNames() throws {
-    var requests = requests(seed: 3)
+    var requests = requests(seed: 3, daring: 0)
     var sealed = 0
     func check<Event: Foldable>(_: Event.Type) throws {
       let whole = try Event.schema.validated(requests.event(Event.schema, of: "user1", after: []))

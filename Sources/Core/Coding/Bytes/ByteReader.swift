@@ -41,6 +41,7 @@ public struct ByteReader {
     return Bytes(start: bytes.baseAddress?.advanced(by: offset), count: count)
   }
 
+  @inline(__always)
   package mutating func bigEndian(width: Int = 8) throws -> UInt64 {
     if width > 0, remaining >= 8 {
       defer { offset &+= width }

@@ -2,7 +2,7 @@
 /// collide, and the keyed hash of a `Dictionary` is not needed.
 @usableFromInline
 package struct HashIndex: Sendable {
-  static let multiplier: UInt64 = 0x9e37_79b9_7f4a_7c15
+  @inlinable static var multiplier: UInt64 { 0x9e37_79b9_7f4a_7c15 }
 
   /// Each element's index, or -1 where a slot is free. At least half are free.
   @usableFromInline var slots: [Int32]
@@ -28,7 +28,7 @@ package struct HashIndex: Sendable {
     return nil
   }
 
-  @usableFromInline func firstSlot(for hash: UInt64) -> Int {
+  @inlinable func firstSlot(for hash: UInt64) -> Int {
     Int(truncatingIfNeeded: (hash &* Self.multiplier) &>> 40) & (slots.count &- 1)
   }
 }

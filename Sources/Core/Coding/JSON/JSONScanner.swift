@@ -42,6 +42,7 @@ struct JSONScanner: ~Copyable {
   @inline(__always)
   private var next: Unicode.Scalar? { offset < bytes.count ? Unicode.Scalar(bytes[offset]) : nil }
 
+  @inline(never)
   private func fault(_ what: String) -> Refusal {
     .invalid("malformed_json", "This is not JSON: \(what) at byte \(offset + 1).")
   }
@@ -54,9 +55,13 @@ struct JSONScanner: ~Copyable {
     return next
   }
 
+  @inline(__always)
   private mutating func value(depth: Int) throws {
-    switch skipSpace() {
-    case "\"": try string()
+    try skipSpace() == "\"" ? string() : otherValue(depth: depth)
+  }
+
+  private mutating func otherValue(depth: Int) throws {
+    switch next {
     case "{":
       try sequence(.object, until: "}", depth: depth) { scanner in
         guard scanner.skipSpace() == "\"" else { throw scanner.fault("expected a name in double quotes") }
@@ -129,7 +134,23 @@ struct JSONScanner: ~Copyable {
     add(.init(.number, Bytes(rebasing: bytes[start..<offset])))
   }
 
+  /// Most strings are ASCII without an escape, which one pass over their words shows.
+  @inline(__always)
   private mutating func string() throws {
+    let (bytes, start) = (bytes, offset &+ 1)
+    var (end, stops) = (start, 0 as UInt64)
+    while stops == 0, end &+ 8 <= bytes.count {
+      let word = bytes.word(at: end).littleEndian
+      stops = word.jsonRunEnds | word & .eachByte(0x80)
+      end &+= stops.trailingZeroBitCount &>> 3
+    }
+    guard stops != 0, bytes[end] == UInt8(ascii: "\"") else { return try anyString() }
+    offset = end &+ 1
+    add(.init(.string, Bytes(start: bytes.baseAddress?.advanced(by: start), count: end &- start)))
+  }
+
+  @inline(never)
+  private mutating func anyString() throws {
     offset += 1
     let first = try plainRun()
     if accept("\"") { return add(.init(.string, first)) }

@@ -1,52 +1,54 @@
 /// A value in a JSON text, read where it lies. It is valid only inside the `read` that lends it.
-package struct JSONView {
-  package enum Kind: UInt8 { case null, `false`, `true`, number, string, array, object }
+@usableFromInline package struct JSONView {
+  @usableFromInline package enum Kind: UInt8 { case null, `false`, `true`, number, string, array, object }
 
   /// A value. Those of an array follow it, and so do the names and values of an object, in turn.
-  struct Token {
-    let start: UnsafeRawPointer?
+  @usableFromInline struct Token {
+    @usableFromInline let start: UnsafeRawPointer?
     /// Of the bytes, elements or members.
-    var count: Int
+    @usableFromInline var count: Int
     /// How many tokens it takes with all that it holds.
-    var span: UInt32 = 1
-    let kind: Kind
+    @usableFromInline var span: UInt32 = 1
+    @usableFromInline let kind: Kind
 
     init(_ kind: Kind, _ bytes: Bytes? = nil) {
       (start, count, self.kind) = (bytes?.baseAddress, bytes?.count ?? 0, kind)
     }
   }
 
-  package struct Elements: Sequence, IteratorProtocol {
-    fileprivate var token: UnsafePointer<Token>
-    package fileprivate(set) var count: Int
+  @usableFromInline package struct Elements: Sequence, IteratorProtocol {
+    @usableFromInline var token: UnsafePointer<Token>
+    @usableFromInline package var count: Int
 
-    package mutating func next() -> JSONView? {
+    @inlinable package mutating func next() -> JSONView? {
       guard count > 0 else { return nil }
       defer { (token, count) = (token + Int(token.pointee.span), count - 1) }
       return JSONView(token: token)
     }
   }
 
-  package struct Members: Sequence, IteratorProtocol {
-    fileprivate var parts: Elements
+  @usableFromInline package struct Members: Sequence, IteratorProtocol {
+    @usableFromInline var parts: Elements
 
-    package mutating func next() -> (name: JSONView, value: JSONView)? {
+    @inlinable package mutating func next() -> (name: JSONView, value: JSONView)? {
       guard let name = parts.next(), let value = parts.next() else { return nil }
       return (name, value)
     }
   }
 
-  private let token: UnsafePointer<Token>
+  @usableFromInline let token: UnsafePointer<Token>
+
+  @inlinable init(token: UnsafePointer<Token>) { self.token = token }
 
   /// Reads strict RFC 8259 JSON. Throws a `Refusal` that says what is wrong and where.
   package static func read<Result>(_ text: Bytes, _ body: (JSONView) throws -> Result) throws -> Result {
     try JSONScanner.scan(text) { try body(JSONView(token: $0)) }
   }
 
-  package var kind: Kind { token.pointee.kind }
+  @inlinable package var kind: Kind { token.pointee.kind }
 
   /// A string's UTF-8, or a number's digits. Any other value has none.
-  package var bytes: Bytes {
+  @inlinable package var bytes: Bytes {
     Bytes(start: token.pointee.start, count: token.pointee.start == nil ? 0 : token.pointee.count)
   }
 

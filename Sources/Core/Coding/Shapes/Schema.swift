@@ -13,6 +13,7 @@ package final class Schema: Sendable {
   /// Each field's number and traits alone, for the loops that run for every event.
   let layout: [(number: Int, traits: Field.Traits)]
   private let names: [NameKey]
+  private let nameIndex: HashIndex
 
   package init(_ name: String, _ summary: String, _ fields: [Field], isKeyedByName: Bool = false) {
     self.isKeyedByName = isKeyedByName
@@ -24,6 +25,7 @@ package final class Schema: Sendable {
     self.fields = fields
     layout = fields.map { ($0.number, $0.traits) }
     names = fields.map { $0.name.withBytes(NameKey.init) }
+    nameIndex = HashIndex(names.map(\.hash))
     hasPersonalFields = fields.contains(where: \.isPersonal)
     hasSecretFields = fields.contains { $0.traits.contains(.secret) }
   }
@@ -40,7 +42,7 @@ package final class Schema: Sendable {
 
   package func index(of name: Bytes) -> Int? {
     let key = NameKey(name)
-    return names.indices.first { index in
+    return nameIndex.first(key.hash) { index in
       names[index] == key && (name.count <= 16 || fields[index].name.withBytes { $0.isSame(as: name) })
     }
   }
@@ -50,6 +52,8 @@ package final class Schema: Sendable {
     let count: Int
     let first: UInt64
     let last: UInt64
+
+    var hash: UInt64 { (first ^ first &>> 32) &+ 31 &* (last ^ last &>> 32) }
 
     init(_ name: Bytes) {
       count = name.count
