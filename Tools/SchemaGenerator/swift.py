@@ -120,7 +120,7 @@ def map_writer(fields: list[Field], variable: str, output: str) -> Iterator[str]
 
 
 def event_writer(it: Record) -> Iterator[str]:
-    """Writes the clear and the personal part of an event, and names its owners and the user whom it enrols."""
+    """Writes an event's clear and personal parts, and names its owners and the user whom it enrols."""
     owners = [field for field in it.fields if "owner" in field.traits]
     enrolled = [field for field in it.fields if "enrols" in field.traits]
     if not owners and not enrolled:

@@ -116,8 +116,12 @@ package final class Catalog: @unchecked Sendable {
 
   /// Nil unless a feature lists the event.
   package func plan<Event: BookEvent>(for _: Event.Type) -> TypedEventPlan<Event>? {
-    eventsByType.first(Self.hash(Event.self)) { events[$0].type == Event.self }
-      .map { unsafeDowncast(events[$0], to: TypedEventPlan<Event>.self) }
+    guard let plan = event(ofType: Event.self) else { return nil }
+    return unsafeDowncast(plan, to: TypedEventPlan<Event>.self)
+  }
+
+  private func event(ofType type: Any.Type) -> EventPlan? {
+    eventsByType.first(Self.hash(type)) { events[$0].type == type }.map { events[$0] }
   }
 
   private static func hash(_ type: Any.Type) -> UInt64 { UInt64(UInt(bitPattern: ObjectIdentifier(type))) }

@@ -16,7 +16,8 @@ import Testing
     return nil
   }
 
-  private func lend<Result>(_ clear: [UInt8], _ personal: [UInt8], to body: (Bytes, Bytes) throws -> Result) rethrows
+  private func lend<Result>(_ clear: [UInt8], _ personal: [UInt8], to body: (Bytes, Bytes) throws -> Result)
+    rethrows
     -> Result
   {
     try clear.withUnsafeBytes { clear in try personal.withUnsafeBytes { try body(clear, $0) } }
@@ -34,7 +35,8 @@ import Testing
         cbor[random.int(0...cbor.count - 1)] = UInt8(random.int(0...127))
         guard let message = try? type.init(cbor: cbor) else { continue }
         let typed = refusal { _ = try Request(message, Envelope(.operator)) }
-        try #require(typed == refusal { _ = try plan.schema.validated(message.json().members ?? []) }, "\(message)")
+        try #require(
+          typed == refusal { _ = try plan.schema.validated(message.json().members ?? []) }, "\(message)")
         if let typed { refusals.insert(typed) } else { accepted += 1 }
       }
     }
@@ -69,12 +71,15 @@ import Testing
     #expect(sealed > 200)
   }
 
-  private let post = PostPublished(post: "p", feed: .news, owner: "ada", byAttendee: true, text: "Hi", image: "i")
+  private let post = PostPublished(
+    post: "p", feed: .news, owner: "ada", byAttendee: true, text: "Hi", image: "i")
   private let entries: [[UInt8]] = [
     [1] + "p".cbor, [2] + "news".cbor, [4] + "ada".cbor, [5] + true.cbor, [6] + "Hi".cbor, [8] + "i".cbor,
   ]
 
-  private func map(_ entries: some Collection<[UInt8]>) -> [UInt8] { [0xa0 | UInt8(entries.count)] + entries.joined() }
+  private func map(_ entries: some Collection<[UInt8]>) -> [UInt8] {
+    [0xa0 | UInt8(entries.count)] + entries.joined()
+  }
 
   @Test func fieldsAreReadInAnyOrderAndUnknownOnesPassedOver() throws {
     var random = SeededRandom(seed: 4)
@@ -82,7 +87,9 @@ import Testing
       let shuffled = (entries + [[24, 30] + [[1, 2]].cbor]).shuffled(using: &random)
       #expect(try [PostPublished](cbor: [0x82] + map(shuffled) + map(entries)) == [post, post])
       let cut = random.int(0...shuffled.count)
-      #expect(try lend(map(shuffled[..<cut]), map(shuffled[cut...])) { try PostPublished(clear: $0, personal: $1) } == post)
+      #expect(
+        try lend(map(shuffled[..<cut]), map(shuffled[cut...])) { try PostPublished(clear: $0, personal: $1) }
+          == post)
     }
   }
 

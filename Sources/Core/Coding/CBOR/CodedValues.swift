@@ -28,3 +28,8 @@ extension Clearable: CBORCoded where Value: CBORCoded {
 
   @usableFromInline package func write(cbor writer: inout ByteWriter) { value.write(cbor: &writer) }
 }
+
+extension Amount {
+  /// Whether it has at most 15 digits, and so comes back unchanged from the double that `Codable` carries.
+  var survivesDouble: Bool { thousandths.magnitude < 1_000_000_000_000_000 }
+}

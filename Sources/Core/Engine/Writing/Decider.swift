@@ -109,7 +109,7 @@ package final class Decider: EventSink {
     let stored = try drafts.add(event, plan, in: views)
     let stamp = Stamp(
       position: batch.position + drafts.count, at: time, recordedAt: recordedAt, isBlank: false)
-    if let stored { return try plan.fold(stored, stamp, into: views) }
+    if let stored { return try stored.fold(stamp, into: views) }
     try plan.fold(event, stamp, into: views)
   }
 

@@ -35,10 +35,13 @@ final class EventDrafts {
   }
 
   /// Gives the event as a replay will read it, where that might differ from the one that was emitted.
-  func add<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, in views: ViewState) throws -> Event? {
+  func add<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, in views: ViewState) throws -> (
+    any BookEvent
+  )? {
     encoded.reset()
     let stored = try plan.encode(event, &encoded)
-    try add(plan, erasing: plan.isErasure ? (event as? UserErased)?.user : nil, roster: &views.roster)
+    let erasedUser = plan.isErasure ? (event as? UserErased)?.user : nil
+    try add(plan, erasing: erasedUser, roster: &views.roster)
     return stored
   }
 

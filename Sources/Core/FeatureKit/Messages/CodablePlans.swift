@@ -7,7 +7,7 @@ extension CodableCommand {
       result == nil && Result.self != Void.self ? "Its result must be Void or Codable." : result?.mistake
     return MessagePlan(
       command: Self.self, schema: codec.schema.refined(summary: summary), result: result?.type,
-      mistake: mistake ?? requestMistake, access: { access }
+      mistake: mistake ?? requestMistake, access: access
     ) { command, plan in
       BoundCommand(plan: plan, preparation: nil) { context in
         let value = try command.decide(in: context)
@@ -21,7 +21,7 @@ extension CodableQuery {
   static var plan: MessagePlan {
     MessagePlan(
       query: Self.self, schema: codec.schema.refined(summary: summary), result: CodableResult<Result>.self,
-      mistake: CodableResult<Result>.mistake ?? requestMistake, access: { access }
+      mistake: CodableResult<Result>.mistake ?? requestMistake, access: access
     ) { query, plan in
       BoundQuery(plan: plan) { try CodableResult(query.answer(in: $0)) }
     }

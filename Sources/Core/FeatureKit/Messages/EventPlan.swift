@@ -37,17 +37,34 @@ package class EventPlan {
   }
 }
 
+/// It runs unspecialized, so it keeps `Event` out of arrays, tuples and optionals. Each of those would have its
+/// type looked up at run time, for every event.
 package final class TypedEventPlan<Event: BookEvent>: EventPlan {
-  @exclusivity(unchecked) var folds: [(projection: Int, fold: (Event, Stamp, ViewState) throws -> Void)] = []
+  typealias Apply = (Event, Stamp, ViewState) throws -> Void
+
+  /// A link in the list of folds.
+  private final class Fold {
+    let projection: Int
+    let apply: Apply
+    @exclusivity(unchecked) var next: Fold?
+
+    init(projection: Int, apply: @escaping Apply) {
+      self.projection = projection
+      self.apply = apply
+    }
+  }
+
+  @exclusivity(unchecked) private var firstFold: Fold?
+  private var lastFold: Fold?
   /// For a version that is no longer written: the same event in the next one.
   let upcast: (Event) -> (any BookEvent)?
   /// Writes the event. If a replay might read something else than it was given, it gives what a replay will read.
-  package let encode: (Event, inout EncodedEvent) throws -> Event?
+  package let encode: (Event, inout EncodedEvent) throws -> (any BookEvent)?
   private let read: (Bytes, Bytes?) throws -> Event
 
   init(
     _ type: EventType, upcast: @escaping (Event) -> (any BookEvent)?,
-    encode: @escaping (Event, inout EncodedEvent) throws -> Event?,
+    encode: @escaping (Event, inout EncodedEvent) throws -> (any BookEvent)?,
     decode: @escaping (_ clear: Bytes, _ personal: Bytes?) throws -> Event
   ) {
     self.upcast = upcast
@@ -60,13 +77,23 @@ package final class TypedEventPlan<Event: BookEvent>: EventPlan {
     try read(clear, personal)
   }
 
+  /// Adds a fold, which runs after those that are there.
+  func addFold(of projection: Int, _ apply: @escaping Apply) {
+    let fold = Fold(projection: projection, apply: apply)
+    if let lastFold { lastFold.next = fold } else { firstFold = fold }
+    lastFold = fold
+  }
+
   package func fold(_ event: Event, _ stamp: Stamp, into views: ViewState) throws {
     if let next = upcast(event) { return try next.fold(stamp, into: views) }
-    for (projection, fold) in folds where views.folded?.contains(projection) != false {
+    var pending = firstFold
+    while let fold = pending {
+      pending = fold.next
+      guard views.folded?.contains(fold.projection) != false else { continue }
       do {
-        try fold(event, stamp, views)
+        try fold.apply(event, stamp, views)
       } catch  where !(error is StoreError) {
-        let name = views.catalog.projections[projection].name
+        let name = views.catalog.projections[fold.projection].name
         throw FoldFailure(projection: name, position: stamp.position, type: schema.name, cause: error)
       }
     }

@@ -1,4 +1,4 @@
-// The rules of the generated messages. They stay inside the package, so that no program can run one past its access.
+// The rules of the generated messages are not public, so that no program can run one without its access check.
 
 /// What generated commands and queries share.
 package protocol Message: GeneratedMessage {
@@ -27,7 +27,7 @@ extension Decidable {
   package var preparation: Preparation? { nil }
 
   package static var plan: MessagePlan {
-    MessagePlan(command: Self.self, schema: schema, result: resultType, access: { access }) { command, plan in
+    MessagePlan(command: Self.self, schema: schema, result: resultType, access: access) { command, plan in
       BoundCommand(plan: plan, preparation: command.preparation) { boxed(try command.decide(in: $0)) }
     }
   }
@@ -50,7 +50,7 @@ package protocol Answerable: BookQuery, Message where Result: SchemaValue {
 
 extension Answerable {
   package static var plan: MessagePlan {
-    MessagePlan(query: Self.self, schema: schema, result: Result.self, access: { access }) { query, plan in
+    MessagePlan(query: Self.self, schema: schema, result: Result.self, access: access) { query, plan in
       BoundQuery(plan: plan) { try query.answer(in: $0) }
     }
   }
@@ -88,7 +88,10 @@ extension Foldable {
           event.write(to: &encoded)
           return nil
         },
-        decode: { clear, personal in try personal.map { try Self(clear: clear, personal: $0) } ?? Self(cbor: clear) })
+        decode: { clear, personal in
+          guard let personal else { return try Self(cbor: clear) }
+          return try Self(clear: clear, personal: personal)
+        })
     }
   }
 }

@@ -8,6 +8,7 @@ package final class MessagePlan: Sendable {
   /// Why no book can take it.
   let mistake: String?
 
+  /// A type may compute its access, so it is asked each time.
   private let currentAccess: @Sendable () -> Access
   private let decode: @Sendable (Bytes, MessagePlan) throws -> BoundMessage
   private let encode: @Sendable (any Sendable, inout ByteWriter, MessagePlan) throws -> BoundMessage
@@ -33,7 +34,8 @@ package final class MessagePlan: Sendable {
 
   convenience init<Command: BookCommand>(
     command: Command.Type, schema: Schema, result: (any SchemaValue.Type)?, mistake: String? = nil,
-    access: @escaping @Sendable () -> Access, bind: @escaping @Sendable (Command, MessagePlan) -> BoundCommand
+    access: @autoclosure @escaping @Sendable () -> Access,
+    bind: @escaping @Sendable (Command, MessagePlan) -> BoundCommand
   ) {
     self.init(schema, isCommand: true, result: result, mistake: mistake, access: access) {
       .command(bind($0, $1))
@@ -42,7 +44,8 @@ package final class MessagePlan: Sendable {
 
   convenience init<Query: BookQuery>(
     query: Query.Type, schema: Schema, result: any SchemaValue.Type, mistake: String? = nil,
-    access: @escaping @Sendable () -> Access, bind: @escaping @Sendable (Query, MessagePlan) -> BoundQuery
+    access: @autoclosure @escaping @Sendable () -> Access,
+    bind: @escaping @Sendable (Query, MessagePlan) -> BoundQuery
   ) {
     self.init(schema, isCommand: false, result: result, mistake: mistake, access: access) {
       .query(bind($0, $1))

@@ -82,7 +82,7 @@ public struct Folds<View: Projection> {
     guard let plan = catalog.plan(for: Event.self) else {
       return catalog.noteUnlisted(Event.self, foldedBy: View.self)
     }
-    plan.folds.append((projection, fold))
+    plan.addFold(of: projection, fold)
   }
 }
 
