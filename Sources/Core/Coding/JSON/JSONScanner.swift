@@ -2,20 +2,47 @@
 struct JSONScanner: ~Copyable {
   private let bytes: Bytes
   private var offset = 0
-  private(set) var tokens: [JSONView.Token] = []
+  /// The tokens, one after another.
+  private var tokens: ByteWriter
   /// The strings that had escapes, without them. They are never longer than the text, so this never moves.
   private var unescaped: ByteWriter?
 
-  init(_ bytes: Bytes) throws {
+  private init(_ bytes: Bytes, tokens: consuming ByteWriter) {
     self.bytes = bytes
-    tokens.reserveCapacity(32)
-    try value(depth: 1)
-    guard skipSpace() == nil else { throw fault("text follows the value") }
+    self.tokens = tokens
+  }
+
+  /// Lends `body` the first token of the text. The tokens of a usual line fit on the stack.
+  static func scan<Result>(_ text: Bytes, _ body: (UnsafePointer<JSONView.Token>) throws -> Result) throws
+    -> Result
+  {
+    try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in
+      var scanner = JSONScanner(
+        text, tokens: ByteWriter(lent: stack.baseAddress.unsafelyUnwrapped, capacity: stack.count))
+      try scanner.value(depth: 1)
+      guard scanner.skipSpace() == nil else { throw scanner.fault("text follows the value") }
+      let result = try body(scanner.token(at: 0))
+      _ = consume scanner
+      return result
+    }
+  }
+
+  private var tokenCount: Int { tokens.count / MemoryLayout<JSONView.Token>.stride }
+
+  private func token(at index: Int) -> UnsafeMutablePointer<JSONView.Token> {
+    tokens.storage.assumingMemoryBound(to: JSONView.Token.self) + index
+  }
+
+  @inline(__always)
+  private mutating func add(_ token: JSONView.Token) {
+    tokens.extend(by: MemoryLayout<JSONView.Token>.stride).initializeMemory(
+      as: JSONView.Token.self, to: token)
   }
 
   @inline(__always)
   private var next: Unicode.Scalar? { offset < bytes.count ? Unicode.Scalar(bytes[offset]) : nil }
 
+  @inline(never)
   private func fault(_ what: String) -> Refusal {
     .invalid("malformed_json", "This is not JSON: \(what) at byte \(offset + 1).")
   }
@@ -28,9 +55,13 @@ struct JSONScanner: ~Copyable {
     return next
   }
 
+  @inline(__always)
   private mutating func value(depth: Int) throws {
-    switch skipSpace() {
-    case "\"": try string()
+    try skipSpace() == "\"" ? string() : otherValue(depth: depth)
+  }
+
+  private mutating func otherValue(depth: Int) throws {
+    switch next {
     case "{":
       try sequence(.object, until: "}", depth: depth) { scanner in
         guard scanner.skipSpace() == "\"" else { throw scanner.fault("expected a name in double quotes") }
@@ -61,9 +92,9 @@ struct JSONScanner: ~Copyable {
     guard depth <= JSON.maximumDepth else {
       throw Refusal.tooLarge("nested_too_deep", "JSON may be nested \(JSON.maximumDepth) deep at most.")
     }
-    let index = tokens.count
+    let index = tokenCount
     var count = 0
-    tokens.append(.init(kind))
+    add(.init(kind))
     offset += 1
     skipSpace()
     if accept(close) { return }
@@ -73,7 +104,8 @@ struct JSONScanner: ~Copyable {
       skipSpace()
     } while accept(",")
     guard accept(close) else { throw fault("expected a comma or \(close)") }
-    (tokens[index].count, tokens[index].span) = (count, UInt32(tokens.count - index))
+    token(at: index).pointee.count = count
+    token(at: index).pointee.span = UInt32(tokenCount - index)
   }
 
   private mutating func word(_ spelling: StaticString, is kind: JSONView.Kind) throws {
@@ -81,7 +113,7 @@ struct JSONScanner: ~Copyable {
       throw fault("expected a value")
     }
     offset += spelling.utf8CodeUnitCount
-    tokens.append(.init(kind))
+    add(.init(kind))
   }
 
   private mutating func digits(else complaint: String) throws {
@@ -99,13 +131,29 @@ struct JSONScanner: ~Copyable {
       _ = accept("+") || accept("-")
       try digits(else: "expected a digit")
     }
-    tokens.append(.init(.number, Bytes(rebasing: bytes[start..<offset])))
+    add(.init(.number, Bytes(rebasing: bytes[start..<offset])))
   }
 
+  /// Most strings are ASCII without an escape, which one pass over their words shows.
+  @inline(__always)
   private mutating func string() throws {
+    let (bytes, start) = (bytes, offset &+ 1)
+    var (end, stops) = (start, 0 as UInt64)
+    while stops == 0, end &+ 8 <= bytes.count {
+      let word = bytes.word(at: end).littleEndian
+      stops = word.jsonRunEnds | word & .eachByte(0x80)
+      end &+= stops.trailingZeroBitCount &>> 3
+    }
+    guard stops != 0, bytes[end] == UInt8(ascii: "\"") else { return try anyString() }
+    offset = end &+ 1
+    add(.init(.string, Bytes(start: bytes.baseAddress?.advanced(by: start), count: end &- start)))
+  }
+
+  @inline(never)
+  private mutating func anyString() throws {
     offset += 1
     let first = try plainRun()
-    if accept("\"") { return tokens.append(.init(.string, first)) }
+    if accept("\"") { return add(.init(.string, first)) }
     var text = unescaped.take() ?? ByteWriter(capacity: bytes.count)
     let start = text.count
     text.append(first)
@@ -116,7 +164,7 @@ struct JSONScanner: ~Copyable {
       for byte in try escape().utf8 { text.append(byte) }
       text.append(try plainRun())
     }
-    tokens.append(.init(.string, Bytes(rebasing: text.bytes[start...])))
+    add(.init(.string, Bytes(rebasing: text.bytes[start...])))
     unescaped = consume text
   }
 

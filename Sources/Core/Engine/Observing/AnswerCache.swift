@@ -42,12 +42,12 @@ final class AnswerCache: Sendable {
   var runs: Int { runCount.load(ordering: .relaxed) }
 
   /// - Parameter subject: The same for all who ask the same thing.
-  func answer(_ query: some Answerable, about subject: Digest, in context: Context) throws -> (
+  func answer(_ query: BoundQuery, about subject: Digest, in context: Context) throws -> (
     answer: SharedAnswer, followsClock: Bool
   ) {
     let own = Facts()
     context.facts = own
-    try query.checkAccess(in: context)
+    try query.plan.checkAccess(in: context)
     var key: Key? = .subject(subject)
     while let variant = variants.withLock({ variants in key.flatMap { variants[$0] } }) {
       do {
@@ -65,7 +65,7 @@ final class AnswerCache: Sendable {
     let facts = Facts()
     facts.isRecording = true
     context.facts = facts
-    let variant = Variant(SharedAnswer(try query.answer(in: context), at: position), facts)
+    let variant = Variant(SharedAnswer(try query.answer(context), at: position), facts)
     if let key, isAtOneMoment || !facts.hasReadClock, context.views.transaction.damage == nil {
       // A variant is never replaced, since the keys of its forks hold its address.
       variants.withLock { if $0[key] == nil { $0[key] = variant } }
@@ -76,13 +76,8 @@ final class AnswerCache: Sendable {
 
 extension Request {
   /// The query, and a digest that is the same for all who ask the same thing. Nil for a command.
-  var querySubject: (query: any Answerable, subject: Digest)? {
-    guard case .query(let query) = body else { return nil }
-    var content = ByteWriter()
-    type(of: query).schema.name.write(cbor: &content)
-    envelope.at.write(cbor: &content)
-    envelope.zone.write(cbor: &content)
-    query.write(cbor: &content)
-    return (query, Digest(of: content.bytes))
+  var querySubject: (query: BoundQuery, subject: Digest)? {
+    guard case .query(let query, let content) = body else { return nil }
+    return (query, Digest(of: content))
   }
 }

@@ -19,7 +19,7 @@ package final class Viewer: @unchecked Sendable {
   /// How long it waits for its first position.
   private static let patience = Duration.seconds(5)
 
-  let query: any Answerable
+  let query: BoundQuery
   let envelope: Envelope
   /// The same for all who ask the same thing.
   let subject: Digest

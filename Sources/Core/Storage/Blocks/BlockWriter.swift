@@ -3,7 +3,7 @@ import TallybookCoding
 /// Merges changed rows into the blocks of a table.
 struct BlockWriter: ~Copyable {
   /// New blocks end at this size. A lookup reads half a block, and checks all of it.
-  private static let blockSize = 448
+  private static let blockSize = 384
 
   private let cursor: RawCursor
   private var builder = RowBlockBuilder()

@@ -38,7 +38,7 @@ struct RowBlock {
   @inline(__always)
   mutating func next() throws -> Row? {
     guard !reader.isAtEnd else { return nil }
-    let (shared, suffix, value) = try (reader.readLength(), reader.readLength(), reader.readLength())
+    let (shared, suffix, value) = try reader.readLengths()
     return try Row(shared: shared, suffix: reader.take(suffix), value: reader.take(value))
   }
 }
@@ -51,11 +51,10 @@ struct RowBlockBuilder: ~Copyable {
   mutating func add(_ value: Bytes, at key: Bytes) {
     let shared = lastKey.bytes.commonPrefixLength(with: key, from: 0)
     let suffix = Bytes(start: key.baseAddress?.advanced(by: shared), count: key.count &- shared)
-    block.append(length: shared)
-    block.append(length: suffix.count)
-    block.append(length: value.count)
-    block.append(suffix)
-    block.append(value)
+    block.append(lengths: shared, suffix.count, value.count)
+    let body = block.extend(by: suffix.count &+ value.count)
+    suffix.copy(to: body)
+    value.copy(to: body + suffix.count)
     lastKey.truncate(to: shared)
     lastKey.append(suffix)
   }
@@ -70,7 +69,17 @@ struct RowBlockBuilder: ~Copyable {
 
 extension ByteWriter {
   @inline(__always)
-  fileprivate mutating func append(length: Int) {
+  fileprivate mutating func append(lengths first: Int, _ second: Int, _ third: Int) {
+    guard first | second | third < 0x80 else {
+      for length in [first, second, third] { append(length: length) }
+      return
+    }
+    append(
+      UInt8(truncatingIfNeeded: first), thenBigEndian: UInt64(truncatingIfNeeded: second &<< 8 | third),
+      width: 2)
+  }
+
+  private mutating func append(length: Int) {
     var rest = length
     while rest >= 0x80 {
       append(UInt8(truncatingIfNeeded: rest) | 0x80)
@@ -82,7 +91,16 @@ extension ByteWriter {
 
 extension ByteReader {
   @inline(__always)
-  fileprivate mutating func readLength() throws -> Int {
+  fileprivate mutating func readLengths() throws -> (Int, Int, Int) {
+    let word =
+      remaining >= 4 ? Int(bytes.loadUnaligned(fromByteOffset: offset, as: UInt32.self).littleEndian) : -1
+    guard word & 0x80_8080 == 0 else { return try (readLength(), readLength(), readLength()) }
+    offset &+= 3
+    return (word & 0xff, word &>> 8 & 0xff, word &>> 16 & 0xff)
+  }
+
+  @inline(__always)
+  private mutating func readLength() throws -> Int {
     var (byte, length, shift) = (try byte(), 0, 0)
     while byte >= 0x80, shift < 28 {
       length |= Int(byte & 0x7f) &<< shift

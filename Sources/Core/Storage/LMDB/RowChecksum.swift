@@ -11,7 +11,14 @@ enum RowChecksum {
 
   @inline(__always)
   static func of(_ key: Bytes, _ value: Bytes, seed: UInt32) -> UInt32 {
-    let state = value.mixed(into: key.mixed(into: UInt64(seed) &<< 32))
+    var (state, offset) = (key.mixed(into: UInt64(seed) &<< 32), 0)
+    // Two words to a multiplication, while they last.
+    while offset &+ 16 <= value.count {
+      let (high, low) = (state ^ value.word(at: offset)).multipliedFullWidth(
+        by: value.word(at: offset &+ 8) ^ 0x9e37_79b9_7f4a_7c15)
+      (state, offset) = (high ^ low, offset &+ 16)
+    }
+    state = Bytes(rebasing: value[offset...]).mixed(into: state &+ UInt64(truncatingIfNeeded: offset))
     return UInt32(truncatingIfNeeded: state ^ state &>> 32)
   }
 
