@@ -5,23 +5,31 @@ extension Book {
   ///
   /// - Parameters:
   ///   - policy: How long to run, and how to retry.
-  ///   - send: Sends one mail. Throw only where a retry can help, since later mail waits.
+  ///   - send: Sends one mail. If it throws, that mail is tried again later, and other mail goes on meanwhile.
   /// - Throws: What `subscribe` throws.
   public func deliverMail(policy: DeliveryPolicy = .continuous, _ send: (OutgoingMail) async throws -> Void)
     async throws
   {
+    var schedule = MailSchedule(policy)
     // The event only wakes it. The outbox says what is left, so even a lost cursor sends nothing twice.
-    try await subscribe("mail", to: [MailQueued.self, MailSkipped.self], policy: policy) { _ in
-      while let mail = try query(OutboxQuery(limit: 1), as: .operator).items.first {
+    try await subscribe("mail", to: [MailQueued.self, MailSkipped.self], policy: schedule.wakingPolicy) { _ in
+      while let (position, mail) = try store.read(as: Envelope(.operator), { try schedule.next(in: $0) }) {
         try Task.checkCancellation()
-        if store.clock() < mail.expires { try await send(mail) }
-        try await markDelivered(mail.mail)
+        do {
+          if store.clock() < mail.expires { try await send(mail) }
+          try await markDelivered(mail.mail)
+          schedule.noteSent(position)
+        } catch {
+          schedule.postpone(position, after: error)
+        }
       }
       // Otherwise the log's position would tell whether a reset was mailed.
       while let skipped = try store.read(as: Envelope(.operator), { try $0.skippedMail }) {
         try Task.checkCancellation()
         try await markDelivered(skipped)
       }
+      // The failure shows in `tally status`, and has this handler called again.
+      if let failure = schedule.failure { throw failure }
     }
   }
 

@@ -46,7 +46,9 @@ class Key:
 class KeySet(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.fetches += 1
-        self.send_response(200 if self.server.keys else 500)
+        # Some providers turn away a client that does not name itself.
+        is_named = self.headers.get("User-Agent", "").startswith("tally-server/")
+        self.send_response(200 if self.server.keys and is_named else 500)
         self.end_headers()
         self.wfile.write(json.dumps({"keys": [key.public for key in self.server.keys]}).encode())
 

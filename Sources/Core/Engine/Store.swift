@@ -30,6 +30,7 @@ package final class Store: Sendable {
   package var log: Log { events.log }
   package var keys: KeyFile { events.keys }
   package var node: Node? { follower?.node }
+  package var isCommitFailing: Bool { committer.isFailing }
 
   /// The position of the last event.
   package var position: Int {

@@ -48,6 +48,20 @@ extension TestBook {
   #expect(try book.query(OutboxQuery()).total == 0)
 }
 
+@Test(.cheapPasswords, .timeLimit(.minutes(5))) func aMailThatFailsHoldsUpNoOther() async throws {
+  let book = try TestBook()
+  for user: UserID in ["ada", "bob"] { try book.signUp(user, verified: false) }
+  var tried: [String] = []
+  await #expect(throws: RelayDown.self) {
+    try await Book(book.store).deliverMail(policy: .once) {
+      tried.append($0.to)
+      if $0.user == "ada" { throw RelayDown() }
+    }
+  }
+  #expect(tried == ["ada@example.org", "bob@example.org"])
+  #expect(try await book.mail().map(\.to) == ["ada@example.org"])
+}
+
 @Test func everyKindIsPushedAndNoneAgainAfterARebuild() async throws {
   let book = try TestBook(users: "ada", "bob")
   let failures = try book.failures(

@@ -1,4 +1,5 @@
 import Dispatch
+import Synchronization
 import TallybookLog
 
 /// The one way in which commands reach the log, from every edge.
@@ -32,6 +33,7 @@ final class Committer: @unchecked Sendable {
   private let logThread = DispatchQueue(label: "tallybook.log")
   /// The end of the log, as of the last group that is durable.
   private var head = LogHead()
+  private let failing = Atomic(false)
 
   init(
     events: EventLog, views: LiveViews, node: Node?, locks: Locks, settings: Decider.Settings,
@@ -57,6 +59,9 @@ final class Committer: @unchecked Sendable {
     }
   }
 
+  /// Whether a commit has failed, and nothing has been written since.
+  var isFailing: Bool { failing.load(ordering: .relaxed) }
+
   /// Returns once every submission has its replies, and the lock is let go.
   func finish() { queue.waitUntilDrained() }
 
@@ -73,6 +78,7 @@ final class Committer: @unchecked Sendable {
         queue.rewind()
         mayRetry = false
       } catch {
+        failing.store(true, ordering: .relaxed)
         queue.refuse(with: Refusal((error as? ViewDamage)?.cause ?? error))
         mayRetry = true
       }
@@ -145,6 +151,7 @@ final class Committer: @unchecked Sendable {
   private func append(_ batch: LogBatch, sharing keys: KeyFile.Changes) throws {
     guard !batch.isEmpty else { return try node?.vouch(for: head) ?? () }
     head = try events.log.append(batch, after: head) { try node?.publish(batch, endingAt: $0, keys: keys) }
+    failing.store(false, ordering: .relaxed)
   }
 
   /// How long the lock has been held.

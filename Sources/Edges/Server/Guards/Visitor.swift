@@ -77,7 +77,7 @@ extension HTTPRequest {
     var hops = headers["x-forwarded-for"]?.split { $0 == "," || $0 == " " } ?? []
     var client = peer
     while proxies.contains(where: { $0.contains(client) }),
-      let earlier = hops.popLast().flatMap({ IPAddress(String($0)) })
+      let earlier = hops.popLast().flatMap({ IPAddress(hop: $0) })
     {
       client = earlier
     }

@@ -15,8 +15,8 @@ final class Daemon: Sendable {
   /// Must not block. It hands its second argument the response, on any thread.
   typealias Responder = @Sendable (HTTPRequest, @escaping @Sendable (HTTPResponse) -> Void) -> Void
 
-  /// For the request's line and headers, and then as the response's buffer.
-  private static let memoryPerConnection = 16 << 10
+  /// For the request's line and headers, and then as the response's buffer. Cookies take twice their size in it.
+  private static let memoryPerConnection = 24 << 10
 
   private let limits: Limits
   private let respond: Responder
@@ -25,6 +25,7 @@ final class Daemon: Sendable {
   /// Every open connection, with the time since which it has been the client's turn.
   private let waits = Mutex<[ClientSocket: ContinuousClock.Instant?]>([:])
   private let answering = Atomic(0)
+  private let isStopping = Atomic(false)
 
   init(limits: Limits, respond: @escaping Responder) {
     self.limits = limits
@@ -52,7 +53,8 @@ final class Daemon: Sendable {
           return daemon.proceed(
             with: exchange, on: connection, Bytes(start: upload, count: uploadSize.pointee))
         }
-        let head = connection.head(method: String(cString: method), path: String(cString: path))
+        var head = connection.head(method: String(cString: method), path: String(cString: path))
+        if daemon.isStopping.load(ordering: .relaxed) { head.fault = .stopping }
         let exchange = Exchange(head, budget: daemon.uploads)
         slot.pointee = Unmanaged.passRetained(exchange).toOpaque()
         if exchange.isRefusedUnread { daemon.answer(exchange, on: connection) }
@@ -70,7 +72,9 @@ final class Daemon: Sendable {
     handle.withLock { $0 = UInt(bitPattern: started) }
   }
 
+  /// Takes no new connection, refuses new requests on the others, and closes each after its response.
   func stopAccepting() {
+    isStopping.store(true, ordering: .relaxed)
     handle.withLock { ClientSocket(descriptor: MHD_quiesce_daemon(OpaquePointer(bitPattern: $0))).cutOff() }
   }
 
@@ -81,7 +85,8 @@ final class Daemon: Sendable {
   }
 
   private func proceed(with exchange: Exchange, on connection: Connection, _ upload: Bytes) -> MHD_Result {
-    if let response = exchange.response {
+    if var response = exchange.response {
+      if isStopping.load(ordering: .relaxed) { response.headers.append(("Connection", "close")) }
       if case .bytes = response.body { setWait(of: connection, since: .now) }
       return connection.queue(response)
     }

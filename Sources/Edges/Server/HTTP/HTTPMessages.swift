@@ -65,3 +65,8 @@ struct HTTPResponse: Sendable {
     if refusal.code == .unauthenticated { headers.append(("WWW-Authenticate", "Bearer")) }
   }
 }
+
+extension Refusal {
+  static let stopping = Refusal(
+    .unavailable, reason: "stopping", message: "The server is stopping. Ask again.")
+}

@@ -24,6 +24,13 @@ struct IPAddress: Hashable, Sendable, CustomStringConvertible {
     }
   }
 
+  /// As a proxy names a client, which may be with a port: `192.0.2.7:4711` or `[2001:db8::7]:4711`.
+  init?(hop: Substring) {
+    let hasPort = hop.hasPrefix("[") || hop.count { $0 == ":" } == 1
+    let host = hop.hasPrefix("[") ? hop.dropFirst().prefix { $0 != "]" } : hop.prefix { $0 != ":" }
+    self.init(String(hasPort ? host : hop))
+  }
+
   init(_ address: UnsafePointer<sockaddr>) {
     let raw = UnsafeRawPointer(address)
     if Int32(address.pointee.sa_family) == AF_INET6 {

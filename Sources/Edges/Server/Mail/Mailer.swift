@@ -20,8 +20,9 @@ struct Mailer: Sendable {
     if let sendmail {
       return try await book.deliverMail { mail in
         try await noting {
-          guard try !Sendmail(path: sendmail).send(message(mail), from: sender, to: mail.to) else { return }
-          journal.note("Mail \(mail.mail) is dropped: \(sendmail) refused its recipient.")
+          let refusal = try Sendmail(path: sendmail).send(
+            message(mail), from: sender, to: mail.to, token: mail.token)
+          if let refusal { journal.note("Mail \(mail.mail) is dropped: \(refusal)") }
         }
       }
     }

@@ -4,35 +4,43 @@ import Foundation
 struct Sendmail {
   struct Failure: Error, CustomStringConvertible { let description: String }
 
-  /// EX_DATAERR, EX_NOUSER and EX_NOHOST, which no retry can help.
-  private static let finalStatuses: Set<Int32> = [65, 67, 68]
+  /// EX_NOUSER, which no retry can help. Any other status may be about the sender or the relay, as msmtp's 65 and 68 are.
+  private static let unknownRecipient: Int32 = 67
   private static let seconds = 60
 
   let path: String
 
-  /// Blocks until it has ended. Returns false if it will never take this mail, and throws if it may later.
-  func send(_ message: String, from sender: String, to recipient: String) throws -> Bool {
-    let (process, input) = (Process(), Pipe())
+  /// Blocks until the program has ended, and throws if it may take the mail later.
+  ///
+  /// - Returns: Nil if it has taken the mail, and otherwise why it never will.
+  func send(_ message: String, from sender: String, to recipient: String, token: String) throws -> String? {
+    let (process, input, output) = (Process(), Pipe(), ProgramOutput())
     process.executableURL = URL(fileURLWithPath: path)
     process.arguments = ["-i", "-f", sender, "--", recipient]
-    process.standardInput = input
-    // It may repeat the address, or the token.
-    process.standardOutput = FileHandle.nullDevice
-    process.standardError = FileHandle.nullDevice
+    (process.standardInput, process.standardOutput, process.standardError) = (input, output.pipe, output.pipe)
     // A mail is far shorter than a pipe holds.
     try input.fileHandleForWriting.write(contentsOf: Data(message.utf8))
     try input.fileHandleForWriting.close()
     try process.run()
+    defer { output.discardRest() }
     let deadline = ContinuousClock.now + .seconds(Self.seconds)
-    while process.status == nil, ContinuousClock.now < deadline { Thread.sleep(forTimeInterval: 0.002) }
+    while process.status == nil, ContinuousClock.now < deadline {
+      output.collect()
+      Thread.sleep(forTimeInterval: 0.002)
+    }
+    output.collect()
+    // No erasure reaches the log, and a token opens an account.
+    let words = output.line(replacing: [recipient: "RECIPIENT", token: "TOKEN"])
+    let said = words.isEmpty ? "" : " It said: \(words)"
     guard let status = process.status else {
       kill(process.processIdentifier, SIGKILL)
-      throw Failure(description: "\(path) did not end within \(Self.seconds) seconds.")
+      throw Failure(description: "\(path) did not end within \(Self.seconds) seconds.\(said)")
     }
-    guard status == 0 || Self.finalStatuses.contains(status) else {
-      throw Failure(description: "\(path) ended with status \(status).")
+    switch status {
+    case 0: return nil
+    case Self.unknownRecipient: return "\(path) refused its recipient.\(said)"
+    default: throw Failure(description: "\(path) ended with status \(status).\(said)")
     }
-    return status == 0
   }
 }
 

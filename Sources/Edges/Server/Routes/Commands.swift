@@ -43,7 +43,7 @@ extension Service {
     guard request.arguments.isEmpty else {
       throw Refusal.invalid("fields_in_url", "A command's fields go in the body, as a JSON object.")
     }
-    let id = request.headers["idempotency-key"]
+    let id = request.idempotencyKey
     func reading<Result>(_ body: (JSONView) throws -> Result) throws -> Result {
       try (request.body.isEmpty ? Array("{}".utf8) : request.body).withUnsafeBytes { text in
         try JSONView.read(text) { fields in
@@ -78,6 +78,16 @@ extension Service {
     guard !AccountDesk.commands.contains(order.endpoint.name) else { return nil }
     let request = try order.request()
     return request.preparation == nil ? request : nil
+  }
+}
+
+extension HTTPRequest {
+  /// The IETF's draft has it in double quotes, and most clients send it bare.
+  fileprivate var idempotencyKey: String? {
+    headers["idempotency-key"].map { key in
+      key.utf8.count > 1 && key.hasPrefix("\"") && key.hasSuffix("\"")
+        ? String(key.dropFirst().dropLast()) : key
+    }
   }
 }
 

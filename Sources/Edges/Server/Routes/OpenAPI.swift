@@ -77,7 +77,11 @@ struct OpenAPI {
         "get", "/metrics", id: "metrics", summary: "Counters for Prometheus, for staff.",
         gives: Self.text("text/plain", "Prometheus's text format.")),
       operation(
-        "get", "/healthz", id: "healthz", summary: "Whether the server lives, and its clock.", isOpen: true,
+        "get", "/healthz", id: "healthz", summary: "Whether queries work, and the server's clock.",
+        isOpen: true,
+        gives: Self.content(Self.object(["ok": ["const": true], "time": time]))),
+      operation(
+        "get", "/readyz", id: "readyz", summary: "Whether commands work too.", isOpen: true,
         gives: Self.content(Self.object(["ok": ["const": true], "time": time]))),
       operation(
         "get", "/", id: "page", summary: "The show page.", isOpen: true,

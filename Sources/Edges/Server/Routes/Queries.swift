@@ -116,8 +116,3 @@ extension EventStream {
     send(Event(data: Reply.failure(refusal).json().bytes), isLast: true)
   }
 }
-
-extension Refusal {
-  fileprivate static let stopping = Refusal(
-    .unavailable, reason: "stopping", message: "The server is stopping. Ask again.")
-}

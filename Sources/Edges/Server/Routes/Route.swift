@@ -7,6 +7,7 @@ enum Route {
   case changes
   case description
   case health
+  case readiness
   case metrics
   case page
 
@@ -22,6 +23,7 @@ enum Route {
     case ("/v1/changes", nil): self = .changes
     case ("/openapi.json", nil): self = .description
     case ("/healthz", nil): self = .health
+    case ("/readyz", nil): self = .readiness
     case ("/metrics", nil): self = .metrics
     case ("/", nil): self = .page
     default: return nil
@@ -46,6 +48,7 @@ enum Route {
     case .changes: "changes"
     case .description: "openapi"
     case .health: "healthz"
+    case .readiness: "readyz"
     case .metrics: "metrics"
     case .page: "page"
     }

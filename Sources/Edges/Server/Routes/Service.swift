@@ -17,6 +17,7 @@ final class Service: Sendable {
   private let settings: Settings
   private let journal: Journal
   private let metrics = Metrics()
+  private let health: HealthChecks
   private let description: HTTPResponse
 
   var store: Store { book.store }
@@ -25,6 +26,7 @@ final class Service: Sendable {
     self.book = book
     self.settings = settings
     self.journal = journal
+    health = HealthChecks(book)
     endpoints = Endpoints(book.store.catalog)
     limits = RateLimits(settings.rates)
     streams = OpenStreams(limit: settings.streamsPerUser)
@@ -40,7 +42,7 @@ final class Service: Sendable {
       switch route {
       case .command: senders
       case .query, .live, .batch, .changes, .metrics: readers
-      case .description, .health, .page, nil: nil
+      case .description, .health, .readiness, .page, nil: nil
       }
     Task.detached(executorPreference: lanes) {
       reply(await self.respond(to: request, on: route, since: start))
@@ -92,7 +94,10 @@ final class Service: Sendable {
   private func response(to request: HTTPRequest, on route: Route?, from address: IPAddress) async throws
     -> HTTPResponse
   {
-    if case .health = route {} else { try limits.charge(.init(.address, address)) }
+    switch route {
+    case .health, .readiness: break
+    default: try limits.charge(.init(.address, address))
+    }
     if let fault = request.fault { throw fault }
     guard let route else {
       throw Refusal.notFound("unknown_route", "There is no such route. See /openapi.json.")
@@ -118,8 +123,9 @@ final class Service: Sendable {
       return HTTPResponse(try ChangeFeed.page(of: visitor().user(of: "/v1/changes"), members, in: store))
     case .metrics: return try metrics(for: visitor().user(of: "/metrics"))
     case .description: return description
-    case .health:
-      try store.node?.checkRunning()
+    case .health, .readiness:
+      try await health.checkQueries()
+      if case .readiness = route { try await health.checkCommands() }
       return HTTPResponse(["ok": true, "time": .string(store.clock().description)])
     case .page:
       var response = HTTPResponse(.bytes(Array(ShowPage.html.utf8)), type: "text/html; charset=utf-8")

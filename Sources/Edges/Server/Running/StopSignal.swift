@@ -14,6 +14,8 @@ enum StopSignal {
     _ = pipe
     // A handler, unlike ignoring, is not handed down to sendmail.
     signal(SIGPIPE) { _ in }
+    // A limit on the size of files is then an error like a full disk.
+    signal(SIGXFSZ) { _ in }
     for number in [SIGINT, SIGTERM] {
       signal(number) { number in
         signal(number, SIG_DFL)

@@ -97,7 +97,7 @@ private func download(_ url: String) throws -> [UInt8] {
   var body: [UInt8] = []
   let code = withUnsafeMutablePointer(to: &body) { body in
     tallybook_get(
-      url, 10,
+      url, "tally-server/\(tallybookVersion)", 10,
       { bytes, _, count, body in
         guard let body = body?.assumingMemoryBound(to: [UInt8].self), body.pointee.count + count <= 1 << 20
         else { return 0 }

@@ -14,6 +14,11 @@ extension Context {
     try userExists(queued.user) ? outgoing(Outbox.Mail(queued)) : nil
   }
 
+  /// The oldest mail in the outbox that was queued at this position or later.
+  package func waitingMail(from position: Int) throws -> (position: Int, mail: OutgoingMail)? {
+    try outbox.queue.first(in: .keys(from: position)).map { ($0.key, try outgoing($0.value)) }
+  }
+
   fileprivate func outgoing(_ mail: Outbox.Mail) throws -> OutgoingMail {
     let account = try accounts.existing(mail.user)
     return OutgoingMail(

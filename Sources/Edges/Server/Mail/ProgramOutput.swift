@@ -1,0 +1,39 @@
+import Foundation
+
+/// The start of what a program prints. Its children may keep the pipe open, so nothing here waits for the end.
+final class ProgramOutput {
+  private static let limit = 16 << 10
+
+  let pipe = Pipe()
+  private var bytes: [UInt8] = []
+
+  init() { _ = fcntl(pipe.fileHandleForReading.fileDescriptor, F_SETFL, O_NONBLOCK) }
+
+  /// Takes what has been printed so far.
+  func collect() {
+    var chunk = [UInt8](repeating: 0, count: Self.limit)
+    let count = read(pipe.fileHandleForReading.fileDescriptor, &chunk, chunk.count)
+    bytes += chunk.prefix(max(0, min(count, Self.limit - bytes.count)))
+  }
+
+  /// It as one short line, without what a terminal would obey.
+  func line(replacing secrets: [String: String]) -> String {
+    let text = secrets.reduce(String(decoding: bytes, as: UTF8.self)) {
+      $0.replacingOccurrences(of: $1.key, with: $1.value, options: .caseInsensitive)
+    }
+    let words = text.components(separatedBy: CharacterSet.controlCharacters.union(.whitespacesAndNewlines))
+    return String(words.filter { !$0.isEmpty }.joined(separator: " ").prefix(500))
+  }
+
+  /// A child that is left behind to deliver must not meet a closed pipe.
+  func discardRest() {
+    let handle = pipe.fileHandleForReading
+    let source = DispatchSource.makeReadSource(fileDescriptor: handle.fileDescriptor, queue: .global())
+    source.setEventHandler {
+      var chunk = [UInt8](repeating: 0, count: 4096)
+      if read(handle.fileDescriptor, &chunk, chunk.count) == 0 { source.cancel() }
+    }
+    source.setCancelHandler { try? handle.close() }
+    source.activate()
+  }
+}
