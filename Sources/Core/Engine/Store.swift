@@ -144,6 +144,8 @@ package final class Store: Sendable {
       committer: committer, queries: queries, groupLimit: groupLimit ?? Committer.defaultGroupLimit)
   }
 
+  package func setCommitDelay(_ delay: Duration) { committer.setCommitDelay(delay) }
+
   package func read<Result>(as envelope: Envelope, _ body: (Context) throws -> Result) throws -> Result {
     try queries.read(as: envelope, body)
   }

@@ -40,6 +40,7 @@ public enum TallyServer {
     }
     // Views that are lost take long to fold again, and requests would pile up meanwhile.
     book.store.views.setRecoveryTimeout(.milliseconds(250))
+    book.store.setCommitDelay(.milliseconds(1))
     let journal = Journal()
     let service = Service(book, settings: settings, journal: journal)
     var limits = settings.connections

@@ -1,4 +1,4 @@
-import Dispatch
+import Foundation
 import Synchronization
 import TallybookLog
 
@@ -19,6 +19,9 @@ final class Committer: @unchecked Sendable {
     least: Duration.milliseconds(20), most: Duration.seconds(1), onNode: Duration.milliseconds(100)
   )
 
+  /// From so many callers in a group on, more are likely to follow.
+  private static let crowd = 3
+
   private let events: EventLog
   private let views: LiveViews
   private let node: Node?
@@ -34,6 +37,7 @@ final class Committer: @unchecked Sendable {
   /// The end of the log, as of the last group that is durable.
   private var head = LogHead()
   private let failing = Atomic(false)
+  private let commitDelay = Mutex(Duration.zero)
 
   init(
     events: EventLog, views: LiveViews, node: Node?, locks: Locks, settings: Decider.Settings,
@@ -58,6 +62,10 @@ final class Committer: @unchecked Sendable {
       decidingThread.async(execute: drain)
     }
   }
+
+  /// Lets commands gather for this long after a group of several callers, as PostgreSQL's `commit_delay` does.
+  /// Fewer commits leave more of the processor to queries. It only slows callers who each await one send after another.
+  func setCommitDelay(_ delay: Duration) { commitDelay.withLock { $0 = delay } }
 
   /// Whether a commit has failed, and nothing has been written since.
   var isFailing: Bool { failing.load(ordering: .relaxed) }
@@ -114,6 +122,7 @@ final class Committer: @unchecked Sendable {
         let erases = try hand(group, from: buffer)
         // An erased user's key must be gone before anything else is decided.
         if erases { break }
+        if group.parts.count >= Self.crowd { delayNextGroup() }
         group = CommitGroup(LogBatch(following: group.batch))
       } while !buffer.isFull && !buffer.isSuperseded && !views.isWanted && !tenure.isOver()
     } catch {
@@ -122,6 +131,11 @@ final class Committer: @unchecked Sendable {
     }
     try queue.finishAppends()
     buffer.advance(to: head.mark)
+  }
+
+  private func delayNextGroup() {
+    let delay = commitDelay.withLock { $0 }
+    if delay > .zero { Thread.sleep(forTimeInterval: delay / .seconds(1)) }
   }
 
   /// Passes a group to the log thread. Returns whether it erases a user.
