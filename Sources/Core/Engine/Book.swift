@@ -12,9 +12,9 @@ public final class Book: Sendable {
   private static let closed = Refusal(.unavailable, reason: "closed", message: "The book is closed.")
 
   /// The store's views should be prepared. If they are lost later, a request waits 5 seconds for them at most.
-  package init(_ store: Store) {
+  package init(_ store: Store, liveQueryTurn: Duration = .milliseconds(25)) {
     self.store = store
-    observatory = Observatory(store.queries, bell: store.locks.bell)
+    observatory = Observatory(store.queries, bell: store.locks.bell, turn: liveQueryTurn)
     store.views.setRecoveryTimeout(.seconds(5))
     store.follower?.start()
   }
@@ -147,11 +147,13 @@ public final class Book: Sendable {
   /// Sends a command that has been read already, and needs no preparation.
   package func submit(_ request: Request) async -> Reply { await submit([request])[0] }
 
-  /// Sends such commands in order, with as few commits as it can.
+  /// Sends such commands of one caller in order, with as few commits as it can.
   package func submit(_ requests: [Request]) async -> [Reply] {
     guard !isClosed.load(ordering: .relaxed) else { return requests.map { _ in .failure(Self.closed) } }
     return await withCheckedContinuation { continuation in
-      store.committer.submit(requests) { continuation.resume(returning: $0) }
+      let owner = Submission.Owner.caller(requests.first?.envelope.caller ?? .anonymous)
+      store.committer.submit(
+        Submission(requests, from: owner, client: .current) { continuation.resume(returning: $0) })
     }
   }
 

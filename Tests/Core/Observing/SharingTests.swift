@@ -11,7 +11,8 @@ private final class Audience: Sendable {
 
   init(_ requests: [Request], in store: Store) throws {
     self.requests = requests
-    book = Book(store)
+    // However slow the machine, all viewers stay in one round.
+    book = Book(store, liveQueryTurn: .seconds(3600))
     for (index, request) in requests.enumerated() {
       book.observatory.add(
         try Viewer(request) { [weak self] update in self?.latest.withLock { $0[index] = update } })

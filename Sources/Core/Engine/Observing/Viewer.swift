@@ -3,7 +3,7 @@ import TallybookLog
 
 /// Somebody who follows one query.
 ///
-/// Sendable because only the observatory's thread touches `last`.
+/// Sendable because one of the observatory's threads at a time touches `last`.
 package final class Viewer: @unchecked Sendable {
   package enum Update: Sendable {
     /// The first result, or one that differs from the one before.

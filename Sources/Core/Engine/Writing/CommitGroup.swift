@@ -16,16 +16,25 @@ final class CommitGroup: @unchecked Sendable {
 
   init(_ batch: LogBatch) { self.batch = batch }
 
-  /// Decides as many of a submission's requests as the group has room for, and gives their number.
-  func decide(_ submission: Submission, with decider: Decider) throws -> Int {
-    start = start ?? .now
+  func holdsOnly(_ submission: Submission) -> Bool { parts.count == 1 && parts[0].submission === submission }
+
+  /// Gives a submission one turn, as far as the group has room. Returns how many requests that was, and how long.
+  func decide(_ submission: Submission, with decider: Decider) throws -> (count: Int, duration: Duration) {
+    let now = ContinuousClock.now
+    start = start ?? now
     room = max(0, min(room, submission.groupLimit - commands))
-    guard room > 0 else { return 0 }
-    let (replies, count) = try decider.run(submission.undecided, commands: room, into: batch)
-    parts.append((submission, replies))
+    guard room > 0 else { return (0, .zero) }
+    let (replies, count) =
+      submission.client?.isGone == true
+      ? (submission.undecided.map { _ in .failure(.clientGone) }, 0)
+      : try decider.run(submission.undecided, commands: room, until: now + SubmissionQueue.turn, into: batch)
+    if parts.last?.submission === submission {
+      parts[parts.count - 1].replies += replies
+    } else {
+      parts.append((submission, replies))
+    }
     commands += count
-    // The decider stops early where the group must end.
-    room = replies.count < submission.undecided.count || decider.mustEndGroup ? 0 : room - count
-    return replies.count
+    room = decider.mustEndGroup ? 0 : room - count
+    return (replies.count, now.duration(to: .now))
   }
 }

@@ -52,15 +52,10 @@ final class Committer: @unchecked Sendable {
     bell = locks.bell
   }
 
-  /// Runs requests in order, and hands `completion` their replies once all are durable. They need no preparation.
-  func submit(
-    _ requests: [Request], groupLimit: Int = defaultGroupLimit,
-    completion: @escaping @Sendable ([Reply]) -> Void
-  ) {
-    guard !requests.isEmpty else { return completion([]) }
-    if queue.add(Submission(requests, groupLimit: groupLimit, completion: completion)) {
-      decidingThread.async(execute: drain)
-    }
+  /// Runs a submission's requests, which need no preparation, and completes it once all are durable.
+  func submit(_ submission: Submission) {
+    guard !submission.requests.isEmpty else { return submission.completion([]) }
+    if queue.add(submission) { decidingThread.async(execute: drain) }
   }
 
   /// Lets commands gather for this long after a group of several callers, as PostgreSQL's `commit_delay` does.
@@ -115,8 +110,9 @@ final class Committer: @unchecked Sendable {
     var group = CommitGroup(LogBatch(after: head))
     do {
       repeat {
-        while group.room > 0, let submission = queue.take(forGroupOpenSince: group.start) {
-          queue.noteDecided(try group.decide(submission, with: decider), of: submission)
+        while group.room > 0, let submission = queue.take(for: group) {
+          let (count, duration) = try group.decide(submission, with: decider)
+          queue.noteDecided(count, of: submission, in: duration)
         }
         guard !group.parts.isEmpty else { break }
         let erases = try hand(group, from: buffer)

@@ -40,17 +40,19 @@ package final class Decider: EventSink {
       || changes.size > 3 * ViewBuffer.sizeLimit / 2
   }
 
-  /// Runs requests from the front, up to so many commands or until `mustEndGroup`.
+  /// Runs requests from the front, up to so many commands, or until the deadline or `mustEndGroup`.
   ///
   /// - Returns: Their replies, and how many of them were commands.
   /// - Throws: Only if the store fails, which ends the whole group.
-  func run(_ requests: ArraySlice<Request>, commands limit: Int, into batch: LogBatch) throws -> (
-    [Reply], Int
-  ) {
+  func run(
+    _ requests: ArraySlice<Request>, commands limit: Int, until deadline: ContinuousClock.Instant,
+    into batch: LogBatch
+  ) throws -> ([Reply], Int) {
     begin(batch)
     var (replies, commands) = ([Reply](), 0)
     replies.reserveCapacity(min(requests.count, limit))
     for index in requests.indices {
+      guard replies.isEmpty || ContinuousClock.now < deadline else { break }
       if requests[index].isCommand {
         guard commands < limit, replies.isEmpty || !mustEndGroup else { break }
         commands += 1

@@ -89,7 +89,10 @@ package final class RequestStream {
       let following = rest.prefix { $0.preparation == nil }
       rest = rest.dropFirst(following.count)
       let part = Part([first] + following)
-      committer.submit(part.requests, groupLimit: groupLimit, completion: part.finish)
+      committer.submit(
+        Submission(
+          part.requests, from: .stream(ObjectIdentifier(self)), groupLimit: groupLimit,
+          completion: part.finish))
       parts.append(part)
       last = part
     }

@@ -1,34 +1,19 @@
 import Foundation
 
-/// Requests that one caller hands to the committer. They run in order, and get their replies together.
-///
-/// Sendable because the queue passes it from one thread to the next.
-final class Submission: @unchecked Sendable {
-  let requests: [Request]
-  /// How many commands may share a commit with any of these.
-  let groupLimit: Int
-  /// How many of the requests have been decided, and the replies to those whose group is durable.
-  fileprivate var decided = 0
-  fileprivate var replies: [Reply] = []
-  fileprivate let completion: @Sendable ([Reply]) -> Void
-
-  init(_ requests: [Request], groupLimit: Int, completion: @escaping @Sendable ([Reply]) -> Void) {
-    self.requests = requests
-    self.groupLimit = groupLimit
-    self.completion = completion
-  }
-
-  var undecided: ArraySlice<Request> { requests[decided...] }
-}
-
-/// Where callers, the deciding thread and the log thread meet. A submission stays in it until it has all its replies.
+/// Where callers, the deciding thread and the log thread meet. Callers take turns in it, and a submission stays until
+/// it has all its replies.
 ///
 /// Sendable because `condition` guards its state.
 final class SubmissionQueue: @unchecked Sendable {
+  /// A turn ends with the command that takes it past this.
+  static let turn = Duration.milliseconds(5)
+
   private let condition = NSCondition()
-  /// In order of arrival. Those before `next` have been decided in full.
-  private var submissions: [Submission] = []
-  private var next = 0
+  private var waiting = RoundRobin<Submission.Owner, Submission>()
+  /// Those that have been decided in full, in that order.
+  private var decided: [Submission] = []
+  /// The owners whose last turn ran far over.
+  private var slowOwners: Set<Submission.Owner> = []
   private var isDraining = false
   private var groupsInFlight = 0
   private var appendFailure: (any Error)?
@@ -37,7 +22,7 @@ final class SubmissionQueue: @unchecked Sendable {
   /// Returns true if nobody is draining the queue, so that the caller has to start that.
   func add(_ submission: Submission) -> Bool {
     condition.withLock {
-      submissions.append(submission)
+      waiting.append(submission, of: submission.owner)
       if isDraining { condition.broadcast() }
       return !exchange(&isDraining, with: true)
     }
@@ -50,8 +35,11 @@ final class SubmissionQueue: @unchecked Sendable {
   /// Whether there is more to do. If not, the next submission starts the draining again.
   func keepsDraining() -> Bool {
     condition.withLock {
-      isDraining = !submissions.isEmpty
-      if !isDraining { condition.broadcast() }
+      isDraining = !waiting.isEmpty
+      if !isDraining {
+        slowOwners = []
+        condition.broadcast()
+      }
       return isDraining
     }
   }
@@ -59,20 +47,32 @@ final class SubmissionQueue: @unchecked Sendable {
   /// The submission to decide next, or nil if it is time to close the group.
   ///
   /// While the log is busy, the group stays open for whatever arrives. Once the log is free, it closes when nothing
-  /// waits, or between two submissions when it has taken as long as an append does.
-  func take(forGroupOpenSince start: ContinuousClock.Instant?) -> Submission? {
+  /// waits, or between two callers' turns when it has taken as long as an append does. It also closes before a turn
+  /// that is likely to be slow, so that the commands in it need not wait for that.
+  func take(for group: CommitGroup) -> Submission? {
     condition.withLock {
-      while next == submissions.count, groupsInFlight > 0 { condition.wait() }
-      guard next < submissions.count, appendFailure == nil else { return nil }
-      let isDue = groupsInFlight == 0 && start.map { $0.duration(to: .now) > lastAppend } == true
-      return isDue && submissions[next].decided == 0 ? nil : submissions[next]
+      while waiting.isEmpty, groupsInFlight > 0 { condition.wait() }
+      guard let next = waiting.first, appendFailure == nil else { return nil }
+      guard let age = group.start?.duration(to: .now) else { return next }
+      guard !group.holdsOnly(next) else { return age > next.groupTimeLimit ? nil : next }
+      let isDue = age > (groupsInFlight == 0 ? lastAppend : next.groupTimeLimit)
+      return isDue || slowOwners.contains(next.owner) ? nil : next
     }
   }
 
-  func noteDecided(_ count: Int, of submission: Submission) {
+  /// Ends the turn of the submission that was taken last.
+  func noteDecided(_ count: Int, of submission: Submission, in duration: Duration) {
+    submission.client?.use(duration)
     condition.withLock {
       submission.decided += count
-      if submission.decided == submission.requests.count { next += 1 }
+      let isWhole = submission.undecided.isEmpty
+      waiting.endTurn(removingFirst: isWhole)
+      if isWhole { decided.append(submission) }
+      if duration > 4 * Self.turn {
+        slowOwners.insert(submission.owner)
+      } else if !slowOwners.isEmpty {
+        slowOwners.remove(submission.owner)
+      }
     }
   }
 
@@ -96,19 +96,20 @@ final class SubmissionQueue: @unchecked Sendable {
   /// Has all that was decided and is not durable decided again. The log thread must be idle.
   func rewind() {
     condition.withLock {
-      for submission in submissions { submission.decided = submission.replies.count }
-      next = 0
+      for submission in exchange(&decided, with: []) + waiting.removeAll() {
+        submission.decided = submission.replies.count
+        waiting.append(submission, of: submission.owner)
+      }
     }
   }
 
   /// Refuses what is left of the submissions that have been begun, or of all if none has. The log thread must be idle.
   func refuse(with refusal: Refusal) {
     let refused = condition.withLock {
-      let begun = submissions.prefix { $0.decided > 0 }
-      let refused = begun.isEmpty ? submissions : Array(begun)
-      submissions.removeFirst(refused.count)
-      next = 0
-      return refused
+      let all = exchange(&decided, with: []) + waiting.removeAll()
+      guard all.contains(where: { $0.decided > 0 }) else { return all }
+      for submission in all where submission.decided == 0 { waiting.append(submission, of: submission.owner) }
+      return all.filter { $0.decided > 0 }
     }
     for submission in refused {
       let rest = submission.requests.count - submission.replies.count
@@ -124,11 +125,11 @@ final class SubmissionQueue: @unchecked Sendable {
   /// Gives a durable group's replies to their callers.
   func acknowledge(_ parts: [CommitGroup.Part], appendedIn duration: Duration) {
     for (submission, replies) in parts { submission.replies += replies }
-    let complete = parts.map(\.submission).filter { $0.replies.count == $0.requests.count }
-    condition.withLock {
-      submissions.removeFirst(complete.count)
-      next -= complete.count
+    let complete = condition.withLock {
+      let complete = Array(decided.prefix { $0.replies.count == $0.requests.count })
+      decided.removeFirst(complete.count)
       lastAppend = duration
+      return complete
     }
     for submission in complete { submission.completion(submission.replies) }
     endAppend(failure: nil)

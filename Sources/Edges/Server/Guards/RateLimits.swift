@@ -5,6 +5,8 @@ import Tallybook
 enum Limit: String, CaseIterable {
   /// Requests, for each user or display.
   case user
+  /// Milliseconds of deciding and answering, for each user or display.
+  case time
   /// Requests, for each client address.
   case address
   /// Passwords and ID tokens to check, for each client address.
@@ -28,6 +30,7 @@ enum Limit: String, CaseIterable {
   var standard: Rate {
     switch self {
     case .user: Rate(count: 3000, period: .seconds(60))
+    case .time: Rate(count: 30_000, period: .seconds(60))
     case .address: Rate(count: 60_000, period: .seconds(60))
     case .login: Rate(count: 600, period: .seconds(60))
     case .guess: Rate(count: 10, period: .seconds(600))
@@ -100,6 +103,21 @@ final class RateLimits: Sendable {
     }
     let excess = emptyAt.withLock { fill(&$0[bucket.key, default: 0]) }
     guard excess <= 0 else { throw Throttled(reason: bucket.limit.reason, seconds: Int(excess.rounded(.up))) }
+  }
+
+  /// Counts what has been done already. Past the limit, the bucket overflows by up to one more period.
+  func overdraw(_ bucket: Bucket, by count: Int) {
+    guard count > 0, let rate = rates[bucket.limit] else { return }
+    let (now, cost) = (now, rate.period * Double(count) / Double(rate.count))
+    emptyAt.withLock { $0[bucket.key] = min(max(now, $0[bucket.key] ?? 0) + cost, now + 2 * rate.period) }
+  }
+
+  /// Throws while a bucket overflows.
+  func check(_ bucket: Bucket) throws {
+    guard let rate = rates[bucket.limit], let end = emptyAt.withLock({ $0[bucket.key] }),
+      case let excess = end - now - rate.period, excess > 0
+    else { return }
+    throw Throttled(reason: bucket.limit.reason, seconds: Int(excess.rounded(.up)))
   }
 
   /// Counts what `body` does, unless `counts` then says that it need not have. Counting first keeps a burst of

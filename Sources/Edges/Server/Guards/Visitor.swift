@@ -17,6 +17,9 @@ struct Visitor: Sendable {
   /// What limits by user go by.
   var holder: String? { caller.user?.rawValue ?? bearer.map { "#" + $0.hash } }
 
+  /// Whose turns and whose memory a request takes. Anonymous callers go by their address.
+  var party: String { holder ?? "@\(address)" }
+
   init(_ request: HTTPRequest, from address: IPAddress, in reading: Reading) throws {
     self.address = address
     guard let header = request.headers["authorization"] else {

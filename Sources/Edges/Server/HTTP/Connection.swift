@@ -20,7 +20,8 @@ struct Connection: @unchecked Sendable {
 
   /// The request without its body.
   func head(method: String, path: String) -> HTTPRequest {
-    var request = HTTPRequest(method: method, path: path, peer: IPAddress(tallybook_peer(handle)))
+    var request = HTTPRequest(
+      method: method, path: path, peer: IPAddress(tallybook_peer(handle)), socket: socket)
     visit(tallybook_headers) { name, value in
       request.headers.add(String(decoding: name, as: UTF8.self), String(decoding: value, as: UTF8.self))
     }

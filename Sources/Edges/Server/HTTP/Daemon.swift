@@ -87,7 +87,11 @@ final class Daemon: Sendable {
   private func proceed(with exchange: Exchange, on connection: Connection, _ upload: Bytes) -> MHD_Result {
     if var response = exchange.response {
       if isStopping.load(ordering: .relaxed) { response.headers.append(("Connection", "close")) }
-      if case .bytes = response.body { setWait(of: connection, since: .now) }
+      if case .bytes = response.body {
+        setWait(of: connection, since: .now)
+        // libmicrohttpd takes a copy.
+        exchange.response?.body = .bytes([])
+      }
       return connection.queue(response)
     }
     if !upload.isEmpty {

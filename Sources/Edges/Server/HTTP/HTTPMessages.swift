@@ -9,6 +9,8 @@ struct HTTPRequest: Sendable {
   var headers = HTTPHeaders()
   var body: [UInt8] = []
   let peer: IPAddress
+  /// Open for as long as the request is being answered.
+  var socket: ClientSocket?
   /// Why it could not be taken in.
   var fault: Refusal?
 }
@@ -38,7 +40,8 @@ struct HTTPResponse: Sendable {
 
   var status = 200
   var headers: [(name: String, value: String)] = []
-  let body: Body
+  var body: Body
+  var lease: ResponseBudget.Lease?
   /// The reason of a refusal, for the log.
   var reason: String?
 

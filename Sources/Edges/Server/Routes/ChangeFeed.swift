@@ -12,16 +12,20 @@ enum ChangeFeed {
   /// A page ends early once it is this long, since an event may hold thousands of samples.
   private static let sizeLimit = 4 << 20
 
-  static func page(of user: UserID, _ members: [JSON.Member], in store: Store) throws -> JSON {
+  fileprivate static func bounds(in arguments: [(name: String, value: String)]) throws -> (
+    start: HistoryCursor?, count: Int
+  ) {
+    var members = schema.fields.members(from: arguments)
     _ = try schema.validated(members)
-    var members = members
-    let start = try members.take(after, as: String.self).flatMap(HistoryCursor.init(_:))
-    let count = try members.take(limit, as: Int.self) ?? 20
-    // The cursor may come from a node that is further on. Without the database, there is no telling.
-    if let start, try start.position > store.position {
-      try store.node?.follow()
-      store.follower?.refresh()
-    }
+    return try (
+      members.take(after, as: String.self).flatMap(HistoryCursor.init(_:)),
+      members.take(limit, as: Int.self) ?? 20
+    )
+  }
+
+  fileprivate static func page(of user: UserID, after start: HistoryCursor?, count: Int, in store: Store)
+    throws -> JSON
+  {
     guard try start?.isOnHistory(of: store) != false else {
       throw Refusal.conflict(
         "other_history",
@@ -47,5 +51,24 @@ enum ChangeFeed {
         "cursor": cursor,
       ],
     ]
+  }
+}
+
+extension Service {
+  /// `GET /v1/changes`
+  func changes(_ request: HTTPRequest, from visitor: Visitor) async throws -> HTTPResponse {
+    let user = try visitor.user(of: "/v1/changes")
+    let (start, count) = try ChangeFeed.bounds(in: request.arguments)
+    // The cursor may come from a node that is further on. Without the database, there is no telling.
+    if let start, let node = store.node, try start.position > store.position {
+      try await waitingForDatabase { [store] in
+        try node.follow()
+        store.follower?.refresh()
+      }
+    }
+    let response = try await fairness.query(for: visitor) {
+      HTTPResponse(try ChangeFeed.page(of: user, after: start, count: count, in: store))
+    }
+    return try fairness.responses.counting(response, for: visitor.party, mayRefuse: true)
   }
 }

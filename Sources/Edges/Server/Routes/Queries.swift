@@ -23,12 +23,15 @@ struct Inquiry: Sendable {
 extension Service {
   /// `GET /v1/queries/NAME`
   func query(_ name: String, _ request: HTTPRequest, from address: IPAddress) async throws -> HTTPResponse {
-    let (inquiry, response) = try read(for: request, from: address) { visitor, reading in
+    let (inquiry, quick) = try await read(for: request, from: address) { visitor, reading in
       let inquiry = try self.inquiry(name, request, from: visitor)
-      return (inquiry, try self.response(to: inquiry, in: reading))
+      return (
+        inquiry, try fairness.queryIfFree(for: visitor) { try self.response(to: inquiry, in: reading) } ?? nil
+      )
     }
-    if let response { return response }
-    return HTTPResponse(try await outcome(of: inquiry, nil), for: inquiry.visitor)
+    let response =
+      if let quick { quick } else { HTTPResponse(try await answer(inquiry), for: inquiry.visitor) }
+    return try fairness.responses.counting(response, for: inquiry.visitor.party, mayRefuse: true)
   }
 
   /// Nil while the log is short of `minPosition`.
@@ -68,12 +71,9 @@ extension Service {
     return response
   }
 
+  /// Waits for the caller's turn, and for the position that was asked for.
   func answer(_ inquiry: Inquiry) async throws -> Outcome {
-    try await outcome(of: inquiry, store.queries.read(inquiry.reply))
-  }
-
-  /// Without a reply, it waits for the position that was asked for.
-  private func outcome(of inquiry: Inquiry, _ reply: Reply?) async throws -> Outcome {
+    let reply = try await fairness.query(for: inquiry.visitor) { try store.queries.read(inquiry.reply) }
     if let reply { return try reply.get() }
     let (viewer, first) = try await follow(inquiry) { _ in }
     viewer.end()

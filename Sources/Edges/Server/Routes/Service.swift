@@ -6,6 +6,7 @@ final class Service: Sendable {
   let book: Book
   let endpoints: Endpoints
   let limits: RateLimits
+  let fairness: Fairness
   let streams: OpenStreams
   let accounts: AccountDesk
   let deviceCookie: DeviceCookie
@@ -14,6 +15,8 @@ final class Service: Sendable {
   /// delays one.
   private let readers = Lanes("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount)
   private let senders = Lanes("send", count: ProcessInfo.processInfo.activeProcessorCount)
+  /// A database that has fallen silent holds up only the requests that need it.
+  private let databaseLane = Lanes("database", count: 1)
   private let settings: Settings
   private let journal: Journal
   private let metrics = Metrics()
@@ -29,6 +32,7 @@ final class Service: Sendable {
     health = HealthChecks(book)
     endpoints = Endpoints(book.store.catalog)
     limits = RateLimits(settings.rates)
+    fairness = Fairness(limits)
     streams = OpenStreams(limit: settings.streamsPerUser)
     accounts = AccountDesk(book, limits: limits, settings: settings, journal: journal)
     deviceCookie = DeviceCookie(isSecure: settings.mailer.publicURL?.hasPrefix("https:") == true)
@@ -45,7 +49,9 @@ final class Service: Sendable {
       case .description, .health, .readiness, .page, nil: nil
       }
     Task.detached(executorPreference: lanes) {
-      reply(await self.respond(to: request, on: route, since: start))
+      let client = Client { [socket = request.socket] in socket?.hasHungUp == true }
+      reply(
+        await Client.$current.withValue(client) { await self.respond(to: request, on: route, since: start) })
     }
   }
 
@@ -81,7 +87,7 @@ final class Service: Sendable {
   /// A failure of the store names paths, which are for the log and not for the client.
   func disclosed(_ refusal: Refusal) -> Refusal {
     guard refusal.code == .unavailable,
-      !["busy", "stopping"].contains(refusal.reason)
+      !["busy", "stopping", "client_gone"].contains(refusal.reason)
     else { return refusal }
     journal.note(refusal.description)
     return Refusal(
@@ -111,17 +117,27 @@ final class Service: Sendable {
       response.headers.append(("Allow", route.methods.joined(separator: ", ")))
       return response
     }
-    func visitor() throws -> Visitor { try read(for: request, from: address) { visitor, _ in visitor } }
+    func visitor() async throws -> Visitor {
+      try await read(for: request, from: address) { visitor, _ in visitor }
+    }
 
     switch route {
-    case .command(let name): return try await command(name, request, from: visitor())
+    case .command(let name):
+      let visitor = try await visitor()
+      return try await fairness.commands(of: request, from: visitor) {
+        try await command(name, request, from: visitor)
+      }
     case .query(let name): return try await query(name, request, from: address)
     case .live(let name): return try await live(name, request, from: visitor())
-    case .batch: return try await batch(request, from: visitor())
-    case .changes:
-      let members = ChangeFeed.schema.fields.members(from: request.arguments)
-      return HTTPResponse(try ChangeFeed.page(of: visitor().user(of: "/v1/changes"), members, in: store))
-    case .metrics: return try metrics(for: visitor().user(of: "/metrics"))
+    case .batch:
+      let visitor = try await visitor()
+      return try await fairness.commands(of: request, from: visitor, alone: true) {
+        try fairness.responses.checkRoom(for: visitor.party)
+        return try await fairness.responses.counting(
+          batch(request, from: visitor), for: visitor.party, mayRefuse: false)
+      }
+    case .changes: return try await changes(request, from: visitor())
+    case .metrics: return try await metrics(for: visitor().user(of: "/metrics"))
     case .description: return description
     case .health, .readiness:
       try await health.checkQueries()
@@ -139,20 +155,24 @@ final class Service: Sendable {
   /// Finds out who the request is from, counts it against their limit, and runs `body` in the same read.
   func read<Result>(
     for request: HTTPRequest, from address: IPAddress, _ body: (Visitor, Reading) throws -> Result
-  ) throws -> Result {
+  ) async throws -> Result {
     func attempt() throws -> Result {
       try store.queries.read { reading in
         let visitor = try Visitor(request, from: address, in: reading)
-        if let holder = visitor.holder { try limits.charge(.init(.user, holder)) }
+        try fairness.admit(visitor)
         return try body(visitor, reading)
       }
     }
     do { return try attempt() } catch let refusal as Refusal where refusal == .loginEnded && store.node != nil
     {
       // Another node may have given out the token a moment ago.
-      store.follower?.refresh()
+      await waitingForDatabase { [store] in store.follower?.refresh() }
       return try attempt()
     }
+  }
+
+  func waitingForDatabase(_ body: @Sendable () throws -> Void) async rethrows {
+    try await withTaskExecutorPreference(databaseLane) { try body() }
   }
 
   private func metrics(for user: UserID) throws -> HTTPResponse {

@@ -1,0 +1,29 @@
+import Synchronization
+
+/// Whoever waits for a task's requests at the far end of a connection.
+package final class Client: Sendable {
+  @TaskLocal package static var current: Client?
+
+  /// Asking costs a system call, so a request that has hardly waited is taken to be wanted.
+  private static let grace = Duration.milliseconds(100)
+
+  private let start = ContinuousClock.now
+  private let hasHungUp: @Sendable () -> Bool
+  private let time = Mutex(Duration.zero)
+
+  package init(hasHungUp: @escaping @Sendable () -> Bool) { self.hasHungUp = hasHungUp }
+
+  /// Whether nobody would read the answer any more.
+  package var isGone: Bool { start.duration(to: .now) > Self.grace && hasHungUp() }
+
+  /// How long its requests have kept the writer and the readers busy.
+  package var timeUsed: Duration { time.withLock { $0 } }
+
+  package func use(_ duration: Duration) { time.withLock { $0 += duration } }
+}
+
+extension Refusal {
+  package static let clientGone = Refusal(
+    .unavailable, reason: "client_gone",
+    message: "The client has closed its connection, so this was not done.")
+}

@@ -1,0 +1,38 @@
+/// Requests that one caller hands to the committer. They run in order, and get their replies together.
+///
+/// Sendable because the queue passes it from one thread to the next.
+final class Submission: @unchecked Sendable {
+  /// Those who take turns at the writer.
+  enum Owner: Hashable {
+    case caller(Caller)
+    /// A bulk load, whose lines keep their order whoever their actors are.
+    case stream(ObjectIdentifier)
+  }
+
+  let requests: [Request]
+  let owner: Owner
+  /// How many commands may share a commit with any of these.
+  let groupLimit: Int
+  let client: Client?
+  let completion: @Sendable ([Reply]) -> Void
+  /// How many of the requests have been decided, and the replies to those whose group is durable.
+  var decided = 0
+  var replies: [Reply] = []
+
+  init(
+    _ requests: [Request], from owner: Owner, groupLimit: Int = Committer.defaultGroupLimit,
+    client: Client? = nil,
+    completion: @escaping @Sendable ([Reply]) -> Void
+  ) {
+    self.requests = requests
+    self.owner = owner
+    self.groupLimit = groupLimit
+    self.client = client
+    self.completion = completion
+  }
+
+  var undecided: ArraySlice<Request> { requests[decided...] }
+
+  /// A group that has been open this long takes no more of it, so that other processes get their turn at the lock.
+  var groupTimeLimit: Duration { if case .stream = owner { .seconds(1) } else { .milliseconds(50) } }
+}

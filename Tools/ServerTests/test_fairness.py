@@ -1,0 +1,35 @@
+"""One caller's time and unread responses count against that caller alone."""
+
+import unittest
+
+from serving import Server, eventually
+
+
+class FairnessTests(unittest.TestCase):
+    def with_long_posts(self, *options):
+        server = self.enterContext(Server(*options))
+        ada, bob = server.user("ada"), server.user("bob")
+        server.run(*[{"command": "post.publish", "feed": "news", "text": "x" * 16_000}] * 400)
+        return ada, bob
+
+    def test_a_caller_is_charged_for_time(self):
+        ada, bob = self.with_long_posts("--limit", "time=1/3600")
+        refused = eventually(lambda: (last := ada.ask("feed", feed="news", limit=1000)).reason and last)
+        self.assertEqual(refused.refusal, (429, "time_limit"))
+        self.assertEqual(bob.ask("feed", feed="news", limit=1).status, 200)
+
+    def test_unread_responses_are_bounded_for_each_caller(self):
+        ada, bob = self.with_long_posts("--no-rate-limits")
+        # A batch's answer is larger than what the system buffers for a socket.
+        lines = '{"query":"feed","feed":"news","limit":1000}\n' * 20
+        unread = []
+        while (response := ada.start("POST", "/v1/batch", lines).getresponse()).status == 200:
+            unread.append(response)
+            self.assertLess(len(unread), 8)
+        response.close()
+        self.assertEqual(ada.ask("feed", feed="news").refusal, (429, "responses_unread"))
+        self.assertEqual(ada.ask("profile").status, 200)
+        self.assertEqual(bob.ask("feed", feed="news").status, 200)
+        for response in unread:
+            response.close()
+        eventually(lambda: ada.ask("feed", feed="news").status == 200)
