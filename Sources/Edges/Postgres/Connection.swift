@@ -11,6 +11,12 @@ struct DatabaseError: Error {
 
   /// Whether the connection was cut, or the server has ended it.
   var isDisconnection: Bool { code.map { $0.hasPrefix("08") || $0.hasPrefix("57P") } ?? !isSilence }
+
+  static let transactionPooling = DatabaseError(
+    message:
+      "it is reached through a pooler in transaction or statement mode, which cannot keep a node's locks. "
+      + "Use session pooling (in PgBouncer, pool_mode = session), or connect to PostgreSQL itself",
+    code: "0A000")
 }
 
 /// One libpq connection, in pipeline mode. After an error it is good for nothing more.
@@ -21,7 +27,10 @@ final class Connection {
   private let handle: OpaquePointer
   /// The name under which each statement has been prepared.
   private var prepared: [String: String] = [:]
-  private var warning: String?
+  /// The warning that a commit has not waited for its standby.
+  private var unconfirmed: String?
+  /// Whether the last read may have left part of a TLS record with OpenSSL, where polling the socket misses it.
+  private var mayHoldBytes = false
 
   init(to url: String) throws {
     // The URL may override the settings before it.
@@ -40,10 +49,11 @@ final class Connection {
     PQsetNoticeReceiver(
       handle,
       { connection, notice in
-        guard let connection, Rows.field(.severity, of: notice) == "WARNING" else {
-          return
-        }
-        Unmanaged<Connection>.fromOpaque(connection).takeUnretainedValue().warning =
+        // The function's name is the same in every language, and the warning has no code of its own.
+        guard let connection, Rows.field(.severity, of: notice) == "WARNING",
+          Rows.field(.sourceFunction, of: notice) == "SyncRepWaitForLSN"
+        else { return }
+        Unmanaged<Connection>.fromOpaque(connection).takeUnretainedValue().unconfirmed =
           Rows.field(.message, of: notice)
       }, Unmanaged.passUnretained(self).toOpaque())
   }
@@ -58,15 +68,12 @@ final class Connection {
   /// Runs statements in one round trip. Outside `begin`, each is a transaction of its own.
   @discardableResult
   func run(_ statements: [Statement]) throws -> [Rows] {
-    warning = nil
+    unconfirmed = nil
     for statement in statements { try send(statement) }
-    while case let unsent = PQflush(handle), unsent != 0 {
-      guard unsent > 0 else { throw failure }
-      try receive(orSend: true)
-    }
+    try flush()
     let results = try statements.map { _ in try result() }
     // A commit whose wait for a standby was cancelled succeeds, with nothing but a warning.
-    if let warning { throw DatabaseError(message: warning) }
+    if let unconfirmed { throw DatabaseError(message: unconfirmed) }
     return results
   }
 
@@ -80,8 +87,28 @@ final class Connection {
       }.map { $0 }
     }
     if case let early = arrived(), !early.isEmpty { return early }
-    if wait(for: POLLIN, atMost: limit), PQconsumeInput(handle) == 0 { throw failure }
+    if try !read(within: min(limit, longestPoll)) { try consume() }
     return arrived()
+  }
+
+  /// The id that the server announced for its process. A pooler makes one up.
+  var announcedProcess: Int { Int(PQbackendPID(handle)) }
+
+  /// The id of the process that answers now. Asking leaves nothing in its session.
+  func answeringProcess() throws -> Int? {
+    guard PQsendQueryParams(handle, "select pg_backend_pid()", 0, nil, nil, nil, nil, Self.binary) == 1,
+      PQpipelineSync(handle) == 1
+    else { throw failure }
+    try flush()
+    return try result().integer
+  }
+
+  private func flush() throws {
+    var silentSince = ContinuousClock.now
+    while case let unsent = PQflush(handle), unsent != 0 {
+      guard unsent > 0 else { throw failure }
+      try receive(orSend: true, silentSince: &silentSince)
+    }
   }
 
   private func send(_ statement: Statement) throws {
@@ -104,8 +131,9 @@ final class Connection {
   /// The last result before the next point of synchronization, by which its transaction has ended.
   private func result() throws -> Rows {
     var last: Rows?
+    var silentSince = ContinuousClock.now
     while true {
-      while PQisBusy(handle) == 1 { try receive() }
+      while PQisBusy(handle) == 1 { try receive(silentSince: &silentSince) }
       guard let rows = PQgetResult(handle).map(Rows.init) else {
         guard PQstatus(handle) == CONNECTION_OK else { throw failure }
         continue
@@ -113,18 +141,41 @@ final class Connection {
       switch rows.status {
       case PGRES_PIPELINE_SYNC: return last ?? rows
       case PGRES_COMMAND_OK, PGRES_TUPLES_OK: last = rows
+      // A prepared statement is missing or is there already, so the session is not this connection's own.
+      case _ where ["26000", "42P05"].contains(rows.error?.code): throw DatabaseError.transactionPooling
       default: throw rows.error ?? failure
       }
     }
   }
 
-  private func receive(orSend: Bool = false) throws {
-    guard wait(for: orSend ? POLLIN | POLLOUT : POLLIN, atMost: patience) else {
+  private func receive(orSend: Bool = false, silentSince: inout ContinuousClock.Instant) throws {
+    let left = patience - silentSince.duration(to: .now)
+    if try read(orSend: orSend, within: max(.zero, min(left, longestPoll))) {
+      silentSince = .now
+    } else if left > .zero {
+      try consume()
+    } else {
       throw DatabaseError(
         message: "it has not answered in \(Int(patience / .seconds(1))) seconds", isSilence: true)
     }
-    guard PQconsumeInput(handle) == 1 else { throw failure }
   }
+
+  /// Reads if the socket gets ready, and returns whether it did. If not, the caller reads what OpenSSL may hold.
+  ///
+  /// libpq may read only half of a TLS record of 16 KiB, and does not say so. So after a read this does not wait.
+  private func read(orSend: Bool = false, within limit: Duration) throws -> Bool {
+    let isReady = wait(for: orSend ? POLLIN | POLLOUT : POLLIN, atMost: mayHoldBytes ? .zero : limit)
+    mayHoldBytes = isReady && isEncrypted
+    if isReady { try consume() }
+    return isReady
+  }
+
+  private func consume() throws { guard PQconsumeInput(handle) == 1 else { throw failure } }
+
+  private var isEncrypted: Bool { PQsslInUse(handle) == 1 || PQgssEncInUse(handle) == 1 }
+
+  /// A record can also arrive just as OpenSSL is being drained. This bounds the wait for its second half.
+  private var longestPoll: Duration { isEncrypted ? .milliseconds(100) : patience }
 
   private func wait(for events: Int32, atMost limit: Duration) -> Bool {
     var request = pollfd(fd: PQsocket(handle), events: Int16(events), revents: 0)

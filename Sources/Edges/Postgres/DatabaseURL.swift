@@ -15,14 +15,19 @@ extension PostgresLog {
     let front = url.dropFirst(scheme.count).prefix { $0 != "?" }
     let hasSecret = front.lastIndex(of: "@").map { front[..<$0].contains(":") } == true
     let given = keywords(in: url)
-    guard !hasSecret, given?.contains(where: { $0.hasSuffix("password") || $0.hasSuffix("secret") }) != true
-    else {
+    // An older libpq cannot read a URL with the keywords of a newer one.
+    let names = given ?? url.split { "?&".contains($0) }.dropFirst().map { String($0.prefix { $0 != "=" }) }
+    guard !hasSecret, !names.contains(where: isSecret) else {
       throw Refusal.invalid(
         "password_in_url",
-        "The log's URL holds a password, which would be stored with it. Take it out, and put it in ~/.pgpass, "
+        "The log's URL holds a password or a key, which would be stored with it. Take it out, and put the password in ~/.pgpass, "
           + "in the file that PGPASSFILE names, or in PGPASSWORD.")
     }
     guard given != nil else { throw malformed }
+  }
+
+  private static func isSecret(_ keyword: String) -> Bool {
+    ["password", "secret", "scram_client_key", "scram_server_key"].contains(where: keyword.hasSuffix)
   }
 
   /// The settings that a URL has; nil if it cannot be read.

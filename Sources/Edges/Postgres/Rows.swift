@@ -26,6 +26,7 @@ final class Rows: RandomAccessCollection {
     case severity = "V"
     case code = "C"
     case message = "M"
+    case sourceFunction = "R"
   }
 
   private let handle: OpaquePointer

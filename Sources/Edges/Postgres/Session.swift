@@ -5,7 +5,8 @@ final class Session {
   private static let oldestServer = 14
 
   let connection: Connection
-  /// How long the holder of a lock may be silent: the setting `tallybook.timeout`.
+  /// How long the holder of a lock may be silent: the setting `tallybook.timeout`, or else the row `timeout` of
+  /// `tallybook.settings`.
   let timeout: Duration
   var hasLock = false
   var isListening = false
@@ -21,11 +22,13 @@ final class Session {
         message: "it runs PostgreSQL \(connection.serverVersion), and \(Self.oldestServer) or later is needed"
       )
     }
+    try connection.checkHasOwnSession(at: address.url)
+    let stored = try connection.setting("timeout") ?? "10s"
     // Every statement goes by a primary key, also if it was planned while the tables were empty.
     let milliseconds = try connection.run(
       """
       select (1000 * extract(epoch from
-          coalesce(nullif(current_setting('tallybook.timeout', true), ''), '10s')::interval))::bigint,
+          coalesce(nullif(current_setting('tallybook.timeout', true), ''), \(stored))::interval))::bigint,
         set_config('synchronous_commit',
           case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false),
         set_config('default_transaction_isolation', 'read committed', false),
@@ -76,5 +79,18 @@ final class Session {
       bookID = id
       return id
     }
+  }
+}
+
+extension Connection {
+  /// Throws if a pooler lends this connection's session to others between transactions.
+  fileprivate func checkHasOwnSession(at url: String) throws {
+    let own = try answeringProcess()
+    guard own != announcedProcess else { return }
+    // A pool of sessions that is full keeps the second client waiting, or turns it away.
+    let second = try? Connection(to: url)
+    second?.patience = .seconds(1)
+    let other = try? second?.answeringProcess()
+    guard other != own, try answeringProcess() == own else { throw DatabaseError.transactionPooling }
   }
 }

@@ -43,12 +43,21 @@ extension Connection {
       content bytea not null,
       primary key (book, name))
     """,
+    "create table if not exists tallybook.settings (name text primary key, value text not null)",
   ]
 
   var hasTables: Bool {
     get throws {
       try !run("select from pg_tables where schemaname = 'tallybook' and tablename = 'books'").isEmpty
     }
+  }
+
+  /// Nil if it is not set. A database that version 1.0 set up has no table for it.
+  func setting(_ name: String) throws -> String? {
+    let table = try run("select from pg_tables where schemaname = 'tallybook' and tablename = 'settings'")
+    guard !table.isEmpty else { return nil }
+    var row = try run("select value from tallybook.settings where name = \(name)").first
+    return row?.text()
   }
 
   /// Makes the tables unless they are there, and their schema too, unless an administrator has.

@@ -9,6 +9,8 @@ import Testing
     "postgresql://ada:hunter2/x@%2Fnowhere/db",
     "postgresql://%2Fnowhere/db?password=hunter2", "postgresql://%2Fnowhere/db?pass%77ord=hunter2",
     "postgresql://%2Fnowhere/db?sslpassword=hunter2", "postgresql://%2Fnowhere/db?password=hunter2&nonsense",
+    "postgresql://%2Fnowhere/db?scram_client_key=hunter2",
+    "postgresql://%2Fnowhere/db?scram_server_key=hunter2",
     "host=/nowhere password=hunter2",
   ])
   func aPasswordIsNeitherKeptNorPrinted(url: String) throws {
