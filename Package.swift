@@ -140,7 +140,7 @@ let package = Package(
     .testTarget(name: "CoreTests", dependencies: ["TallybookSimulation"], path: "Tests/Core"),
     .testTarget(
       name: "FeatureTests", dependencies: ["TallybookSimulation"], path: "Tests/Features",
-      exclude: ["Permissions", "Scenarios", "Privacy/stage.txt"]
+      exclude: ["Permissions", "Scenarios", "Privacy/sealing.txt", "Privacy/stage.txt"]
     ),
     .testTarget(
       name: "PostgresTests", dependencies: ["TallybookTesting", "TallybookPostgres", "tally"],

@@ -84,6 +84,14 @@ import Testing
     #expect(try store.audit.verify().position == end + 1)
   }
 
+  @Test func anErasureReplacesTheUnsealedWordsOfAGroup() throws {
+    let store = try open()
+    _ = try store.perform(EraseUser(user: "eve"), Envelope(.operator))
+    let groups: GroupsQuery.Result = try store.perform(GroupsQuery(), Envelope(.operator)).typed()
+    #expect(groups.items.first { $0.group == "choir" }?.name == "Untitled group")
+    #expect(try store.audit.replay().map(\.description) == [])
+  }
+
   @Test func aChangedAnswerIsNoticed() throws {
     let store = try open()
     _ = try store.perform(PublishPost(feed: .news, text: "Later news"), Envelope(.operator))

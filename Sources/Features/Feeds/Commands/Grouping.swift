@@ -22,9 +22,13 @@ extension UpdateGroup {
   package func decide(in context: DecisionContext) throws {
     let old = try context.managed(group)
     try context.checkNotMuted()
-    let update = GroupUpdated(
-      group: group, name: name ?? old.name, about: about.replacing(old.about), author: context.caller.user)
-    if (update.name, update.about) != (old.name, old.about) { try context.emit(update) }
+    let (name, about) = (name ?? old.name, about.replacing(old.about))
+    let (renamed, described) = (name != old.name, about != old.about)
+    guard renamed || described else { return }
+    try context.emit(
+      GroupUpdated(
+        group: group, name: renamed ? name : nil, about: described ? about : nil, author: context.caller.user,
+        renamed: renamed, described: described))
   }
 }
 
@@ -105,14 +109,15 @@ extension UnbarFromGroup {
 }
 
 extension DecisionContext {
-  /// Hands over the groups of a user who is about to be erased, and takes their words out of them.
+  /// Hands over the groups of a user who is about to be erased, and replaces those of their words that no key seals.
   func releaseGroups(of user: UserID) throws {
     for (id, group) in try groups.groups(shapedBy: user) {
       try handOver(id, from: user)
-      let update = GroupUpdated(
-        group: id, name: group.nameAuthor == user ? "Untitled group" : group.name,
-        about: group.aboutAuthor == user ? nil : group.about)
-      if (update.name, update.about) != (group.name, group.about) { try emit(update) }
+      let renamed = group.nameAuthor == user && !group.isNameSealed
+      let described = group.aboutAuthor == user && !group.isAboutSealed && group.about != nil
+      guard renamed || described else { continue }
+      try emit(
+        GroupUpdated(group: id, name: renamed ? Group.untitled : nil, renamed: renamed, described: described))
     }
   }
 

@@ -77,12 +77,51 @@ extension CommentEdited: Foldable {
 extension CommentHidden: Foldable { package static var version: Int { 1 } }
 extension CommentRestored: Foldable { package static var version: Int { 1 } }
 extension ConversationCaughtUp: Foldable { package static var version: Int { 1 } }
-extension GroupCreated: Foldable { package static var version: Int { 1 } }
+
+extension GroupCreated: Foldable {
+  package static var version: Int { 2 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.founder)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.group, in: &encoded.clear)
+    clear.put(2, self.founder, in: &encoded.clear)
+    clear.put(5, self.unsealed, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.name, in: &encoded.personal)
+    personal.put(4, self.about, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension GroupCreatedV1: Foldable { package static var version: Int { 1 } }
 extension GroupHandedOver: Foldable { package static var version: Int { 1 } }
 extension GroupJoined: Foldable { package static var version: Int { 1 } }
 extension GroupLeft: Foldable { package static var version: Int { 1 } }
 extension GroupRemoved: Foldable { package static var version: Int { 1 } }
-extension GroupUpdated: Foldable { package static var version: Int { 1 } }
+
+extension GroupUpdated: Foldable {
+  package static var version: Int { 2 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.author)
+    guard encoded.hasOwner else { return write(cbor: &encoded.clear) }
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.group, in: &encoded.clear)
+    clear.put(4, self.author, in: &encoded.clear)
+    clear.put(5, self.renamed, in: &encoded.clear)
+    clear.put(6, self.described, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.name, in: &encoded.personal)
+    personal.put(3, self.about, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension GroupUpdatedV1: Foldable { package static var version: Int { 1 } }
 
 extension MessageSent: Foldable {
   package static var version: Int { 1 }
@@ -200,9 +239,10 @@ extension Vocabulary {
     ],
     events: [
       BarredFromGroup.self, CommentAdded.self, CommentDeleted.self, CommentEdited.self, CommentHidden.self,
-      CommentRestored.self, ConversationCaughtUp.self, GroupCreated.self, GroupHandedOver.self,
-      GroupJoined.self, GroupLeft.self, GroupRemoved.self, GroupUpdated.self, MessageSent.self,
-      PostDeleted.self, PostEdited.self, PostHidden.self, PostPublished.self, PostRestored.self,
-      ReactedToPost.self, ReportFiled.self, ReportsDismissed.self, UnbarredFromGroup.self,
+      CommentRestored.self, ConversationCaughtUp.self, GroupCreated.self, GroupCreatedV1.self,
+      GroupHandedOver.self, GroupJoined.self, GroupLeft.self, GroupRemoved.self, GroupUpdated.self,
+      GroupUpdatedV1.self, MessageSent.self, PostDeleted.self, PostEdited.self, PostHidden.self,
+      PostPublished.self, PostRestored.self, ReactedToPost.self, ReportFiled.self, ReportsDismissed.self,
+      UnbarredFromGroup.self,
     ])
 }

@@ -2,6 +2,9 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 struct Group: Row {
+  /// Stands for a name whose author has been erased.
+  static let untitled = "Untitled group"
+
   var name: String
   var about: String?
   var founder: UserID?
@@ -9,12 +12,15 @@ struct Group: Row {
   /// Who wrote the name and the description, which go when their author is erased.
   var nameAuthor: UserID?
   var aboutAuthor: UserID?
+  /// False for words from an event of version 1. A replay still reads those, so it takes an event to replace them.
+  var isNameSealed: Bool
+  var isAboutSealed: Bool
 }
 
 /// Interest groups, their members, and who is barred from each.
 struct Groups: Projection {
   static let name = "groups"
-  static let version = 2
+  static let version = 3
 
   private(set) var groups: Table<GroupID, Group>
   /// For listing the members by id.
@@ -39,19 +45,29 @@ struct Groups: Projection {
   }
 
   static func fold(_ on: Folds<Groups>) {
-    on(GroupCreated.self) { view, event, _ in
+    on(GroupCreated.self) { view, event, stamp in
       let group = Group(
-        name: event.name, about: event.about, founder: event.founder, nameAuthor: event.founder,
-        aboutAuthor: event.founder)
+        name: stamp.isBlank ? Group.untitled : event.name, about: event.about, founder: event.founder,
+        nameAuthor: event.founder,
+        aboutAuthor: event.founder, isNameSealed: event.unsealed != true,
+        isAboutSealed: event.unsealed != true)
       try view.groups.put(group, at: event.group)
       try view.totals.add(1, to: "groups")
       if let founder = event.founder { try view.shaped.insert(Pair(founder, event.group)) }
     }
     on(GroupUpdated.self) { view, event, _ in
       try view.groups.update(event.group) { group in
-        let author = event.author ?? group.founder
-        if group.name != event.name { (group.name, group.nameAuthor) = (event.name, author) }
-        if group.about != event.about { (group.about, group.aboutAuthor) = (event.about, author) }
+        // Version 1 states both texts, and may not say who wrote them.
+        let isSealed = event.renamed != nil
+        let author = event.author ?? (isSealed ? nil : group.founder)
+        if event.renamed ?? (group.name != event.name) {
+          (group.name, group.nameAuthor, group.isNameSealed) = (
+            event.name ?? Group.untitled, author, isSealed
+          )
+        }
+        if event.described ?? (group.about != event.about) {
+          (group.about, group.aboutAuthor, group.isAboutSealed) = (event.about, author, isSealed)
+        }
       }
       if let author = event.author { try view.shaped.insert(Pair(author, event.group)) }
     }
@@ -85,6 +101,8 @@ struct Groups: Projection {
     for (key, _) in try bars.rows(in: .under(user)) { try setBarred(false, user, from: key.second) }
     for (id, _) in try groups(shapedBy: user) {
       try groups.update(id) { group in
+        if group.nameAuthor == user, group.isNameSealed { group.name = Group.untitled }
+        if group.aboutAuthor == user, group.isAboutSealed { group.about = nil }
         for role in [\Group.founder, \.nameAuthor, \.aboutAuthor] where group[keyPath: role] == user {
           group[keyPath: role] = nil
         }

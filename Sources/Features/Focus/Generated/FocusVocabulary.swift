@@ -75,6 +75,22 @@ extension FocusDayPlanned: Foldable {
 }
 
 extension FocusLabelAdded: Foldable {
+  package static var version: Int { 2 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.type, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.label, in: &encoded.personal)
+    personal.put(4, self.name, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusLabelAddedV1: Foldable {
   package static var version: Int { 1 }
 
   package func write(to encoded: inout EncodedEvent) {
@@ -90,9 +106,40 @@ extension FocusLabelAdded: Foldable {
   }
 }
 
-extension FocusLabelRemoved: Foldable { package static var version: Int { 1 } }
+extension FocusLabelRemoved: Foldable {
+  package static var version: Int { 2 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.type, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.label, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusLabelRemovedV1: Foldable { package static var version: Int { 1 } }
 
 extension FocusLabelRenamed: Foldable {
+  package static var version: Int { 2 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.put(2, self.type, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(3, self.label, in: &encoded.personal)
+    personal.put(4, self.name, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
+
+extension FocusLabelRenamedV1: Foldable {
   package static var version: Int { 1 }
 
   package func write(to encoded: inout EncodedEvent) {
@@ -332,10 +379,11 @@ extension Vocabulary {
     ],
     events: [
       BreakEnded.self, FocusConfigured.self, FocusDayPlanned.self, FocusLabelAdded.self,
-      FocusLabelRemoved.self, FocusLabelRenamed.self, FocusTaskAdded.self, FocusTaskCompleted.self,
-      FocusTaskDeleted.self, FocusTaskMoved.self, FocusTaskReopened.self, FocusTaskUpdated.self,
-      InterruptionRemoved.self, PomodoroAbandoned.self, PomodoroCompleted.self, PomodoroCutShort.self,
-      PomodoroDeleted.self, PomodoroInterrupted.self, PomodoroRecorded.self, PomodoroStarted.self,
-      PomodoroStopped.self, PomodoroUpdated.self,
+      FocusLabelAddedV1.self, FocusLabelRemoved.self, FocusLabelRemovedV1.self, FocusLabelRenamed.self,
+      FocusLabelRenamedV1.self, FocusTaskAdded.self, FocusTaskCompleted.self, FocusTaskDeleted.self,
+      FocusTaskMoved.self, FocusTaskReopened.self, FocusTaskUpdated.self, InterruptionRemoved.self,
+      PomodoroAbandoned.self, PomodoroCompleted.self, PomodoroCutShort.self, PomodoroDeleted.self,
+      PomodoroInterrupted.self, PomodoroRecorded.self, PomodoroStarted.self, PomodoroStopped.self,
+      PomodoroUpdated.self,
     ])
 }

@@ -25,7 +25,7 @@ struct FocusLabels: Projection {
     on.unlessErased(FocusLabelRenamed.self) { view, event, _ in
       try view.names.put(event.name, at: Key(event.user, event.type, event.label))
     }
-    on(FocusLabelRemoved.self) { view, event, _ in
+    on.unlessErased(FocusLabelRemoved.self) { view, event, _ in
       try view.names.remove(Key(event.user, event.type, event.label))
       try view.removed.insert(Key(event.user, event.type, event.label))
       try view.counts.add(-1, to: Pair(event.user, event.type))

@@ -382,6 +382,64 @@ public struct GroupCreated: BookEvent, Equatable {
   public package(set) var name: String
   /// What it is for.
   public package(set) var about: String?
+  /// True in an event of version 1, whose words stay in the log when the founder is erased.
+  public package(set) var unsealed: Bool?
+
+  package init(
+    group: GroupID, founder: UserID? = nil, name: String, about: String? = nil, unsealed: Bool? = nil
+  ) {
+    self.group = group
+    self.founder = founder
+    self.name = name
+    self.about = about
+    self.unsealed = unsealed
+  }
+}
+
+extension GroupCreated: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "group.created", "A group was founded. It belongs to the community, and outlives its founder.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "founder", .id(of: "user"), traits: [.owner], "Who founded it; absent for the operator."),
+      Field(3, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
+      Field(4, "about", .text(length: nil, bytes: nil), traits: [.personal], "What it is for."),
+      Field(
+        5, "unsealed", .boolean,
+        "True in an event of version 1, whose words stay in the log when the founder is erased."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.group = try fields.required(1)
+    self.founder = try fields.optional(2)
+    self.name = try fields.required(3)
+    self.about = try fields.optional(4)
+    self.unsealed = try fields.optional(5)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.founder, in: &writer)
+    fields.put(3, self.name, in: &writer)
+    fields.put(4, self.about, in: &writer)
+    fields.put(5, self.unsealed, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The first version of `GroupCreated`, which left a user's words unsealed. It is no longer written.
+public struct GroupCreatedV1: BookEvent, Equatable {
+  /// The group.
+  public package(set) var group: GroupID
+  /// Who founded it; absent for the operator.
+  public package(set) var founder: UserID?
+  /// Its name.
+  public package(set) var name: String
+  /// What it is for.
+  public package(set) var about: String?
 
   package init(group: GroupID, founder: UserID? = nil, name: String, about: String? = nil) {
     self.group = group
@@ -391,9 +449,10 @@ public struct GroupCreated: BookEvent, Equatable {
   }
 }
 
-extension GroupCreated: GeneratedMessage, FieldCoded {
+extension GroupCreatedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "group.created", "A group was founded. It belongs to the community, and outlives its founder.",
+    "group.created",
+    "The first version of `GroupCreated`, which left a user's words unsealed. It is no longer written.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "founder", .id(of: "user"), "Who founded it; absent for the operator."),
@@ -564,8 +623,77 @@ extension GroupRemoved: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A group got a new name or description.
+/// A group got a new name or description. It holds only the words that changed, since the others may have
+/// another author.
 public struct GroupUpdated: BookEvent, Equatable {
+  /// The group.
+  public package(set) var group: GroupID
+  /// Its new name.
+  public package(set) var name: String?
+  /// Its new description; absent if that was removed or has not changed.
+  public package(set) var about: String?
+  /// Who wrote the words that changed.
+  public package(set) var author: UserID?
+  /// Whether the name changed. Absent in an event of version 1, which states both.
+  public package(set) var renamed: Bool?
+  /// Whether the description changed. Absent in an event of version 1.
+  public package(set) var described: Bool?
+
+  package init(
+    group: GroupID, name: String? = nil, about: String? = nil, author: UserID? = nil, renamed: Bool? = nil,
+    described: Bool? = nil
+  ) {
+    self.group = group
+    self.name = name
+    self.about = about
+    self.author = author
+    self.renamed = renamed
+    self.described = described
+  }
+}
+
+extension GroupUpdated: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "group.updated",
+    "A group got a new name or description. It holds only the words that changed, since the others may have another author.",
+    [
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
+      Field(2, "name", .text(length: nil, bytes: nil), traits: [.personal], "Its new name."),
+      Field(
+        3, "about", .text(length: nil, bytes: nil), traits: [.personal],
+        "Its new description; absent if that was removed or has not changed."),
+      Field(4, "author", .id(of: "user"), traits: [.owner], "Who wrote the words that changed."),
+      Field(
+        5, "renamed", .boolean,
+        "Whether the name changed. Absent in an event of version 1, which states both."),
+      Field(6, "described", .boolean, "Whether the description changed. Absent in an event of version 1."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.group = try fields.required(1)
+    self.name = try fields.optional(2)
+    self.about = try fields.optional(3)
+    self.author = try fields.optional(4)
+    self.renamed = try fields.optional(5)
+    self.described = try fields.optional(6)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.group, in: &writer)
+    fields.put(2, self.name, in: &writer)
+    fields.put(3, self.about, in: &writer)
+    fields.put(4, self.author, in: &writer)
+    fields.put(5, self.renamed, in: &writer)
+    fields.put(6, self.described, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The first version of `GroupUpdated`, which left a user's words unsealed. It is no longer written.
+public struct GroupUpdatedV1: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
   /// Its name.
@@ -583,9 +711,10 @@ public struct GroupUpdated: BookEvent, Equatable {
   }
 }
 
-extension GroupUpdated: GeneratedMessage, FieldCoded {
+extension GroupUpdatedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "group.updated", "A group got a new name or description.",
+    "group.updated",
+    "The first version of `GroupUpdated`, which left a user's words unsealed. It is no longer written.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),

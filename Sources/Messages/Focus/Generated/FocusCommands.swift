@@ -221,7 +221,7 @@ extension AddedFocusKind: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusKind", "The new kind of task.",
     [
-      Field(1, "kind", .id(of: "focuslabel"), traits: [.required], "Its id.")
+      Field(1, "kind", .id(of: "focuslabel"), traits: [.required, .personal], "Its id.")
     ])
 
   @usableFromInline
@@ -258,7 +258,7 @@ extension AddedFocusProject: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusProject", "The new project.",
     [
-      Field(1, "project", .id(of: "focuslabel"), traits: [.required], "Its id.")
+      Field(1, "project", .id(of: "focuslabel"), traits: [.required, .personal], "Its id.")
     ])
 
   @usableFromInline
@@ -1139,7 +1139,7 @@ extension StartedPomodoro: SchemaValue, JSONWritable, FieldCoded {
     [
       Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id."),
       Field(
-        2, "cutShort", .time,
+        2, "cutShort", .time, traits: [.personal],
         "When it counts as abandoned, since a later pomodoro starts then; absent if its time is free."),
     ])
 

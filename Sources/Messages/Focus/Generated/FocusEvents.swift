@@ -174,6 +174,56 @@ extension FocusLabelAdded: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+      Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.user = try fields.required(1)
+    self.type = try fields.required(2)
+    self.label = try fields.required(3)
+    self.name = try fields.required(4)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.type, in: &writer)
+    fields.put(3, self.label, in: &writer)
+    fields.put(4, self.name, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The first version of `FocusLabelAdded`, which left a user's words unsealed. It is no longer written.
+public struct FocusLabelAddedV1: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// Whether it is a project or a kind.
+  public package(set) var type: FocusLabelType
+  /// Its id.
+  public package(set) var label: FocusLabelID
+  /// Its name.
+  public package(set) var name: String
+
+  package init(user: UserID, type: FocusLabelType, label: FocusLabelID, name: String) {
+    self.user = user
+    self.type = type
+    self.label = label
+    self.name = name
+  }
+}
+
+extension FocusLabelAddedV1: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "task-label.added",
+    "The first version of `FocusLabelAdded`, which left a user's words unsealed. It is no longer written.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(
+        2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
       Field(3, "label", .id(of: "focuslabel"), traits: [.required], "Its id."),
       Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
     ])
@@ -216,6 +266,50 @@ public struct FocusLabelRemoved: BookEvent, Equatable {
 extension FocusLabelRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.removed", "A user removed a project or a kind of task.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(
+        2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.user = try fields.required(1)
+    self.type = try fields.required(2)
+    self.label = try fields.required(3)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.type, in: &writer)
+    fields.put(3, self.label, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The first version of `FocusLabelRemoved`, which left a user's words unsealed. It is no longer written.
+public struct FocusLabelRemovedV1: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// Whether it is a project or a kind.
+  public package(set) var type: FocusLabelType
+  /// Its id.
+  public package(set) var label: FocusLabelID
+
+  package init(user: UserID, type: FocusLabelType, label: FocusLabelID) {
+    self.user = user
+    self.type = type
+    self.label = label
+  }
+}
+
+extension FocusLabelRemovedV1: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "task-label.removed",
+    "The first version of `FocusLabelRemoved`, which left a user's words unsealed. It is no longer written.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
       Field(
@@ -262,6 +356,56 @@ public struct FocusLabelRenamed: BookEvent, Equatable {
 extension FocusLabelRenamed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.renamed", "A user renamed a project or a kind of task.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(
+        2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+      Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its new name."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.user = try fields.required(1)
+    self.type = try fields.required(2)
+    self.label = try fields.required(3)
+    self.name = try fields.required(4)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.type, in: &writer)
+    fields.put(3, self.label, in: &writer)
+    fields.put(4, self.name, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// The first version of `FocusLabelRenamed`, which left a user's words unsealed. It is no longer written.
+public struct FocusLabelRenamedV1: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// Whether it is a project or a kind.
+  public package(set) var type: FocusLabelType
+  /// Its id.
+  public package(set) var label: FocusLabelID
+  /// Its new name.
+  public package(set) var name: String
+
+  package init(user: UserID, type: FocusLabelType, label: FocusLabelID, name: String) {
+    self.user = user
+    self.type = type
+    self.label = label
+    self.name = name
+  }
+}
+
+extension FocusLabelRenamedV1: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "task-label.renamed",
+    "The first version of `FocusLabelRenamed`, which left a user's words unsealed. It is no longer written.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(

@@ -564,7 +564,7 @@ extension RecordedSamples: SchemaValue, JSONWritable, FieldCoded {
       Field(2, "duplicates", .integer(nil), traits: [.required], "How many were sent or deleted before."),
       Field(3, "rejected", .integer(nil), traits: [.required], "How many are out of bounds."),
       Field(
-        4, "rejections", .list(.record(SampleRejection.schema), count: nil), traits: [.required],
+        4, "rejections", .list(.record(SampleRejection.schema), count: nil), traits: [.required, .personal],
         "Each rejected sample."),
       Field(5, "moved", .integer(nil), "How many of the duplicates moved to other days; absent if none did."),
     ])
