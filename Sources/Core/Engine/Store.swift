@@ -81,10 +81,12 @@ package final class Store: Sendable {
     let node = try Node(in: folder, events: events, locks: locks, driver: driver)
     follower = node.map { [views, locks] in Follower($0, views: views, bell: locks.bell, warn: warn) }
     cursors = CursorStore(folder: folder, log: log, locks: locks, node: node)
-    queries = QueryRunner(views: views, log: log, clock: clock, follower: follower)
+    let loss = folder.lossOfNodeFile
+    queries = QueryRunner(views: views, log: log, clock: clock, follower: follower, lossOfNodeFile: loss)
     committer = try Committer(
       events: events, views: views, node: node, locks: locks, settings: decisionSettings
     ) {
+      if let loss { throw loss }
       if node == nil { try folder.checkHasNotMoved() }
     }
   }
@@ -118,6 +120,8 @@ package final class Store: Sendable {
     scratch.removeLeftovers()
     try follower?.followIfReachable(progress: progress)
     try views.catchUp(progress: progress)
+    // Folding may have taken longer than a node answers without contact.
+    if node?.contact.isLost == true { follower?.refresh() }
   }
 
   /// Finishes the commands that are under way, takes a snapshot that is due, and flushes the views so that they

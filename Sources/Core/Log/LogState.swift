@@ -146,12 +146,25 @@ package struct LogState {
     head.mark.position = head.frontier.size
     head.mark.root = head.frontier.root
     head.recordedAt = batch.recordedAt
+    if batch.mayHoldSetback, head.firstSetback == nil {
+      head.firstSetback = try firstSetback(from: max(base.position, 1), through: head.position)
+    }
     try setMeta("head", to: head)
 
     let known = try types
     let merged = known.merging(batch.types, uniquingKeysWith: max)
     if merged != known { try setMeta("types", to: merged) }
     return head
+  }
+
+  private func firstSetback(from first: Int, through last: Int) throws -> Int? {
+    var (previous, setback): (Timestamp?, Int?) = (nil, nil)
+    try scan(from: first, through: last) { record, _ in
+      if let previous, record.recordedAt < previous { setback = record.position }
+      previous = record.recordedAt
+      return setback == nil
+    }
+    return setback
   }
 
   func meta<Value: CBORCoded>(_ name: String) throws -> Value {

@@ -21,6 +21,7 @@ extension Log {
     var frontier = MerkleFrontier()
     var commandStart = 1
     var recordedAt = LogHead().recordedAt
+    var (previous, firstSetback): (Timestamp?, Int?) = (nil, nil)
     while frontier.size < head.position {
       try read { log in
         try log.verify(
@@ -37,7 +38,8 @@ extension Log {
             }
             commandStart = record.position + 1
           }
-          recordedAt = record.recordedAt
+          if let previous, record.recordedAt < previous { firstSetback = firstSetback ?? record.position }
+          (previous, recordedAt) = (record.recordedAt, max(recordedAt, record.recordedAt))
           try visit(record)
           return true
         }
@@ -48,7 +50,7 @@ extension Log {
     let latest = try max(recordedAt, verifyReceipts(of: head))
     try read { log in
       guard frontier == head.frontier, frontier.root == head.mark.root, commandStart == head.position + 1,
-        latest == head.recordedAt
+        latest == head.recordedAt, firstSetback == head.firstSetback
       else {
         throw log.damage(
           at: RecordAddress.event(head.position), "the records do not end as the log's head says")
@@ -69,7 +71,7 @@ extension Log {
     for number in stride(from: 1, through: head.mark.receipts, by: 1) {
       try read { log in
         chain = .node(chain, try log.leaf(.receipt(number)))
-        if number == head.mark.receipts { latest = try log.record(.receipt(number)).recordedAt }
+        latest = max(latest, try log.record(.receipt(number)).recordedAt)
       }
     }
     guard chain == head.receiptChain else {

@@ -5,7 +5,9 @@ extension Context {
   /// The caller for which a display's token stands, while it is good.
   package func display(withTokenHash hash: String) throws -> Caller? {
     try displays.display(withTokenHash: hash).flatMap {
-      now < $0.expires ? .display(of: $0.show.rawValue, results: $0.showsResults) : nil
+      // One that was issued under a clock far ahead would outlast its term.
+      guard now < $0.expires, !$0.expires.isFarAhead(of: Displays.expiry(ifIssuedAt: now)) else { return nil }
+      return .display(of: $0.show.rawValue, results: $0.showsResults)
     }
   }
 
@@ -17,4 +19,8 @@ extension Context {
     }
     guard passes else { throw Refusal.notForDisplay }
   }
+}
+
+extension Displays {
+  static func expiry(ifIssuedAt time: Timestamp) -> Timestamp { time.adding(days: 90) }
 }

@@ -178,10 +178,4 @@ import Testing
     store.close()
     #expect(store.snapshots.all.map(\.position) == [5])
   }
-
-  @Test func recordedTimeNeverGoesBack() throws {
-    book.now = book.now.adding(days: -1)
-    try register("cyd", in: book.store)
-    #expect(Set(try book.events().map(\.recordedAt)).count == 1)
-  }
 }

@@ -45,6 +45,7 @@ class Head:
     peaks: list[bytes]
     chain: bytes
     recorded: int
+    first_setback: int | None
 
 
 def is_sender(value: Any) -> bool:
@@ -106,9 +107,11 @@ def read_lone_receipt(content: bytes) -> Record:
 
 
 def read_head(content: bytes) -> Head:
-    head = fields(decode(content), "value", {1: is_map, 2: is_hashes, 3: is_hash, 4: is_integer}, {})
+    head = fields(
+        decode(content), "value", {1: is_map, 2: is_hashes, 3: is_hash, 4: is_integer}, {5: is_positive}
+    )
     mark = fields(head[1], "first map", {1: is_count, 2: is_hash, 3: is_count}, {})
-    return Head(mark[1], mark[2], mark[3], peaks=head[2], chain=head[3], recorded=head[4])
+    return Head(mark[1], mark[2], mark[3], head[2], head[3], recorded=head[4], first_setback=head.get(5))
 
 
 def _recorded(record: Fields) -> int:

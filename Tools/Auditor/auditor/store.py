@@ -47,6 +47,7 @@ class LogAudit:
         self._previous: Event | None = None
         self._command_ended = 0
         self._latest = 0
+        self._first_setback: int | None = None
 
     def run(self) -> None:
         self._check_bounds()
@@ -100,8 +101,12 @@ class LogAudit:
 
         self.roster.follow(event)
         require(event.position == position, f"says that its position is {event.position}")
-        if previous and event.recorded < previous.recorded:
-            raise Fault(f"was recorded before event {previous.position}")
+        if previous and event.recorded < previous.recorded and self._first_setback is None:
+            self._first_setback = position
+            require(
+                self._log.head.first_setback == position,
+                f"was recorded before event {previous.position}, and the head does not say so",
+            )
         if event.command_events is None:
             require(position < self._log.head.position, "is the last, and does not end a command")
         elif event.command_events != events:
@@ -139,6 +144,8 @@ class LogAudit:
         log, add = self._log, self._findings.add
         if log.head.recorded != self._latest:
             add("head", f"its time is {log.head.recorded}, and the last record's is {self._latest}")
+        if log.head.first_setback != self._first_setback:
+            add("head", f"it says that the time goes back at event {log.head.first_setback}, and it does not")
         for name in sorted(self._types.keys() | log.types.keys()):
             listed, found = log.types.get(name, "no version"), self._types.get(name, "none")
             if listed != found:

@@ -129,8 +129,7 @@ def clock(tally: Tally, chance: Random) -> None:
     ledger.check(shaken)
     events = shaken.done("log", "--json").replies
     require(events[-1]["at"] < events[0]["at"], "machine.c has not moved the clock")
-    times = [datetime.fromisoformat(event["recordedAt"]) for event in events]
-    require(times == sorted(times), "Recorded times go back", times)
+    require(events[-1]["recordedAt"] < events[0]["at"], "The recorded time is stuck ahead of the clock")
 
 
 def dead_readers(tally: Tally, _: Random, fate: signal.Signals = signal.SIGKILL) -> None:

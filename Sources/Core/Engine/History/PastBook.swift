@@ -26,7 +26,7 @@ public final class PastBook: Sendable {
   package init(of store: Store, at point: HistoryPoint, progress: ProgressReport? = nil) throws {
     try store.views.catchUp(progress: progress)
     let (position, root, recordedAt) = try store.log.read { log in
-      let position = try log.endOfCommand(at: point)
+      let position = try log.endOfCommand(at: point, clock: store.clock())
       return try (
         position, log.root(at: position),
         position > 0 ? log.record(.event(position)).recordedAt : nil
@@ -78,6 +78,7 @@ public final class PastBook: Sendable {
   }
 
   private func withErasuresApplied() throws -> Generation {
+    try store.queries.checkIsCurrent()
     let erasures = try store.views.read { views, _ in try views.roster.erased }
     try knownErasures.withLock { known in
       guard known != erasures else { return }
@@ -118,7 +119,7 @@ extension ViewState {
 
 extension LogState {
   /// The position of the last command that was whole at a point.
-  package func endOfCommand(at point: HistoryPoint) throws -> Int {
+  package func endOfCommand(at point: HistoryPoint, clock: Timestamp = .now) throws -> Int {
     let last = try head.position
     var position = 0
     switch point {
@@ -128,12 +129,7 @@ extension LogState {
       }
       position = wanted
     case .time(let time):
-      // Recorded times never go back.
-      var later = last + 1
-      while later - position > 1 {
-        let middle = (position + later) / 2
-        if try record(.event(middle)).recordedAt <= time { position = middle } else { later = middle }
-      }
+      position = try lastEvent(recordedBy: time, clock: clock)
     }
     while position > 0, try record(.event(position)).receipt == nil { position -= 1 }
     return position

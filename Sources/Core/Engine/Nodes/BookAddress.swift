@@ -33,6 +33,7 @@ package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
     let json: JSON = ["log": .string(url), "book": .string(book)]
     try folder.write("\(json)\n", to: Self.file + ".new")
     try folder[Self.file + ".new"].move(to: folder[Self.file])
+    try Contact.create(in: folder)
   }
 }
 

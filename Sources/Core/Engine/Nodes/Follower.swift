@@ -12,6 +12,7 @@ package final class Follower: Sendable {
   private let bell: Bell
   private let warn: Store.Warning
   private let hasStarted = Atomic(false)
+  private let lastFailure = Mutex<ContinuousClock.Instant?>(nil)
   private let working = DispatchGroup()
 
   init(_ node: Node, views: LiveViews, bell: Bell, warn: @escaping Store.Warning) {
@@ -26,6 +27,7 @@ package final class Follower: Sendable {
   package func followIfReachable(progress: ProgressReport? = nil) throws -> Bool {
     do { try node.follow(progress: progress) } catch let error as StoreError where error.kind == .unavailable
     {
+      lastFailure.withLock { $0 = .now }
       report(error)
       return false
     }
@@ -35,6 +37,23 @@ package final class Follower: Sendable {
 
   /// Has queries see what any node has acknowledged so far, unless the database is known to be away.
   package func refresh() { if node.trouble == nil { _ = try? followIfReachable() } }
+
+  /// Throws if the node has stopped, or has been cut off from its book for too long to answer queries.
+  func checkIsCurrent() throws {
+    try node.checkRunning()
+    guard node.contact.isLost else { return }
+    if !hasStarted.load(ordering: .relaxed) || node.isClosed, isTimeToRetry() { try followIfReachable() }
+    guard node.contact.isLost else { return }
+    throw StoreError(
+      .unavailable,
+      "This node has been cut off from \(node.address) for over \(node.contact.limit.components.seconds) seconds. "
+        + "It answers no queries until it has caught up, since it may have missed an erasure or a logout.")
+  }
+
+  /// Spares a run of queries from each waiting for a database that is away.
+  private func isTimeToRetry() -> Bool {
+    lastFailure.withLock { $0.map { $0.duration(to: .now) > Self.pollInterval } ?? true }
+  }
 
   /// Follows on a thread of its own, until it is closed or gone.
   package func start() {
@@ -65,7 +84,11 @@ package final class Follower: Sendable {
     do {
       try node.checkRunning()
       // While this process writes, the commits are its own.
-      if try node.isWriting || announced ?? .max <= node.tip.length { return true }
+      if node.isWriting { return true }
+      if let announced, try announced <= node.tip.length {
+        node.contact.note()
+        return true
+      }
       if try node.follow(on: session) || node.trouble != nil, !node.isClosed {
         try views.catchUp()
         bell.ring()
@@ -83,7 +106,7 @@ package final class Follower: Sendable {
     switch trouble {
     case nil: warn("The node follows \(node.address) again.")
     case let away? where away.kind == .unavailable:
-      warn("\(away) Queries may miss what other nodes have written.")
+      warn("\(away) Queries may miss what other nodes have written, and will soon be refused.")
     case let fault?: warn(fault.description)
     }
   }

@@ -30,6 +30,7 @@ package final class Node: Sendable {
   }
 
   package let address: BookAddress
+  let contact: Contact
   private let driver: any SharedLog.Type
   private let folder: Folder
   private let events: EventLog
@@ -53,6 +54,7 @@ package final class Node: Sendable {
       throw StoreError(.damaged, "\(folder.path(of: BookAddress.file)) will not do. \(refusal.message)")
     }
     self.address = address
+    contact = try Contact(in: folder)
     self.driver = driver
     self.folder = folder
     self.events = events
@@ -104,6 +106,7 @@ package final class Node: Sendable {
         }
         state.withLock { $0.isWriting = true }
         try intake.run(from: own, to: shared)
+        contact.note()
       }
       try body()
     }
@@ -124,6 +127,7 @@ package final class Node: Sendable {
     try writer.session.append(
       SharedCommit(start: batch.base.mark.length, end: end, records: batch.parcel, keys: keys))
     state.withLock { $0.vouched = end }
+    contact.note()
   }
 
   /// Brings the store's log up to the shared one. Returns whether there was anything new.
@@ -135,6 +139,7 @@ package final class Node: Sendable {
     return try stoppingAtFault {
       let (own, shared) = try (tip, session.tip())
       try intake(on: session, progress: progress).run(from: own, to: shared)
+      contact.note()
       return own != shared
     }
   }

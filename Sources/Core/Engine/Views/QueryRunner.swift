@@ -26,10 +26,18 @@ package struct QueryRunner: Sendable {
   let log: Log
   let clock: Store.Clock
   let follower: Follower?
+  /// Set for a node that has lost its `node` file, and so follows nothing.
+  let lossOfNodeFile: StoreError?
+
+  /// Throws on a node that may have missed an erasure.
+  func checkIsCurrent() throws {
+    if let lossOfNodeFile { throw lossOfNodeFile }
+    try follower?.checkIsCurrent()
+  }
 
   /// Runs `body` on views that hold every acknowledged command. It runs again if it meets damage, once that is mended.
   package func read<Result>(_ body: (Reading) throws -> Result) throws -> Result {
-    try follower?.node.checkRunning()
+    try checkIsCurrent()
     return try views.read { try body(Reading(position: $1, views: $0, clock: clock(), log: log)) }
   }
 

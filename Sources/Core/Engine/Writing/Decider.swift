@@ -77,7 +77,9 @@ package final class Decider: EventSink {
   private func begin(_ batch: LogBatch) {
     self.batch = batch
     clock = settings.clock()
-    recordedAt = max(clock, recordedAt, batch.recordedAt)
+    // A small step back is evened out. Holding on to a time that is far ahead would stop all that expires.
+    func held(_ time: Timestamp) -> Timestamp { time.isFarAhead(of: clock) ? clock : max(time, clock) }
+    recordedAt = max(held(recordedAt), held(batch.recordedAt))
   }
 
   private func context(for request: Request) -> Context {

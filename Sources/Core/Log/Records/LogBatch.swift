@@ -12,6 +12,8 @@ package final class LogBatch {
   /// Each type and version of event in the batch. They are few, so a search is quicker than a hash.
   @exclusivity(unchecked) private var kinds: [(hash: UInt64, name: [UInt8], version: Int)] = []
   @exclusivity(unchecked) package private(set) var recordedAt: Timestamp
+  /// False if no record in it is older than one before it, as is usual.
+  @exclusivity(unchecked) private(set) var mayHoldSetback = false
 
   package init(after base: LogHead) {
     self.base = base
@@ -42,7 +44,7 @@ package final class LogBatch {
     precondition(record.event == nil || record.position == position + 1, "Positions have no gaps.")
     let start = buffer.count
     record.write(to: &buffer)
-    recordedAt = max(recordedAt, record.recordedAt)
+    if record.recordedAt < recordedAt { mayHoldSetback = true } else { recordedAt = record.recordedAt }
     guard let event = record.event else { return receipts.append(start..<buffer.count) }
     events.append(start..<buffer.count)
     let hash = event.name.hash

@@ -39,8 +39,10 @@ package struct LogHead: Equatable, Sendable {
   package internal(set) var frontier = MerkleFrontier()
   /// A hash chain over the receipts of commands without events, which are no leaves of the tree.
   package internal(set) var receiptChain = Digest(of: [])
-  /// When the last record was written. It never goes back, even if the clock does.
+  /// The latest time at which any record was written.
   package internal(set) var recordedAt = Timestamp(milliseconds: 0)
+  /// The first event that was recorded at an earlier time than the one before it, since a clock was set back.
+  package internal(set) var firstSetback: Int?
 
   package init() {}
 
@@ -57,6 +59,7 @@ extension LogHead: CBORCoded {
     frontier = try MerkleFrontier(size: mark.position, peaks: fields.required(2))
     receiptChain = try fields.required(3)
     recordedAt = try fields.required(4)
+    firstSetback = try fields.optional(5)
   }
 
   package func write(cbor writer: inout ByteWriter) {
@@ -65,6 +68,7 @@ extension LogHead: CBORCoded {
     fields.put(2, frontier.peaks, in: &writer)
     fields.put(3, receiptChain, in: &writer)
     fields.put(4, recordedAt, in: &writer)
+    if let firstSetback { fields.put(5, firstSetback, in: &writer) }
     fields.finish(in: &writer)
   }
 }

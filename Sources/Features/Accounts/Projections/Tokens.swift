@@ -14,7 +14,7 @@ package struct Grant: PackedRow {
 /// The tokens that have been neither used nor ended, by their hashes.
 struct Tokens: Projection {
   static let name = "tokens"
-  static let version = 3
+  static let version = 4
 
   private typealias Holding = Triple<UserID, TokenKind, Pair<Timestamp, String>>
 
@@ -62,14 +62,21 @@ struct Tokens: Projection {
   }
 
   func grant(_ kind: TokenKind, hash: String, at time: Timestamp) throws -> Grant? {
-    try grants[hash].flatMap { $0.kind == kind && time < $0.expires ? $0 : nil }
+    guard let grant = try grants[hash], grant.kind == kind, time < grant.expires else { return nil }
+    // One that was issued under a clock far ahead would outlast its term.
+    return grant.expires.isFarAhead(of: kind.expiry(ifIssuedAt: time)) ? nil : grant
   }
 
   func hasLogins(_ user: UserID) throws -> Bool { try holdings.first(in: .under(user, .login)) != nil }
 
-  /// Each new token sweeps away the user's expired ones of its kind.
+  /// Each new token sweeps away those of its user and kind that had expired when the one before it was issued.
+  /// One wrong reading of the clock then ends none.
   private mutating func issue(_ grant: Grant, hash: String, at time: Timestamp) throws {
-    try end(.under(grant.user, grant.kind, from: nil, through: Pair(time, "")))
+    if let newest = try holdings.last(in: .under(grant.user, grant.kind)),
+      let issued = try grants[newest.key.third.second]?.issued
+    {
+      try end(.under(grant.user, grant.kind, from: nil, through: Pair(min(time, issued), "")))
+    }
     try grants.put(grant, at: hash)
     try holdings.insert(Triple(grant.user, grant.kind, Pair(grant.expires, hash)))
   }

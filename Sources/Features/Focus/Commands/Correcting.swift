@@ -14,7 +14,9 @@ extension UpdatePomodoro {
     }
     let wanted = PomodoroUpdated(
       user: user, pomodoro: pomodoro, task: task, start: start, minutes: minutes, note: note)
-    guard var update = try context.focusEdits.surviving(of: wanted, at: context.now) else { return }
+    guard
+      var update = try context.focusEdits.surviving(of: wanted, at: context.now, clock: context.recordedAt)
+    else { return }
     // The day and hour stay as they were decided, unless the start or the zone is new.
     if let start = update.start, start != old.start || context.requestedZone != nil {
       let (date, hour) = try context.hourWithRoom(at: start, of: user)

@@ -66,9 +66,11 @@ struct FocusEdits: Projection {
   }
 
   /// The edit without the fields that were edited after `time`; nil if that leaves none.
-  func surviving<Edit: FieldEdit>(of edit: Edit, at time: Timestamp) throws -> Edit? {
+  /// An edit that was made under a clock far ahead of `clock` overrules nothing.
+  func surviving<Edit: FieldEdit>(of edit: Edit, at time: Timestamp, clock: Timestamp) throws -> Edit? {
     let keys = try edit.keys()
-    let lost = try keys.filter { try (times[$0] ?? time) > time }.map(\.third)
+    let lost = try keys.filter { try times[$0].map { $0 > time && !$0.isFarAhead(of: clock) } ?? false }.map(
+      \.third)
     guard lost.count < keys.count else { return nil }
     var rest = ByteWriter()
     try edit.withFields { try Edit.schema.write($0, keeping: { !lost.contains($0.number) }, to: &rest) }
@@ -103,7 +105,7 @@ extension DecisionContext {
   /// Emits as much of an edit as no later one has overruled, and gives that.
   @discardableResult
   func emitUnlessOverruled<Edit: FieldEdit>(_ edit: Edit) throws -> Edit? {
-    guard let rest = try focusEdits.surviving(of: edit, at: now) else { return nil }
+    guard let rest = try focusEdits.surviving(of: edit, at: now, clock: recordedAt) else { return nil }
     try emit(rest)
     return rest
   }

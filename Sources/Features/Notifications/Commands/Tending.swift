@@ -38,6 +38,7 @@ extension ConfigureNotifications {
 extension DecisionContext {
   /// A user gets one reminder, however many have come due since the last `tick`.
   func queueDueReminders() throws {
+    try recallDistantReminders()
     for (due, user) in try inboxes.preferences.reminders(dueBy: now) {
       if let end = try endOfQuietHours(of: user) {
         try emit(ReminderPostponed(user: user, next: end))
@@ -45,6 +46,14 @@ extension DecisionContext {
         let missed = now.milliseconds(since: due) / (minutes * 60_000)
         try emit(ReminderQueued(user: user, next: due.adding(minutes: (missed + 1) * minutes)))
       }
+    }
+  }
+
+  /// Only a clock that was far ahead can have set a reminder later than the longest interval and quiet hours allow.
+  private func recallDistantReminders() throws {
+    for user in try inboxes.preferences.users(remindedFrom: recordedAt.adding(days: 8)) {
+      guard let minutes = try inboxes.preferences.of(user).reminderMinutes else { continue }
+      try emit(ReminderPostponed(user: user, next: now.adding(minutes: minutes)))
     }
   }
 }

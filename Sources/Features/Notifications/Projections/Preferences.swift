@@ -38,6 +38,11 @@ struct PreferenceTables {
     try schedule.rows(in: .firstParts(through: time)).map { ($0.key.first, $0.key.second) }
   }
 
+  /// The users whose reminder is due from `time` on.
+  func users(remindedFrom time: Timestamp) throws -> [UserID] {
+    try schedule.rows(in: .firstParts(from: time)).map(\.key.second)
+  }
+
   mutating func update(_ user: UserID, _ change: (inout Preferences) -> Void) throws {
     if let due = try of(user).nextReminder { try schedule.remove(Pair(due, user)) }
     try rows.update(user, from: Preferences(), change)

@@ -11,7 +11,7 @@ extension AddDisplay {
     try context.emit(
       DisplayAdded(
         display: display, show: show, title: title, tokenHash: Token.hash(token),
-        expires: context.recordedAt.adding(days: 90), results: results))
+        expires: Displays.expiry(ifIssuedAt: context.recordedAt), results: results))
     return AddedDisplay(display: display, token: token)
   }
 }

@@ -5,7 +5,7 @@ import shutil
 import cbor2
 
 from ..encoding import number_key, text_key
-from .damage import read_slot, slot, table, value_of, write_slot
+from .damage import read_slot, rehash, slot, table, value_of, write_slot
 from .stores import EVENTS, StoreTest
 
 
@@ -55,6 +55,21 @@ class Verify(StoreTest):
             with value_of(store, "meta", text_key("head")) as head:
                 head[4] += shift
             self.assert_both_fail(store, "head", "do not end as the log's head says. Restore a backup")
+
+    def test_a_setback_of_the_clock_that_never_was(self):
+        store = self.copy()
+        with value_of(store, "meta", text_key("head")) as head:
+            head[5] = 3
+        self.assert_both_fail(store, "goes back at event 3", "do not end as the log's head says")
+
+    def test_a_setback_of_the_clock_that_the_head_names(self):
+        store = self.copy()
+        with value_of(store, "events", 5) as record:
+            record[2] -= 600_000
+        rehash(store)
+        with value_of(store, "meta", text_key("head")) as head:
+            head[5] = 5
+        self.assert_passes(store.audit())
 
 
 class Receipts(StoreTest):
