@@ -1,6 +1,7 @@
 """`tally audit replay` names a damaged row of the views, and `tally rebuild` mends it."""
 
 import json
+import os
 
 from ..encoding import text_key
 from .damage import table
@@ -9,16 +10,34 @@ from .stores import StoreTest
 TABLE = "accounts.usernames"
 
 
+def unpacked(block):
+    """The rows of a block whose lengths are all below 128."""
+    rows, key, rest = {}, b"", block[:-4]
+    while rest:
+        shared, suffix, size = rest[:3]
+        key = key[:shared] + rest[3 : 3 + suffix]
+        rows[key], rest = rest[3 + suffix : 3 + suffix + size], rest[3 + suffix + size :]
+    return rows
+
+
+def packed(rows):
+    block, before = b"", b""
+    for key, value in sorted(rows.items()):
+        shared = len(os.path.commonprefix([before, key]))
+        block += bytes([shared, len(key) - shared, len(value)]) + key[shared:] + value
+        before = key
+    return block
+
+
 class Views(StoreTest):
     def assert_named_and_mended(self, key, row):
         for rebuilt in ([], ["accounts"]):
             store = self.copy()
-            with table(store, TABLE, "views/current") as rows:
-                before = {each: rows[each] for each in rows}
-                if row is None:
-                    del rows[text_key(key)]
-                else:
-                    rows[text_key(key)] = row
+            with table(store, TABLE, "views/current") as blocks:
+                [last] = blocks
+                before = unpacked(blocks[last])
+                rows = {name: value for name, value in (before | {text_key(key): row}).items() if value}
+                blocks[last] = packed(rows) + blocks[last][-4:]
 
             self.assert_fails(store.tally("audit", "replay"), f"'accounts'.*{TABLE}.*{key}")
             differences = json.loads(store.tally("audit", "replay", "--json").output)["differences"]
@@ -26,8 +45,8 @@ class Views(StoreTest):
 
             store.output("rebuild", *rebuilt)
             self.assert_passes(store.tally("audit", "replay"))
-            with table(store, TABLE, "views/current") as rows:
-                self.assertEqual({each: rows[each] for each in rows}, before)
+            with table(store, TABLE, "views/current") as blocks:
+                self.assertEqual([unpacked(blocks[each]) for each in blocks], [before])
 
     def test_a_changed_row(self):
         self.assert_named_and_mended("fan_ada", b"cbob")
@@ -36,4 +55,4 @@ class Views(StoreTest):
         self.assert_named_and_mended("fan_bob", None)
 
     def test_an_extra_row(self):
-        self.assert_named_and_mended("fan_eve", b"ceve")
+        self.assert_named_and_mended("fan_abe", b"cabe")
