@@ -137,7 +137,7 @@ final class RefreshLoop: @unchecked Sendable {
           let (round, start) = (Round(reading), ContinuousClock.now)
           var (answers, time) = (0, start)
           // A read keeps the pages that it sees from being used again, so a long round takes several.
-          while start.duration(to: time) < 4 * turn, let viewer = rest.popFirst() {
+          while start.duration(to: time) < turn * 4, let viewer = rest.popFirst() {
             let caller = viewer.envelope.caller
             guard !viewer.hasEnded else { continue }
             guard used[caller, default: .zero] <= turn else {

@@ -68,7 +68,7 @@ final class SubmissionQueue: @unchecked Sendable {
       let isWhole = submission.undecided.isEmpty
       waiting.endTurn(removingFirst: isWhole)
       if isWhole { decided.append(submission) }
-      if duration > 4 * Self.turn {
+      if duration > Self.turn * 4 {
         slowOwners.insert(submission.owner)
       } else if !slowOwners.isEmpty {
         slowOwners.remove(submission.owner)
