@@ -84,6 +84,15 @@ import Testing
     #expect(try store.audit.verify().position == end + 1)
   }
 
+  @Test func itsLogAndKeysRestoreAsABackupOfThatVersion() throws {
+    #expect(try shell.script("mkdir old; cp -r tally.store/log tally.store/keys old").status == 0)
+    let (old, new) = (shell.scratch["old"], shell.scratch["new"])
+    let restored = try Store.restore(old, at: new, erasures: [], features: Feature.standard)
+    #expect(JSON(restored.position) == facts["checkpoint"]?["position"])
+    try Store(at: new, features: Feature.standard).audit.verify(
+      extending: facts["checkpoint"].flatMap(Checkpoint.init))
+  }
+
   @Test func aChangedAnswerIsNoticed() throws {
     let store = try open()
     _ = try store.perform(PublishPost(feed: .news, text: "Later news"), Envelope(.operator))

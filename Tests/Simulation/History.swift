@@ -59,7 +59,10 @@ package final class History {
   }
 
   private func undergo(_ upheaval: Upheaval) throws {
-    let probes = story.probes()
+    // A restore ends mailed tokens and screens.
+    let probes = story.probes().filter {
+      upheaval != .restore || !["outbox", "displays"].contains($0["query"])
+    }
     var wanted = answers(to: probes, from: book.store.perform)
     switch upheaval {
     case .restart: try book.restart()
@@ -74,6 +77,7 @@ package final class History {
     case .purge:
       try book.store.maintenance.purge()
       try book.checkNoFileNamesTheErased()
+      if backedUp != nil { try book.checkErasuresHaveReached(backup) }
     case .backup: try backUp()
     case .restore:
       // Whatever is wrong in the store that is left behind would go unseen.

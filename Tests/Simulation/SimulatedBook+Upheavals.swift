@@ -22,16 +22,27 @@ extension SimulatedBook {
     try open()
   }
 
-  /// Goes on in a new store from the backup, which is told of every erasure since.
+  /// Goes on in a new store from the backup. It learns of the erasures since from the old store, or is told of them.
   func restore(_ backup: Folder, to bookmark: Bookmark, isItsEnd: Bool) throws {
+    let (old, forgets) = (folder, options.fault == .forgottenErasures)
+    let isLost = random.chance(50) || forgets
+    let losesHistory = isLost || bookmark.position < position
     try restart {
-      try folder.remove()
+      if isLost { try old.remove() }
       folder = scratch.folder["store-\(tally.commands)-\(tally.upheavals[.restore, default: 0])"]
       let restored = try Store.restore(
         backup.path, at: folder.path, upTo: isItsEnd ? nil : .position(bookmark.position),
-        erasures: options.fault == .forgottenErasures ? [] : erased.map(\.user), features: Feature.standard)
+        erasures: isLost ? forgets ? [] : erased.map(\.user) : nil, features: Feature.standard)
+      try old.remove()
       try ensure(restored.position, is: bookmark.position, "the restored position")
+      try ensure(restored.hasLostHistory, is: losesHistory, "the loss of history")
       position = restored.position + restored.erased
+    }
+    if losesHistory {
+      // The end of the tokens takes events of its own.
+      try ensure(store.position >= position, "The restored log is too short")
+      position = try store.position
+      try ensure(query(OutboxQuery()).total, is: 0, "the mail that waits")
     }
     ledger.removeLast(ledger.count - bookmark.ledger)
   }
@@ -50,6 +61,13 @@ extension SimulatedBook {
     for (_, username) in erased.suffix(2) {
       try ensure(folder.files(holding: username), is: [], "the files that hold \(username)")
     }
+  }
+
+  func checkErasuresHaveReached(_ backup: Folder) throws {
+    let copy = try Store(at: backup.path, features: Feature.standard)
+    let live = try copy.keys.holders { !$0.isErased }.map { UserID($0.user) }
+    try ensure(live.filter(erased.map(\.user).contains), is: [], "the erased users' keys in the backup")
+    try copy.audit.verify()
   }
 
   /// The log is sound, and holds whole what was acknowledged; the views and snapshots are what it folds to.

@@ -5,7 +5,7 @@ import socket
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from serving import PATIENCE, Server, moment
+from serving import PASSWORD, PATIENCE, Server, moment
 
 
 class RouteTests(unittest.TestCase):
@@ -147,6 +147,9 @@ class RouteTests(unittest.TestCase):
             server.store = server.folder / "restored"
             server.tally("restore", str(server.folder / "backup"))
             server.start()
+            self.assertEqual(ada.call("GET", "/v1/changes").status, 401)
+            [login] = server.run({"command": "login.open", "login": "ada", "password": PASSWORD})
+            ada = server.client(login["token"])
             self.assertEqual(ada.call("GET", f"/v1/changes?after={lost}").refusal, (409, "other_history"))
             ada.send("task.add", title="At the same position")
             self.assertEqual(ada.call("GET", f"/v1/changes?after={lost}").refusal, (409, "other_history"))

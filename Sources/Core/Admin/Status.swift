@@ -24,7 +24,7 @@ extension Store {
       "root": .string(head.mark.root.description), "node": node?.status, "projections": .array(projections),
       "snapshots": .array(
         snapshots.all.reversed().map { ["position": JSON($0.position), "bytes": JSON($0.size)] }),
-      "subscriptions": subscriptions,
+      "subscriptions": subscriptions, "backups": backups.status(),
       "bytes": .object(["log", "keys", "views", "snapshots"].map { JSON.Member($0, JSON(folder[$0].size)) }),
     ])
   }

@@ -2,15 +2,17 @@
 extension Store {
   package var audit: Auditor {
     Auditor(
-      events: events, views: views, snapshots: snapshots, scratch: scratch, cursors: cursors, locks: locks,
-      follower: follower)
+      folder: folder, events: events, views: views, snapshots: snapshots, scratch: scratch, cursors: cursors,
+      locks: locks, follower: follower)
   }
 
   package var maintenance: Maintenance {
     Maintenance(
       events: events, views: views, snapshots: snapshots, scratch: scratch, locks: locks, auditor: audit,
-      warn: warn)
+      backups: backups, warn: warn)
   }
+
+  package var backups: Backups { Backups(folder: folder, keys: keys, storeID: log.storeID, locks: locks) }
 
   package var history: EventHistory { EventHistory(events: events) }
 }

@@ -4,7 +4,7 @@ package struct Locks: Sendable {
   /// Rings after each commit, by any process.
   package let bell: Bell
 
-  init(in folder: Folder) throws {
+  package init(in folder: Folder) throws {
     try folder.create()
     self.folder = folder
     bell = try Bell(at: folder.path(of: "bell"))
@@ -27,5 +27,5 @@ package struct Locks: Sendable {
   /// Shared by those who have something in the scratch folder, so whoever has it alone may clear that.
   package func scratch() throws -> File { try named("scratch") }
 
-  func named(_ name: String) throws -> File { try File(folder.path(of: name), .create) }
+  package func named(_ name: String) throws -> File { try File(folder.path(of: name), .create) }
 }

@@ -8,7 +8,7 @@ package final class Store: Sendable {
   /// Told of trouble that the store gets past, such as a damaged snapshot.
   package typealias Warning = @Sendable (String) -> Void
 
-  /// Lists erasures that a restore was told of, of users whom its log does not hold.
+  /// Lists erasures that the log may not hold: those that a restore was told of, or that have reached a backup.
   package static let inheritedErasuresFile = "erasures"
 
   package let folder: Folder
@@ -69,11 +69,13 @@ package final class Store: Sendable {
     decisionSettings = Decider.Settings(
       clock: clock, barredUsers: Set(try Self.inheritedErasures(in: folder)))
     locks = try Locks(in: folder["locks"])
-    scratch = ScratchDirectory(folder: folder["scratch"], locks: locks)
+    let isBackup = folder.isBackup
+    scratch = ScratchDirectory(of: folder, locks: locks)
     snapshots = SnapshotDirectory(
       in: folder["snapshots"], events: events, locks: locks, interval: snapshotInterval, warn: warn)
     let directory = ViewDirectory(
-      in: folder["views"], events: events, snapshots: snapshots, locks: locks, warn: warn)
+      in: folder["views"], events: events, snapshots: snapshots, locks: locks,
+      scratch: isBackup ? scratch : nil, warn: warn)
     views = LiveViews(directory: directory, events: events, locks: locks) { [snapshots] position in
       snapshots.takeIfDue(at: position, of: directory.linked)
     }
@@ -85,6 +87,7 @@ package final class Store: Sendable {
     committer = try Committer(
       events: events, views: views, node: node, locks: locks, settings: decisionSettings
     ) {
+      if isBackup { try folder.checkIsNoBackup() }
       if node == nil { try folder.checkHasNotMoved() }
     }
   }

@@ -4,6 +4,7 @@ public struct Feature: Sendable {
   let vocabulary: Vocabulary
   let projections: [any Projection.Type]
   let due: (@Sendable (DecisionContext) throws -> Void)?
+  let afterLostHistory: (@Sendable (DecisionContext) throws -> Void)?
   let rewording: Rewording?
   let gate: Gate?
   /// Emits what must come before a user's erasure, such as the handover of what others have joined.
@@ -18,21 +19,25 @@ public struct Feature: Sendable {
   ///   - events: What its commands emit, with every older version that a log may hold.
   ///   - projections: Folds of these events, of the standard ones, and of those of other features.
   ///   - due: Emits, for `tick`, what has come due by the context's `now`.
+  ///   - afterLostHistory: Emits, at the end of a restore that has lost later events or may have, what must not
+  ///     come back to life with it, such as the end of every token that the feature has issued.
   public init(
     _ name: String, commands: [any CodableCommand.Type] = [], queries: [any CodableQuery.Type] = [],
     events: [any CodableEvent.Type] = [], projections: [any Projection.Type] = [],
-    due: (@Sendable (DecisionContext) throws -> Void)? = nil
+    due: (@Sendable (DecisionContext) throws -> Void)? = nil,
+    afterLostHistory: (@Sendable (DecisionContext) throws -> Void)? = nil
   ) {
     let vocabulary = Vocabulary(
       name: name, commands: commands.map { $0.plan }, queries: queries.map { $0.plan },
       events: events.map { $0.eventType })
-    self.init(vocabulary, projections: projections, due: due)
+    self.init(vocabulary, projections: projections, due: due, afterLostHistory: afterLostHistory)
   }
 
   package init(
     _ vocabulary: Vocabulary, projections: [any Projection.Type] = [],
     due: (@Sendable (DecisionContext) throws -> Void)? = nil, rewording: Rewording? = nil, gate: Gate? = nil,
-    beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)? = nil
+    beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)? = nil,
+    afterLostHistory: (@Sendable (DecisionContext) throws -> Void)? = nil
   ) {
     self.vocabulary = vocabulary
     self.projections = projections
@@ -40,6 +45,7 @@ public struct Feature: Sendable {
     self.rewording = rewording
     self.gate = gate
     self.beforeErasure = beforeErasure
+    self.afterLostHistory = afterLostHistory
   }
 }
 
@@ -64,6 +70,13 @@ extension Vocabulary {
 
 extension Feature {
   static let core = Feature(.core, projections: [Roster.self])
+}
+
+extension DecisionContext {
+  /// Has each feature end what the events that a restore has lost may have ended.
+  package func settleLostHistory() throws {
+    for feature in views.catalog.features { try feature.afterLostHistory?(self) }
+  }
 }
 
 extension Tick {

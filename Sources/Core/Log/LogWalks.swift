@@ -62,6 +62,19 @@ extension Log {
     return head
   }
 
+  /// Checks the events after a position against the tree, and shows `visit` each.
+  package func verify(after position: Int, through last: Int, _ visit: (LogRecord) throws -> Void) throws {
+    var frontier = try read { try $0.frontier(at: position) }
+    while frontier.size < last {
+      try read { log in
+        try log.verify(after: &frontier, through: min(frontier.size + Self.sliceLength, last)) { record in
+          try visit(record)
+          return true
+        }
+      }
+    }
+  }
+
   /// Checks the receipts of commands without events, and gives the time of the latest.
   @discardableResult
   package func verifyReceipts(of head: LogHead) throws -> Timestamp {

@@ -8,5 +8,6 @@ extension Feature {
       Accounts.self, Profiles.self, UserDirectory.self, Credentials.self, Tokens.self, Outbox.self,
       Mutes.self, Bans.self, Lookalikes.self, Devices.self, SpentIDTokens.self,
     ],
-    due: { try $0.liftExpiredBans() }, gate: { user, context in try context.ban(of: user) })
+    due: { try $0.liftExpiredBans() }, gate: { user, context in try context.ban(of: user) },
+    afterLostHistory: { try $0.revokeAllTokens() })
 }

@@ -30,6 +30,12 @@ extension Context {
   }
 }
 
+extension DecisionContext {
+  func revokeAllTokens() throws {
+    if try !tokens.isEmpty || outbox.count > 0 { try emit(TokensRevoked()) }
+  }
+}
+
 extension Refusal {
   package static let loginEnded = Refusal(
     .unauthenticated, reason: "bad_token", message: "This login has ended. Log in again.")

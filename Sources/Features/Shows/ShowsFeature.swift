@@ -3,5 +3,6 @@ import TallybookFeatureKit
 extension Feature {
   /// Shows with their audiences, crew, sponsors, raffles and displays.
   package static let shows = Feature(
-    .shows, projections: [Agenda.self, Crew.self, Sponsors.self, Prizes.self, Displays.self])
+    .shows, projections: [Agenda.self, Crew.self, Sponsors.self, Prizes.self, Displays.self],
+    afterLostHistory: { try $0.removeAllDisplays() })
 }

@@ -11,12 +11,12 @@ import Testing
     try book.send(ConnectFriends(user: "ada", other: "bob"), as: .operator, id: "k")
   }
 
-  private func restore(_ name: String, upTo point: HistoryPoint? = nil, erasures: [UserID] = []) throws
+  private func restore(_ name: String, upTo point: HistoryPoint? = nil, erasures: [UserID]? = nil) throws
     -> Store
   {
     _ = try Store.restore(
       book.scratch["backup"], at: book.scratch[name], upTo: point, erasures: erasures,
-      features: Feature.standard)
+      features: Feature.standard, sharing: TestDatabase.running?.driver)
     return try Store(at: book.scratch[name], features: Feature.standard)
   }
 

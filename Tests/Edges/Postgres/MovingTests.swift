@@ -44,7 +44,9 @@ import Testing
       embedded.reopened(), nodes.store("new"), nodes.store("copy", from: nodes.scratch["early"]),
     ]
     try joined[1].backUp(to: nodes.scratch["late"])
-    _ = try Store.restore(nodes.scratch["late"], at: nodes.scratch["restored"], features: Feature.standard)
+    _ = try Store.restore(
+      nodes.scratch["late"], at: nodes.scratch["restored"], features: Feature.standard,
+      sharing: PostgresLog.self)
     let restored = try Store(at: nodes.scratch["restored"], features: Feature.standard)
     for store in joined + [restored] {
       #expect(try store.audit.verify().json == root && store.erasures() == ["ada"] && store.users() == 3)
@@ -84,17 +86,28 @@ import Testing
     #expect(#expect(throws: Refusal.self) { try nodes.store("b").register("zed") }?.code == .conflict)
   }
 
-  @Test func aNodeStartsFromTheSnapshotInABackup() throws {
-    try embedded.store.backUp(to: nodes.scratch["backup"])
-    try Store(at: nodes.scratch["backup"], features: Feature.standard).maintenance.createSnapshot()
+  @Test func aRestoreLearnsOfErasuresThatItsNodeHasNotSeen() throws {
+    _ = try move(embedded.store)
+    try nodes.store("b").backUp(to: nodes.scratch["backup"])
+    _ = try nodes.store("c").perform(EraseUser(user: "ada"), Envelope(.operator))
+    func restore(through driver: (any SharedLog.Type)?) throws -> Restoration {
+      try Store.restore(
+        nodes.scratch["backup"], at: nodes.scratch["restored"], features: Feature.standard, sharing: driver)
+    }
+    #expect(#expect(throws: Refusal.self) { try restore(through: nil) }?.reason == "erasures_unknown")
+    #expect(try restore(through: PostgresLog.self).erased == 1)
+  }
+
+  @Test func aNodeStartsFromTheSnapshotOfAnother() throws {
+    try embedded.store.maintenance.createSnapshot()
     try embedded.store.register("dev")
     _ = try move(embedded.store)
-    let node = try nodes.store("b", from: nodes.scratch["backup"])
+    let node = try nodes.store("b", from: embedded.store.folder.path)
     #expect(try node.snapshots.all.map(\.position) == [3] && node.users() == 4 && node.audit.replay().isEmpty)
   }
 
   @Test func aBackupOfAnotherBookOrHistoryMakesNoNode() throws {
-    try embedded.store.backUp(to: nodes.scratch["fork"])
+    _ = try Store.restore(embedded.store.folder.path, at: nodes.scratch["fork"], features: Feature.standard)
     try Store(at: nodes.scratch["fork"], features: Feature.standard).register("zed")
     try embedded.store.register("dev", "eli")
     _ = try move(embedded.store)

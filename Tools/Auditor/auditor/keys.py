@@ -47,6 +47,8 @@ class KeyFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._tombstones = {number for number, slot in enumerate(self._slots()) if slot[:1] == TOMBSTONE}
+        # The list is written before the tombstones, so it is read after them.
+        self._listed = _erased_since_backup(path.parent)
 
     def check(self, store: str, roster: Roster, findings: Findings) -> list[str]:
         """Returns the erased users whose keys are still there."""
@@ -58,7 +60,7 @@ class KeyFile:
             slot = next(slots, b"")
             with findings.about("keys", f"slot {number}, of {user.name!r} (event {user.registered}),"):
                 _check_slot(slot, (KEY, TOMBSTONE), user.name)
-                if user.erased is None:
+                if user.erased is None and user.name not in self._listed:
                     require(number not in self._tombstones, "is a tombstone, and no event erases them")
                 elif slot[:1] == KEY:
                     outlived.append(user.name)
@@ -69,6 +71,13 @@ class KeyFile:
             with self._path.open("rb") as file:
                 while slot := file.read(SLOT_BYTES):
                     yield slot
+
+
+def _erased_since_backup(folder: Path) -> set[str]:
+    """In a store, the list accounts for no tombstone."""
+    if not ((folder / "backup").is_file() and (folder / "erasures").exists()):
+        return set()
+    return set((folder / "erasures").read_text(errors="replace").split("\n"))
 
 
 def _check_slot(slot: bytes, kinds: tuple[bytes, ...], name: str) -> None:

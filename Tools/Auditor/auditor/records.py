@@ -117,8 +117,8 @@ def _recorded(record: Fields) -> int:
 
 
 def _receipt(value: Fields) -> Fields:
-    if value.keys() == {1}:
-        return fields(value, "receipt", {1: is_count}, {})
-    receipt = fields(value, "receipt", WITH_AN_ID, {5: is_slots, 6: is_result})
+    if value.keys() <= {1, 7}:
+        return fields(value, "receipt", {1: is_count}, {7: is_positive})
+    receipt = fields(value, "receipt", WITH_AN_ID, {5: is_slots, 6: is_result, 7: is_positive})
     require(5 in receipt or type(receipt.get(6)) is not bytes, "has a sealed result and no slots")
     return receipt

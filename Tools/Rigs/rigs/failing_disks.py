@@ -7,7 +7,7 @@ from random import Random
 from .disk import Disk, Entry, read_journal, rehearse
 from .ledger import Ledger, product_of
 from .story import Step, life
-from .tally import Line, Run, Tally, during, finish, require, require_advice
+from .tally import Line, Run, Tally, during, finish, relocate, require, require_advice
 
 # A round takes one share of the cases, so this many seeds in a row, from a multiple of it, take them all.
 SHARES = 96
@@ -53,7 +53,8 @@ def fail(tally: Tally, ledger: Ledger, step: Step, fault: str, number: int) -> b
             ledger.hear(step, replies)
         ended = finish(conversation.process)
     _check_ending(ended, is_reached or flag.exists())
-    if ended.status == 0:
+    # A purge that could not write to a backup says so, and leaves it to the next.
+    if ended.status == 0 and "may still hold" not in ended.errors:
         ledger.end(step)
     is_reached |= recover()
 
@@ -66,6 +67,7 @@ def fail(tally: Tally, ledger: Ledger, step: Step, fault: str, number: int) -> b
             disk.note(entry)
         with tally.elsewhere() as image, during("after a restart, without what had failed to reach the disk"):
             disk.cut(disk.time, lambda change: not change.has_failed, image.root)
+            relocate(tally.root, image.root)
             ledger.copy().check(image.on(boot="the next boot"))
     ledger.check(tally)
     return is_reached

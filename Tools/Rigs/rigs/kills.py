@@ -8,7 +8,7 @@ from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from random import Random
 
-from .ledger import Ledger, check_copy, check_purged, product_of
+from .ledger import Ledger, check_copy, check_purged, check_reached, product_of
 from .story import GLANCE, Author, Step, verb
 from .tally import Tally, during, require
 
@@ -20,6 +20,10 @@ def run(tally: Tally, seed: int) -> Counter[str]:
     chance, ledger = Random(seed), Ledger()
     tally.done("init")
     parts = [_writing(Author(name, chance)) for name in "ab"]
+    # This backup has the keys of users who are erased later. The other is made while they are.
+    for part in parts:
+        ledger.play(tally, part.pop(0))
+    tally.done("backup", "early")
     parts.append([verb(words) for words in chance.sample(UPKEEP, len(UPKEEP))])
     copying = ["backup copy", "restore copy --store another"]
     parts.append([verb(words) for words in [*chance.sample(READS, len(READS)), *copying]])
@@ -62,6 +66,7 @@ def _play(tally: Tally, ledger: Ledger, steps: list[Step], chance: Random) -> Co
                 break
         if step.words[0] == "purge":
             check_purged(tally.store, erased)
+            check_reached(tally.root / "early", erased)
         if made:
             check_copy(tally, made, position if step.words[0] == "backup" else 0)
     return counts

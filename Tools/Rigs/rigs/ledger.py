@@ -73,6 +73,7 @@ class Ledger:
             return
         self.check_keys(tally.store)
         check_purged(tally.store, self.purged)
+        check_reached(tally.root / BACKUP, self.purged)
         tally.done("audit", "verify")
 
         # One process reads, has every command again, and reads again.
@@ -89,12 +90,21 @@ class Ledger:
         tally.done("audit", "replay")
         leftovers = [*tally.store.glob("scratch/*"), *tally.store.glob("snapshots/[a-z]*")]
         require(len(os.listdir(tally.store / "views")) == 2 and not leftovers, "Leftovers stay", leftovers)
+        if (tally.store / "backups").exists():
+            self.check_next_purge(tally)
+
+    def check_next_purge(self, tally: Tally) -> None:
+        """Whatever was cut short, one purge leaves no draft, and no erased user's key in a backup."""
+        tally.done("purge")
+        drafts = [path.parent for path in tally.root.glob(".*/keys") if path.stat().st_size > 128]
+        require(not drafts, "A purge has left a draft with keys", drafts)
+        for label in tally.root.glob("[!.]*/backup"):
+            check_reached(label.parent, self.erased)
+            check_copy(tally, label.parent.name, 0)
 
     def check_keys(self, store: Path) -> None:
         require((store / "keys").exists(), "The keys are gone")
-        keys = (store / "keys").read_bytes()
-        slots = (keys[start : start + 128] for start in range(0, len(keys), 128))
-        live = {slot[2 : 2 + slot[1]].decode() for slot in slots if slot.startswith(b"K")}
+        live = live_keys(store)
         require(not live & self.erased, "An erased user's key is back", live & self.erased)
 
     def questions(self) -> list[Line]:
@@ -132,6 +142,17 @@ def product_of(step: Step) -> str | None:
 def check_copy(tally: Tally, name: str, position: int) -> None:
     sound = tally.done("audit", "verify", "--json", "--store", name).replies[0]
     require(sound["position"] >= position, "A copy lacks what was acknowledged before it", position, sound)
+
+
+def live_keys(folder: Path) -> set[str]:
+    keys = (folder / "keys").read_bytes()
+    slots = (keys[start : start + 128] for start in range(0, len(keys), 128))
+    return {slot[2 : 2 + slot[1]].decode() for slot in slots if slot.startswith(b"K")}
+
+
+def check_reached(backup: Path, users: set[str]) -> None:
+    left = live_keys(backup) & users if backup.exists() else set()
+    require(not left, "A purge has left an erased user's key in a backup", left)
 
 
 def check_purged(store: Path, users: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from random import Random
 from .disk import Disk, chancy, read_journal
 from .ledger import Ledger, product_of
 from .story import Step, life
-from .tally import Run, Tally, during, require
+from .tally import Run, Tally, during, relocate, require
 
 IMAGES = 20
 
@@ -33,7 +33,8 @@ class Recording:
                 known.hear(step, Run(0, "", printed.decode()).replies)
             self.moments[self.disk.time] = (known, step)
         self.ledger = known.copy()
-        if run.status == 0:
+        # A purge that could not write to a backup says so, and leaves it to the next.
+        if run.status == 0 and "may still hold" not in run.errors:
             self.ledger.end(step)
             self.moments[self.disk.time] = (self.ledger.copy(), step)
         return run
@@ -59,6 +60,7 @@ def run(tally: Tally, seed: int) -> Counter[str]:
         ledger, step = recording.moments[time]
         with tally.elsewhere() as image, during(f"after a power cut at time {time}, in {step}"):
             recording.disk.cut(time, chancy(chance), image.root)
+            relocate(tally.root, image.root)
             ledger.copy().check(image.on(boot="the next boot"))
     return Counter({"images": IMAGES})
 

@@ -103,5 +103,6 @@ def life(chance: Random) -> list[Step]:
         author.commands(4, erasing=True),
         verb(f"backup {BACKUP}"),
         verb(f"restore {BACKUP} --store {RESTORED}"),
-        author.commands(2),
+        author.commands(2, erasing=True),
+        verb("purge"),
     ]

@@ -92,6 +92,7 @@ class Tally:
             root = Path(folder) / "root"
             if copying:
                 shutil.copytree(self.root, root, symlinks=True)
+                relocate(self.root, root)
             else:
                 root.mkdir()
             yield replace(self, root=root)
@@ -157,6 +158,13 @@ class Conversation:
                 except BrokenPipeError:
                     unsent = b""
         return Run(0, "", received.decode()).replies
+
+
+def relocate(original: Path, copy: Path) -> None:
+    """Has the stores and backups in a copy of a folder name each other, as if it were still in its place."""
+    for path in [*copy.glob("*/backup"), *copy.glob("*/backups")]:
+        text = path.read_text().replace(str(original), str(copy))
+        path.write_text(text.replace(f'"{original.stat().st_ino}"', f'"{copy.stat().st_ino}"'))
 
 
 def finish(process: "subprocess.Popen[bytes]", kill_after: float | None = None) -> Run:

@@ -2,6 +2,7 @@ import TallybookLog
 
 /// Checks a store: its log and keys against themselves, and its views against the log.
 package struct Auditor {
+  let folder: Folder
   let events: EventLog
   let views: LiveViews
   let snapshots: SnapshotDirectory
@@ -38,7 +39,7 @@ package struct Auditor {
       witnesses.append((mark, views.directory.folder.path))
     }
     // A node writes a tombstone just before the erasure that it comes with.
-    func audit() throws -> KeyAudit { try KeyAudit(events.keys, catalog: events.catalog) }
+    func audit() throws -> KeyAudit { try KeyAudit(events.keys, catalog: events.catalog, in: folder) }
     var keyAudit = try follower == nil ? audit() : locks.writer().holding(audit)
     let head = try log.verifyAll(progress: progress) { try keyAudit.note($0) }
     try keyAudit.finish()

@@ -1,20 +1,23 @@
 import TallybookLog
 
-/// Checks that each user's key opens what it sealed, or is destroyed by an erasure in the log.
+/// Checks that each user's key opens what it sealed, or is destroyed by an erasure in the log or in a backup's list.
 struct KeyAudit {
   private let file: KeyFile
   private let catalog: Catalog
   private let ring: KeyRing
   private var unexplained: [String: Int]
+  private let listed: Set<String>
   private var erased: Set<String> = []
   /// Slots are given out in order, so the first record under a key is one that raises this.
   private var highestSlot = 0
 
-  init(_ file: KeyFile, catalog: Catalog) throws {
+  init(_ file: KeyFile, catalog: Catalog, in folder: Folder) throws {
     self.catalog = catalog
     self.file = file
     ring = KeyRing(file)
     unexplained = Dictionary(try file.tombstones().map { ($0.user, $0.slot) }, uniquingKeysWith: min)
+    // The list is written before the tombstones, so it is read after them.
+    listed = folder.isBackup ? Set(try Store.inheritedErasures(in: folder).map(\.rawValue)) : []
   }
 
   mutating func note(_ record: LogRecord) throws {
@@ -42,7 +45,7 @@ struct KeyAudit {
   }
 
   func finish() throws {
-    if let (user, slot) = unexplained.min(by: { $0.value < $1.value }) {
+    if let (user, slot) = unexplained.filter({ !listed.contains($0.key) }).min(by: { $0.value < $1.value }) {
       throw StoreError(
         .damaged,
         "Key \(slot), of user \(user.quoted), is destroyed, but the log holds no such erasure: it may have been cut short. "

@@ -8,7 +8,8 @@ extension Store {
     var erased = try events.keys.tombstones().map { UserID($0.user) }
     // The list is needed most when the store is damaged, so the log makes up for what the keys have lost.
     if erased.count != expected { erased += try Set(loggedErasures()).subtracting(erased).sorted() }
-    return try erased + Self.inheritedErasures(in: folder)
+    let found = Set(erased)
+    return try erased + Self.inheritedErasures(in: folder).filter { !found.contains($0) }
   }
 
   /// As far as the log can be read.

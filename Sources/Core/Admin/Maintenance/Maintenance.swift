@@ -8,6 +8,7 @@ package struct Maintenance {
   let scratch: ScratchDirectory
   let locks: Locks
   let auditor: Auditor
+  let backups: Backups
   let warn: Store.Warning
 
   /// Folds the named projections, or all, again from position 1. Others go on reading and writing.
@@ -66,6 +67,7 @@ package struct Maintenance {
         try folder.flush()
       }
     }
+    try backups.applyErasures()
   }
 
   /// Takes a snapshot of the views as they stand, while others go on writing. Gives its position.

@@ -14,6 +14,7 @@ extension Store {
   )
     throws -> Checkpoint
   {
+    try folder.checkIsNoBackup()
     try driver.check(address)
     if let node, node.address != address {
       throw Refusal.conflict(

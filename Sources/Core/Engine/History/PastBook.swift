@@ -4,7 +4,8 @@ import TallybookLog
 /// A point in a book's history.
 @nonexhaustive
 public enum HistoryPoint: Hashable, Sendable {
-  /// After the event at this position. Inside a command with several events, it is the point before them.
+  /// After the event at this position. Inside a command, or commands that were sent together, it is the point
+  /// before them.
   case position(Int)
   /// After the last event that had been recorded by this time.
   case time(Timestamp)
@@ -135,7 +136,6 @@ extension LogState {
         if try record(.event(middle)).recordedAt <= time { position = middle } else { later = middle }
       }
     }
-    while position > 0, try record(.event(position)).receipt == nil { position -= 1 }
-    return position
+    return try cut(atOrBefore: position)
   }
 }

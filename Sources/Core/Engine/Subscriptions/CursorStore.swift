@@ -71,6 +71,15 @@ package struct CursorStore: Sendable {
     try write(cursors, in: folder)
   }
 
+  /// Sets the cursors that lie past the end of the log to its end, for a store that nobody else has open yet.
+  package func rewindToEndOfLog() throws {
+    // A damaged file stays as it is, and says so to whoever reads it.
+    guard let cursors = try? readFile(), !cursors.isEmpty else { return }
+    let mark = try log.read { try $0.head.mark }
+    let end = SubscriptionCursor(position: mark.position, root: mark.root)
+    try write(cursors.mapValues { $0.position < end.position ? $0 : end }, in: folder)
+  }
+
   package func write(_ cursors: [String: SubscriptionCursor], in folder: Folder) throws {
     let content = ByteWriter.collect { writer in
       var fields = FieldWriter(&writer)

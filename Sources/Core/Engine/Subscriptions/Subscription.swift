@@ -17,6 +17,7 @@ struct Subscription: Sendable {
     guard name.isID else {
       throw Refusal.invalid("bad_value", "A subscription's name must be \(String.idRule).")
     }
+    try cursors.folder.checkIsNoBackup()
     lock = try cursors.locks.named("subscription." + name)
     duty = cursors.node?.duty("subscription." + name)
     self.name = name

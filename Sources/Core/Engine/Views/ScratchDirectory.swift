@@ -1,13 +1,25 @@
+import Foundation
+
 /// The store's `scratch` folder, for views of one process's own, such as those of the past.
 package struct ScratchDirectory: Sendable {
   let folder: Folder
   let locks: Locks
+  /// A backup's disk gets nothing in the clear, so the system's temporary folder serves instead.
+  private let isOfBackup: Bool
+
+  init(of store: Folder, locks: Locks) {
+    folder = store["scratch"]
+    self.locks = locks
+    isOfBackup = store.isBackup
+  }
 
   /// The views that `make` opens in a new folder. Their files are unlinked at once, so they go when the process does.
   package func views<Views>(_ make: (Folder) throws -> Views) throws -> Views {
     try locks.scratch().holding(shared: true) {
-      try folder.create()
-      let temporary = folder.temporary()
+      if !isOfBackup { try folder.create() }
+      let temporary =
+        isOfBackup
+        ? Folder(NSTemporaryDirectory()).absolute.temporary(prefix: "tallybook-") : folder.temporary()
       defer { try? temporary.remove() }
       return try make(temporary)
     }

@@ -76,6 +76,7 @@ package final class SnapshotDirectory: Sendable {
   /// Every row is checked as it is copied, so no snapshot takes damage over.
   @discardableResult
   package func take(of live: Generation?) throws -> Int {
+    try folder.parent.checkIsNoBackup()
     guard let live, live.stale.isEmpty else {
       throw StoreError(.unavailable, "The views went away before a snapshot could be taken. Try again.")
     }

@@ -15,6 +15,8 @@ package final class ViewDirectory: Sendable {
   private let events: EventLog
   private let snapshots: SnapshotDirectory
   private let locks: Locks
+  /// Set for a backup, whose views lie there instead, and end with the process.
+  private let scratch: ScratchDirectory?
   private let warn: Store.Warning
   private let opened = Mutex<Generation?>(nil)
   private let hasBuilt = Atomic(false)
@@ -24,17 +26,19 @@ package final class ViewDirectory: Sendable {
 
   init(
     in folder: Folder, events: EventLog, snapshots: SnapshotDirectory, locks: Locks,
-    warn: @escaping Store.Warning
+    scratch: ScratchDirectory?, warn: @escaping Store.Warning
   ) {
     self.folder = folder
     self.events = events
     self.snapshots = snapshots
     self.locks = locks
+    self.scratch = scratch
     self.warn = warn
   }
 
   /// The generation that the link names, if it can be trusted. It may have stale projections.
   package func linked() throws -> Generation? {
+    guard scratch == nil else { return opened.withLock { $0?.isSound == true ? $0 : nil } }
     guard let name = folder.link(Self.currentLink) else { return nil }
     return try opened.withLock { opened in
       if opened?.folder.name == name, opened?.environment.hasFailed == false {
@@ -88,6 +92,7 @@ package final class ViewDirectory: Sendable {
 
   /// Catches up the views that `make` gives, and makes them the current ones. The caller holds the maintenance lock.
   func replace(progress: ProgressReport?, make: (Folder) throws -> Generation) throws {
+    try folder.parent.checkIsNoBackup()
     try folder.create()
     try removeOtherGenerations()
     defer { try? removeOtherGenerations() }
@@ -144,6 +149,7 @@ package final class ViewDirectory: Sendable {
     try locks.maintenance().holding {
       let live = try linked()
       guard live?.stale.isEmpty != true else { return }
+      if let scratch { return try foldBackup(in: scratch, progress: progress) }
       try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
       if live == nil { try events.log.verifyReceipts(of: events.head) }
       if live == nil, folder.link(Self.currentLink) != nil {
@@ -152,6 +158,22 @@ package final class ViewDirectory: Sendable {
       }
       try replace(progress: progress) { try build(in: $0, from: live, progress: progress) }
     }
+  }
+
+  /// Folds a backup's whole log, less the users whose erasure has reached it since.
+  private func foldBackup(in scratch: ScratchDirectory, progress: ProgressReport?) throws {
+    try events.checkKnowsEveryEvent()
+    let generation = try scratch.views {
+      try Generation.create(in: $0, storeID: events.storeID, catalog: events.catalog)
+    }
+    let buffer = try ViewBuffer(generation, events: events)
+    try buffer.fold(through: events.head.mark, progress: progress)
+    try buffer.flushAll()
+    let changes = MemTable()
+    try generation.begin(changing: changes).apply(
+      erasures: events.keys.tombstones(), at: buffer.mark.position)
+    try generation.environment.write { try $0.apply(changes) }
+    opened.withLock { $0 = generation }
   }
 
   private func recover(timeout: Duration) throws {

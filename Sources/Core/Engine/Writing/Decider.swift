@@ -85,13 +85,14 @@ package final class Decider: EventSink {
   }
 
   /// Throws only if the store fails.
-  private func run(_ request: Request) throws -> Reply {
+  private func run(_ request: Request, earlierEvents: Int = 0) throws -> Reply {
     do {
       switch request.body {
       case .query:
         return .success(try request.answer(in: views, at: batch.position, archive: self, clock: clock))
       case .command(let command, let content):
-        return .success(try views.transaction.savepoint { try decide(command, content, request) })
+        return .success(
+          try views.transaction.savepoint { try decide(command, content, request, earlierEvents) })
       case .together(let parts):
         return .success(try savepoint { try run(together: parts) })
       }
@@ -128,8 +129,9 @@ package final class Decider: EventSink {
 
   private func run(together parts: [Request]) throws -> Outcome {
     var outcomes: [Outcome] = []
+    let start = batch.position
     for part in parts {
-      outcomes.append(try run(part).get())
+      outcomes.append(try run(part, earlierEvents: batch.position - start).get())
       guard outcomes.last?.isDuplicate == outcomes[0].isDuplicate else {
         throw Refusal.idReused(parts[0].envelope.id ?? "")
       }
@@ -139,8 +141,8 @@ package final class Decider: EventSink {
       events: outcomes.reduce(0) { $0 + $1.events }, result: nil, parts: outcomes)
   }
 
-  private func decide(_ command: BoundCommand, _ content: [UInt8], _ request: Request) throws
-    -> Outcome
+  private func decide(_ command: BoundCommand, _ content: [UInt8], _ request: Request, _ earlierEvents: Int)
+    throws -> Outcome
   {
     let (plan, envelope) = (command.plan, request.envelope)
     let (id, sender) = (envelope.commandID, envelope.sender)
@@ -176,7 +178,9 @@ package final class Decider: EventSink {
       try views.roster.claim(claim.id, from: sender, at: address)
     }
     isAccepted = true
-    drafts.finish(into: batch, recordedAt: recordedAt, at: context.now, sender: sender, claim: claim)
+    drafts.finish(
+      into: batch, recordedAt: recordedAt, at: context.now, sender: sender, claim: claim,
+      earlierEvents: earlierEvents)
     return Outcome(position: batch.position, isDuplicate: false, events: drafts.count, result: result)
   }
 }

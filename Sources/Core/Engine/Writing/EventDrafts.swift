@@ -72,13 +72,15 @@ final class EventDrafts {
 
   /// Adds the records to the batch, with the receipt on the last.
   func finish(
-    into batch: LogBatch, recordedAt: Timestamp, at: Timestamp, sender: Sender, claim: Receipt.Claim?
+    into batch: LogBatch, recordedAt: Timestamp, at: Timestamp, sender: Sender, claim: Receipt.Claim?,
+    earlierEvents: Int
   ) {
     func add(_ event: LogRecord.Event?, isLast: Bool) {
       batch.add(
         LogRecord(
           position: batch.position + (event == nil ? 0 : 1), recordedAt: recordedAt, at: at, sender: sender,
-          event: event, receipt: isLast ? Receipt(events: drafts.count, claim: claim) : nil))
+          event: event,
+          receipt: isLast ? Receipt(events: drafts.count, claim: claim, earlierEvents: earlierEvents) : nil))
     }
     for (index, draft) in drafts.enumerated() {
       let event = LogRecord.Event(

@@ -16,6 +16,9 @@ package final class WriterLock: Sendable {
     turnstile = try File(folder.path(of: "turnstile"), .create)
   }
 
+  /// Whether any process has ever signed the lock in this folder, which no mere reader does.
+  package static func hasBeenTaken(in folder: Folder) -> Bool { folder["writer"].size > 0 }
+
   /// Whether somebody waits for the lock.
   var isWanted: Bool { turnstile.isLockedElsewhere }
 

@@ -93,6 +93,14 @@ package final class KeyFile: Sendable {
     if !keys.isEmpty { try file.flush() }
   }
 
+  /// Returns once what any process has written is on the disk.
+  package func flush() throws { try file.flush() }
+
+  /// Whether every slot is whole and passes its checksum.
+  package var isSound: Bool {
+    get throws { try file.size.isMultiple(of: Self.slotSize) && holders { _ in true }.count == count }
+  }
+
   /// Writes the header and the first `count` slots to a new file, durably.
   package func copy(_ count: Int, to path: String) throws {
     let copy = try File(path, .create)

@@ -37,10 +37,13 @@ package struct Receipt {
   /// How many events the command has, which end with this record.
   package let events: Int
   package let claim: Claim?
+  /// How many events lie just before the command's own, of commands that were sent together with it.
+  package let earlierEvents: Int
 
-  package init(events: Int, claim: Claim?) {
+  package init(events: Int, claim: Claim?, earlierEvents: Int) {
     self.events = events
     self.claim = claim
+    self.earlierEvents = earlierEvents
   }
 }
 
@@ -48,14 +51,16 @@ extension Receipt: FieldCoded {
   package init(fields: inout FieldReader) throws {
     events = try fields.required(1)
     let (command, id): (BorrowedText?, CommandID?) = try (fields.optional(2), fields.optional(3))
-    guard let digest = try fields.byteString(4) else {
+    if let digest = try fields.byteString(4) {
+      guard digest.count == 16 else { throw Malformed("a digest is not 16 bytes long") }
+      claim = try Claim(
+        command: command.required(2), id: id.required(3),
+        digest: digest.loadUnaligned(as: SIMD16<UInt8>.self),
+        slots: fields.optional(5), result: fields.item(6))
+    } else {
       claim = nil
-      return
     }
-    guard digest.count == 16 else { throw Malformed("a digest is not 16 bytes long") }
-    claim = try Claim(
-      command: command.required(2), id: id.required(3), digest: digest.loadUnaligned(as: SIMD16<UInt8>.self),
-      slots: fields.optional(5), result: fields.item(6))
+    earlierEvents = try fields.optional(7) ?? 0
   }
 
   package func write(cbor writer: inout ByteWriter) {
@@ -68,6 +73,7 @@ extension Receipt: FieldCoded {
       fields.put(5, claim.slots, in: &writer)
       if let result = claim.result { fields.put(6, item: result, in: &writer) }
     }
+    if earlierEvents != 0 { fields.put(7, earlierEvents, in: &writer) }
     fields.finish(in: &writer)
   }
 }

@@ -12,7 +12,7 @@ extension Folder {
   }
 
   /// Removes the drafts inside whose process has died, whatever they were to become.
-  func removeAbandonedDrafts() {
+  package func removeAbandonedDrafts() {
     for (draft, process) in drafts where kill(process, 0) != 0 && errno == ESRCH {
       if (try? File(draft.path, .read))?.isLockedElsewhere == false { draft.discard() }
     }

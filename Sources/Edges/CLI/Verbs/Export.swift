@@ -30,7 +30,10 @@ extension Verb {
     summary: "Rewrite the views and snapshots, so that no byte of an erased user's data is left."
   ) { _, workspace in
     try ProgressLine.showing("Purging") { try workspace.store().maintenance.purge(progress: $0) }
-    try workspace.output.line("Purged. Backups and copies made before an erasure still hold that user's key.")
+    try workspace.output.line("Purged.")
+    for (path, problem) in try workspace.store().backups.outOfReach() {
+      Terminal.say("tally: Backup \(path) may still hold an erased user's key. \(problem)".printable)
+    }
     return .done
   }
 

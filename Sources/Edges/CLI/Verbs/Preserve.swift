@@ -1,4 +1,5 @@
 import Tallybook
+import TallybookPostgres
 
 extension Verb {
   static let snapshot = Verb(
@@ -35,8 +36,26 @@ extension Verb {
 
   static let backup = Verb(
     name: "backup", usage: "DIR", operands: 1...1,
-    summary: "Copy the log and the keys into a new folder, while others go on writing."
+    summary:
+      "Copy the log and the keys into a new folder, while others go on writing. Later erasures reach it.",
+    options: [
+      Option("remember", "Make none, but have erasures reach the backup at DIR, such as one that was moved."),
+      Option(
+        "forget", "Make none, but take the backup at DIR off the store's list, such as one that was deleted."),
+    ]
   ) { call, workspace in
+    switch (call.has("remember"), call.has("forget")) {
+    case (true, true): throw UsageError("Give either --remember or --forget.")
+    case (true, false):
+      try workspace.store().backups.remember(call.operands[0])
+      try workspace.output.line("Erasures now reach \(call.operands[0].printable).")
+      return .done
+    case (false, true):
+      try workspace.store().backups.forget(call.operands[0])
+      try workspace.output.line("Erasures no longer reach \(call.operands[0].printable).")
+      return .done
+    case (false, false): break
+    }
     let position = try Interruption.whileMaking(call.operands[0]) {
       try ProgressLine.showing("Backing up") {
         try workspace.store().backUp(to: call.operands[0], progress: $0)
@@ -53,8 +72,13 @@ extension Verb {
       Option("to", "POSITION|TIME", "Leave out what came later. Later erasures still apply."),
       Option(
         "erasures", "FILE", "Erase these users too: ids, one a line, as 'tally audit erasures' prints them."),
+      Option("no-erasures", "Where the backup's store cannot be asked: nobody was erased since the backup."),
+      Option("origin", "DIR", "The store to ask for later erasures, if it is not where it made the backup."),
     ]
   ) { call, workspace in
+    guard !(call.has("erasures") && call.has("no-erasures")) else {
+      throw UsageError("Give either --erasures or --no-erasures.")
+    }
     let lines =
       try call.text(ofFile: "erasures")?.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
       ?? []
@@ -67,15 +91,22 @@ extension Verb {
     }
     let point = try call.historyPoint("to")
     MemoryFaults.report(andTraps: true)
-    let (position, erased) = try Interruption.whileMaking(workspace.path) {
+    let restored = try Interruption.whileMaking(workspace.path) {
       try ProgressLine.showing("Restoring") {
         try Store.restore(
-          call.operands[0], at: workspace.path, upTo: point, erasures: erasures, features: workspace.features,
-          progress: $0)
+          call.operands[0], at: workspace.path, upTo: point,
+          erasures: call.has("erasures") || call.has("no-erasures") ? erasures : nil,
+          origin: call.value("origin"),
+          features: workspace.features, sharing: PostgresLog.self, progress: $0)
       }
     }
+    let (position, erased) = (restored.position, restored.erased)
     let also = erased > 0 ? ", and erased \(erased) \(erased == 1 ? "user" : "users") again" : ""
     try workspace.output.line("Restored \(workspace.path.printable) to position \(position)\(also).")
+    if restored.hasLostHistory {
+      try workspace.output.line("All logins, screens and mailed tokens have ended.")
+      try workspace.output.line("Any later changes of passwords, roles and bans are gone: make them again.")
+    }
     return .done
   }
 }

@@ -158,6 +158,7 @@ extension PasswordSet: Foldable {
   }
 }
 
+extension TokensRevoked: Foldable { package static var version: Int { 1 } }
 extension UserBanned: Foldable { package static var version: Int { 1 } }
 extension UserMuted: Foldable { package static var version: Int { 1 } }
 
@@ -244,7 +245,7 @@ extension Vocabulary {
     events: [
       EmailClaimed.self, EmailVerified.self, IDTokenSpent.self, IdentityLinked.self, IdentityUnlinked.self,
       LoginClosed.self, LoginOpened.self, MailDelivered.self, MailQueued.self, MailSkipped.self,
-      PasswordSet.self, UserBanned.self, UserMuted.self, UserRegistered.self, UserRenamed.self,
-      UserRoleSet.self, UserUnbanned.self, UserUnmuted.self, UserUpdated.self,
+      PasswordSet.self, TokensRevoked.self, UserBanned.self, UserMuted.self, UserRegistered.self,
+      UserRenamed.self, UserRoleSet.self, UserUnbanned.self, UserUnmuted.self, UserUpdated.self,
     ])
 }

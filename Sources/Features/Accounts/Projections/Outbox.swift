@@ -52,6 +52,9 @@ struct Outbox: Projection {
       try outbox.standIns.insert(event.mail)
       try outbox.totals.add(1, to: Total.standIns)
     }
+    on(TokensRevoked.self) { outbox, _, _ in
+      for (_, mail) in try outbox.queue.rows(in: .all) { try outbox.remove(mail.id) }
+    }
     on(MailDelivered.self) { outbox, event, _ in try outbox.remove(event.mail) }
   }
 

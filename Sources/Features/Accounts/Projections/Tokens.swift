@@ -45,6 +45,7 @@ struct Tokens: Projection {
       guard let grant = try view.grants.take(hash) else { return }
       try view.holdings.remove(Triple(grant.user, .login, Pair(grant.expires, hash)))
     }
+    on(TokensRevoked.self) { view, _, _ in try view.end(.all) }
     on(UserBanned.self) { view, event, _ in try view.end(.under(event.user, .login)) }
     on(EmailClaimed.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
     on(EmailVerified.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
@@ -63,6 +64,10 @@ struct Tokens: Projection {
 
   func grant(_ kind: TokenKind, hash: String, at time: Timestamp) throws -> Grant? {
     try grants[hash].flatMap { $0.kind == kind && time < $0.expires ? $0 : nil }
+  }
+
+  var isEmpty: Bool {
+    get throws { try holdings.first(in: .all) == nil }
   }
 
   func hasLogins(_ user: UserID) throws -> Bool { try holdings.first(in: .under(user, .login)) != nil }

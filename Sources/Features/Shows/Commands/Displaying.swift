@@ -33,3 +33,9 @@ extension RemoveDisplay {
     try context.emit(DisplayRemoved(display: display))
   }
 }
+
+extension DecisionContext {
+  func removeAllDisplays() throws {
+    for display in try displays.all { try emit(DisplayRemoved(display: display)) }
+  }
+}

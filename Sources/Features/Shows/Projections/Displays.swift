@@ -41,6 +41,10 @@ struct Displays: Projection {
   }
 
   func display(withTokenHash hash: String) throws -> Display? { try byToken[hash].map(shelf.existing) }
+
+  var all: [DisplayID] {
+    get throws { try byToken.rows(in: .all).map(\.value).sorted() }
+  }
 }
 
 extension Context {

@@ -496,6 +496,31 @@ extension PasswordSet: GeneratedMessage, FieldCoded {
   }
 }
 
+/// A restore lost later events, so every login and every mailed token ended, and waiting mail was
+/// dropped.
+public struct TokensRevoked: BookEvent, Equatable {
+
+  package init() {
+  }
+}
+
+extension TokensRevoked: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "tokens.revoked",
+    "A restore lost later events, so every login and every mailed token ended, and waiting mail was dropped.",
+    [])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    let fields = FieldWriter(&writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// A user was banned.
 public struct UserBanned: BookEvent, Equatable {
   /// The user.

@@ -45,6 +45,19 @@ class SoundStores(StoreTest):
             restored.output("restore", backup.path, *options)
             self.assert_agree(restored)
 
+    def test_a_backup_that_an_erasure_has_reached(self):
+        store, backup = self.copy(), Store(self.new_path())
+        store.send([register("zed")])
+        store.output("backup", backup.path)
+        store.send([command("user.erase", user="zed")])
+        store.output("purge")
+        self.assertIn(b"X\3zed", (backup.path / "keys").read_bytes())
+        self.assert_agree(backup)
+        for lost in ("erasures", "backup"):
+            harmed = self.copy(backup)
+            (harmed.path / lost).unlink()
+            self.assert_both_fail(harmed, "is a tombstone, and no event erases", "holds no such erasure")
+
     def test_beside_a_writer_who_registers_and_erases(self):
         store = self.copy()
 

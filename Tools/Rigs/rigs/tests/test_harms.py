@@ -48,6 +48,21 @@ class Log(StoreTest):
         take_back_last_commit(self.tally.root / "backup/log/data.mdb")
         self.assert_fails("restore backup --store new", "has lost commands")
 
+    def test_a_restore_learns_of_erasures_from_the_log_or_the_keys(self):
+        self.play(verb("backup backup"))
+        shutil.copytree(self.tally.root / "backup", self.tally.root / "unreached")
+        self.play(self.author.commands(0, erasing=True))
+        for harmed in (["keys"], ["log/data.mdb"], ["keys", "log/data.mdb"]):
+            with self.subTest(harmed), self.tally.elsewhere(copying=True) as copy:
+                for name in harmed:
+                    (copy.store / name).write_bytes((copy.store / name).read_bytes()[:200])
+                run = copy.run("restore", "unreached", "--store", "new")
+                if len(harmed) == 2:
+                    self.assertRegex(run.errors, "neither the log nor the keys .* --no-erasures")
+                    self.assertFalse((copy.root / "new").exists())
+                else:
+                    self.assertEqual(copy.done("audit", "erasures", "--store", "new").output, "u0\n")
+
     def test_a_page_in_use_that_is_listed_as_free(self):
         meta = newest_meta_page(self.log)
         page = read(self.log, meta + FREE_ROOT) * PAGE

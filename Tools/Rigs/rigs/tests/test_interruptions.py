@@ -4,7 +4,8 @@ import signal
 from random import Random
 
 from .. import failing_disks
-from ..disk import read_journal
+from ..disk import read_journal, rehearse
+from ..ledger import check_copy, live_keys
 from ..story import GLANCE, Author, Step, verb
 from .bench import StoreTest
 
@@ -45,6 +46,39 @@ class Kills(StoreTest):
             self.kill(step, after=self.numbers(step, "write", f"{folder}/*/data.mdb")[0])
             self.tally.done("query", "users")
             self.assertEqual(len(list(self.tally.store.glob(f"{folder}/*"))), 2 if folder == "views" else 0)
+
+
+class Backups(StoreTest):
+    def kill_at_each(self, step, is_chosen):
+        """Gives a copy of the folder after a kill at each of the chosen writes."""
+        numbers = [number for number, entry in rehearse(self.tally, step).items() if is_chosen(entry.path)]
+        self.assertGreater(len(numbers), 3)
+        for number in numbers:
+            with self.tally.elsewhere(copying=True) as copy:
+                run = copy.on(fault="kill-after", at=number).run(*step.words)
+                self.assertEqual(run.status, -signal.SIGKILL)
+                yield copy
+
+    def test_an_erasure_that_is_killed_on_its_way_to_a_backup(self):
+        self.play(verb("backup backup"))
+        # The erasure's own process must not find the backup.
+        backup, away = self.tally.root / "backup", self.tally.root / "away"
+        backup.rename(away)
+        self.play(self.author.commands(0, erasing=True))
+        away.rename(backup)
+        self.assertIn("u0", live_keys(backup))
+        for copy in self.kill_at_each(verb("purge"), lambda path: "backup" in path.parts):
+            check_copy(copy, "backup", 0)
+            self.ledger.check_next_purge(copy)
+
+    def test_a_backup_or_a_restore_that_is_killed_before_an_erasure(self):
+        erasure = self.author.commands(0, erasing=True)
+        self.play(verb("backup first"))
+        for words in ("backup backup", "restore first --store new"):
+            for copy in self.kill_at_each(verb(words), lambda path: path.name in ("keys", "backups.new")):
+                ledger = self.ledger.copy()
+                ledger.play(copy, erasure)
+                ledger.check_next_purge(copy)
 
 
 class Failures(StoreTest):

@@ -1,0 +1,88 @@
+import Foundation
+
+/// A store's `backups` file: every place outside it that holds its keys, one JSON object a line.
+struct BackupList: Equatable {
+  static let file = "backups"
+
+  struct Backup: Equatable {
+    let folder: Folder
+    /// How many erasures the store had when it last reached the backup.
+    var erasures = 0
+    /// Why the erasures since could not.
+    var problem: String?
+  }
+
+  /// The hidden folder in which a backup or a restore is made.
+  struct Draft: Equatable {
+    let folder: Folder
+    /// The inode of the folder around it. It tells a draft that is gone from one whose disk is not mounted.
+    let parent: String?
+    /// The backup that it is to become; nil for a restore.
+    let target: Folder?
+  }
+
+  var backups: [Backup] = []
+  var drafts: [Draft] = []
+
+  /// Lists a backup, in the place of an earlier one at its path.
+  mutating func add(_ backup: Backup) {
+    backups = backups.filter { $0.folder != backup.folder } + [backup]
+  }
+
+  func write(to store: Folder) throws {
+    let lines =
+      backups.map {
+        JSON(present: [
+          "backup": .string($0.folder.path), "erasures": JSON($0.erasures),
+          "problem": $0.problem.map(JSON.string),
+        ])
+      }
+      + drafts.map {
+        JSON(present: [
+          "draft": .string($0.folder.path), "parent": $0.parent.map(JSON.string),
+          "target": $0.target.map { .string($0.path) },
+        ])
+      }
+    try store.replace(Self.file, with: lines.map { "\($0)\n" }.joined())
+  }
+}
+
+extension BackupList {
+  init(in store: Folder) throws {
+    guard store.contains(Self.file) else { return }
+    let file = try File(store.path(of: Self.file), .read)
+    for line in try file.read(upTo: file.size, at: 0).split(separator: 10) {
+      let entry = try? JSON(parsing: String(decoding: line, as: UTF8.self))
+      if let path = entry?["backup"]?.string, let erasures = entry?["erasures"]?.integer {
+        backups.append(Backup(folder: Folder(path), erasures: erasures, problem: entry?["problem"]?.string))
+      } else if let path = entry?["draft"]?.string {
+        drafts.append(
+          Draft(
+            folder: Folder(path), parent: entry?["parent"]?.string,
+            target: entry?["target"]?.string.map(Folder.init)))
+      } else {
+        throw StoreError(
+          .damaged,
+          "\(file.path) cannot be read. Delete it, and name each backup again with 'tally backup --remember'."
+        )
+      }
+    }
+  }
+}
+
+extension Folder {
+  /// Nil if the folder cannot be examined.
+  var fileID: (device: String, inode: String)? {
+    var status = stat()
+    return stat(path, &status) == 0 ? ("\(status.st_dev)", "\(status.st_ino)") : nil
+  }
+
+  /// Whether both paths lead to one folder, as through a link or a second mount.
+  func isSame(as other: Folder) -> Bool {
+    guard let mine = fileID, let others = other.fileID else { return false }
+    return mine == others
+  }
+
+  /// The path without symbolic links, of a folder that may not exist.
+  var canonical: Folder { exists ? resolved : parent.resolved[name] }
+}

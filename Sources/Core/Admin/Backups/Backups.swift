@@ -1,0 +1,204 @@
+import TallybookLog
+
+/// The backups that a store has made and the drafts that it has begun, which its erasures have to reach.
+package struct Backups {
+  let folder: Folder
+  let keys: KeyFile
+  let storeID: String
+  let locks: Locks
+
+  /// Destroys the keys of all erased users in each backup that is within reach, also in one that is being made, and
+  /// removes abandoned drafts. What is out of reach is noted for `status`, and is tried again by the next call.
+  ///
+  /// - Throws: Only if the store's own files fail.
+  package func applyErasures() throws {
+    // A backup's list is a copy of its store's, which only a restore reads.
+    guard !folder.isBackup, folder.contains(BackupList.file) else { return }
+    try changingList { list in
+      settleDrafts(in: &list)
+      let erased = try erasures()
+      for draft in list.drafts where draft.target != nil && draft.folder.contains("keys") {
+        // If this fails, it stays listed, and counts as behind once it is a backup.
+        try? erase(erased, inCopy: draft.folder)
+      }
+      list.backups = list.backups.map { backup in
+        do {
+          try reach(backup.folder, with: erased)
+          return BackupList.Backup(folder: backup.folder, erasures: erased.count)
+        } catch {
+          guard backup.erasures < erased.count else { return backup }
+          return BackupList.Backup(folder: backup.folder, erasures: backup.erasures, problem: "\(error)")
+        }
+      }
+    }
+  }
+
+  /// The backups that the last `applyErasures` could not reach, each with the reason.
+  package func outOfReach() throws -> [(path: String, problem: String)] {
+    try BackupList(in: folder).backups.compactMap { backup in backup.problem.map { (backup.folder.path, $0) }
+    }
+  }
+
+  /// Has erasures reach a backup that was moved or copied, that version 1.0 made, or that another store has had.
+  package func remember(_ path: String) throws {
+    try folder.checkIsNoBackup()
+    let backup = Folder(path).canonical
+    guard backup.contains("log") else { throw StoreError(.missing, "There is no backup at \(path).") }
+    guard try Log(in: backup["log"], readOnly: true).storeID == storeID else {
+      throw Refusal.conflict("other_book", "\(path) is not a backup of \(folder.path).")
+    }
+    guard backup.isBackup || !["views", "snapshots", BookAddress.file].contains(where: backup.contains),
+      !backup.isSame(as: folder)
+    else {
+      throw Refusal.conflict(
+        "not_a_backup",
+        "\(path) is a store, or has been opened as one. If it is a backup, delete its views and snapshots first."
+      )
+    }
+    try changingList { list in
+      try BackupLabel(origin: folder).write(to: backup)
+      let erased = try erasures()
+      try erase(erased, inCopy: backup)
+      list.add(BackupList.Backup(folder: backup, erasures: erased.count))
+    }
+  }
+
+  /// Takes a backup or a draft off the list, and leaves its files as they are.
+  package func forget(_ path: String) throws {
+    try folder.checkIsNoBackup()
+    let names = [Folder(path).absolute, Folder(path).canonical]
+    try changingList { list in
+      let before = list
+      list.backups.removeAll { names.contains($0.folder) }
+      list.drafts.removeAll { names.contains($0.folder) }
+      guard list != before else {
+        throw Refusal.notFound(
+          "unknown_backup", "The store remembers no backup at \(path). 'tally status' lists them.")
+      }
+    }
+  }
+
+  /// The backups' part of the store's status. It reads only the store, since their disks may hang.
+  func status() -> JSON? {
+    guard !folder.isBackup else { return nil }
+    do {
+      let list = try BackupList(in: folder)
+      let erased = list.backups.isEmpty ? 0 : try erasures().count
+      let backups = list.backups.map { backup in
+        let behind = max(0, erased - backup.erasures)
+        return JSON(present: [
+          "path": .string(backup.folder.path),
+          "state": .string(backup.problem != nil ? "out of reach" : behind > 0 ? "pending" : "current"),
+          "erasuresBehind": JSON(behind), "problem": backup.problem.map(JSON.string),
+        ])
+      }
+      return .array(backups + list.drafts.map { ["path": .string($0.folder.path), "state": "draft"] })
+    } catch {
+      return [["problem": .string("\(error)")]]
+    }
+  }
+
+  // MARK: - Drafts
+
+  /// It covers the list, and the keys of all that is on it.
+  func lock() throws -> File { try locks.named(BackupList.file) }
+
+  /// Lists a draft before it gets any key. The caller holds the lock.
+  func note(draft: Folder, of target: Folder?) throws {
+    var list = try BackupList(in: folder)
+    list.drafts.append(
+      BackupList.Draft(folder: draft.canonical, parent: draft.parent.fileID?.inode, target: target?.canonical)
+    )
+    try list.write(to: folder)
+  }
+
+  /// Removes the drafts that are abandoned, and lists those that have become backups as such.
+  func settleDrafts() throws { try changingList(settleDrafts(in:)) }
+
+  private func settleDrafts(in list: inout BackupList) {
+    for draft in list.drafts {
+      let place = draft.folder.parent
+      place.removeAbandonedDrafts()
+      // It stays listed until its removal is on the disk. A draft is renamed before it is removed.
+      let isGone = !draft.folder.exists && !place.entries.contains { $0.hasPrefix(".discarded.draft-") }
+      guard place.fileID?.inode == draft.parent, isGone, (try? place.flush()) != nil else { continue }
+      list.drafts.removeAll { $0 == draft }
+      guard let target = draft.target, (try? checkIsOurs(target)) != nil else { continue }
+      // Its own list may be ahead of its keys, if a process died between the two.
+      let isSound = (try? erase(Store.inheritedErasures(in: target), inCopy: target)) != nil
+      let known = isSound ? (try? Store.inheritedErasures(in: target).count) : nil
+      list.add(BackupList.Backup(folder: target, erasures: known ?? 0))
+    }
+  }
+
+  private func changingList<Result>(_ change: (inout BackupList) throws -> Result) throws -> Result {
+    try lock().holding {
+      let before = try BackupList(in: folder)
+      var list = before
+      let result = try change(&list)
+      if list != before { try list.write(to: folder) }
+      return result
+    }
+  }
+
+  // MARK: - Reaching a backup
+
+  /// The users whose keys the store has destroyed, and those whom a restore was told of.
+  func erasures() throws -> [UserID] {
+    try Set(keys.tombstones().map { UserID($0.user) } + Store.inheritedErasures(in: folder)).sorted()
+  }
+
+  /// The list goes first, so that no crash leaves a tombstone that nothing accounts for.
+  func erase(_ users: [UserID], inCopy copy: Folder) throws {
+    guard !users.isEmpty else { return }
+    let keys = try KeyFile(at: copy.path(of: "keys"), store: storeID)
+    let listed = Set(try Store.inheritedErasures(in: copy))
+    if listed.isSuperset(of: users) {
+      // A process that died may have left the new list's name unflushed, as it may a tombstone.
+      try copy.flush()
+    } else {
+      try copy.writeErasures(listed.union(users).sorted())
+    }
+    let doomed = Set(users.map(\.rawValue))
+    try keys.destroy(keys.holders { doomed.contains($0.user) && !$0.isErased })
+    try keys.flush()
+  }
+
+  private func reach(_ backup: Folder, with erased: [UserID]) throws {
+    guard !erased.isEmpty else { return }
+    try checkIsOurs(backup)
+    let origin = BackupLabel(in: backup)?.origin
+    if origin?.isSame(as: folder) != true {
+      // What is erased in a copy of a store, such as a trial restore, must not cost the real one its backups.
+      if let origin, isStillAStore(origin) {
+        throw StoreError(
+          .unavailable, "It belongs to \(origin.path). To take it over, run 'tally backup --remember' on it.")
+      }
+      try BackupLabel(origin: folder).write(to: backup)
+    }
+    try erase(erased, inCopy: backup)
+  }
+
+  /// Throws unless the folder holds a backup of this store.
+  private func checkIsOurs(_ backup: Folder) throws {
+    guard backup.isBackup else { throw StoreError(.missing, "There is no backup there.") }
+    do { _ = try KeyFile(at: backup.path(of: "keys"), store: storeID, readOnly: true) } catch let error
+      as StoreError where error.kind == .damaged
+    {
+      throw StoreError(.damaged, "Its keys are another store's, or are missing or damaged.")
+    }
+  }
+
+  private func isStillAStore(_ origin: Folder) -> Bool {
+    guard !origin.isBackup else { return false }
+    do { return try Log(in: origin["log"], readOnly: true).storeID == storeID } catch {
+      return (error as? StoreError)?.kind != .damaged
+    }
+  }
+}
+
+extension Folder {
+  func writeErasures(_ users: [UserID]) throws {
+    try replace(Store.inheritedErasuresFile, with: users.map { "\($0)\n" }.joined())
+  }
+}

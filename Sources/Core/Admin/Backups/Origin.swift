@@ -1,0 +1,90 @@
+import TallybookLog
+
+/// The store that a backup came from, as a restore finds it. It may be gone, or damaged in any part.
+struct Origin {
+  /// What has happened there since the backup.
+  struct News {
+    /// With those that the backup knows of.
+    let erasures: [UserID]
+    /// Whether its log is known to end where the backup's does.
+    let endsWithBackup: Bool
+  }
+
+  /// Why not every erasure can be learned.
+  struct Unknown: Error { let reason: String }
+
+  let folder: Folder
+  let backup: (log: Log, keys: KeyFile)
+  let features: [Feature]
+  let driver: (any SharedLog.Type)?
+
+  /// Where the folder that is restored says it came from. A store that has taken commands is its own origin.
+  static func folder(of source: Folder) -> Folder? {
+    if source.isBackup { return BackupLabel(in: source)?.origin }
+    return WriterLock.hasBeenTaken(in: source["locks"]) ? source : nil
+  }
+
+  /// Either the log or the keys will do, if it is sound.
+  func news() throws(Unknown) -> News {
+    let storeID = backup.log.storeID
+    guard !folder.isBackup, folder.contains("log") || folder.contains("keys") else {
+      throw Unknown(reason: "there is no store at \(folder.path)")
+    }
+    if folder.contains(BookAddress.file) { try catchUp() }
+    let keys = try? KeyFile(at: folder.path(of: "keys"), store: storeID, readOnly: true)
+    var erased = ((try? keys?.tombstones()) ?? []).map { UserID($0.user) }
+    do { erased += try Store.inheritedErasures(in: folder) } catch {
+      throw Unknown(reason: "\(folder.path(of: Store.inheritedErasuresFile)) cannot be read")
+    }
+    do {
+      let endsWithBackup = try readLog { erased.append($0) }
+      return News(erasures: erased, endsWithBackup: endsWithBackup)
+    } catch let unknown as Unknown {
+      throw unknown
+    } catch {
+      guard let keys, (try? keys.isSound && keys.count >= backup.keys.count) == true else {
+        throw Unknown(reason: "neither the log nor the keys of \(folder.path) can be read whole")
+      }
+      return News(erasures: erased, endsWithBackup: false)
+    }
+  }
+
+  /// Its list of backups, if it is a store with this id.
+  var backups: Backups? {
+    guard !folder.isBackup,
+      let keys = try? KeyFile(at: folder.path(of: "keys"), store: backup.log.storeID, readOnly: true),
+      let locks = try? Locks(in: folder["locks"])
+    else { return nil }
+    return Backups(folder: folder, keys: keys, storeID: backup.log.storeID, locks: locks)
+  }
+
+  /// Shows `visit` the erasures that the backup's log lacks. Gives whether both logs end alike.
+  private func readLog(_ visit: (UserID) -> Void) throws -> Bool {
+    let log = try Log(in: folder["log"], readOnly: true)
+    guard log.storeID == backup.log.storeID else {
+      throw Unknown(reason: "\(folder.path) is another store now")
+    }
+    try log.checkPages()
+    let (end, copied) = try (log.read { try $0.head.mark }, backup.log.read { try $0.head.mark })
+    let shared = min(end.position, copied.position)
+    let agrees = try log.read { try $0.root(at: shared) } == backup.log.read { try $0.root(at: shared) }
+    guard !agrees || end.position >= copied.position else {
+      throw Unknown(reason: "\(folder.path) is older than the backup")
+    }
+    // A store that was itself restored may have left the backup's history anywhere.
+    try log.verify(after: agrees ? shared : 0, through: end.position) { record in
+      guard let event = record.event, event.type == UserErased.schema.name else { return }
+      visit(try UserErased(cbor: event.clear).user)
+    }
+    return agrees && end.position == copied.position
+  }
+
+  /// A node lacks the erasures of other nodes until it has followed the book.
+  private func catchUp() throws(Unknown) {
+    let store = try? Store(at: folder.path, features: features, sharing: driver, warn: { _ in })
+    defer { store?.close() }
+    guard (try? store?.follower?.followIfReachable()) == true else {
+      throw Unknown(reason: "\(folder.path) is a node that cannot follow its book")
+    }
+  }
+}

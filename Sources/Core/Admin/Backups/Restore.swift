@@ -1,0 +1,164 @@
+import TallybookLog
+
+/// What a restore has done.
+package struct Restoration {
+  /// The last position that was taken from the backup.
+  package let position: Int
+  /// How many users were erased after it.
+  package let erased: Int
+  /// Whether later events are gone, or may be. The features have then ended their tokens.
+  package let hasLostHistory: Bool
+}
+
+extension Store {
+  /// Makes a new store from a backup, and verifies it. Every erasure is applied: those in the backup, even past
+  /// `point`, those of the store that it came from, and `erasures`.
+  ///
+  /// - Parameters:
+  ///   - backupPath: A backup, or a store.
+  ///   - path: Where the new store is to be.
+  ///   - point: The last to keep; by default all.
+  ///   - erasures: More users to erase. It must be given, if only empty, where the origin cannot tell its own.
+  ///   - originPath: Where the store that the backup came from is now, if it has been moved.
+  ///   - features: The book's.
+  ///   - driver: For an origin that is a node.
+  ///   - progress: Told how far it has got.
+  /// - Returns: What it has done.
+  /// - Throws: A `Refusal` or a `StoreError`. Nothing is made then.
+  package static func restore(
+    _ backupPath: String, at path: String, upTo point: HistoryPoint? = nil, erasures: [UserID]? = nil,
+    origin originPath: String? = nil, features: [Feature], sharing driver: (any SharedLog.Type)? = nil,
+    progress: ProgressReport? = nil
+  ) throws -> Restoration {
+    let backup = Folder(backupPath).absolute
+    guard backup.contains("log") else { throw StoreError(.missing, "There is no backup at \(backupPath).") }
+    try Folder(path).checkIsOutside(backup)
+    let log = try Log(in: backup["log"], readOnly: true)
+    let keys = try KeyFile(at: backup.path(of: "keys"), store: log.storeID, readOnly: true)
+    let (head, position) = try log.read { try ($0.head, point.map($0.endOfCommand) ?? $0.head.position) }
+    if case .time(let time) = point, position == 0 {
+      throw Refusal.notFound("unknown_position", "The backup holds nothing that was recorded by \(time).")
+    }
+    let receipts = try log.read {
+      position == head.position ? head.mark.receipts : try $0.receiptCount(atCut: position)
+    }
+    let origin = (originPath.map { Folder($0).absolute } ?? Origin.folder(of: backup)).map {
+      Origin(folder: $0, backup: (log, keys), features: features, driver: driver)
+    }
+
+    func learn() throws -> (erasures: [UserID], hasLostHistory: Bool) {
+      var news: Origin.News?
+      do throws(Origin.Unknown) {
+        guard let origin else { throw Origin.Unknown(reason: "it does not say which store it came from") }
+        news = try origin.news()
+      } catch {
+        guard erasures != nil else { throw Refusal.erasuresUnknown(since: backupPath, error.reason) }
+      }
+      let own = try keys.tombstones().map { UserID($0.user) } + inheritedErasures(in: backup)
+      let all = Set(own + (news?.erasures ?? []) + (erasures ?? []))
+      return (all.sorted(), position < head.position || news?.endsWithBackup != true)
+    }
+
+    var restoration = Restoration(position: position, erased: 0, hasLostHistory: true)
+    let originsBackups = origin?.backups
+    defer { try? originsBackups?.settleDrafts() }
+    try Folder(path).absolute.createAtomically { draft in
+      let doomed = Set(try learn().erasures.map(\.rawValue))
+      // The origin may be full or damaged, which is no reason to do without the restore.
+      try? originsBackups?.lock().holding { try originsBackups?.note(draft: draft, of: nil) }
+      try log.copy(through: position, receipts: receipts, to: draft["log"], progress: progress)
+      try keys.copy(keys.count, to: draft.path(of: "keys"))
+      try backup.copy(CursorStore.name, to: draft)
+
+      let store = try Store(at: draft.path, features: features)
+      defer { store.close() }
+      try store.cursors.rewindToEndOfLog()
+      // With the keys gone first, no view ever holds what is to be erased.
+      try store.keys.destroy(store.keys.holders { doomed.contains($0.user) && !$0.isErased })
+      try store.views.catchUp(progress: progress)
+      // The origin may have gone on meanwhile.
+      let (latest, hasLostHistory) = try learn()
+      let erased = try store.repeatErasures(
+        of: doomed.union(latest.map(\.rawValue)).sorted().map { UserID($0) })
+      if hasLostHistory {
+        _ = try store.perform([Request(SettleLostHistory(), Envelope(.operator))])[0].get()
+      }
+      // Views that held a user before the erasure keep bytes of them in their free pages.
+      if !doomed.isSuperset(of: latest.map(\.rawValue)) { try store.maintenance.purge(progress: progress) }
+      try store.audit.verifyLogAndKeys()
+      // This comes last, since no backup may take the draft for its store.
+      try draft.inheritBackups(from: [backup, originsBackups?.folder].compactMap { $0 })
+      restoration = Restoration(position: position, erased: erased, hasLostHistory: hasLostHistory)
+    }
+    return restoration
+  }
+
+  /// Gives how many of the users the log held. The ids of the others stay taken.
+  private func repeatErasures(of users: [UserID]) throws -> Int {
+    let (enrolled, present, absent) = try views.read { views, _ in
+      try (
+        views.roster.enrolled, users.filter { try views.roster.slot(of: $0) != nil },
+        users.filter { try !views.roster.knows($0) }
+      )
+    }
+    try keys.truncate(to: enrolled)
+    for reply in perform(try present.map { try Request(RepeatErasure(user: $0), Envelope(.operator)) }) {
+      _ = try reply.get()
+    }
+    if !absent.isEmpty { try folder.writeErasures(absent) }
+    return present.count
+  }
+}
+
+extension Folder {
+  /// Has a restored store remember the backups that these folders are or know of, as far as their lists can be read.
+  fileprivate func inheritBackups(from sources: [Folder]) throws {
+    var list = BackupList()
+    for source in sources {
+      let known = (try? BackupList(in: source))?.backups.map(\.folder) ?? []
+      for backup in known + (source.isBackup ? [source.canonical] : []) { list.add(.init(folder: backup)) }
+    }
+    if !list.backups.isEmpty { try list.write(to: self) }
+  }
+}
+
+extension Refusal {
+  fileprivate static func erasuresUnknown(since backup: String, _ reason: String) -> Refusal {
+    .invalid(
+      "erasures_unknown",
+      "A restore of \(backup) could bring back users who were erased since: \(reason). Name that store with --origin, "
+        + "or give the list from 'tally audit erasures' with --erasures, or say that there are none with --no-erasures."
+    )
+  }
+}
+
+/// Erases a user whom the history that was left behind had erased. No edge can send it.
+private struct RepeatErasure: Decidable {
+  typealias Result = Void
+
+  static let access = Access.operator
+  static var schema: Schema { UserErased.schema }
+
+  let user: UserID
+
+  init(user: UserID) { self.user = user }
+  init(cbor reader: inout ByteReader) throws { user = try UserErased(cbor: &reader).user }
+  func write(cbor writer: inout ByteWriter) { UserErased(user: user).write(cbor: &writer) }
+
+  func decide(in context: DecisionContext) throws { try context.emit(UserErased(user: user)) }
+}
+
+/// Gives the features their turn after a restore that has lost events. No edge can send it.
+private struct SettleLostHistory: Decidable {
+  typealias Result = Void
+
+  static let access = Access.operator
+  /// It has no fields either, and without an id the log keeps no command's name.
+  static var schema: Schema { Tick.schema }
+
+  init() {}
+  init(cbor reader: inout ByteReader) throws { _ = try Tick(cbor: &reader) }
+  func write(cbor writer: inout ByteWriter) { Tick().write(cbor: &writer) }
+
+  func decide(in context: DecisionContext) throws { try context.settleLostHistory() }
+}

@@ -1,0 +1,106 @@
+import Tallybook
+import TallybookLog
+import TallybookTesting
+import Testing
+
+@Suite struct BackupErasureTests {
+  private let book: TestBook
+  private let monday: Folder
+
+  init() throws {
+    book = try TestBook(users: "ada", "bob")
+    monday = book.scratch.folder["monday"]
+    try book.send(PublishPost(feed: .user("ada"), text: "Zzprivate"), as: .user("ada"))
+    try book.store.backUp(to: monday.path)
+  }
+
+  private func erase(_ user: UserID, in store: Store) throws {
+    _ = try store.perform(EraseUser(user: user), Envelope(.operator))
+    try store.maintenance.purge()
+  }
+
+  private func open(_ folder: Folder) throws -> Store {
+    try Store(at: folder.path, features: Feature.standard)
+  }
+
+  private func keyHolders(in folder: Folder) throws -> [String] {
+    try KeyFile(at: folder.path(of: "keys"), store: book.store.log.storeID).holders { !$0.isErased }.map(
+      \.user)
+  }
+
+  private func states(of store: Store) throws -> [String] {
+    try store.status()["backups"]?.elements?.compactMap { $0["state"]?.string } ?? []
+  }
+
+  @Test func aPurgeDestroysTheKeyAndLeavesTheBackupSound() throws {
+    try erase("ada", in: book.store)
+    #expect(try keyHolders(in: monday) == ["bob"] && states(of: book.store) == ["current"])
+    let backup = try open(monday)
+    #expect(try backup.audit.verify().position == 3 && backup.audit.replay().isEmpty)
+    #expect(try backup.erasures() == ["ada"])
+    #expect(try backup.perform(UsersQuery(), Envelope(.operator)).resultJSON()["total"] == 1)
+  }
+
+  @Test func aBackupThatIsAwayIsListedUntilItIsFoundOrForgotten() throws {
+    let moved = book.scratch.folder["moved"]
+    try monday.move(to: moved)
+    try erase("ada", in: book.store)
+    #expect(try states(of: book.store) == ["out of reach"] && keyHolders(in: moved) == ["ada", "bob"])
+    try book.store.backups.remember(moved.path)
+    try book.store.backups.forget(monday.path)
+    #expect(try states(of: book.store) == ["current"] && keyHolders(in: moved) == ["bob"])
+    #expect(throws: Refusal.self) { try book.store.backups.forget(monday.path) }
+    #expect(throws: Refusal.self) { try book.store.backups.remember(book.store.folder.path) }
+  }
+
+  @Test func whatHasTakenTheBackupsPlaceIsLeftAlone() throws {
+    try monday.remove()
+    let other = try TestBook(users: "ada")
+    try other.store.backUp(to: monday.path)
+    try erase("ada", in: book.store)
+    #expect(try open(monday).erasures() == [] && states(of: book.store) == ["out of reach"])
+    #expect(throws: Refusal.self) { try book.store.backups.remember(monday.path) }
+  }
+
+  @Test func anErasureReachesABackupThatIsBeingMade() throws {
+    var inDraft: [String]?
+    try book.store.backUp(to: book.scratch["tuesday"]) { _, _ in
+      try? erase("ada", in: book.store)
+      inDraft = book.scratch.folder.entries.first { $0.hasPrefix(".tuesday") }.flatMap {
+        try? keyHolders(in: book.scratch.folder[$0])
+      }
+    }
+    #expect(try inDraft == ["bob"] && open(book.scratch.folder["tuesday"]).audit.verify().position == 3)
+    #expect(try states(of: book.store) == ["current", "current"])
+  }
+
+  @Test func aRestoredStoreTakesTheBackupsOverOnlyOnceTheFirstIsGone() throws {
+    _ = try Store.restore(monday.path, at: book.scratch["trial"], erasures: [], features: Feature.standard)
+    let trial = try open(book.scratch.folder["trial"])
+    try erase("ada", in: trial)
+    #expect(try keyHolders(in: monday) == ["ada", "bob"] && states(of: trial) == ["out of reach"])
+    book.store.close()
+    try book.store.folder.remove()
+    try trial.maintenance.purge()
+    #expect(try keyHolders(in: monday) == ["bob"] && states(of: trial) == ["current"])
+  }
+
+  @Test func aBackupCanOnlyBeReadAndKeepsNothingInTheClear() async throws {
+    let backup = try open(monday)
+    let feed = try backup.perform(FeedQuery(.user("ada")), Envelope(.operator)).resultJSON()
+    #expect(feed.description.contains("Zzprivate"))
+    #expect(try PastBook(of: backup, at: .position(3)).position == 3)
+    let changes: [() throws -> Void] = [
+      { _ = try backup.perform(EraseUser(user: "ada"), Envelope(.operator)) },
+      { try backup.maintenance.createSnapshot() }, { try backup.maintenance.rebuild() },
+      { try backup.maintenance.purge() }, { try backup.backUp(to: book.scratch["second"]) },
+    ]
+    for change in changes {
+      #expect(#expect(throws: Refusal.self, performing: change)?.reason == "read_only")
+    }
+    await #expect(throws: Refusal.self) { try await Book(backup).moveSubscription("s") }
+    #expect(monday.files(holding: "Zzprivate") == [])
+    backup.close()
+    #expect(try monday.files(holding: "Zzprivate") == [] && backup.position == 3)
+  }
+}
