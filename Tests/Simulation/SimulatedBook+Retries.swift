@@ -21,7 +21,8 @@ extension SimulatedBook {
     }
     switch reply {
     case .failure(let refusal):
-      try ensure(isAltered && [.idReused, .invalid].contains(refusal.code), exchange)
+      // Other content is a new command, whose caller may have lost the right to it.
+      try ensure(isAltered && [.idReused, .invalid, .forbidden].contains(refusal.code), exchange)
     case .success(let outcome):
       try ensure(
         outcome.isDuplicate && outcome.events == 0 && outcome.position == original.position, exchange)

@@ -53,6 +53,15 @@ import Testing
     #expect(throws: Refusal.self) { try book.store.backups.remember(book.store.folder.path) }
   }
 
+  @Test func aBackupOfTheFirstVersionIsReachedOnceItIsRemembered() throws {
+    try monday[BackupLabel.file].remove()
+    try erase("ada", in: book.store)
+    #expect(try keyHolders(in: monday) == ["ada", "bob"])
+    try book.store.backups.remember(monday.path)
+    #expect(
+      try keyHolders(in: monday) == ["bob"] && monday.isBackup && open(monday).audit.verify().position == 3)
+  }
+
   @Test func whatHasTakenTheBackupsPlaceIsLeftAlone() throws {
     try monday.remove()
     let other = try TestBook(users: "ada")
