@@ -115,8 +115,8 @@ extension Folder {
   fileprivate func inheritBackups(from sources: [Folder]) throws {
     var list = BackupList()
     for source in sources {
-      let known = (try? BackupList(in: source))?.backups.map(\.folder) ?? []
-      for backup in known + (source.isBackup ? [source.canonical] : []) { list.add(.init(folder: backup)) }
+      if source.isBackup { list.add(BackupList.Backup(folder: source.canonical)) }
+      for backup in (try? BackupList(in: source))?.backups ?? [] { list.add(backup) }
     }
     if !list.backups.isEmpty { try list.write(to: self) }
   }
