@@ -4,7 +4,8 @@ import TallybookLog
 /// A point in a book's history.
 @nonexhaustive
 public enum HistoryPoint: Hashable, Sendable {
-  /// After the event at this position. Inside a command with several events, it is the point before them.
+  /// After the event at this position. Inside a command, or commands that were sent together, it is the point
+  /// before them.
   case position(Int)
   /// After the last event that had been recorded by this time.
   case time(Timestamp)
@@ -131,7 +132,6 @@ extension LogState {
     case .time(let time):
       position = try lastEvent(recordedBy: time, clock: clock)
     }
-    while position > 0, try record(.event(position)).receipt == nil { position -= 1 }
-    return position
+    return try cut(atOrBefore: position)
   }
 }

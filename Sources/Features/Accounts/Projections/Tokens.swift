@@ -45,6 +45,7 @@ struct Tokens: Projection {
       guard let grant = try view.grants.take(hash) else { return }
       try view.holdings.remove(Triple(grant.user, .login, Pair(grant.expires, hash)))
     }
+    on(TokensRevoked.self) { view, _, _ in try view.end(.all) }
     on(UserBanned.self) { view, event, _ in try view.end(.under(event.user, .login)) }
     on(EmailClaimed.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
     on(EmailVerified.self) { view, event, _ in try view.end(.under(event.user, .verification)) }
@@ -65,6 +66,10 @@ struct Tokens: Projection {
     guard let grant = try grants[hash], grant.kind == kind, time < grant.expires else { return nil }
     // One that was issued under a clock far ahead would outlast its term.
     return grant.expires.isFarAhead(of: kind.expiry(ifIssuedAt: time)) ? nil : grant
+  }
+
+  var isEmpty: Bool {
+    get throws { try holdings.first(in: .all) == nil }
   }
 
   func hasLogins(_ user: UserID) throws -> Bool { try holdings.first(in: .under(user, .login)) != nil }
