@@ -35,6 +35,7 @@ public enum TallyServer {
     let book: Book
     do {
       book = try await Book.openNode(at: settings.store, features: features)
+      try book.store.folder.checkIsNoBackup()
     } catch {
       throw StartFailure(.store, "\(error)")
     }

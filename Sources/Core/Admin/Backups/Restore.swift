@@ -35,7 +35,9 @@ extension Store {
     try Folder(path).checkIsOutside(backup)
     let log = try Log(in: backup["log"], readOnly: true)
     let keys = try KeyFile(at: backup.path(of: "keys"), store: log.storeID, readOnly: true)
-    let (head, position) = try log.read { try ($0.head, point.map($0.endOfCommand) ?? $0.head.position) }
+    let (head, position) = try log.read { log in
+      try (log.head, point.map { try log.endOfCommand(at: $0) } ?? log.head.position)
+    }
     if case .time(let time) = point, position == 0 {
       throw Refusal.notFound("unknown_position", "The backup holds nothing that was recorded by \(time).")
     }
