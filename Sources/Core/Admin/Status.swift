@@ -6,6 +6,7 @@ extension Store {
     // On a node this comes first, since it brings the log up to the cursors.
     let subscriptions = try cursors.status()
     let generation = try views.directory.linked()
+    let purge = generation?.stale.isEmpty == true ? (try? PurgeRecord(of: self))?.status : nil
     let folded = try generation.map { try max($0.mark.position, views.position(in: $0) ?? 0) }
     let head = try events.head
     let rebuild = RebuildNotice.current(in: locks.folder)
@@ -24,7 +25,7 @@ extension Store {
       "root": .string(head.mark.root.description), "node": node?.status, "projections": .array(projections),
       "snapshots": .array(
         snapshots.all.reversed().map { ["position": JSON($0.position), "bytes": JSON($0.size)] }),
-      "subscriptions": subscriptions,
+      "subscriptions": subscriptions, "purge": purge,
       "bytes": .object(["log", "keys", "views", "snapshots"].map { JSON.Member($0, JSON(folder[$0].size)) }),
     ])
   }

@@ -7,38 +7,24 @@ import Synchronization
 public final class Book: Sendable {
   package let store: Store
   package let observatory: Observatory
+  private let purger: Purger?
   private let isClosed = Atomic(false)
 
   private static let closed = Refusal(.unavailable, reason: "closed", message: "The book is closed.")
 
   /// The store's views should be prepared. If they are lost later, a request waits 5 seconds for them at most.
-  package init(_ store: Store) {
+  package init(_ store: Store, purger: Purger? = nil) {
     self.store = store
+    self.purger = purger
     observatory = Observatory(store.queries, bell: store.locks.bell)
     store.views.setRecoveryTimeout(.seconds(5))
     store.follower?.start()
+    purger?.start()
   }
 
   deinit {
     guard !isClosed.load(ordering: .relaxed) else { return }
-    DispatchQueue(label: "tallybook.close").async { [store] in store.close() }
-  }
-
-  package static func open(
-    at path: String, create: Bool, allFeatures features: [Feature],
-    sharing driver: (any SharedLog.Type)? = nil, clock: @escaping Store.Clock = { .now }
-  ) async throws -> Book {
-    try await offPool {
-      let catalog = Catalog(features)
-      try catalog.check()
-      if create, Folder(path).entries.isEmpty {
-        // Somebody else may be quicker.
-        do { try Store.create(at: path) } catch let error as StoreError where error.kind == .exists {}
-      }
-      let store = try Store(at: path, catalog: catalog, sharing: driver, clock: clock)
-      try store.prepareViews()
-      return Book(store)
-    }
+    DispatchQueue(label: "tallybook.close").async { [store, purger] in store.close(after: purger) }
   }
 
   /// Sends a command, and returns once it is on the disk. Concurrent sends share a commit.
@@ -136,12 +122,12 @@ public final class Book: Sendable {
     await duty?.release()
   }
 
-  /// Finishes the sends that are under way, refuses later ones, ends each `observe`, and flushes the views.
-  /// Nothing acknowledged is lost without it, but the next opening after a restart may take longer.
+  /// Finishes the sends that are under way, refuses later ones, ends each `observe`, finishes a pending purge, and
+  /// flushes the views. Nothing acknowledged is lost without it, but the next opening after a restart may take longer.
   public func close() async {
     observatory.close()
     isClosed.store(true, ordering: .relaxed)
-    try? await offPool { [store] in store.close() }
+    try? await offPool { [store, purger] in store.close(after: purger) }
   }
 
   /// Sends a command that has been read already, and needs no preparation.

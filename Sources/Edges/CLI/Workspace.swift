@@ -12,6 +12,7 @@ final class Workspace {
   var isLasting = false
   private(set) lazy var catalog = Catalog(features)
   private var opened: Store?
+  private var purger: Purger?
 
   init(features: [Feature]) { self.features = features }
 
@@ -20,6 +21,8 @@ final class Workspace {
   func store() throws -> Store {
     if let opened { return opened }
     let store = try storeAsItIs()
+    // It may take in an erasure.
+    if store.node != nil { purgeUnasked(store) }
     do {
       try ProgressLine.showing("Catching up") { _ = try store.follower?.followIfReachable(progress: $0) }
     } catch {
@@ -31,6 +34,7 @@ final class Workspace {
   /// The store, with its views brought up to the log.
   func readyStore() throws -> Store {
     let store = try storeAsItIs()
+    purgeUnasked(store)
     try ProgressLine.showing("Folding the log") { try store.prepareViews(progress: $0) }
     return store
   }
@@ -66,5 +70,11 @@ final class Workspace {
     return user
   }
 
-  func close() { opened?.close() }
+  func close() { ProgressLine.showing("Purging") { opened?.close(after: purger, progress: $0) } }
+
+  private func purgeUnasked(_ store: Store) {
+    guard purger == nil else { return }
+    purger = Purger(store)
+    if isLasting { purger?.start() }
+  }
 }

@@ -116,6 +116,8 @@ package final class PostgresLog: SharedLog {
     }
   }
 
+  package func purgeKeys() throws { try connected { try $0.connection.purgeKeys(of: $0.book) } }
+
   // MARK: - Duties
 
   package func claim(_ duty: String) throws -> Bool {

@@ -59,7 +59,7 @@ extension Connection {
       if try run("select from pg_namespace where nspname = 'tallybook'").isEmpty {
         try run("create schema tallybook")
       }
-      try run(Self.definitions)
+      try run(Self.definitions + Self.purgeDefinitions)
     }
     try run("commit")
   }

@@ -54,7 +54,7 @@ def fail(tally: Tally, ledger: Ledger, step: Step, fault: str, number: int) -> b
         ended = finish(conversation.process)
     _check_ending(ended, is_reached or flag.exists())
     if ended.status == 0:
-        ledger.end(step)
+        ledger.end(step, ended.errors)
     is_reached |= recover()
 
     if not (made := product_of(step)) or not (tally.root / made).exists():

@@ -1,13 +1,14 @@
 """What a store was sent and what it acknowledged, and the check that it has kept its promises."""
 
 import os
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .story import BACKUP, GLANCE, RESTORED, Step, events_of, secret
-from .tally import Line, Tally, require
+from .tally import PATIENCE, Line, Tally, require
 
 
 @dataclass
@@ -48,9 +49,9 @@ class Ledger:
                     require(is_same, "An acknowledged command was lost", line["id"], reply)
                 self.acknowledged[line["id"]] = reply["position"]
 
-    def end(self, step: Step) -> None:
-        """The step has succeeded."""
-        if step.words[0] == "purge":
+    def end(self, step: Step, warnings: str = "") -> None:
+        """The step has succeeded. One that sends commands has purged too, unless it says otherwise."""
+        if step.words[0] == "purge" or (step.lines and not warnings):
             self.purged = self.erased
         if folder := product_of(step):
             self.made.add(folder)
@@ -60,7 +61,7 @@ class Ledger:
         self.begin(step)
         run = tally.done(*step.words, lines=step.lines)
         self.hear(step, run.replies if step.lines else [])
-        self.end(step)
+        self.end(step, run.errors)
 
     def check(self, tally: Tally) -> None:
         """Checks the store and its copies, and sends whatever has not landed."""
@@ -74,6 +75,7 @@ class Ledger:
         self.check_keys(tally.store)
         check_purged(tally.store, self.purged)
         tally.done("audit", "verify")
+        check_purge_finishes(tally, self.erased)
 
         # One process reads, has every command again, and reads again.
         before = self.questions()
@@ -86,6 +88,7 @@ class Ledger:
         expected = sum(map(events_of, self.sent.values()))
         require(replies[-1]["position"] == expected, "A command is doubled or torn", expected, replies[-1])
 
+        check_purge_finishes(tally, self.erased)
         tally.done("audit", "replay")
         leftovers = [*tally.store.glob("scratch/*"), *tally.store.glob("snapshots/[a-z]*")]
         require(len(os.listdir(tally.store / "views")) == 2 and not leftovers, "Leftovers stay", leftovers)
@@ -132,6 +135,14 @@ def product_of(step: Step) -> str | None:
 def check_copy(tally: Tally, name: str, position: int) -> None:
     sound = tally.done("audit", "verify", "--json", "--store", name).replies[0]
     require(sound["position"] >= position, "A copy lacks what was acknowledged before it", position, sound)
+
+
+def check_purge_finishes(tally: Tally, users: set[str]) -> None:
+    """The next opening finishes a pending purge, unless a process that stays is at it."""
+    end = time.monotonic() + PATIENCE
+    while "purge" in (status := tally.done("status", "--json")).replies[0]:
+        require("purge" not in status.errors and time.monotonic() < end, "A purge stays pending", status)
+    check_purged(tally.store, users)
 
 
 def check_purged(store: Path, users: Iterable[str]) -> None:

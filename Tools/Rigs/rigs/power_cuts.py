@@ -34,7 +34,7 @@ class Recording:
             self.moments[self.disk.time] = (known, step)
         self.ledger = known.copy()
         if run.status == 0:
-            self.ledger.end(step)
+            self.ledger.end(step, run.errors)
             self.moments[self.disk.time] = (self.ledger.copy(), step)
         return run
 

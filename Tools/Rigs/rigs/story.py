@@ -88,7 +88,7 @@ def verb(words: str) -> Step:
 
 
 def life(chance: Random) -> list[Step]:
-    """A store's whole life, with each thing that writes to it."""
+    """A store's whole life, with each thing that writes to it. Each erasure brings a purge."""
     author = Author("u", chance)
     return [
         verb("init"),

@@ -49,25 +49,6 @@ package struct Maintenance {
     }
   }
 
-  /// Leaves no byte of erased users' data in the store's files. LMDB keeps what was deleted in its free
-  /// pages, so the views are copied row by row, and the snapshots give way to one of the copy.
-  package func purge(progress: ProgressReport? = nil) throws {
-    let directory = views.directory
-    // The copy must come from views that have folded every erasure, or it would have freed pages of its own.
-    try withCurrentViews(progress: progress) { live in
-      try live.checkCanWrite(events)
-      let hadSnapshots = try snapshots.dropAll() > 0
-      try scratch.clear()
-      try views.replace(progress: progress) { try directory.build(in: $0, from: live, progress: progress) }
-      try directory.removeOtherGenerations()
-      if hadSnapshots { try snapshots.take(of: directory.linked()) }
-      // An interrupted purge may have removed the snapshots, and not flushed that.
-      for folder in [directory.folder.parent, directory.folder, snapshots.folder] where folder.exists {
-        try folder.flush()
-      }
-    }
-  }
-
   /// Takes a snapshot of the views as they stand, while others go on writing. Gives its position.
   @discardableResult
   package func createSnapshot() throws -> Int {
@@ -87,12 +68,12 @@ package struct Maintenance {
   }
 
   /// Runs `body` under the maintenance lock, on views whose LMDB holds every commit so far.
-  private func withCurrentViews<Result>(
-    progress: ProgressReport? = nil, _ body: (Generation) throws -> Result
+  func withCurrentViews<Result>(
+    patience: Duration? = nil, progress: ProgressReport? = nil, _ body: (Generation) throws -> Result
   ) throws -> Result {
     while true {
       let position = try views.flush(progress: progress).mark.position
-      let result: Result? = try locks.maintenance().holding {
+      let result: Result? = try locks.maintenance().holding(patience: patience) {
         // A rebuild that had the lock may have left views that stand further back.
         guard let live = try views.directory.linked(), try live.mark.position >= position else { return nil }
         return try body(live)

@@ -43,6 +43,9 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   /// Sets a cursor, or with nil removes it. It needs a duty.
   func save(cursor: [UInt8]?, named name: String) throws
 
+  /// Returns once the database's table of keys has no old version of a key that has been destroyed.
+  func purgeKeys() throws
+
   func disconnect()
 }
 

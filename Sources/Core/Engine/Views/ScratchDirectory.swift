@@ -14,7 +14,9 @@ package struct ScratchDirectory: Sendable {
   }
 
   /// Waits for those who are making views, and removes all.
-  package func clear() throws { try locks.scratch().holding(folder.remove) }
+  package func clear(patience: Duration?) throws {
+    try locks.scratch().holding(patience: patience, folder.remove)
+  }
 
   /// Removes what a process left when it died. What is in use stays.
   func removeLeftovers() { if !folder.entries.isEmpty { try? locks.scratch().ifFree(folder.remove) } }

@@ -191,7 +191,9 @@ package final class ViewDirectory: Sendable {
 
 extension Generation {
   /// New views at the same mark, with its tables copied row by row, but for the stale and the `refolding` ones.
-  func copy(to folder: Folder, refolding: Set<Int> = [], events: EventLog, progress: ProgressReport? = nil)
+  package func copy(
+    to folder: Folder, refolding: Set<Int> = [], events: EventLog, progress: ProgressReport? = nil
+  )
     throws
     -> Generation
   {

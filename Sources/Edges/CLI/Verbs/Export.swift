@@ -25,15 +25,6 @@ extension Verb {
     return .done
   }
 
-  static let purge = Verb(
-    name: "purge",
-    summary: "Rewrite the views and snapshots, so that no byte of an erased user's data is left."
-  ) { _, workspace in
-    try ProgressLine.showing("Purging") { try workspace.store().maintenance.purge(progress: $0) }
-    try workspace.output.line("Purged. Backups and copies made before an erasure still hold that user's key.")
-    return .done
-  }
-
   /// One JSON object, written as the log is read: the profile as it stands, and every event.
   private static func exportEvents(of user: UserID, from store: Store, to output: Output) throws {
     let position = try store.position

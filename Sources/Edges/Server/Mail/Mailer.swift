@@ -25,24 +25,11 @@ struct Mailer: Sendable {
         }
       }
     }
-    // A file has reached nobody, so the mail stays in the outbox for whatever does deliver it.
-    let folder = folder ?? Folder(book.store.folder.path + ".mail")
-    try await book.subscribe("mail-folder", to: [MailQueued.self]) { recorded in
-      guard let queued = recorded.event as? MailQueued, !recorded.isBlank, book.store.clock() < queued.expires
-      else { return }
-      try await noting {
-        guard let mail = try book.store.read(as: Envelope(.operator), { try $0.outgoing(queued) }) else {
-          return
-        }
-        try folder.create()
-        try folder.write(message(mail), to: ".\(mail.mail)")
-        try folder[".\(mail.mail)"].move(to: folder["\(mail.mail).eml"])
-      }
-    }
+    try await writeToFolder(for: book, journal: journal)
   }
 
   /// The mail as RFC 5322 has it, with the line ends that sendmail takes. The core has checked the address.
-  private func message(_ mail: OutgoingMail) -> String {
+  func message(_ mail: OutgoingMail) -> String {
     let date = DateFormatter()
     (date.locale, date.timeZone) = (Locale(identifier: "en_US_POSIX"), .gmt)
     date.dateFormat = "EEE, dd MMM yyyy HH:mm:ss Z"

@@ -77,7 +77,7 @@ class Failures(StoreTest):
                 replies = copy.on(fault="once", at=number).run(*step.words, lines=lines).replies
                 codes += [reply["error"]["code"] for reply in replies if not reply["ok"]]
                 self.assertEqual([reply["ok"] for reply in replies[1::2]], [True] * (len(lines) // 2))
-        # Threads take turns differently from run to run, so a number may fall on a call that fails no command.
+        # Threads take turns differently in each run, so a number may fall on a call that fails no command.
         self.assertIn("unavailable", codes)
 
     def test_the_flush_that_puts_a_backup_in_place(self):

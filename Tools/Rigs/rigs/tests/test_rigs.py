@@ -83,7 +83,8 @@ class PlantedLosses(StoreTest):
             self.ledger.check(self.tally)
 
     def test_the_ledger_finds_what_a_purge_should_have_removed(self):
-        self.play(self.author.commands(0, erasing=True))
-        self.ledger.end(Step(("purge",)))
+        with self.tally.elsewhere(copying=True) as older:
+            self.play(self.author.commands(0, erasing=True))
+            (older.store / "views/current/data.mdb").rename(self.tally.store / "forgotten")
         with self.assertRaisesRegex(Broken, "purge has left"):
             self.ledger.check(self.tally)

@@ -1,0 +1,69 @@
+import TallybookLog
+
+extension PurgeStep {
+  /// The views' free pages, the snapshots and the scratch folder.
+  package static let views = PurgeStep("views") { store, request in
+    try store.maintenance.purge(
+      erasures: request.erasures, patience: request.patience, progress: request.progress)
+  }
+}
+
+extension Maintenance {
+  /// Leaves no byte of erased users' data in the store's files. LMDB keeps what was deleted in its free pages, so the
+  /// views are copied row by row, and the snapshots give way to one of the copy.
+  ///
+  /// What other processes hold in memory cannot undo that: a memtable is written only onto the views that it was
+  /// folded over, and those have no name any more.
+  ///
+  /// - Parameters:
+  ///   - erasures: How many of the log's erasures it must cover; by default all.
+  ///   - patience: How long to wait for a lock; by default as long as it takes.
+  ///   - progress: Told how far it has got.
+  /// - Throws: A `StoreError`, or `PurgeStep.Postponed` when its patience ends.
+  package func purge(erasures: Int = .max, patience: Duration? = nil, progress: ProgressReport? = nil) throws
+  {
+    // The copy must come from views that have folded the erasures, or it would have freed pages of its own.
+    // Flushing them holds up writers, so it is done only if they lack one.
+    let isDone = try locks.maintenance().holding(patience: patience) {
+      guard let live = try views.directory.linked(), live.stale.isEmpty,
+        let folded = try? live.begin().roster.erased, folded >= erasures
+      else { return false }
+      try replaceAll(withCopyOf: live, patience: patience, progress: progress)
+      return true
+    }
+    guard !isDone else { return }
+    try withCurrentViews(patience: patience, progress: progress) {
+      try replaceAll(withCopyOf: $0, patience: patience, progress: progress)
+    }
+  }
+
+  private func replaceAll(withCopyOf live: Generation, patience: Duration?, progress: ProgressReport?) throws
+  {
+    let directory = views.directory
+    try live.checkCanWrite(events)
+    // The newest stays until another has been taken, so that a power cut meanwhile costs no fold of the whole log.
+    let newest = Array(snapshots.all.prefix(1))
+    let hadSnapshots = try snapshots.dropAll(except: newest) + newest.count > 0
+    try views.replace(progress: progress) { folder in
+      do { return try live.copy(to: folder, events: events, progress: progress) } catch {
+        // Damaged views must not be made up for from that snapshot, and a full disk needs its room.
+        try folder.remove()
+        try snapshots.dropAll()
+        return try directory.build(in: folder, from: live, progress: progress)
+      }
+    }
+    try directory.removeOtherGenerations()
+    if hadSnapshots { try replaceSnapshots() }
+    try scratch.clear(patience: patience.map { max($0, .seconds(2)) })
+    // An interrupted purge may have removed the snapshots, and not flushed that.
+    for folder in [directory.folder.parent, directory.folder, snapshots.folder] where folder.exists {
+      try folder.flush()
+    }
+  }
+
+  private func replaceSnapshots() throws {
+    let taken = Result { try snapshots.take(of: views.directory.linked()) }
+    try snapshots.dropAll(except: snapshots.all.filter { $0.position == (try? taken.get()) })
+    _ = try taken.get()
+  }
+}

@@ -1,0 +1,65 @@
+/// A store's `purged` file: how many of the log's erasures each step of the purge has covered.
+///
+/// The log itself says what is owed, so an erasure writes nothing here and no crash can lose one. If the file is lost
+/// or damaged, the purge is done again.
+package struct PurgeRecord {
+  private static let file = "purged"
+  /// A rest is this many times as long as the purge before it, so purging takes a tenth of the time at most.
+  private static let restFactor = 9
+  private static let longestRest = Duration.seconds(3600)
+
+  /// How many erasures the log holds.
+  let erasures: Int
+  private var covered: [String: Int] = [:]
+  /// In milliseconds of the system's clock, which all processes share.
+  private var rest = 0..<0
+
+  /// It brings the views up to the log, in memory.
+  package init(of store: Store) throws {
+    // The file is read first, so that it is not ahead of the views.
+    let json = store.folder.text(of: Self.file).flatMap { try? JSON(parsing: $0) }
+    erasures = try store.views.read { views, _ in try views.roster.erased }
+    for step in json?["steps"]?.members ?? [] {
+      // A count that the log has not reached is from another history.
+      covered[step.name] = step.value.integer.flatMap { (0...erasures).contains($0) ? $0 : nil } ?? 0
+    }
+    if let start = json?["ended"]?.integer, let end = json?["restsUntil"]?.integer, start <= end {
+      rest = start..<end
+    }
+  }
+
+  /// What `status` shows; nil if no purge is pending.
+  package var status: JSON? {
+    let pending = erasures - (covered.values.min() ?? 0)
+    guard pending > 0 else { return nil }
+    let left = covered.filter { $0.value < erasures }.keys.sorted()
+    return [
+      "pendingErasures": JSON(pending),
+      "left": .string(left.count == covered.count ? "all" : left.joined(separator: ", ")),
+    ]
+  }
+
+  /// Whether the last purge ended too recently for another. A clock that was set back ends the rest.
+  var isResting: Bool { rest.contains(Timestamp.now.milliseconds) }
+
+  /// Those of the steps that have not covered this many erasures.
+  func owed(of steps: [PurgeStep], upTo count: Int) -> [PurgeStep] {
+    steps.filter { covered[$0.name, default: 0] < count }
+  }
+
+  /// Notes, durably, that some of the steps have covered `count` erasures, and begins a rest.
+  mutating func save(
+    done: [PurgeStep], of steps: [PurgeStep], upTo count: Int, after duration: Duration, in folder: Folder
+  ) throws {
+    covered = Dictionary(uniqueKeysWithValues: steps.map { ($0.name, covered[$0.name, default: 0]) })
+    for step in done { covered[step.name] = count }
+    let now = Timestamp.now.milliseconds
+    rest = now..<now + Int(min(duration * Self.restFactor, Self.longestRest) / .milliseconds(1))
+    let json: JSON = [
+      "steps": .object(covered.sorted(by: <).map { JSON.Member($0, JSON($1)) }),
+      "ended": JSON(rest.lowerBound), "restsUntil": JSON(rest.upperBound),
+    ]
+    try folder.write("\(json)\n", to: Self.file + ".new")
+    try folder[Self.file + ".new"].move(to: folder[Self.file])
+  }
+}

@@ -1,0 +1,44 @@
+/// One place that keeps bytes of erased users, and the work that removes them. Doing it twice does no harm.
+///
+/// The engine runs the steps that it is given, so the modules above it can add their own.
+package struct PurgeStep: Sendable {
+  package struct Request {
+    /// The step must cover this many of the log's erasures, counted from the first.
+    package let erasures: Int
+    /// How long to wait for a lock; nil for as long as it takes.
+    package let patience: Duration?
+    package let progress: ProgressReport?
+  }
+
+  /// Thrown by a step that has to wait for somebody else. It is tried again, and nobody is warned.
+  package struct Postponed: Error {}
+
+  /// Its name in the store's record and in `status`.
+  package let name: String
+  /// Returns once the removal is durable.
+  let run: @Sendable (Store, Request) throws -> Void
+
+  package init(_ name: String, run: @escaping @Sendable (Store, Request) throws -> Void) {
+    self.name = name
+    self.run = run
+  }
+
+  /// The old versions of keys that the database of a shared book keeps.
+  package static let database = PurgeStep("database") { store, _ in
+    guard let node = store.node else { return }
+    if let trouble = node.trouble { throw trouble }
+    let session = node.newSession()
+    defer { session.disconnect() }
+    try session.purgeKeys()
+  }
+}
+
+extension File {
+  /// Runs `body` with the lock. Throws `PurgeStep.Postponed` if another keeps it for longer than `patience`.
+  package func holding<Result>(patience: Duration?, _ body: () throws -> Result) throws -> Result {
+    guard let patience else { return try holding(body) }
+    guard lock(until: .now + patience) else { throw PurgeStep.Postponed() }
+    defer { unlock() }
+    return try body()
+  }
+}

@@ -1,0 +1,157 @@
+import Dispatch
+
+/// Has a purge follow every erasure, whichever process or node made it.
+///
+/// A process that stays looks for erasures on a thread of its own, and any process finishes what is owed as it ends.
+/// One at a time purges, for all erasures so far.
+///
+/// Sendable because its state is used on `queue` alone.
+package final class Purger: @unchecked Sendable {
+  /// Up to this many bytes of log and views, a purge takes about a second.
+  package static let defaultSmallSize = 128 << 20
+  private static let pollInterval = DispatchTimeInterval.milliseconds(500)
+  /// In this time the views get an erasure by their own flushes, so the purge need not hold up writers with one.
+  private static let flushDelay = Duration.seconds(5)
+  private static let retryDelays = Duration.seconds(1)...Duration.seconds(300)
+  /// How long a process that ends waits for another's purge, rebuild or snapshot.
+  private static let closingPatience = Duration.seconds(2)
+
+  private let store: Store
+  private let steps: [PurgeStep]
+  private let smallSize: Int
+  private let startPosition: Int?
+  private let queue = DispatchQueue(label: "tallybook.purge", qos: .utility)
+  private var timer: (any DispatchSourceTimer)?
+  /// Shared by the processes that stay, and so will purge what others leave.
+  private var residence: File?
+  /// The erasures that a large store's next purge is for, and when it may begin.
+  private var planned: (erasures: Int, start: ContinuousClock.Instant)?
+  private var retry: (delay: Duration, start: ContinuousClock.Instant)?
+  private var lastWarning: String?
+  private var isClosed = false
+
+  package init(_ store: Store, steps: [PurgeStep], smallSize: Int = defaultSmallSize) {
+    self.store = store
+    self.steps = steps
+    self.smallSize = smallSize
+    startPosition = try? store.position
+  }
+
+  /// Purges in the background, until it is closed or gone.
+  package func start() {
+    queue.sync {
+      guard timer == nil else { return }
+      if let lock = try? residents(), lock.tryLock(shared: true) { residence = lock }
+      let timer = DispatchSource.makeTimerSource(queue: queue)
+      timer.schedule(deadline: .now() + Self.pollInterval, repeating: Self.pollInterval)
+      timer.setEventHandler { [weak self] in self?.poll() }
+      timer.resume()
+      self.timer = timer
+    }
+  }
+
+  /// Does every step now, whether it is owed or not, and waits for whoever is in the way.
+  package func purge(progress: ProgressReport? = nil) throws {
+    try queue.sync {
+      try store.views.catchUp(progress: progress)
+      try run(forced: true, patience: nil, progress: progress)
+    }
+  }
+
+  /// Waits for a purge that is under way, and finishes one that is owed.
+  ///
+  /// That of a large store is left to a process that stays. If there is none, it is done here, unless this process has
+  /// only read or the last purge is too recent.
+  package func close(progress: ProgressReport? = nil) {
+    queue.sync {
+      guard !exchange(&isClosed, with: true) else { return }
+      timer?.cancel()
+      residence = nil
+      let hasLogGrown = (try? store.position) != startPosition
+      guard let record = pendingRecord() else { return }
+      if !isSmall {
+        guard hasLogGrown, (try? residents())?.tryLock() == true else { return }
+        guard !record.isResting else {
+          return store.warn(
+            "A purge is pending. It is left to a server or a later command, since the last one has only just "
+              + "ended. 'tally purge' does it now.")
+        }
+      }
+      attempt(patience: hasLogGrown ? Self.closingPatience : .zero, progress: progress)
+    }
+  }
+
+  private func poll() {
+    guard !isClosed, let record = pendingRecord() else {
+      (planned, retry) = (nil, nil)
+      return
+    }
+    guard !record.isResting, retry.map({ $0.start <= .now }) != false else { return }
+    if planned == nil, !isSmall { planned = (record.erasures, .now + Self.flushDelay) }
+    guard planned.map({ $0.start <= .now }) != false else { return }
+    attempt(upTo: planned.take()?.erasures, patience: .zero, progress: nil)
+  }
+
+  /// Nil if nothing is owed. Reading the views also makes an idle process let go of those that a purge has replaced.
+  private func pendingRecord() -> PurgeRecord? {
+    // Views that are lost or cannot be read are for the next request to fold or to report.
+    guard (try? store.views.directory.linked())?.stale.isEmpty == true,
+      let record = try? PurgeRecord(of: store)
+    else { return nil }
+    return record.owed(of: steps, upTo: record.erasures).isEmpty ? nil : record
+  }
+
+  private func attempt(upTo limit: Int? = nil, patience: Duration, progress: ProgressReport?) {
+    do {
+      try run(upTo: limit, patience: patience, progress: progress)
+      (retry, lastWarning) = (nil, nil)
+    } catch is PurgeStep.Postponed {
+      retry = (Self.retryDelays.lowerBound, .now + Self.retryDelays.lowerBound)
+    } catch {
+      let delay = retry.map { min($0.delay * 2, Self.retryDelays.upperBound) } ?? Self.retryDelays.lowerBound
+      retry = (delay, .now + delay)
+      let warning = "The purge is still pending, and will be tried again: \(error)"
+      if exchange(&lastWarning, with: warning) != warning { store.warn(warning) }
+    }
+  }
+
+  /// A step that fails keeps no other from being done. The first failure is thrown at the end.
+  private func run(
+    upTo limit: Int? = nil, forced: Bool = false, patience: Duration?, progress: ProgressReport?
+  )
+    throws
+  {
+    try store.locks.named("purge").holding(patience: patience) {
+      var record = try PurgeRecord(of: store)
+      let count = min(limit ?? .max, record.erasures)
+      let request = PurgeStep.Request(erasures: count, patience: patience, progress: progress)
+      let start = ContinuousClock.now
+      var (done, failure): ([PurgeStep], (any Error)?) = ([], nil)
+      for step in forced ? steps : record.owed(of: steps, upTo: count) {
+        do {
+          try step.run(store, request)
+          done.append(step)
+        } catch {
+          if failure == nil || failure is PurgeStep.Postponed { failure = error }
+        }
+      }
+      if !done.isEmpty {
+        try record.save(done: done, of: steps, upTo: count, after: start.duration(to: .now), in: store.folder)
+      }
+      if let failure { throw failure }
+    }
+  }
+
+  private var isSmall: Bool { store.folder["log"].size + store.views.directory.folder.size <= smallSize }
+
+  private func residents() throws -> File { try store.locks.named("purgers") }
+}
+
+extension Store {
+  /// Closes the store once the commands that are under way have landed, and their erasures have been seen to.
+  package func close(after purger: Purger?, progress: ProgressReport? = nil) {
+    committer.finish()
+    purger?.close(progress: progress)
+    close()
+  }
+}

@@ -1,0 +1,19 @@
+import Tallybook
+
+extension Mailer {
+  /// Writes each mail to a file, until it is cancelled.
+  /// A file has reached nobody, so the mail stays in the outbox for whatever does deliver it.
+  func writeToFolder(for book: Book, journal: Journal) async throws {
+    let folders = MailFolders(of: book.store)
+    let folder = folder ?? folders.standard
+    try await offPool { try folders.register(folder) }
+    try await book.subscribe("mail-folder", to: [MailQueued.self]) { recorded in
+      guard let queued = recorded.event as? MailQueued, !recorded.isBlank, book.store.clock() < queued.expires
+      else { return }
+      do { try await offPool { try folders.write(queued, to: folder, as: message) } } catch {
+        journal.note("Mail waits: \(error)")
+        throw error
+      }
+    }
+  }
+}

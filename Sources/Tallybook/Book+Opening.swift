@@ -1,0 +1,19 @@
+extension Book {
+  package static func open(
+    at path: String, create: Bool, allFeatures features: [Feature],
+    sharing driver: (any SharedLog.Type)? = nil, clock: @escaping Store.Clock = { .now }
+  ) async throws -> Book {
+    try await offPool {
+      let catalog = Catalog(features)
+      try catalog.check()
+      if create, Folder(path).entries.isEmpty {
+        // Somebody else may be quicker.
+        do { try Store.create(at: path) } catch let error as StoreError where error.kind == .exists {}
+      }
+      let store = try Store(at: path, catalog: catalog, sharing: driver, clock: clock)
+      let purger = Purger(store)
+      try store.prepareViews()
+      return Book(store, purger: purger)
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import Foundation
+
+/// The folders in which a store's mail lies as files. The store lists them, so that any process can purge them.
+package struct MailFolders: Sendable {
+  /// One path a line, for the folders other than the standard one.
+  private static let list = "mail-folders"
+
+  private let store: Store
+
+  package init(of store: Store) { self.store = store }
+
+  /// The store's path with `.mail`.
+  package var standard: Folder { Folder(store.folder.path + ".mail") }
+
+  /// Has erasures reach a folder, those of the past too. It must be done before mail is written there.
+  package func register(_ folder: Folder) throws {
+    guard !folder.path.contains("\n") else {
+      throw Refusal.invalid("bad_value", "The path of a mail folder cannot hold a line break.")
+    }
+    try lock().holding {
+      guard folder != besideRealStore, case let known = try listed(), !known.contains(folder) else { return }
+      try removeErased(from: [folder])
+      try store.folder.write((known + [folder]).map { $0.path + "\n" }.joined(), to: Self.list + ".new")
+      try store.folder[Self.list + ".new"].move(to: store.folder[Self.list])
+    }
+  }
+
+  /// Writes a mail as `ID.eml` in a registered folder, unless its user has been erased.
+  package func write(_ queued: MailQueued, to folder: Folder, as text: (OutgoingMail) -> String) throws {
+    try lock().holding {
+      guard let mail = try store.read(as: Envelope(.operator), { try $0.outgoing(queued) }) else { return }
+      let names = Self.fileNames(of: mail.mail.rawValue)
+      try folder.create()
+      try folder.write(text(mail), to: names.draft)
+      try folder[names.draft].move(to: folder[names.final])
+    }
+  }
+
+  /// Removes every mail to an erased user, durably.
+  func purge(patience: Duration?) throws {
+    // Whoever takes the lock after this sees the erasures, and so writes no such mail.
+    let listed = try lock().holding(patience: patience, listed)
+    try removeErased(from: Set([standard, besideRealStore] + listed))
+    // One whose parent is there has been deleted. Otherwise its volume may not be mounted here.
+    if let lost = listed.first(where: { !$0.parent.exists }) {
+      throw StoreError(
+        .unavailable,
+        "The mail folder \(lost.path) is out of reach. If it is gone for good, delete its line in "
+          + "\(store.folder.path(of: Self.list)).")
+    }
+  }
+
+  /// The log says whose each mail is, since a mail's id and user are not sealed.
+  private func removeErased(from folders: Set<Folder>) throws {
+    let folders = folders.filter(\.exists)
+    let contents = try folders.map { folder in
+      guard let names = try? FileManager.default.contentsOfDirectory(atPath: folder.path) else {
+        throw StoreError(
+          .unavailable, "Cannot list the mail folder \(folder.path). Check its rights, and try again.")
+      }
+      return (folder, Set(names))
+    }
+    if contents.contains(where: { !$1.isEmpty }), try !store.keys.tombstones().isEmpty {
+      try store.history.list(from: 1, through: .max, filter: EventFilter(types: [MailQueued.schema.name])) {
+        guard $0.isErased, let names = $0.data["mail"]?.string.map(Self.fileNames) else { return }
+        for (folder, present) in contents {
+          for name in [names.draft, names.final] where present.contains(name) { try folder[name].remove() }
+        }
+      }
+    }
+    // An interrupted purge may have removed files, and not flushed that.
+    for folder in folders { try folder.flush() }
+  }
+
+  /// The standard folder of a process that reaches the store by no symbolic link.
+  private var besideRealStore: Folder { Folder(store.folder.resolved.path + ".mail") }
+
+  private func listed() throws -> [Folder] {
+    guard store.folder.contains(Self.list) else { return [] }
+    let file = try File(store.folder.path(of: Self.list), .read)
+    return try file.read(upTo: file.size, at: 0).split(separator: UInt8(ascii: "\n")).map {
+      Folder(String(decoding: $0, as: UTF8.self))
+    }
+  }
+
+  private func lock() throws -> File { try File(store.locks.folder.path(of: "mail"), .create) }
+
+  private static func fileNames(of mail: String) -> (draft: String, final: String) {
+    (".\(mail)", "\(mail).eml")
+  }
+}
+
+extension PurgeStep {
+  /// The files of mail to erased users.
+  package static let mail = PurgeStep("mail") { try MailFolders(of: $0).purge(patience: $1.patience) }
+}
