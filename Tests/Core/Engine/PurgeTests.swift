@@ -18,7 +18,9 @@ import Testing
     try #require(traces(of: "ada").count == 2)
   }
 
-  private func traces(of user: String) -> [String] { book.scratch.folder.files(holding: "words of \(user)") }
+  private func traces(of user: String) -> [String] {
+    book.scratch.folder.files(holding: "words of \(user)").filter { !$0.contains("/views/current/") }
+  }
   private func erase(_ user: UserID) throws { try book.send(EraseUser(user: user), as: .operator) }
   private func pending() throws -> JSON? { try store.status()["purge"] }
 

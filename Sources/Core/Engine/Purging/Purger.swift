@@ -20,7 +20,7 @@ package final class Purger: @unchecked Sendable {
   private let steps: [PurgeStep]
   private let smallSize: Int
   private let startPosition: Int?
-  private let queue = DispatchQueue(label: "tallybook.purge", qos: .utility)
+  private let queue = DispatchQueue(label: "tallybook.purge")
   private var timer: (any DispatchSourceTimer)?
   /// Shared by the processes that stay, and so will purge what others leave.
   private var residence: File?
