@@ -1,5 +1,6 @@
 """The kinds of damage that are hardest to notice, which a brief round of the rig may miss."""
 
+import fcntl
 import shutil
 import struct
 from random import Random
@@ -103,6 +104,8 @@ class OtherFiles(StoreTest):
         self.ledger.check(self.tally)
 
     def test_a_damaged_tombstone_hides_no_erasure(self):
+        # With this lock the purge stays pending, and leaves the snapshot from before the erasure.
+        fcntl.flock(self.enterContext((self.tally.store / "locks/purge").open("w")), fcntl.LOCK_EX)
         self.play(verb("snapshot create"), self.author.commands(0, erasing=True))
         harms.flip(self.tally.store / "keys", 128 + 100, 0)
         self.assertEqual(self.tally.done("audit", "erasures").output, "u0\n")

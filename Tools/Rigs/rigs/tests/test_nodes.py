@@ -115,10 +115,9 @@ class Erasure(NodeTest):
             return {path.relative_to(server.data).parts[0] for path in files if key in path.read_bytes()}
 
         server.sql("analyze")
-        node.done("do", "user.erase", "--user", "ada")
         server.sql("checkpoint")
         self.assertEqual(places(), {"base", "pg_wal"})
-        server.sql("vacuum full tallybook.keys")
+        node.done("do", "user.erase", "--user", "ada")
         self.assertEqual(places(), {"pg_wal"})
         server.sql("select pg_switch_wal()")
         server.sql("checkpoint")
