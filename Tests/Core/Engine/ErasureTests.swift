@@ -33,10 +33,11 @@ extension Inject {
       let pieces = (FileManager.default.contents(atPath: path) ?? Data()).split { !(48...122).contains($0) }
       for piece in pieces
       where piece.count >= 8 && piece.contains(UInt8(ascii: "k")) && piece.contains(UInt8(ascii: "x")) {
-        found.formUnion(
-          String(decoding: piece, as: UTF8.self).components(separatedBy: "marker").dropFirst().map {
-            "marker" + $0.prefix(while: \.isNumber) + "x"
-          })
+        // A page's free space may hold the start of somebody else's marker, which must not pass for a shorter one.
+        for rest in String(decoding: piece, as: UTF8.self).components(separatedBy: "marker").dropFirst()
+        where rest.drop(while: \.isNumber).hasPrefix("x") {
+          found.insert("marker" + rest.prefix(while: \.isNumber) + "x")
+        }
       }
     }
     return found
