@@ -75,7 +75,7 @@ package final class History {
       let names = try book.store.status()["projections"]?.elements?.compactMap { $0["name"]?.string } ?? []
       try book.store.maintenance.rebuild(Array(names.shuffled(using: &book.random).prefix(3)))
     case .purge:
-      try book.store.maintenance.purge()
+      try Purger(book.store).purge()
       try book.checkNoFileNamesTheErased()
       if backedUp != nil { try book.checkErasuresHaveReached(backup) }
     case .backup: try backUp()

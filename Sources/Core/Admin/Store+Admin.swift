@@ -9,7 +9,7 @@ extension Store {
   package var maintenance: Maintenance {
     Maintenance(
       events: events, views: views, snapshots: snapshots, scratch: scratch, locks: locks, auditor: audit,
-      backups: backups, warn: warn)
+      warn: warn)
   }
 
   package var backups: Backups { Backups(folder: folder, keys: keys, storeID: log.storeID, locks: locks) }

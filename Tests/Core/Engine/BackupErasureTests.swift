@@ -16,7 +16,7 @@ import Testing
 
   private func erase(_ user: UserID, in store: Store) throws {
     _ = try store.perform(EraseUser(user: user), Envelope(.operator))
-    try store.maintenance.purge()
+    try Purger(store).purge()
   }
 
   private func open(_ folder: Folder) throws -> Store {
@@ -90,7 +90,7 @@ import Testing
     #expect(try keyHolders(in: monday) == ["ada", "bob"] && states(of: trial) == ["out of reach"])
     book.store.close()
     try book.store.folder.remove()
-    try trial.maintenance.purge()
+    try Purger(trial).purge()
     #expect(try keyHolders(in: monday) == ["bob"] && states(of: trial) == ["current"])
   }
 

@@ -53,9 +53,8 @@ def fail(tally: Tally, ledger: Ledger, step: Step, fault: str, number: int) -> b
             ledger.hear(step, replies)
         ended = finish(conversation.process)
     _check_ending(ended, is_reached or flag.exists())
-    # A purge that could not write to a backup says so, and leaves it to the next.
-    if ended.status == 0 and "may still hold" not in ended.errors:
-        ledger.end(step)
+    if ended.status == 0:
+        ledger.end(step, ended.errors)
     is_reached |= recover()
 
     if not (made := product_of(step)) or not (tally.root / made).exists():

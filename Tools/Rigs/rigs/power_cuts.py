@@ -33,9 +33,8 @@ class Recording:
                 known.hear(step, Run(0, "", printed.decode()).replies)
             self.moments[self.disk.time] = (known, step)
         self.ledger = known.copy()
-        # A purge that could not write to a backup says so, and leaves it to the next.
-        if run.status == 0 and "may still hold" not in run.errors:
-            self.ledger.end(step)
+        if run.status == 0:
+            self.ledger.end(step, run.errors)
             self.moments[self.disk.time] = (self.ledger.copy(), step)
         return run
 

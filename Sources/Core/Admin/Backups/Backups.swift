@@ -202,3 +202,13 @@ extension Folder {
     try replace(Store.inheritedErasuresFile, with: users.map { "\($0)\n" }.joined())
   }
 }
+
+extension PurgeStep {
+  /// The keys in backups and drafts. One that is out of reach holds up no purge, since it may have been deleted.
+  package static let backups = PurgeStep("backups") { store, _ in
+    try store.backups.applyErasures()
+    for (path, problem) in try store.backups.outOfReach() {
+      store.warn("Backup \(path) may still hold an erased user's key. \(problem)")
+    }
+  }
+}

@@ -1,0 +1,8 @@
+extension Purger {
+  /// The purger that every edge runs, with a step for each place that an erasure has to reach.
+  package convenience init(_ store: Store) {
+    let steps: [PurgeStep] = [.backups, .views, .mail] + (store.node == nil ? [] : [.database])
+    // Its store's purges see to a backup.
+    self.init(store, steps: store.folder.isBackup ? [] : steps)
+  }
+}
