@@ -11,9 +11,9 @@ public struct StoreError: Error, Hashable, Sendable, CustomStringConvertible {
     case exists
     /// The store holds something other than what was written.
     case damaged
-    /// The store was written by a build with other features or a newer format.
+    /// The store was written by a build with other features, a newer format or another LMDB.
     case incompatible
-    /// The system refused: a full disk, an I/O error, a missing permission.
+    /// The system refused: a full disk, an I/O error, a missing permission, too little memory.
     case unavailable
   }
 
@@ -34,6 +34,7 @@ public struct StoreError: Error, Hashable, Sendable, CustomStringConvertible {
       case ENOSPC, EDQUOT, EFBIG: " Make room, and try again."
       // LMDB reports a write that was cut short in this way, too.
       case EIO: " The disk is full or failing: see to it, and try again."
+      case ENOMEM: " " + MemoryLimit.advice
       default: ""
       }
     self.init(.unavailable, "Cannot \(action): \(String(cString: strerror(code))).\(advice)")

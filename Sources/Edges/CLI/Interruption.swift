@@ -9,6 +9,16 @@ enum Interruption {
   /// Held for good once a signal has come, so that the verb does not end the process in the midst of clearing up.
   private static let ending = NSLock()
 
+  /// What the parent has chosen to ignore, as `nohup` does, stays ignored.
+  private static let heeded = [SIGINT, SIGTERM, SIGHUP].filter { number in
+    let earlier = signal(number, SIG_IGN)
+    signal(number, earlier)
+    return earlier == nil
+  }
+
+  /// Lets these signals end any verb, even as the first process of a container.
+  static func allow() { heeded.forEach(Platform.endProcess) }
+
   /// Runs `work`, once in a process. A signal meanwhile runs `farewell` on another thread, says what that gives,
   /// and then ends the process as it would have.
   static func during<Result>(_ work: () throws -> Result, farewell: @escaping @Sendable () -> String) rethrows
@@ -23,16 +33,14 @@ enum Interruption {
       Terminal.say("tally: Interrupted. " + words)
       kill(getpid(), Int32(number))
     }
-    // What the parent has chosen to ignore, as `nohup` does, stays ignored.
-    let heeded = [SIGINT, SIGTERM, SIGHUP].filter { signal($0, SIG_IGN) == nil }
     for number in heeded {
       signal(number) { number in
-        signal(number, SIG_DFL)
+        Platform.endProcess(on: number)
         var byte = UInt8(number)
         _ = write(Interruption.descriptor, &byte, 1)
       }
     }
-    defer { ending.withLock { for number in heeded { signal(number, SIG_DFL) } } }
+    defer { ending.withLock { allow() } }
     return try work()
   }
 

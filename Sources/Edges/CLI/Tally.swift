@@ -31,6 +31,8 @@ public enum Tally {
   /// - Parameter features: Your own, which every verb then knows beside the standard ones.
   public static func main(features: [Feature] = []) -> Never {
     signal(SIGPIPE, SIG_IGN)
+    Interruption.allow()
+    MemoryLimit.economize()
     MemoryFaults.report()
     let workspace = Workspace(features: Feature.standard + features)
     var status: ExitStatus

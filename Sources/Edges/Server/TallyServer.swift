@@ -12,6 +12,7 @@ public enum TallyServer {
   /// - Parameter features: Your own, which are served beside the standard ones.
   /// - Returns: Never.
   public static func main(features: [Feature] = []) -> Never {
+    if getpid() == 1 { [SIGINT, SIGTERM].forEach(Platform.endProcess) }
     let words = Array(CommandLine.arguments.dropFirst())
     Task.detached {
       do throws(StartFailure) {

@@ -74,9 +74,10 @@ import Testing
   @Test func aBackupRemovesTheDraftsOfDeadProcessesAndNoOthers() throws {
     let place = try TemporaryFolder()
     let id = "A4611DD9-4E87-4313-95EF-C1A52034811F"
-    let (dead, alive) = (Int32.max, 1)
-    let kept = [".claimed.draft-\(dead)-\(id)", ".mine.draft-\(dead)-notes", ".running.draft-\(alive)-\(id)"]
-    for name in kept + [".monday.draft-\(dead)-\(id)"] {
+    // The id of a process in another container may be in use here, or not.
+    let (unused, used) = (Int32.max, 1)
+    let kept = [".claimed.draft-\(unused)-\(id)", ".mine.draft-\(unused)-notes"]
+    for name in kept + [".monday.draft-\(unused)-\(id)", ".sunday.draft-\(used)-\(id)"] {
       try place.folder[name].create()
       try place.folder[name].write("secret", to: "keys")
     }

@@ -53,7 +53,7 @@ import Testing
   }
 
   @Test func closingMakesTheViewsGoodForTheNextBoot() throws {
-    #expect(folder["views/current"].text(of: "unflushed") == Platform.bootID + "\n")
+    #expect(folder["views/current"].contains("unflushed"))
     book.store.close()
     #expect(!folder["views/current"].contains("unflushed"))
     try register("cyd", in: book.store)

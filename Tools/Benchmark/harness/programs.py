@@ -14,7 +14,6 @@ LIBRARIES = {
     "SQLite": ["-l:libsqlite3.a", "-lm"],
     "Redis": [],
     "Limit": ["-llmdb", "-lsodium"],
-    "SmallMap": ["-shared", "-fPIC"],
 }
 
 

@@ -7,7 +7,7 @@ extension Store {
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
     try Folder(path).checkIsOutside(folder)
     var position = 0
-    try Folder(path).absolute.createAtomically { draft in
+    try Folder(path).absolute.createAtomically(for: folder) { draft in
       // The cursors go first, so that none is ahead of the copy.
       try copyCursors(to: draft)
       try folder.copy(Self.inheritedErasuresFile, to: draft)
@@ -44,7 +44,7 @@ extension Store {
       .sorted()
 
     var erased = 0
-    try Folder(path).absolute.createAtomically { draft in
+    try Folder(path).absolute.createAtomically(for: backup) { draft in
       try log.copy(through: position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
       try keys.copy(keys.count, to: draft.path(of: "keys"))
       // A cursor past the end would name a history that the store does not have.

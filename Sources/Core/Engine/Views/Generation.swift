@@ -2,12 +2,6 @@ import TallybookLog
 
 /// One complete set of views: an LMDB environment in a folder of its own.
 package final class Generation: Sendable {
-  /// Names the boot whose writes may not have reached the disk. It is outside LMDB, whose pages are in doubt.
-  private static let bootMark = "unflushed"
-  /// The mark gets its last character once the rest is on the disk, so that one whose flush failed or was never
-  /// reached is not relied on.
-  private static let wholeMark = Platform.bootID + "\n"
-
   package let environment: Environment
   /// The version of each projection that it was made with.
   let versions: [String: Int]
@@ -20,18 +14,15 @@ package final class Generation: Sendable {
   private let markTable: TableID?
   private let catalog: Catalog
   let readers = ReaderPool()
+  /// Tells other processes that the views can be trusted.
+  private let voucher: File
 
   package var folder: Folder { environment.folder }
 
   /// Makes the folder for views that are about to be written.
   static func prepare(_ folder: Folder) throws {
     try folder.create()
-    try writeMark(in: folder)
-  }
-
-  private static func writeMark(in folder: Folder) throws {
-    try folder.write(Platform.bootID, to: bootMark)
-    try File(folder.path(of: bootMark), .update).write(Array(wholeMark.utf8), at: 0)
+    try UnflushedMark(folder: folder).set()
   }
 
   /// Makes empty views in a new folder.
@@ -53,10 +44,7 @@ package final class Generation: Sendable {
 
   /// Opens views. Throws an error of kind `damaged` if they cannot be trusted.
   init(in folder: Folder, storeID: String, catalog: Catalog) throws {
-    // An unfinished mark is one that is being written, before any change to the views.
-    if let mark = folder.text(of: Self.bootMark), !Self.wholeMark.hasPrefix(mark) {
-      throw StoreError(.damaged, "\(folder.path) was not flushed before the machine restarted.")
-    }
+    voucher = try UnflushedMark(folder: folder).vouch()
     let environment = try Environment(folder, .unflushed)
     try environment.checkPages(of: ["meta", "mark"])
     let meta = try environment.tables(["meta"])[0]
@@ -123,14 +111,12 @@ package final class Generation: Sendable {
   }
 
   /// It must be done before the views are written, under the lock of the views.
-  func markUnflushed() throws {
-    if folder[Self.bootMark].size < Self.wholeMark.utf8.count { try Self.writeMark(in: folder) }
-  }
+  func markUnflushed() throws { try UnflushedMark(folder: folder).set() }
 
-  var isFlushed: Bool { !folder.contains(Self.bootMark) }
+  var isFlushed: Bool { !UnflushedMark(folder: folder).exists }
 
   /// Makes views that have been flushed good for the next boot. Nobody may be writing them.
-  func markFlushed() throws { try folder[Self.bootMark].remove() }
+  func markFlushed() throws { try UnflushedMark(folder: folder).remove() }
 }
 
 extension LogMark: TableValue {}

@@ -24,10 +24,11 @@ package final class ViewBuffer {
   /// Thrown once another process has written the views, so that the buffer has to be dropped.
   struct Superseded: Error {}
 
-  /// A memtable is full at this size. `TALLYBOOK_CACHE_KIB` sets another.
+  /// A memtable is full at this size, which is smaller under a limit on memory. `TALLYBOOK_CACHE_KIB` sets another.
   static let sizeLimit = {
     let kibibytes = ProcessInfo.processInfo.environment["TALLYBOOK_CACHE_KIB"].flatMap { Int32($0) }
-    return Int(max(1, kibibytes ?? 128 << 10)) << 10
+    return kibibytes.map { Int(max(1, $0)) << 10 }
+      ?? min(128 << 20, (MemoryLimit.tightest?.bytes ?? .max) / 32)
   }()
 
   /// How long a flush that can be put off waits for another process's, which may have been stopped.

@@ -148,7 +148,8 @@ package final class ViewDirectory: Sendable {
       if live == nil { try events.log.verifyReceipts(of: events.head) }
       if live == nil, folder.link(Self.currentLink) != nil {
         warn(
-          "The views are damaged, or were not flushed before the machine restarted. They are folded again.")
+          "The views are damaged, or were not flushed before a restart, a new mount or a copy. They are folded again."
+        )
       }
       try replace(progress: progress) { try build(in: $0, from: live, progress: progress) }
     }

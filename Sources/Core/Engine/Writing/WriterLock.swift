@@ -5,11 +5,20 @@ package final class WriterLock: Sendable {
   /// How long a command waits for it. Its holder may be a process that has been stopped.
   package static let timeout = Duration.seconds(5)
 
-  /// It holds the id of the process that took it last.
+  /// It holds the signature of the process that took it last.
   private let file: File
   /// Held while waiting for `file`. A holder who wants the lock again must queue here, and so cannot starve others.
   private let turnstile: File
-  private let signature = Array(Int(getpid()).padded(to: 10).utf8)
+  /// The id of this process, what that id is counted in, and the name of its host or container.
+  private let signature = Array(
+    "\(Int(getpid()).padded(to: 10))\n\(WriterLock.namespace)\n\(WriterLock.hostName)\n".utf8)
+
+  private static let namespace = Folder("/proc/self/ns").link("pid") ?? ""
+  private static var hostName: String {
+    var name = [CChar](repeating: 0, count: 256)
+    gethostname(&name, name.count - 1)
+    return String(decoding: name.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self)
+  }
 
   init(in folder: Folder) throws {
     file = try File(folder.path(of: "writer"), .create)
@@ -32,13 +41,18 @@ package final class WriterLock: Sendable {
     return try body()
   }
 
+  private var holder: String {
+    let text = String(decoding: (try? file.read(upTo: 512, at: 0)) ?? [], as: UTF8.self)
+    let lines = text.split(separator: "\n", omittingEmptySubsequences: false)
+    guard let process = Int(lines[0]) else { return "Another process" }
+    let isElsewhere = lines.count > 2 && lines[1] != Self.namespace
+    return "Process \(process)" + (isElsewhere ? " of another container or its host (\(lines[2]))" : "")
+  }
+
   private func timedOut(after timeout: Duration) -> StoreError {
-    let holder = (try? file.read(upTo: signature.count, at: 0)).flatMap {
-      Int(String(decoding: $0, as: UTF8.self))
-    }
-    return StoreError(
+    StoreError(
       .unavailable,
-      "\(holder.map { "Process \($0)" } ?? "Another process") holds \(file.path), and has not let go of it in "
+      "\(holder) holds \(file.path), and has not let go of it in "
         + "\(timeout.components.seconds) seconds. If it has been stopped, continue it or end it.")
   }
 }

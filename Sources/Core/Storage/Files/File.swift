@@ -3,7 +3,13 @@ import TallybookCoding
 
 /// An open file or directory, closed when the last reference goes.
 package final class File: Sendable {
-  package enum Mode { case read, update, create }
+  package enum Mode {
+    case read, update
+    /// Makes the file if it is absent, for the owner of its folder.
+    case create
+    /// Makes the file if it is absent, for this process's user. It is for what is no part of a store.
+    case export
+  }
 
   /// How much of a long file to handle at a time: it stays in the processor's cache.
   package static let chunkSize = 1 << 18
@@ -14,7 +20,8 @@ package final class File: Sendable {
   package init(_ path: String, _ mode: Mode) throws {
     let flags = mode == .read ? O_RDONLY : mode == .update ? O_RDWR : O_RDWR | O_CREAT
     self.path = path
-    descriptor = try system("open \(path)") { open(path, flags | O_CLOEXEC, 0o600) }
+    func opened() throws -> Int32 { try system("open \(path)") { open(path, flags | O_CLOEXEC, 0o600) } }
+    descriptor = try mode == .create ? Owner.creating(path, opened) : opened()
   }
 
   /// The file that is open as `original`, even if `path` no longer leads to it.
@@ -70,7 +77,9 @@ package final class File: Sendable {
   package func flush() throws { try system("flush \(path)") { Platform.flush(descriptor) } }
 
   /// Takes the advisory lock, which excludes every other opening of the file, in any process.
-  package func lock() throws { try system("lock \(path)") { flock(descriptor, LOCK_EX) } }
+  package func lock(shared: Bool = false) throws {
+    try system("lock \(path)") { flock(descriptor, shared ? LOCK_SH : LOCK_EX) }
+  }
 
   package func tryLock(shared: Bool = false) -> Bool {
     flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0
@@ -97,7 +106,7 @@ package final class File: Sendable {
 
   /// Runs `body` with the lock. Any number may have it at once if all ask for it as `shared`.
   package func holding<Result>(shared: Bool = false, _ body: () throws -> Result) throws -> Result {
-    try system("lock \(path)") { flock(descriptor, shared ? LOCK_SH : LOCK_EX) }
+    try lock(shared: shared)
     defer { unlock() }
     return try body()
   }

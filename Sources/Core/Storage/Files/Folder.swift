@@ -35,14 +35,22 @@ package struct Folder: Hashable, Sendable {
     return status.st_mode & S_IFMT == S_IFDIR ? entries.reduce(0) { $0 + self[$1].size } : Int(status.st_size)
   }
 
-  /// Makes the folder, for its owner alone, unless it is there.
-  package func create() throws {
-    try system("create \(path)") { mkdir(path, 0o700) == 0 || errno == EEXIST ? 0 : -1 }
+  /// Makes the folder, for its owner alone, unless it is there. Root makes it for the owner of the folder around it.
+  package func create() throws { try Owner.creating(path) { _ = try make() } }
+
+  /// Makes a folder that lies outside a store, unless it is there. Root makes it for the owner of `store`, if any.
+  package func create(for store: Folder?) throws {
+    if try make() { try store.flatMap(Owner.init)?.take(self) }
+  }
+
+  /// Returns whether the folder is new.
+  private func make() throws -> Bool {
+    try system("create \(path)") { mkdir(path, 0o700) == 0 ? 1 : errno == EEXIST ? 0 : -1 } == 1
   }
 
   /// Makes the folder with what `fill` puts in it, where there is nothing or an empty folder.
-  /// It appears whole or not at all.
-  package func createAtomically(_ fill: (Folder) throws -> Void) throws {
+  /// It appears whole or not at all. Root makes it for the owner of the empty folder, or else of `store`.
+  package func createAtomically(for store: Folder? = nil, _ fill: (Folder) throws -> Void) throws {
     func checkFree() throws {
       guard !exists || (contains(".") && entries.isEmpty) else {
         throw StoreError(.exists, "\(path) exists already, and is left as it is.")
@@ -55,13 +63,8 @@ package struct Folder: Hashable, Sendable {
     }
     // An empty folder may be a mount point, which cannot be replaced. Its entries then move in one by one.
     let isThere = exists
-    let draft = (isThere ? self : parent).temporary(prefix: ".\(name)\(Self.draftMark)")
-    try draft.create()
-    defer { try? draft.remove() }
-    // A process in another container knows by this that the draft is in use.
-    let claim = try File(draft.path, .read)
-    _ = claim.tryLock()
-    defer { claim.unlock() }
+    let (draft, claim) = try (isThere ? self : parent).makeDraft(of: name, for: isThere ? self : store)
+    defer { draft.removeDraft(claimedBy: claim) }
     try fill(draft)
     try draft.flush()
     // A folder goes first: unlike a file, it cannot replace one that a rival has moved in.
@@ -96,7 +99,7 @@ package struct Folder: Hashable, Sendable {
   /// Returns once the folder's list of names is on the disk.
   package func flush() throws {
     let folder = try File(path, .read)
-    try system("flush \(path)") { fsync(folder.descriptor) }
+    try system("flush \(path)") { Platform.flushFolder(folder.descriptor) }
   }
 
   /// Moves the folder in one step. The destination must be absent or empty.
@@ -141,7 +144,7 @@ package struct Folder: Hashable, Sendable {
   package func setLink(_ name: String, to target: String) throws {
     let draft = self[name + ".new"]
     try draft.remove()
-    try system("create \(draft.path)") { symlink(target, draft.path) }
+    _ = try Owner.creating(draft.path) { try system("create \(draft.path)") { symlink(target, draft.path) } }
     try draft.move(to: self[name])
   }
 }

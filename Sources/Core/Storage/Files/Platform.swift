@@ -1,7 +1,7 @@
 import Foundation
 import TallybookCLMDB
 
-/// All that differs between Linux and macOS.
+/// The calls that differ between Linux and macOS.
 package enum Platform {
   static let largePageSize = 2 << 20
 
@@ -18,14 +18,20 @@ package enum Platform {
   /// Asks for memory that will soon be needed. Any address will do.
   package static func prefetch(_ address: UnsafeRawPointer?) { tallybook_prefetch(address) }
 
-  #if os(Linux)
-    /// Names this boot of the machine. Unflushed writes can be trusted for as long as it stays the same.
-    package static let bootID: String = {
-      let bytes = try? File("/proc/sys/kernel/random/boot_id", .read).read(upTo: 36, at: 0)
-      return bytes.map { String(decoding: $0, as: UTF8.self) } ?? UUID().uuidString
-    }()
+  /// Lets a signal end the process again. It may be called in a signal's handler.
+  ///
+  /// The first process of a container gets only the signals that it handles, so there it exits as a shell reports it.
+  package static func endProcess(on number: Int32) {
+    if getpid() == 1 { signal(number) { _exit(128 + $0) } } else { signal(number, SIG_DFL) }
+  }
 
+  #if os(Linux)
     static func flush(_ descriptor: Int32) -> Int32 { fdatasync(descriptor) }
+
+    static func flushFolder(_ descriptor: Int32) -> Int32 { fsync(descriptor) }
+
+    /// Finishes a flush that LMDB has made.
+    static func flushDrive(_ descriptor: Int32) -> Int32 { 0 }
 
     /// A descriptor that becomes readable whenever a reader of the file closes it.
     static func watchForCloses(of path: String) -> Int32? {
@@ -36,14 +42,14 @@ package enum Platform {
       return nil
     }
   #else
-    package static let bootID: String = {
-      var bytes = [UInt8](repeating: 0, count: 64)
-      var size = bytes.count
-      guard sysctlbyname("kern.bootsessionuuid", &bytes, &size, nil, 0) == 0 else { return UUID().uuidString }
-      return String(decoding: bytes.prefix { $0 != 0 }, as: UTF8.self)
-    }()
+    /// `fsync` leaves the data in the drive's cache. It has to do on a file system that offers no more.
+    static func flush(_ descriptor: Int32) -> Int32 {
+      fcntl(descriptor, F_FULLFSYNC) == 0 ? 0 : errno == ENOTSUP ? fsync(descriptor) : -1
+    }
 
-    static func flush(_ descriptor: Int32) -> Int32 { fcntl(descriptor, F_FULLFSYNC) }
+    static func flushFolder(_ descriptor: Int32) -> Int32 { flush(descriptor) }
+
+    static func flushDrive(_ descriptor: Int32) -> Int32 { flush(descriptor) }
 
     static func watchForCloses(of path: String) -> Int32? { nil }
   #endif

@@ -26,6 +26,7 @@ package final class Environment: @unchecked Sendable {
   package static let lockFile = "lock.mdb"
 
   private static let roomStep = 1 << 20
+  private static let readerLimit: UInt32 = 1024
 
   package let folder: Folder
   let durability: Durability
@@ -50,6 +51,7 @@ package final class Environment: @unchecked Sendable {
 
   /// Opens the environment in `folder`. It must hold one already, unless `create` is set.
   package init(_ folder: Folder, _ durability: Durability, create: Bool = false) throws {
+    try Library.checkVersion()
     if create { try folder.create() }
     // LMDB would take a missing or empty file for a new environment.
     guard create || folder[Self.dataFile].size > 0 else {
@@ -167,7 +169,17 @@ package final class Environment: @unchecked Sendable {
   }
 
   /// Returns once every commit is on the disk.
-  package func flush() throws { try check(mdb_env_sync(handle, 1)) }
+  package func flush() throws {
+    try check(mdb_env_sync(handle, 1))
+    try check(flushDrive())
+  }
+
+  /// On macOS, what LMDB has flushed may still lie in the drive's cache. Gives a code as LMDB does.
+  func flushDrive() -> Int32 {
+    var descriptor = mdb_filehandle_t()
+    mdb_env_get_fd(handle, &descriptor)
+    return Platform.flushDrive(descriptor) == 0 ? MDB_SUCCESS : errno
+  }
 
   /// Frees the slots of readers that were killed, which would keep old pages from being used again.
   package func clearDeadReaders() { mdb_reader_check(handle, nil) }
@@ -225,43 +237,55 @@ package final class Environment: @unchecked Sendable {
   private static let opened = Mutex<[Identity: Shared]>([:])
 
   private static func open(_ folder: Folder, _ durability: Durability) throws -> OpaquePointer {
-    func check(_ code: Int32) throws {
-      if code != MDB_SUCCESS { throw failure(code, in: folder, durability) }
+    var flags = MDB_NOTLS | (durability == .unflushed ? MDB_NOSYNC : 0)
+    if durability == .readOnly, access(folder.path(of: dataFile), W_OK) != 0 {
+      flags |= MDB_RDONLY | MDB_NOLOCK
     }
-    var handle: OpaquePointer?
-    try check(mdb_env_create(&handle))
-    guard let handle else { throw StoreError(.unavailable, "There is no memory to open \(folder.path).") }
-    do {
-      // The map costs address space only. It is sized anew at each opening, so it outgrows the file.
-      try check(mdb_env_set_mapsize(handle, max(64 << 30, folder[dataFile].size * 4)))
-      // Each transaction clears memory for so many tables, and the log has few.
-      try check(mdb_env_set_maxdbs(handle, durability == .unflushed ? MDB_dbi(TableID.capacity) : 16))
-      try check(mdb_env_set_maxreaders(handle, 1024))
-      var flags = MDB_NOTLS | (durability == .unflushed ? MDB_NOSYNC : 0)
-      if durability == .readOnly, access(folder.path(of: dataFile), W_OK) != 0 {
-        flags |= MDB_RDONLY | MDB_NOLOCK
+    // Each transaction clears memory for so many tables, and the log has few.
+    let tables = durability == .unflushed ? MDB_dbi(TableID.capacity) : 16
+    var code = ENOMEM
+    // A map that finds no room is ENOMEM, or under valgrind EINVAL.
+    for size in try MapSize.candidates(for: folder, isNew: !folder.contains(dataFile))
+    where code == ENOMEM || code == EINVAL {
+      var handle: OpaquePointer?
+      guard mdb_env_create(&handle) == MDB_SUCCESS, let handle else { break }
+      var isOpen = false
+      defer { if !isOpen { mdb_env_close(handle) } }
+      // These fail only on a handle that is open.
+      mdb_env_set_mapsize(handle, size)
+      mdb_env_set_maxdbs(handle, tables)
+      mdb_env_set_maxreaders(handle, readerLimit)
+      Library.setReaderID(of: handle, readers: readerLimit, tables: tables)
+      code = try Owner.creating(folder.path(of: lockFile)) {
+        mdb_env_open(handle, folder.path, UInt32(flags), 0o600)
       }
-      try check(mdb_env_open(handle, folder.path, UInt32(flags), 0o600))
+      guard code == MDB_SUCCESS else { continue }
       // LMDB leaves this one descriptor open across `exec`, where a child of the host could write to it.
       var descriptor = mdb_filehandle_t()
       if mdb_env_get_fd(handle, &descriptor) == 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }
       mdb_reader_check(handle, nil)
+      // A crash is put down to a lack of memory if that is the thread's last error.
+      (isOpen, errno) = (true, 0)
       return handle
-    } catch {
-      mdb_env_close(handle)
-      throw error
     }
+    throw failure(code, in: folder, durability)
   }
 
   private static func failure(_ code: Int32, in folder: Folder, _ durability: Durability) -> StoreError {
     let cause = String(cString: mdb_strerror(code))
     return switch code {
-    case MDB_CORRUPTED, MDB_INVALID, MDB_PAGE_NOTFOUND, MDB_VERSION_MISMATCH, MDB_INCOMPATIBLE, MDB_NOTFOUND,
+    case MDB_CORRUPTED, MDB_INVALID, MDB_PAGE_NOTFOUND, MDB_INCOMPATIBLE, MDB_NOTFOUND,
       MDB_CURSOR_FULL, MDB_PAGE_FULL, MDB_KEYEXIST:
       durability.damage(in: folder, "LMDB reports '\(cause)'")
+    // The data file's version has been checked by now, so this is the lock file's.
+    case MDB_VERSION_MISMATCH:
+      StoreError(
+        .incompatible, "A program with another build of LMDB has \(folder.path) open. End it, and try again.")
     case MDB_MAP_FULL, MDB_MAP_RESIZED:
       StoreError(
-        .unavailable, "\(folder.path) has outgrown its memory map, and gets a larger one. Try again.")
+        .unavailable,
+        "\(folder.path) has outgrown its memory map, and gets a larger one. Try again"
+          + (MemoryLimit.addressSpace.map { "; if this stays, raise \($0)." } ?? "."))
     case MDB_PANIC:
       StoreError(
         .unavailable, "A write to \(folder.path) has failed. Try again; if this stays, restart the process.")

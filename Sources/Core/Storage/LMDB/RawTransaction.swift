@@ -70,6 +70,9 @@ final class RawTransaction {
     closeCursors()
     defer { handle = nil }
     try check(mdb_txn_commit(handle), isCommit: true)
+    if let environment, environment.durability == .flushed, mappedPageSize == nil {
+      try check(environment.flushDrive(), isCommit: true)
+    }
   }
 
   func open(table name: String, create: Bool, checked: Bool) throws -> TableID {

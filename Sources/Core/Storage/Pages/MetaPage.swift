@@ -1,4 +1,3 @@
-import TallybookCLMDB
 import TallybookCoding
 
 /// One of the two pages at the start of a data file, in the layout of LMDB 0.9. Commits write them in turn.
@@ -19,8 +18,9 @@ struct MetaPage {
     }
   }
 
-  /// Whether the LMDB in use lays its pages out as they are read here.
-  static let isLayoutKnown = MDB_VERSION_MAJOR == 0 && MDB_VERSION_MINOR == 9 && Int.bitWidth == 64
+  static let magic: UInt32 = 0xbeef_c0de
+  /// The version of the file format, which follows the magic number.
+  static let version = 1
 
   private static let size = 152
   /// A commit may count pages that it freed and never wrote, but far fewer than this.
@@ -50,9 +50,9 @@ struct MetaPage {
   }
 
   private init(_ bytes: Bytes) throws {
-    guard bytes.count == Self.size, bytes.integer(UInt32.self, at: 16) == 0xbeef_c0de else {
-      throw Malformed("its header is not LMDB's")
-    }
+    guard bytes.count == Self.size, bytes.integer(UInt32.self, at: 16) == Self.magic,
+      bytes.integer(UInt32.self, at: 20) == Self.version
+    else { throw Malformed("its header is not LMDB's") }
     pageSize = bytes.integer(UInt32.self, at: 40)
     free = Tree(bytes, at: 40)
     catalog = Tree(bytes, at: 40 + Tree.size)

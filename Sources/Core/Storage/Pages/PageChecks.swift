@@ -27,7 +27,15 @@ extension Environment {
 
   /// For a file that is about to be opened.
   static func checkHeader(in folder: Folder, _ durability: Durability) throws {
-    try examine(folder, durability) { _ = try MetaPage.pair(of: File(folder.path(of: dataFile), .read)) }
+    let file = try File(folder.path(of: dataFile), .read)
+    do { try examine(folder, durability) { _ = try MetaPage.pair(of: file) } } catch {
+      // Views in another format are folded again, as damaged ones are.
+      guard durability != .unflushed, let writer = try ForeignFormat.writer(of: file) else { throw error }
+      throw StoreError(
+        .incompatible,
+        "\(file.path) was written by \(writer), and LMDB 0.9 here cannot read it. Convert it: run mdb_dump -a "
+          + "with the LMDB that wrote it, and mdb_load with this one.")
+    }
   }
 
   private func withLastCommit(_ body: (File, MetaPage) throws -> Void) throws {
@@ -54,7 +62,6 @@ extension Environment {
   private static func examine(_ folder: Folder, _ durability: Durability, _ body: () throws -> Void)
     throws
   {
-    guard MetaPage.isLayoutKnown else { return }
     do { try body() } catch let fault as Malformed {
       throw durability.damage(in: folder, fault.description)
     }

@@ -29,7 +29,7 @@ extension Verb {
       return .done
     }
     do {
-      let (file, bytes) = (try File(path, .create), Array((figures.page.source + "\n").utf8))
+      let (file, bytes) = (try File(path, .export), Array((figures.page.source + "\n").utf8))
       try file.write(bytes, at: 0)
       try file.resize(to: bytes.count)
     } catch {

@@ -34,7 +34,7 @@ struct Mailer: Sendable {
         guard let mail = try book.store.read(as: Envelope(.operator), { try $0.outgoing(queued) }) else {
           return
         }
-        try folder.create()
+        try folder.create(for: book.store.folder)
         try folder.write(message(mail), to: ".\(mail.mail)")
         try folder[".\(mail.mail)"].move(to: folder["\(mail.mail).eml"])
       }

@@ -16,7 +16,7 @@ enum StopSignal {
     signal(SIGPIPE) { _ in }
     for number in [SIGINT, SIGTERM] {
       signal(number) { number in
-        signal(number, SIG_DFL)
+        Platform.endProcess(on: number)
         _ = write(StopSignal.pipe.write, ("!" as StaticString).utf8Start, 1)
       }
     }

@@ -11,7 +11,6 @@ from ..disk import write_lines
 from ..measure import require_accepted, time_process
 from ..night.workload import Night
 from ..options import Options
-from ..programs import compiled
 from ..store import Store
 from ..table import Goal, Table
 
@@ -52,8 +51,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
         "--compress-strings=no",
         f"--callgrind-out-file={profile}",
     ]
-    preload = ["env", f"LD_PRELOAD={compiled('SmallMap')}"]
-    time_process([*preload, *counting, store.tally, "run", play, "--store", store.path], store.output)
+    time_process([*counting, store.tally, "run", play, "--store", store.path], store.output)
     require_accepted(play, store.output)
 
     instructions, calls = read_profile(profile)
