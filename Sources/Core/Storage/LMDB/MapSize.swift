@@ -33,6 +33,6 @@ enum MapSize {
       room = min(room, max(leastRoom, free / 5, isNew ? min(4 * largest, free / 3 * 2) : 0))
     }
     // LMDB wants a multiple of the system's page size.
-    return sequence(first: room) { $0 / 2 >= leastRoom ? $0 / 2 : nil }.map { (size + $0) >> 20 << 20 }
+    return sequence(first: room) { $0 / 2 >= leastRoom ? $0 / 2 : nil }.map { ((size + $0) >> 20) << 20 }
   }
 }

@@ -27,7 +27,7 @@ enum RowChecksum {
   @inline(__always)
   static func isInBounds(_ bytes: Bytes, pageSize: Int) -> Bool {
     let offset = Int(bitPattern: bytes.baseAddress) & (pageSize &- 1)
-    if offset &+ bytes.count <= pageSize || !MetaPage.isLayoutKnown { return true }
+    if offset &+ bytes.count <= pageSize { return true }
     // The header of an overflow page has 16 bytes, and ends with the number of pages.
     guard offset == 16, let start = bytes.baseAddress else { return false }
     return offset + bytes.count <= Int(start.load(fromByteOffset: -4, as: UInt32.self)) * pageSize

@@ -239,4 +239,6 @@ class Memory(MachineTest):
         large = self.tally.beside("large.json")
         large.write_bytes(b'{"features":[' + b" " * (128 * MIB) + b"]}")
         self.tally = self.under("prlimit", f"--data={96 * MIB}")
-        self.assert_fails(f"import geojson {large}", "^tally: The process ran out of memory. Raise the limit of 96")
+        self.assert_fails(
+            f"import geojson {large}", "^tally: The process ran out of memory. Raise the limit of 96"
+        )
