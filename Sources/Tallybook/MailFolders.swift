@@ -30,7 +30,7 @@ package struct MailFolders: Sendable {
     try lock().holding {
       guard let mail = try store.read(as: Envelope(.operator), { try $0.outgoing(queued) }) else { return }
       let names = Self.fileNames(of: mail.mail.rawValue)
-      try folder.create()
+      try folder.create(for: store.folder)
       try folder.write(text(mail), to: names.draft)
       try folder[names.draft].move(to: folder[names.final])
     }

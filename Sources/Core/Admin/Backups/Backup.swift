@@ -12,7 +12,7 @@ extension Store {
     // A backup that fails leaves no note of its draft. If this fails too, the next purge sees to it.
     defer { try? backups.settleDrafts() }
     defer { lock.unlock() }
-    try target.createAtomically { draft in
+    try target.createAtomically(for: folder) { draft in
       // The cursors go first, so that none is ahead of the copy.
       try copyCursors(to: draft)
       // An erasure either has destroyed its key before this, or finds the draft listed and with all its keys.

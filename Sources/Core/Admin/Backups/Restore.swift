@@ -64,7 +64,7 @@ extension Store {
     var restoration = Restoration(position: position, erased: 0, hasLostHistory: true)
     let originsBackups = origin?.backups
     defer { try? originsBackups?.settleDrafts() }
-    try Folder(path).absolute.createAtomically { draft in
+    try Folder(path).absolute.createAtomically(for: backup) { draft in
       let doomed = Set(try learn().erasures.map(\.rawValue))
       // The origin may be full or damaged, which is no reason to do without the restore.
       try? originsBackups?.lock().holding { try originsBackups?.note(draft: draft, of: nil) }
