@@ -33,7 +33,9 @@ package final class PopularAnswers: Sendable {
     return state.withLock { state in
       if now > state.end { state = State() }
       guard !state.asked.insert(subject).inserted else { return nil }
-      if state.cache?.position ?? -1 < position { state.cache = AnswerCache(at: position, isAtOneMoment: false) }
+      if state.cache?.position ?? -1 < position {
+        state.cache = AnswerCache(at: position, isAtOneMoment: false)
+      }
       return state.cache?.position == position ? state.cache : nil
     }
   }

@@ -18,7 +18,8 @@ extension SetActivity {
     }
     var totals: [HealthMetric: Amount] = [:]
     for case (let metric, let total?) in named
-    where day.statedAt.admits(metric, at: context.now, isChange: day.reports.stated[amount: metric] != total) {
+    where day.statedAt.admits(metric, at: context.now, isChange: day.reports.stated[amount: metric] != total)
+    {
       totals[metric] = total
     }
     guard !totals.isEmpty else { return }
