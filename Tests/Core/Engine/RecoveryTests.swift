@@ -23,6 +23,8 @@ import Testing
 
   /// A copy of the store as it is now, with `parts` taken from `other`.
   private func copy(_ name: String, taking parts: [String] = [], from other: String = "") throws -> String {
+    // A copy's views are used only if they were flushed.
+    book.store.close()
     try FileManager.default.copyItem(atPath: folder.path, toPath: book.scratch[name])
     for part in parts {
       try book.scratch.folder[name][part].remove()

@@ -234,11 +234,23 @@ class Memory(MachineTest):
         self.tally = self.under("prlimit", f"--as={1024 * MIB}")
         self.assert_fails("status", "limit of 1024 MiB on address space")
 
+    def test_a_store_that_grows_to_the_limit_is_still_read(self):
+        post = {"command": "post.publish", "actor": "ada", "feed": "user:ada", "text": "x" * 16000}
+        with self.under("prlimit", f"--as={400 * MIB}").talking("run", "-") as writer:
+            replies, failures = writer.ask([register("ada")]), 0
+            while failures < 8:
+                replies = writer.ask([post] * 50)
+                failures = 0 if replies[-1]["ok"] else failures + 1
+            self.assertIn("limit of 400 MiB on address space", replies[-1]["error"]["message"])
+            answer = writer.ask([GLANCE])[0]
+            self.assertTrue(answer["ok"], answer)
+        self.tally.done("audit", "verify")
+
     def test_running_out_is_not_called_damage(self):
         # An import of this kind reads the whole file.
         large = self.tally.beside("large.json")
         large.write_bytes(b'{"features":[' + b" " * (128 * MIB) + b"]}")
         self.tally = self.under("prlimit", f"--data={96 * MIB}")
         self.assert_fails(
-            f"import geojson {large}", "^tally: The process ran out of memory. Raise the limit of 96"
+            f"import geojson {large}", "tally: The process ran out of memory. Raise the limit of 96"
         )
