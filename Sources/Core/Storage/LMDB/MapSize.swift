@@ -19,13 +19,11 @@ enum MapSize {
   /// - Throws: If the limit on address space leaves no room for it.
   static func candidates(for folder: Folder, isNew: Bool) throws -> [Int] {
     let size = folder[Environment.dataFile].size
-    let (earlier, largest) = Self.largest.max(size, ordering: .relaxed)
+    let largest = Self.largest.max(size, ordering: .relaxed).newValue
     var room = max(usual, 4 * size) - size
     if let limit = MemoryLimit.addressSpace {
       let free = limit.bytes - MemoryLimit.addressSpaceInUse - reserve - size
       guard free >= leastRoom else {
-        // A process that is under way has drawn on its reserve. It can go on reading what can no longer grow.
-        if earlier > 0, !isNew, free > -reserve / 2 { return [size] }
         throw StoreError(
           .unavailable,
           "\(folder.path) needs at least \((leastRoom - free) >> 20 + 1) MiB more than \(limit) leaves. "

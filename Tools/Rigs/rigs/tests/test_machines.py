@@ -234,16 +234,19 @@ class Memory(MachineTest):
         self.tally = self.under("prlimit", f"--as={1024 * MIB}")
         self.assert_fails("status", "limit of 1024 MiB on address space")
 
-    def test_a_store_that_grows_to_the_limit_is_still_read(self):
+    def test_a_store_that_outgrows_its_map_gets_a_larger_one(self):
         post = {"command": "post.publish", "actor": "ada", "feed": "user:ada", "text": "x" * 16000}
-        with self.under("prlimit", f"--as={400 * MIB}").talking("run", "-") as writer:
-            replies, failures = writer.ask([register("ada")]), 0
-            while failures < 8:
+        limited = replace(
+            self.under("prlimit", f"--as={400 * MIB}"), settings={"TALLYBOOK_CACHE_KIB": "8192"}
+        )
+        with limited.talking("run", "-") as writer:
+            replies = writer.ask([register("ada")])
+            while all(reply["ok"] for reply in replies):
                 replies = writer.ask([post] * 50)
-                failures = 0 if replies[-1]["ok"] else failures + 1
-            self.assertIn("limit of 400 MiB on address space", replies[-1]["error"]["message"])
-            answer = writer.ask([GLANCE])[0]
-            self.assertTrue(answer["ok"], answer)
+                self.assertEqual(len(replies), 50)
+            self.assertIn("limit of 400 MiB on address space", str(replies))
+            replies = writer.ask([post, GLANCE])
+            self.assertEqual([reply["ok"] for reply in replies], [True, True], replies)
         self.tally.done("audit", "verify")
 
     def test_running_out_is_not_called_damage(self):
