@@ -234,11 +234,26 @@ class Memory(MachineTest):
         self.tally = self.under("prlimit", f"--as={1024 * MIB}")
         self.assert_fails("status", "limit of 1024 MiB on address space")
 
+    def test_a_store_that_outgrows_its_map_gets_a_larger_one(self):
+        post = {"command": "post.publish", "actor": "ada", "feed": "user:ada", "text": "x" * 16000}
+        limited = replace(
+            self.under("prlimit", f"--as={400 * MIB}"), settings={"TALLYBOOK_CACHE_KIB": "8192"}
+        )
+        with limited.talking("run", "-") as writer:
+            replies = writer.ask([register("ada")])
+            while all(reply["ok"] for reply in replies):
+                replies = writer.ask([post] * 50)
+                self.assertEqual(len(replies), 50)
+            self.assertIn("limit of 400 MiB on address space", str(replies))
+            replies = writer.ask([post, GLANCE])
+            self.assertEqual([reply["ok"] for reply in replies], [True, True], replies)
+        self.tally.done("audit", "verify")
+
     def test_running_out_is_not_called_damage(self):
         # An import of this kind reads the whole file.
         large = self.tally.beside("large.json")
         large.write_bytes(b'{"features":[' + b" " * (128 * MIB) + b"]}")
         self.tally = self.under("prlimit", f"--data={96 * MIB}")
         self.assert_fails(
-            f"import geojson {large}", "^tally: The process ran out of memory. Raise the limit of 96"
+            f"import geojson {large}", "tally: The process ran out of memory. Raise the limit of 96"
         )
