@@ -2,8 +2,8 @@
 extension Store {
   package var audit: Auditor {
     Auditor(
-      events: events, views: views, snapshots: snapshots, scratch: scratch, cursors: cursors, locks: locks,
-      follower: follower)
+      folder: folder, events: events, views: views, snapshots: snapshots, scratch: scratch, cursors: cursors,
+      locks: locks, follower: follower)
   }
 
   package var maintenance: Maintenance {
@@ -11,6 +11,8 @@ extension Store {
       events: events, views: views, snapshots: snapshots, scratch: scratch, locks: locks, auditor: audit,
       warn: warn)
   }
+
+  package var backups: Backups { Backups(folder: folder, keys: keys, storeID: log.storeID, locks: locks) }
 
   package var history: EventHistory { EventHistory(events: events) }
 }

@@ -12,6 +12,7 @@ public enum TallyServer {
   /// - Parameter features: Your own, which are served beside the standard ones.
   /// - Returns: Never.
   public static func main(features: [Feature] = []) -> Never {
+    if getpid() == 1 { [SIGINT, SIGTERM].forEach(Platform.endProcess) }
     let words = Array(CommandLine.arguments.dropFirst())
     Task.detached {
       do throws(StartFailure) {
@@ -35,6 +36,7 @@ public enum TallyServer {
     let book: Book
     do {
       book = try await Book.openNode(at: settings.store, features: features)
+      try book.store.folder.checkIsNoBackup()
     } catch {
       throw StartFailure(.store, "\(error)")
     }

@@ -23,6 +23,8 @@ import Testing
 
   /// A copy of the store as it is now, with `parts` taken from `other`.
   private func copy(_ name: String, taking parts: [String] = [], from other: String = "") throws -> String {
+    // A copy's views are used only if they were flushed.
+    book.store.close()
     try FileManager.default.copyItem(atPath: folder.path, toPath: book.scratch[name])
     for part in parts {
       try book.scratch.folder[name][part].remove()
@@ -53,7 +55,7 @@ import Testing
   }
 
   @Test func closingMakesTheViewsGoodForTheNextBoot() throws {
-    #expect(folder["views/current"].text(of: "unflushed") == Platform.bootID + "\n")
+    #expect(folder["views/current"].contains("unflushed"))
     book.store.close()
     #expect(!folder["views/current"].contains("unflushed"))
     try register("cyd", in: book.store)

@@ -8,7 +8,7 @@ from random import Random
 from .disk import Disk, chancy, read_journal
 from .ledger import Ledger, product_of
 from .story import Step, life
-from .tally import Run, Tally, during, require
+from .tally import Run, Tally, during, relocate, require
 
 IMAGES = 20
 
@@ -34,7 +34,7 @@ class Recording:
             self.moments[self.disk.time] = (known, step)
         self.ledger = known.copy()
         if run.status == 0:
-            self.ledger.end(step)
+            self.ledger.end(step, run.errors)
             self.moments[self.disk.time] = (self.ledger.copy(), step)
         return run
 
@@ -59,6 +59,7 @@ def run(tally: Tally, seed: int) -> Counter[str]:
         ledger, step = recording.moments[time]
         with tally.elsewhere() as image, during(f"after a power cut at time {time}, in {step}"):
             recording.disk.cut(time, chancy(chance), image.root)
+            relocate(tally.root, image.root)
             ledger.copy().check(image.on(boot="the next boot"))
     return Counter({"images": IMAGES})
 

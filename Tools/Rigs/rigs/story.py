@@ -88,7 +88,7 @@ def verb(words: str) -> Step:
 
 
 def life(chance: Random) -> list[Step]:
-    """A store's whole life, with each thing that writes to it."""
+    """A store's whole life, with each thing that writes to it. Each erasure brings a purge."""
     author = Author("u", chance)
     return [
         verb("init"),
@@ -103,5 +103,6 @@ def life(chance: Random) -> list[Step]:
         author.commands(4, erasing=True),
         verb(f"backup {BACKUP}"),
         verb(f"restore {BACKUP} --store {RESTORED}"),
-        author.commands(2),
+        author.commands(2, erasing=True),
+        verb("purge"),
     ]

@@ -1,5 +1,6 @@
 """The kinds of damage that are hardest to notice, which a brief round of the rig may miss."""
 
+import fcntl
 import shutil
 import struct
 from random import Random
@@ -47,6 +48,21 @@ class Log(StoreTest):
         self.play(verb("backup backup"))
         take_back_last_commit(self.tally.root / "backup/log/data.mdb")
         self.assert_fails("restore backup --store new", "has lost commands")
+
+    def test_a_restore_learns_of_erasures_from_the_log_or_the_keys(self):
+        self.play(verb("backup backup"))
+        shutil.copytree(self.tally.root / "backup", self.tally.root / "unreached")
+        self.play(self.author.commands(0, erasing=True))
+        for harmed in (["keys"], ["log/data.mdb"], ["keys", "log/data.mdb"]):
+            with self.subTest(harmed), self.tally.elsewhere(copying=True) as copy:
+                for name in harmed:
+                    (copy.store / name).write_bytes((copy.store / name).read_bytes()[:200])
+                run = copy.run("restore", "unreached", "--store", "new")
+                if len(harmed) == 2:
+                    self.assertRegex(run.errors, "neither the log nor the keys .* --no-erasures")
+                    self.assertFalse((copy.root / "new").exists())
+                else:
+                    self.assertEqual(copy.done("audit", "erasures", "--store", "new").output, "u0\n")
 
     def test_a_page_in_use_that_is_listed_as_free(self):
         meta = newest_meta_page(self.log)
@@ -103,6 +119,8 @@ class OtherFiles(StoreTest):
         self.ledger.check(self.tally)
 
     def test_a_damaged_tombstone_hides_no_erasure(self):
+        # With this lock the purge stays pending, and leaves the snapshot from before the erasure.
+        fcntl.flock(self.enterContext((self.tally.store / "locks/purge").open("w")), fcntl.LOCK_EX)
         self.play(verb("snapshot create"), self.author.commands(0, erasing=True))
         harms.flip(self.tally.store / "keys", 128 + 100, 0)
         self.assertEqual(self.tally.done("audit", "erasures").output, "u0\n")
