@@ -85,7 +85,6 @@ class StateTests(unittest.TestCase):
             self.addCleanup(waiting.close)
             get(idle)
             self.server.process.terminate()
-            self.assertEqual(
-                eventually(lambda: (last := get(idle))[0] != 200 and last or None), (503, "close")
-            )
+            refusal = eventually(lambda: last if (last := get(idle))[0] != 200 else None)
+            self.assertEqual(refusal, (503, "close"))
         self.assertEqual(self.server.process.wait(PATIENCE), 0)

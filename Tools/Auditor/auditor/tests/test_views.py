@@ -1,7 +1,6 @@
 """`tally audit replay` names a damaged row of the views, and `tally rebuild` mends it."""
 
 import json
-import os
 
 from ..encoding import text_key
 from .damage import table
@@ -23,7 +22,7 @@ def unpacked(block):
 def packed(rows):
     block, before = b"", b""
     for key, value in sorted(rows.items()):
-        shared = len(os.path.commonprefix([before, key]))
+        shared = max(n for n in range(len(key) + 1) if before.startswith(key[:n]))
         block += bytes([shared, len(key) - shared, len(value)]) + key[shared:] + value
         before = key
     return block
