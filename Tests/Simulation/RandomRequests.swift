@@ -16,7 +16,8 @@ package struct RandomRequests {
   package let queries: [MessagePlan]
   private var random: SeededRandom
   private var step = 0
-  private var markers = 0
+  /// All have as many digits, so that none is the start of another.
+  private var markers = 10_000
 
   package init(_ catalog: Catalog, seed: UInt64, now: Timestamp) {
     commands = catalog.commands.sorted { $0.key < $1.key }.map(\.value)
