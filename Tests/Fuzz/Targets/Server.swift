@@ -30,8 +30,10 @@ extension FuzzTarget {
     return FuzzTarget(parsers: [
       .text("query", targets) { try checkQuery($0, endpoints, book.store) },
       .text("changes", ["after=\(cursor)&limit=2"]) { text in
-        let members = ChangeFeed.schema.fields.members(from: arguments(in: text[...]))
-        _ = try unless(Refusal.self) { try ChangeFeed.page(of: "user1", members, in: book.store) }
+        _ = try unless(Refusal.self) {
+          let (start, count) = try ChangeFeed.bounds(in: arguments(in: text[...]))
+          return try ChangeFeed.page(of: "user1", after: start, count: count, in: book.store)
+        }
       },
       .text("authorization", ["Bearer \(login.token ?? "")"]) { text in
         let visitor = try request("authorization", text).flatMap { request in

@@ -12,7 +12,7 @@ enum ChangeFeed {
   /// A page ends early once it is this long, since an event may hold thousands of samples.
   private static let sizeLimit = 4 << 20
 
-  fileprivate static func bounds(in arguments: [(name: String, value: String)]) throws -> (
+  static func bounds(in arguments: [(name: String, value: String)]) throws -> (
     start: HistoryCursor?, count: Int
   ) {
     var members = schema.fields.members(from: arguments)
@@ -23,7 +23,7 @@ enum ChangeFeed {
     )
   }
 
-  fileprivate static func page(of user: UserID, after start: HistoryCursor?, count: Int, in store: Store)
+  static func page(of user: UserID, after start: HistoryCursor?, count: Int, in store: Store)
     throws -> JSON
   {
     guard try start?.isOnHistory(of: store) != false else {
