@@ -11,13 +11,17 @@ extension Book {
     async throws
   {
     var schedule = MailSchedule(policy)
+    // Mail that has gone out while the store could not note that, as on a full disk.
+    var unmarked: Set<MailID> = []
     // The event only wakes it. The outbox says what is left, so even a lost cursor sends nothing twice.
     try await subscribe("mail", to: [MailQueued.self, MailSkipped.self], policy: schedule.wakingPolicy) { _ in
       while let (position, mail) = try store.read(as: Envelope(.operator), { try schedule.next(in: $0) }) {
         try Task.checkCancellation()
         do {
-          if store.clock() < mail.expires { try await send(mail) }
+          if store.clock() < mail.expires, !unmarked.contains(mail.mail) { try await send(mail) }
+          unmarked.insert(mail.mail)
           try await markDelivered(mail.mail)
+          unmarked.remove(mail.mail)
           schedule.noteSent(position)
         } catch {
           schedule.postpone(position, after: error)

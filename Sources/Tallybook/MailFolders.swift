@@ -2,8 +2,9 @@ import Foundation
 
 /// The folders in which a store's mail lies as files. The store lists them, so that any process can purge them.
 package struct MailFolders: Sendable {
-  /// One path a line, for the folders other than the standard one.
-  private static let list = "mail-folders"
+  private static let list = Store.mailFoldersFile
+  /// Each file begins with it and the user's id, since a restore may leave a mail that the log does not know.
+  private static let userHeader = "X-Tallybook-User: "
 
   private let store: Store
 
@@ -18,7 +19,7 @@ package struct MailFolders: Sendable {
       throw Refusal.invalid("bad_value", "The path of a mail folder cannot hold a line break.")
     }
     try lock().holding {
-      guard folder != besideRealStore, case let known = try listed(), !known.contains(folder) else { return }
+      guard case let known = try listed(), !known.contains(folder) else { return }
       try removeErased(from: [folder])
       try store.folder.write((known + [folder]).map { $0.path + "\n" }.joined(), to: Self.list + ".new")
       try store.folder[Self.list + ".new"].move(to: store.folder[Self.list])
@@ -31,7 +32,7 @@ package struct MailFolders: Sendable {
       guard let mail = try store.read(as: Envelope(.operator), { try $0.outgoing(queued) }) else { return }
       let names = Self.fileNames(of: mail.mail.rawValue)
       try folder.create(for: store.folder)
-      try folder.write(text(mail), to: names.draft)
+      try folder.write("\(Self.userHeader)\(mail.user)\n" + text(mail), to: names.draft)
       try folder[names.draft].move(to: folder[names.final])
     }
   }
@@ -41,8 +42,9 @@ package struct MailFolders: Sendable {
     // Whoever takes the lock after this sees the erasures, and so writes no such mail.
     let listed = try lock().holding(patience: patience, listed)
     try removeErased(from: Set([standard, besideRealStore] + listed))
-    // One whose parent is there has been deleted. Otherwise its volume may not be mounted here.
-    if let lost = listed.first(where: { !$0.parent.exists }) {
+    // One whose parent is there has been deleted. Otherwise its volume may not be mounted here, unless it lay
+    // beside a store that has moved.
+    if let lost = listed.first(where: { !$0.parent.exists && !$0.path.hasSuffix(".mail") }) {
       throw StoreError(
         .unavailable,
         "The mail folder \(lost.path) is out of reach. If it is gone for good, delete its line in "
@@ -50,7 +52,7 @@ package struct MailFolders: Sendable {
     }
   }
 
-  /// The log says whose each mail is, since a mail's id and user are not sealed.
+  /// For files of version 1.0, the log says whose each mail is, since a mail's id and user are not sealed.
   private func removeErased(from folders: Set<Folder>) throws {
     let folders = folders.filter(\.exists)
     let contents = try folders.map { folder in
@@ -60,7 +62,19 @@ package struct MailFolders: Sendable {
       }
       return (folder, Set(names))
     }
-    if contents.contains(where: { !$1.isEmpty }), try !store.keys.tombstones().isEmpty {
+    let erased = try Set(
+      (store.keys.tombstones().map(\.user) + Store.inheritedErasures(in: store.folder).map(\.rawValue)).map {
+        Self.userHeader + $0
+      })
+    var hasUnnamed = false
+    for (folder, names) in contents where !erased.isEmpty {
+      for name in names {
+        let header = String(folder.text(of: name)?.prefix { $0 != "\n" } ?? "")
+        hasUnnamed = hasUnnamed || !header.hasPrefix(Self.userHeader)
+        if erased.contains(header) { try folder[name].remove() }
+      }
+    }
+    if hasUnnamed {
       try store.history.list(from: 1, through: .max, filter: EventFilter(types: [MailQueued.schema.name])) {
         guard $0.isErased, let names = $0.data["mail"]?.string.map(Self.fileNames) else { return }
         for (folder, present) in contents {

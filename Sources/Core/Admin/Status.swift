@@ -6,7 +6,8 @@ extension Store {
     // On a node this comes first, since it brings the log up to the cursors.
     let subscriptions = try cursors.status()
     let generation = try views.directory.linked()
-    let purge = generation?.stale.isEmpty == true ? (try? PurgeRecord(of: self))?.status : nil
+    let purge =
+      !folder.isBackup && generation?.stale.isEmpty == true ? (try? PurgeRecord(of: self))?.status : nil
     let folded = try generation.map { try max($0.mark.position, views.position(in: $0) ?? 0) }
     let head = try events.head
     let rebuild = RebuildNotice.current(in: locks.folder)

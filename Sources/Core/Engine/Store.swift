@@ -11,6 +11,9 @@ package final class Store: Sendable {
   /// Lists erasures that the log may not hold: those that a restore was told of, or that have reached a backup.
   package static let inheritedErasuresFile = "erasures"
 
+  /// Lists the folders that the store's mail has been written to, one a line.
+  package static let mailFoldersFile = "mail-folders"
+
   package let folder: Folder
   package let clock: Clock
   package let warn: Warning

@@ -1,3 +1,4 @@
+import Foundation
 import Tallybook
 import TallybookLog
 import TallybookTesting
@@ -42,7 +43,8 @@ import Testing
   }
 
   @Test func aBackupThatIsAwayIsListedUntilItIsFoundOrForgotten() throws {
-    let moved = book.scratch.folder["moved"]
+    let moved = book.scratch.folder["elsewhere"]["moved"]
+    try moved.parent.create()
     try monday.move(to: moved)
     try erase("ada", in: book.store)
     #expect(try states(of: book.store) == ["out of reach"] && keyHolders(in: moved) == ["ada", "bob"])
@@ -92,6 +94,56 @@ import Testing
     try book.store.folder.remove()
     try Purger(trial).purge()
     #expect(try keyHolders(in: monday) == ["bob"] && states(of: trial) == ["current"])
+  }
+
+  @Test func aRotatedBackupIsReachedToo() throws {
+    let rotated = book.scratch.folder["monday.1"]
+    try monday.move(to: rotated)
+    try book.store.backUp(to: monday.path)
+    try erase("ada", in: book.store)
+    #expect(try keyHolders(in: monday) == ["bob"] && keyHolders(in: rotated) == ["bob"])
+  }
+
+  @Test func aBackupThatIsBackIsReachedByTheNextBackup() throws {
+    try book.scratch.folder["away"].create()
+    try monday.move(to: book.scratch.folder["away"]["monday"])
+    try erase("ada", in: book.store)
+    try book.scratch.folder["away"]["monday"].move(to: monday)
+    try book.store.backUp(to: book.scratch["tuesday"])
+    #expect(try keyHolders(in: monday) == ["bob"])
+  }
+
+  @Test func aTrialRestoreLeavesTheBackupsOfAMovedStoreAlone() throws {
+    book.store.close()
+    try book.store.folder.move(to: book.scratch.folder["live"])
+    _ = try Store.restore(
+      monday.path, at: book.scratch["trial"], erasures: [], origin: book.scratch["live"],
+      features: Feature.standard)
+    try erase("ada", in: open(book.scratch.folder["trial"]))
+    #expect(try keyHolders(in: monday) == ["ada", "bob"])
+  }
+
+  @Test func aRestoreAsksAboutAUserWhomOnlyARestoredStoreHasErased() throws {
+    _ = try Store.restore(monday.path, at: book.scratch["new"], erasures: [], features: Feature.standard)
+    try erase("ada", in: open(book.scratch.folder["new"]))
+    let refusal = #expect(throws: Refusal.self) {
+      try Store.restore(
+        monday.path, at: book.scratch["newer"], features: Feature.standard,
+        sharing: TestDatabase.forEveryBook?.driver)
+    }
+    #expect(refusal?.message.contains("has erased 'ada'") == true)
+  }
+
+  @Test func aCopyOfAStoreIsRestoredWithTheOriginalsErasures() throws {
+    let copy = book.scratch.folder["copy"]
+    book.store.close()
+    try FileManager.default.copyItem(atPath: book.store.folder.path, toPath: copy.path)
+    let store = try book.reopened()
+    try erase("ada", in: store)
+    let restored = try Store.restore(
+      copy.path, at: book.scratch["new"], features: Feature.standard,
+      sharing: TestDatabase.forEveryBook?.driver)
+    #expect(restored.erased == 1 && restored.hasLostHistory)
   }
 
   @Test func aBackupCanOnlyBeReadAndKeepsNothingInTheClear() async throws {

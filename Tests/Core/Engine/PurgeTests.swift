@@ -173,6 +173,7 @@ import Testing
       for mail in queued { try folders.write(mail, to: folder) { $0.to } }
     }
     try own.write("dee@example.org", to: ".\(queued[0].mail)")
+    try own.write("X-Tallybook-User: \(queued[0].user)\n", to: "from-a-history-that-a-restore-has-lost.eml")
 
     try erase("dee")
     Purger(try book.reopened()).close()

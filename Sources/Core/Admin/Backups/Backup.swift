@@ -10,7 +10,11 @@ extension Store {
     let (target, lock) = (Folder(path).absolute, try backups.lock())
     var position = 0
     // A backup that fails leaves no note of its draft. If this fails too, the next purge sees to it.
-    defer { try? backups.settleDrafts() }
+    defer {
+      try? backups.settleDrafts()
+      // The disk of an earlier backup may be back.
+      if (try? backups.outOfReach().isEmpty) == false { try? backups.applyErasures() }
+    }
     defer { lock.unlock() }
     try target.createAtomically(for: folder) { draft in
       // The cursors go first, so that none is ahead of the copy.
@@ -18,6 +22,7 @@ extension Store {
       // An erasure either has destroyed its key before this, or finds the draft listed and with all its keys.
       let head = try lock.holding {
         try folder.copy(BackupList.file, to: draft)
+        try folder.copy(Self.mailFoldersFile, to: draft)
         try backups.note(draft: draft, of: target)
         try BackupLabel(origin: folder).write(to: draft)
         return try locks.writer().holding(timeout: .seconds(60)) {

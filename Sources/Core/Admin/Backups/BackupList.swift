@@ -10,6 +10,8 @@ struct BackupList: Equatable {
     var erasures = 0
     /// Why the erasures since could not.
     var problem: String?
+    /// In a restored store: where the restore found the store that it came from.
+    var parentStore: Folder?
   }
 
   /// The hidden folder in which a backup or a restore is made.
@@ -34,7 +36,7 @@ struct BackupList: Equatable {
       backups.map {
         JSON(present: [
           "backup": .string($0.folder.path), "erasures": JSON($0.erasures),
-          "problem": $0.problem.map(JSON.string),
+          "problem": $0.problem.map(JSON.string), "parentStore": $0.parentStore.map { .string($0.path) },
         ])
       }
       + drafts.map {
@@ -54,7 +56,10 @@ extension BackupList {
     for line in try file.read(upTo: file.size, at: 0).split(separator: 10) {
       let entry = try? JSON(parsing: String(decoding: line, as: UTF8.self))
       if let path = entry?["backup"]?.string, let erasures = entry?["erasures"]?.integer {
-        backups.append(Backup(folder: Folder(path), erasures: erasures, problem: entry?["problem"]?.string))
+        backups.append(
+          Backup(
+            folder: Folder(path), erasures: erasures, problem: entry?["problem"]?.string,
+            parentStore: entry?["parentStore"]?.string.map(Folder.init)))
       } else if let path = entry?["draft"]?.string {
         drafts.append(
           Draft(

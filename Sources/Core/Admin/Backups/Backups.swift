@@ -1,3 +1,4 @@
+import Foundation
 import TallybookLog
 
 /// The backups that a store has made and the drafts that it has begun, which its erasures have to reach.
@@ -10,12 +11,14 @@ package struct Backups {
   /// Destroys the keys of all erased users in each backup that is within reach, also in one that is being made, and
   /// removes abandoned drafts. What is out of reach is noted for `status`, and is tried again by the next call.
   ///
-  /// - Throws: Only if the store's own files fail.
-  package func applyErasures() throws {
+  /// - Parameter patience: How long to wait for a backup that is being made; by default as long as it takes.
+  /// - Throws: Only if the store's own files fail, or its patience ends.
+  package func applyErasures(patience: Duration? = nil) throws {
     // A backup's list is a copy of its store's, which only a restore reads.
     guard !folder.isBackup, folder.contains(BackupList.file) else { return }
-    try changingList { list in
+    try changingList(patience: patience) { list in
       settleDrafts(in: &list)
+      addRenamed(to: &list)
       let erased = try erasures()
       for draft in list.drafts where draft.target != nil && draft.folder.contains("keys") {
         // If this fails, it stays listed, and counts as behind once it is a backup.
@@ -23,11 +26,14 @@ package struct Backups {
       }
       list.backups = list.backups.map { backup in
         do {
-          try reach(backup.folder, with: erased)
-          return BackupList.Backup(folder: backup.folder, erasures: erased.count)
+          try reach(backup, with: erased)
+          return BackupList.Backup(
+            folder: backup.folder, erasures: erased.count, parentStore: backup.parentStore)
         } catch {
           guard backup.erasures < erased.count else { return backup }
-          return BackupList.Backup(folder: backup.folder, erasures: backup.erasures, problem: "\(error)")
+          var backup = backup
+          backup.problem = "\(error)"
+          return backup
         }
       }
     }
@@ -113,7 +119,7 @@ package struct Backups {
   }
 
   /// Removes the drafts that are abandoned, and lists those that have become backups as such.
-  func settleDrafts() throws { try changingList(settleDrafts(in:)) }
+  func settleDrafts() throws { try changingList { settleDrafts(in: &$0) } }
 
   private func settleDrafts(in list: inout BackupList) {
     for draft in list.drafts {
@@ -131,8 +137,24 @@ package struct Backups {
     }
   }
 
-  private func changingList<Result>(_ change: (inout BackupList) throws -> Result) throws -> Result {
-    try lock().holding {
+  /// Lists this store's backups that lie beside a listed one, as after `mv daily daily.1`.
+  private func addRenamed(to list: inout BackupList) {
+    let listed = Set(list.backups.map(\.folder))
+    for place in Set(listed.map(\.parent)) {
+      for name in place.entries where !name.contains(Folder.draftMark) && !listed.contains(place[name]) {
+        guard BackupLabel(in: place[name])?.origin.isSame(as: folder) == true,
+          (try? checkIsOurs(place[name])) != nil,
+          !listed.contains(place[name].canonical)
+        else { continue }
+        list.add(BackupList.Backup(folder: place[name].canonical))
+      }
+    }
+  }
+
+  private func changingList<Result>(patience: Duration? = nil, _ change: (inout BackupList) throws -> Result)
+    throws -> Result
+  {
+    try lock().holding(patience: patience) {
       let before = try BackupList(in: folder)
       var list = before
       let result = try change(&list)
@@ -164,13 +186,16 @@ package struct Backups {
     try keys.flush()
   }
 
-  private func reach(_ backup: Folder, with erased: [UserID]) throws {
+  private func reach(_ entry: BackupList.Backup, with erased: [UserID]) throws {
     guard !erased.isEmpty else { return }
+    let backup = entry.folder
     try checkIsOurs(backup)
     let origin = BackupLabel(in: backup)?.origin
     if origin?.isSame(as: folder) != true {
       // What is erased in a copy of a store, such as a trial restore, must not cost the real one its backups.
-      if let origin, isStillAStore(origin) {
+      let owners = [origin, entry.parentStore].compactMap { $0 }.filter { !$0.isSame(as: folder) }
+      if let origin = owners.first(where: isStillAStore) {
+        try backup.noteDisputedErasures(erased)
         throw StoreError(
           .unavailable, "It belongs to \(origin.path). To take it over, run 'tally backup --remember' on it.")
       }
@@ -181,7 +206,11 @@ package struct Backups {
 
   /// Throws unless the folder holds a backup of this store.
   private func checkIsOurs(_ backup: Folder) throws {
-    guard backup.isBackup else { throw StoreError(.missing, "There is no backup there.") }
+    guard backup.isBackup else {
+      let isClosed = access(backup.path(of: BackupLabel.file), F_OK) != 0 && errno == EACCES
+      throw StoreError(
+        isClosed ? .unavailable : .missing, isClosed ? "Permission denied." : "There is no backup there.")
+    }
     do { _ = try KeyFile(at: backup.path(of: "keys"), store: storeID, readOnly: true) } catch let error
       as StoreError where error.kind == .damaged
     {
@@ -198,6 +227,19 @@ package struct Backups {
 }
 
 extension Folder {
+  /// In a backup: the users whom a copy of its store has erased. Only the operator knows which of the two is real.
+  private static let disputedFile = "disputed-erasures"
+
+  var disputedErasures: Set<UserID> {
+    Set((text(of: Self.disputedFile) ?? "").split(separator: "\n").map { UserID(String($0)) })
+  }
+
+  fileprivate func noteDisputedErasures(_ users: [UserID]) throws {
+    let known = disputedErasures
+    guard !known.isSuperset(of: users) else { return }
+    try replace(Self.disputedFile, with: known.union(users).sorted().map { "\($0)\n" }.joined())
+  }
+
   func writeErasures(_ users: [UserID]) throws {
     try replace(Store.inheritedErasuresFile, with: users.map { "\($0)\n" }.joined())
   }
@@ -205,10 +247,12 @@ extension Folder {
 
 extension PurgeStep {
   /// The keys in backups and drafts. One that is out of reach holds up no purge, since it may have been deleted.
-  package static let backups = PurgeStep("backups") { store, _ in
-    try store.backups.applyErasures()
+  package static let backups = PurgeStep("backups") { store, request in
+    try store.backups.applyErasures(patience: request.patience)
     for (path, problem) in try store.backups.outOfReach() {
       store.warn("Backup \(path) may still hold an erased user's key. \(problem)")
     }
+  } followUp: { store in
+    if try !store.backups.outOfReach().isEmpty { try store.backups.applyErasures(patience: .zero) }
   }
 }

@@ -18,10 +18,11 @@ struct Origin {
   let features: [Feature]
   let driver: (any SharedLog.Type)?
 
-  /// Where the folder that is restored says it came from. A store that has taken commands is its own origin.
+  /// Where the folder that is restored says it came from. A store is its own origin, unless it was last written
+  /// elsewhere, as a copy of one was.
   static func folder(of source: Folder) -> Folder? {
     if source.isBackup { return BackupLabel(in: source)?.origin }
-    return WriterLock.hasBeenTaken(in: source["locks"]) ? source : nil
+    return WriterLock.lastPlace(of: source)
   }
 
   /// Either the log or the keys will do, if it is sound.

@@ -58,6 +58,11 @@ extension Store {
       }
       let own = try keys.tombstones().map { UserID($0.user) } + inheritedErasures(in: backup)
       let all = Set(own + (news?.erasures ?? []) + (erasures ?? []))
+      if erasures == nil, originPath == nil, let disputed = backup.disputedErasures.subtracting(all).min() {
+        throw Refusal.erasuresUnknown(
+          since: backupPath,
+          "a store that was restored or copied from it has erased '\(disputed)', and its own store has not")
+      }
       return (all.sorted(), position < head.position || news?.endsWithBackup != true)
     }
 
@@ -89,7 +94,8 @@ extension Store {
       if !doomed.isSuperset(of: latest.map(\.rawValue)) { try store.maintenance.purge(progress: progress) }
       try store.audit.verifyLogAndKeys()
       // This comes last, since no backup may take the draft for its store.
-      try draft.inheritBackups(from: [backup, originsBackups?.folder].compactMap { $0 })
+      try draft.inheritBackups(from: backup, and: originsBackups?.folder)
+      try (originsBackups?.folder ?? backup).copy(Self.mailFoldersFile, to: draft)
       restoration = Restoration(position: position, erased: erased, hasLostHistory: hasLostHistory)
     }
     return restoration
@@ -114,12 +120,13 @@ extension Store {
 
 extension Folder {
   /// Has a restored store remember the backups that these folders are or know of, as far as their lists can be read.
-  fileprivate func inheritBackups(from sources: [Folder]) throws {
+  fileprivate func inheritBackups(from backup: Folder, and origin: Folder?) throws {
     var list = BackupList()
-    for source in sources {
+    for source in [backup, origin].compactMap({ $0 }) {
       if source.isBackup { list.add(BackupList.Backup(folder: source.canonical)) }
       for backup in (try? BackupList(in: source))?.backups ?? [] { list.add(backup) }
     }
+    for index in list.backups.indices { list.backups[index].parentStore = origin?.canonical }
     if !list.backups.isEmpty { try list.write(to: self) }
   }
 }

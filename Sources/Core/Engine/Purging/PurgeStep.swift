@@ -17,9 +17,15 @@ package struct PurgeStep: Sendable {
   package let name: String
   /// Returns once the removal is durable.
   let run: @Sendable (Store, Request) throws -> Void
+  /// Tries again what `run` has left out as beyond its reach. A process that stays calls it once a minute.
+  let followUp: (@Sendable (Store) throws -> Void)?
 
-  package init(_ name: String, run: @escaping @Sendable (Store, Request) throws -> Void) {
+  package init(
+    _ name: String, run: @escaping @Sendable (Store, Request) throws -> Void,
+    followUp: (@Sendable (Store) throws -> Void)? = nil
+  ) {
     self.name = name
+    self.followUp = followUp
     self.run = run
   }
 

@@ -27,6 +27,7 @@ package final class Purger: @unchecked Sendable {
   /// The erasures that a large store's next purge is for, and when it may begin.
   private var planned: (erasures: Int, start: ContinuousClock.Instant)?
   private var retry: (delay: Duration, start: ContinuousClock.Instant)?
+  private var nextFollowUp = ContinuousClock.now
   private var lastWarning: String?
   private var isClosed = false
 
@@ -84,6 +85,9 @@ package final class Purger: @unchecked Sendable {
   private func poll() {
     guard !isClosed, let record = pendingRecord() else {
       (planned, retry) = (nil, nil)
+      guard !isClosed, nextFollowUp <= .now else { return }
+      nextFollowUp = .now + .seconds(60)
+      for step in steps { try? step.followUp?(store) }
       return
     }
     guard !record.isResting, retry.map({ $0.start <= .now }) != false else { return }

@@ -9,9 +9,8 @@ package final class WriterLock: Sendable {
   private let file: File
   /// Held while waiting for `file`. A holder who wants the lock again must queue here, and so cannot starve others.
   private let turnstile: File
-  /// The id of this process, what that id is counted in, and the name of its host or container.
-  private let signature = Array(
-    "\(Int(getpid()).padded(to: 10))\n\(WriterLock.namespace)\n\(WriterLock.hostName)\n".utf8)
+  /// The id of this process, what that id is counted in, the name of its host or container, and the store's path.
+  private let signature: [UInt8]
 
   private static let namespace = Folder("/proc/self/ns").link("pid") ?? ""
   private static var hostName: String {
@@ -23,10 +22,15 @@ package final class WriterLock: Sendable {
   init(in folder: Folder) throws {
     file = try File(folder.path(of: "writer"), .create)
     turnstile = try File(folder.path(of: "turnstile"), .create)
+    let lines = [Int(getpid()).padded(to: 10), Self.namespace, Self.hostName, folder.parent.resolved.path]
+    signature = Array(lines.map { $0 + "\n" }.joined().utf8)
   }
 
-  /// Whether any process has ever signed the lock in this folder, which no mere reader does.
-  package static func hasBeenTaken(in folder: Folder) -> Bool { folder["writer"].size > 0 }
+  /// Where a store lay when its lock was last signed, which no mere reader does.
+  package static func lastPlace(of store: Folder) -> Folder? {
+    let lines = store["locks"].text(of: "writer")?.split(separator: "\n", omittingEmptySubsequences: false)
+    return lines?.dropFirst(3).first.flatMap { $0.isEmpty ? nil : Folder(String($0)) }
+  }
 
   /// Whether somebody waits for the lock.
   var isWanted: Bool { turnstile.isLockedElsewhere }

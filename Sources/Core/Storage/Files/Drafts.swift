@@ -5,7 +5,7 @@ import Synchronization
 ///
 /// A draft is in use for as long as it is locked. The id of its process tells nothing, since each container counts anew.
 extension Folder {
-  static let draftMark = ".draft-"
+  package static let draftMark = ".draft-"
 
   private static let ownDrafts = Mutex<Set<String>>([])
 
