@@ -25,7 +25,7 @@ final class CommitGroup: @unchecked Sendable {
     room = max(0, min(room, submission.groupLimit - commands))
     guard room > 0 else { return (0, .zero) }
     let (replies, count) =
-      submission.client?.isGone == true
+      submission.isAbandoned
       ? (submission.undecided.map { _ in .failure(.clientGone) }, 0)
       : try decider.run(submission.undecided, commands: room, until: now + SubmissionQueue.turn, into: batch)
     if parts.last?.submission === submission {

@@ -33,6 +33,9 @@ final class Submission: @unchecked Sendable {
 
   var undecided: ArraySlice<Request> { requests[decided...] }
 
+  /// A single command is run even so: a page that closes may have sent a logout.
+  var isAbandoned: Bool { requests.count > 1 && client?.isGone == true }
+
   /// A group that has been open this long takes no more of it, so that other processes get their turn at the lock.
   var groupTimeLimit: Duration { if case .stream = owner { .seconds(1) } else { .milliseconds(50) } }
 }
