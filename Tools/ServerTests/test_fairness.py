@@ -23,13 +23,14 @@ class FairnessTests(unittest.TestCase):
         # A batch's answer is larger than what the system buffers for a socket.
         lines = '{"query":"feed","feed":"news","limit":1000}\n' * 20
         unread = []
-        while (response := ada.start("POST", "/v1/batch", lines).getresponse()).status == 200:
-            unread.append(response)
+        while not unread or unread[-1][1].status == 200:
             self.assertLess(len(unread), 8)
-        response.close()
+            connection = ada.start("POST", "/v1/batch", lines)
+            unread.append((connection, connection.getresponse()))
         self.assertEqual(ada.ask("feed", feed="news").refusal, (429, "responses_unread"))
         self.assertEqual(ada.ask("profile").status, 200)
         self.assertEqual(bob.ask("feed", feed="news").status, 200)
-        for response in unread:
+        for connection, response in unread:
             response.close()
+            connection.close()
         eventually(lambda: ada.ask("feed", feed="news").status == 200)
