@@ -8,7 +8,7 @@ import select
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ from pathlib import Path
 from .measure import BenchmarkError, Json
 
 PATIENCE = 60
+# Every request comes from one address, so that limit is counted but out of reach.
+ONE_ADDRESS = ("--limit", "address=100000000/60")
 
 
 @dataclass
@@ -111,10 +113,10 @@ class Crowd:
             if number % 64 == 0:
                 self.listen(0)
 
-    def settle(self) -> None:
-        """Returns once every client has what it waits for."""
+    def settle(self, clients: Iterable[Client] | None = None) -> None:
+        """Returns once each of these clients, or else every client, has what it waits for."""
         end = time.perf_counter() + PATIENCE
-        for client in self.clients.values():
+        for client in clients or self.clients.values():
             while client.awaited:
                 self.listen(1)
                 if time.perf_counter() > end:

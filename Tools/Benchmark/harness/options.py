@@ -10,12 +10,12 @@ from .disk import BUILD
 # The heaviest comes last, since a disk may be slow for a while after it.
 STANDARD = ["app-day", "work", "show-night", "event-stores", "scale"]
 EVENTS = 10_000_000
-QUICK = {"runs": 1, "users": 1000, "commands": 3000, "events": 100_000}
+QUICK = {"runs": 1, "users": 1000, "commands": 3000, "events": 100_000, "seconds": 8}
 
 
 @dataclass(frozen=True)
 class Options:
-    """Where `commands` is None or `batches` is empty, each benchmark chooses its own."""
+    """Where `commands` or `seconds` is None or `batches` is empty, each benchmark chooses its own."""
 
     tally: Path
     runs: int
@@ -23,6 +23,7 @@ class Options:
     commands: int | None
     batches: list[int]
     events: int = EVENTS
+    seconds: int | None = None
 
 
 def positive(text: str) -> int:
@@ -54,6 +55,7 @@ def parse_options(summaries: dict[str, str]) -> tuple[list[str], Options]:
         metavar="N",
         help=f"the large store of scale (default: {EVENTS})",
     )
+    add("--seconds", type=positive, metavar="N", help="how long hostile and soak last (default: 20, 1200)")
     add("--quick", action="store_true", help="one run at small sizes, to see that it all works")
     given = parser.parse_intermixed_args()
     if given.quick:
@@ -69,5 +71,5 @@ def parse_options(summaries: dict[str, str]) -> tuple[list[str], Options]:
     tally = (given.tally or BUILD / "release" / "tally").absolute()
     if not (tally.is_file() and os.access(tally, os.X_OK)):
         parser.error(f"{tally} is not a program")
-    options = Options(tally, given.runs, given.users, given.commands, given.batch or [], given.events)
-    return names, options
+    sizes = given.runs, given.users, given.commands, given.batch or [], given.events, given.seconds
+    return names, Options(tally, *sizes)

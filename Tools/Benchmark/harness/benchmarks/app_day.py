@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ..audience import serving
+from ..audience import ONE_ADDRESS, Server, serving
 from ..daemon import free_port
 from ..disk import settle, write_lines
 from ..measure import BenchmarkError, Json, in_turns, output_of
@@ -22,8 +22,6 @@ from ..table import Goal, Table
 
 CONNECTIONS, SECONDS = 64, 10
 SCRIPTS = PEERS / "AppDay"
-# Every request comes from one address, so that limit is counted but out of reach.
-FLAGS = ("--limit", "address=100000000/60")
 
 
 def require_written(system: str, requests: int, events: int) -> None:
@@ -49,18 +47,24 @@ class Tallybook:
         self.store.run(write_json_lines(folder / "steps.jsonl", steps))
         self.tokens = write_lines(folder / "tokens", (f"{each['user']} {each['token']}\n" for each in logins))
 
+    def load(self, server: Server, seconds: int) -> Json:
+        """Sends requests for so long, none of which may fail, and gives wrk's figures."""
+        before = server.cpu_seconds
+        load = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s"]
+        script: list[str | Path] = ["-s", SCRIPTS / "requests.lua", f"http://127.0.0.1:{server.port}"]
+        report = output_of(*load, *script, "--", self.tokens, str(len(self.runs)), *self.days)
+        run: Json = json.loads(report.splitlines()[-1])
+        if run["failed"]:
+            raise BenchmarkError(f"{run['failed']:,} of {run['requests']:,} requests failed")
+        self.runs.append(run | {"cpu": (server.cpu_seconds - before) / run["requests"]})
+        return run
+
     def run(self) -> float:
         """The seconds for each request."""
         before = self.store.position()
         settle(self.store.path)
-        with serving(self.store.tally.with_name("tally-server"), self.store.path, *FLAGS) as server:
-            load = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{self.seconds}s", "--timeout", "30s"]
-            script: list[str | Path] = ["-s", SCRIPTS / "requests.lua", f"http://127.0.0.1:{server.port}"]
-            report = output_of(*load, *script, "--", self.tokens, str(len(self.runs)), *self.days)
-            run = json.loads(report.splitlines()[-1])
-            self.runs.append(run | {"cpu": server.cpu_seconds / run["requests"]})
-        if run["failed"]:
-            raise BenchmarkError(f"{run['failed']:,} of {run['requests']:,} requests failed")
+        with serving(self.store.tally.with_name("tally-server"), self.store.path, *ONE_ADDRESS) as server:
+            run = self.load(server, self.seconds)
         require_written("the server", run["requests"], self.store.position() - before)
         return float(run["seconds"] / run["requests"])
 

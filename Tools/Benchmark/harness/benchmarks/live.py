@@ -5,14 +5,16 @@ It measures the `tally-server` beside `tally`. `--commands` sets the size of the
 
 import json
 import re
+import resource
 import statistics
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from ..audience import Client, Crowd, Server, serving
+from ..audience import ONE_ADDRESS, Client, Crowd, Server, serving
 from ..measure import BenchmarkError, Json
 from ..options import Options
 from ..store import Store, write_json_lines
@@ -20,6 +22,8 @@ from ..table import Table
 
 # The seconds over which the answers are sent.
 SPREADS = {"at once": 0.0, "over 4 s": 4.0}
+# The server's default for `--max-connections`, and the descriptors that are left for its other work.
+CONNECTIONS, SPARE = 20_000, 1500
 
 
 def fill(store: Store, size: int) -> list[str]:
@@ -40,11 +44,16 @@ def fill(store: Store, size: int) -> list[str]:
 
 
 class Studio:
-    """Each attendee has two connections: one for a stream, and one for commands."""
+    """Each attendee holds a stream. Connections for commands are shared where there are too few."""
 
     def __init__(self, server: Server, tokens: list[str], query: str) -> None:
+        room = min(CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0]) - SPARE - len(tokens)
+        if room < 1:
+            raise BenchmarkError(
+                f"the limits on connections and open files leave no room for {len(tokens):,}"
+            )
         self.crowd = Crowd()
-        self.host, *self.hands = (self.crowd.join(Client(server, token)) for token in tokens)
+        self.host, *self.hands = (self.crowd.join(Client(server, token)) for token in tokens[: room + 1])
         self.screens = [self.crowd.join(Client(server, token)) for token in tokens[1:]]
         for screen in self.screens:
             screen.request("GET", f"/v1/live/{query}")
@@ -66,20 +75,33 @@ class Studio:
 
     def answer(self, question: str, over: float) -> tuple[float, list[float], list[float]]:
         """The seconds until all are acknowledged, and for each until it is, and until their stream has it."""
+        sent: list[float] = []
+        acknowledged: list[float] = []
+
+        def collect(number: int) -> None:
+            hand = self.hands[number % len(self.hands)]
+            self.crowd.settle([hand])
+            hand.require_accepted()
+            acknowledged.append(hand.arrived)
 
         def send(number: int) -> None:
-            self.screens[number].expect(b'"answer":{"choice":%d}' % (number % 4))
+            sent.append(time.perf_counter())
+            if number >= len(self.hands):
+                collect(number - len(self.hands))
+            hand, screen = self.hands[number % len(self.hands)], self.screens[number]
+            screen.expect(b'"answer":{"choice":%d}' % (number % 4))
+            hand.token = screen.token
             fields = {"question": question, "choice": number % 4}
-            self.hands[number].request("POST", "/v1/commands/quiz.answer", fields, key=question)
+            hand.request("POST", "/v1/commands/quiz.answer", fields, key=question)
 
-        self.crowd.act([partial(send, number) for number in range(len(self.hands))], over)
+        self.crowd.act([partial(send, number) for number in range(len(self.screens))], over)
+        for number in range(len(acknowledged), len(sent)):
+            collect(number)
         self.crowd.settle()
-        for hand in self.hands:
-            hand.require_accepted()
         return (
-            max(hand.arrived for hand in self.hands) - self.hands[0].sent,
-            [hand.arrived - hand.sent for hand in self.hands],
-            [screen.arrived - hand.sent for hand, screen in zip(self.hands, self.screens, strict=True)],
+            max(acknowledged) - sent[0],
+            [end - start for start, end in zip(sent, acknowledged, strict=True)],
+            [screen.arrived - start for start, screen in zip(sent, self.screens, strict=True)],
         )
 
     def sharing(self) -> list[int]:
@@ -113,7 +135,7 @@ def run(options: Options, scratch: Path) -> Iterator[Table]:
     def note(what: str, seconds: list[float]) -> None:
         delays.setdefault(what, []).extend(seconds)
 
-    with serving(options.tally.with_name("tally-server"), store.path) as server:
+    with serving(options.tally.with_name("tally-server"), store.path, *ONE_ADDRESS) as server:
         with closing(Studio(server, tokens, "questions?show=live&open=true")) as studio:
             for how, over in [*SPREADS.items()] * options.runs:
                 questions.append(f"q{len(questions)}")

@@ -4,13 +4,16 @@ import contextlib
 import io
 import unittest
 from dataclasses import replace
+from unittest.mock import patch
 
-from ..benchmarks import app_day, scale, show_night, work
+from ..benchmarks import app_day, costs, hostile, live, scale, show_night, soak, work
+from ..costs.session import dry_run
 from ..disk import BUILD, scratch_folder, write_lines
 from ..measure import BenchmarkError, require_accepted
 from ..night.contest import Contest, Venue
 from ..options import Options
-from ..table import Goal, summary
+from ..store import Store
+from ..table import Goal, Table, summary
 
 TINY = Options(BUILD / "debug" / "tally", runs=1, users=20, commands=200, batches=[64], events=2000)
 
@@ -28,6 +31,31 @@ class BenchmarkTests(unittest.TestCase):
     def test_the_app_day_runs_on_both_systems(self) -> None:
         _, goal = app_day.run(replace(TINY, commands=1), self.scratch)
         self.assertEqual(goal.unit, "times PostgreSQL")
+
+    def test_costs_times_the_whole_catalog(self) -> None:
+        _, table, _ = costs.run(TINY, self.scratch)
+        assert isinstance(table, Table)
+        self.assertEqual(sum(bool(row[-1]) for row in table.rows), len(costs.GROWS_WITH))
+
+    def test_costs_names_what_its_tour_lacks(self) -> None:
+        with dry_run(Store(TINY.tally, self.scratch)) as session:
+            session("tick")
+        with self.assertRaisesRegex(BenchmarkError, "tasks.clear-archive, timeline"):
+            session.require_whole_catalog()
+
+    def test_hostile_measures_each_wait_and_the_heap(self) -> None:
+        found = hostile.run(replace(TINY, seconds=1), self.scratch)
+        self.assertEqual([each.bound for each in found if isinstance(each, Goal)], [250, 250, 250, 512])
+
+    def test_the_soak_follows_each_gauge(self) -> None:
+        table, *goals = soak.run(replace(TINY, users=200, seconds=4), self.scratch)
+        assert isinstance(table, Table)
+        self.assertEqual((len(table.rows), len(goals)), (4, 5))
+
+    def test_an_audience_shares_connections_where_there_are_too_few(self) -> None:
+        with patch.multiple(live, CONNECTIONS=38, SPARE=0, SPREADS={"at once": 0.0}):
+            latency, _ = live.run(replace(TINY, commands=30), self.scratch)
+        self.assertEqual(len(latency.rows), 4)
 
     def test_only_calls_into_another_library_are_counted(self) -> None:
         profile = "ob=tally\nfn=a\ncob=libc\ncfn=malloc\ncalls=3 0\n0 9\ncfn=b\ncalls=4 0\n0 9\ntotals: 70\n"
