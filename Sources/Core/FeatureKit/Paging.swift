@@ -1,6 +1,8 @@
 extension Table {
   /// One page of a range, for a query's result.
   ///
+  /// A page ends early, with a `next`, where its items would take more than about 1 MiB of JSON.
+  ///
   /// - Parameters:
   ///   - range: The whole list.
   ///   - after: The `next` of the page before.
@@ -14,17 +16,26 @@ extension Table {
     in range: KeyRange<Key>, after: PageCursor?, limit: Int?, descending: Bool = false, total: Int,
     item: (Key, Value) throws -> Item?
   ) throws -> ResultPage<Item> {
-    let limit = limit ?? 20
+    try page(
+      in: range, after: after, limit: limit ?? 20, descending: descending, total: total,
+      size: { try PageBudget.size(of: $0, madeOf: $1) }, item: item)
+  }
+
+  fileprivate func page<Item>(
+    in range: KeyRange<Key>, after: PageCursor?, limit: Int, descending: Bool, total: Int,
+    size: (Item, Value) throws -> Int, item: (Key, Value) throws -> Item?
+  ) throws -> ResultPage<Item> {
     guard (1...1000).contains(limit) else {
       throw Refusal.invalid("bad_value", "Field 'limit' must be a whole number from 1 to 1000.")
     }
     let rest = try after.map { range.resumed(after: try $0.key(in: range), descending: descending) } ?? range
     var items: [Item] = []
+    var budget = PageBudget()
     var last: Key?
     var next: PageCursor?
     try scan(rest, descending: descending) { key, value in
       guard let item = try item(key, value) else { return true }
-      guard items.count < limit else {
+      guard items.count < limit, budget.admits(bytes: try size(item, value)) else {
         next = last.map(PageCursor.init(key:))
         return false
       }
@@ -44,25 +55,41 @@ package protocol PagedQuery {
 
 extension PagedQuery {
   /// The page of a table's range. A row for which `item` gives nil is left out.
-  package func page<Key, Value, Item>(
+  package func page<Key, Value, Item: CBORCoded>(
     of table: Table<Key, Value>, in range: KeyRange<Key>, descending: Bool = false, total: Int,
     item: (Key, Value) throws -> Item?
   ) throws -> ResultPage<Item> {
     try table.page(
-      in: range, after: after, limit: limitOrDefault, descending: descending, total: total, item: item)
+      in: range, after: after, limit: limitOrDefault, descending: descending, total: total,
+      size: { item, _ in PageBudget.size(of: item) }, item: item)
   }
 
   /// The page of a list that is bounded, and so can be held whole, in the order of a unique `key`.
-  package func page<Element, Key: TableKey, Item>(
+  package func page<Element, Key: TableKey, Item: CBORCoded>(
     of elements: [Element], by key: (Element) -> Key, item: (Element) throws -> Item
   ) throws -> ResultPage<Item> {
     let start = try after.map { (try $0.key() as Key).keyBytes }
-    let rest = elements.map { (key: key($0).keyBytes, element: $0) }
-      .filter { start?.lexicographicallyPrecedes($0.key) != false }
-      .sorted { $0.key.lexicographicallyPrecedes($1.key) }
-    let shown = rest.prefix(limitOrDefault).map { $0.element }
-    let next = rest.count > shown.count ? shown.last.map { PageCursor(key: key($0)) } : nil
-    return ResultPage(items: try shown.map(item), total: elements.count, next: next)
+    // Only the page and one more are kept in order, so most elements cost one comparison.
+    let wanted = limitOrDefault + 1
+    var first: [(key: [UInt8], element: Element)] = []
+    var end: [UInt8]?
+    func trim() {
+      first.sort { $0.key.lexicographicallyPrecedes($1.key) }
+      first.removeLast(max(0, first.count - wanted))
+    }
+    for element in elements {
+      let key = key(element).keyBytes
+      guard start?.lexicographicallyPrecedes(key) != false, end?.lexicographicallyPrecedes(key) != true
+      else { continue }
+      first.append((key, element))
+      guard first.count == 2 * wanted else { continue }
+      trim()
+      end = first.last?.key
+    }
+    trim()
+    let items = try PageBudget.fill(from: first.prefix(limitOrDefault)) { try item($0.element) }
+    let next = first.count > items.count ? PageCursor(bytes: first[items.count - 1].key) : nil
+    return ResultPage(items: items, total: elements.count, next: next)
   }
 }
 

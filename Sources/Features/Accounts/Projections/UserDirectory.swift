@@ -37,7 +37,7 @@ package struct UserDirectory: Projection {
   }
 
   /// A page of the users whose names begin with `search`.
-  package func page<Item>(
+  package func page<Item: CBORCoded>(
     _ query: some PagedQuery, search: String, role: UserRole?, item: (UserID) throws -> Item
   ) throws -> ResultPage<Item> {
     let prefix = Self.searchKey(search)

@@ -19,8 +19,12 @@ extension TimelineQuery {
     heads = heads.suffix(limitOrDefault + 1)
     var items: [FeedPost] = []
     var last = 0
-    while items.count < limitOrDefault, let head = heads.popLast() {
-      items.append(try reader.show(head.item, at: head.key))
+    var budget = PageBudget()
+    while items.count < limitOrDefault, let head = heads.last {
+      let item = try reader.show(head.item, at: head.key)
+      guard budget.admits(item) else { break }
+      items.append(item)
+      heads.removeLast()
       last = head.position
       guard let next = try reader.latest(in: head.feed, before: last) else { continue }
       heads.insert(next, at: heads.firstIndex { $0.position > next.position } ?? heads.count)

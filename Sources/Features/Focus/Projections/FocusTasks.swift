@@ -3,7 +3,7 @@ import TallybookFeatureKit
 /// Each user's tasks, in their order on the lists and in the archive.
 package struct FocusTasks: Projection {
   package static let name = "tasks"
-  package static let version = 1
+  package static let version = 2
 
   private(set) var tasks: Table<Pair<UserID, FocusTaskID>, TaskEntry>
   /// By rank. Ranks leave gaps, so that a move seldom touches another task.
@@ -16,6 +16,7 @@ package struct FocusTasks: Projection {
   private(set) var completions: KeySet<Triple<UserID, LocalDate, FocusTaskID>>
   /// Stays in the archive that are over: when each began, and when it ended.
   private(set) var pastStays: Table<Triple<UserID, FocusTaskID, Timestamp>, Timestamp>
+  private(set) var sorted: TaskIndex
 
   package init(_ tables: inout Tables) {
     tasks = tables.owned("tasks")
@@ -25,6 +26,7 @@ package struct FocusTasks: Projection {
     labelled = tables.owned("labelled")
     completions = tables.owned("completions")
     pastStays = tables.owned("past-stays")
+    sorted = TaskIndex(&tables)
   }
 
   package static func fold(_ on: Folds<FocusTasks>) {
@@ -109,6 +111,15 @@ package struct FocusTasks: Projection {
     try order.put(step > 0 ? id : nil, at: Triple(user, shelf, task.rank))
     try sizes.add(step, to: Pair(user, shelf))
     try estimates.add(step * (task.estimate ?? 0), to: Pair(user, shelf))
+    if try sorted.covers(shelf, of: user) {
+      try sorted.enter(task, as: id, on: shelf, of: user, by: step)
+    } else if try sizes.sum(Pair(user, shelf)) > TaskIndex.short {
+      try sorted.cover(shelf, of: user)
+      for (_, id) in try order.rows(in: .under(user, shelf)) {
+        guard let task = try tasks[Pair(user, id)] else { continue }
+        try sorted.enter(task, as: id, on: shelf, of: user, by: 1)
+      }
+    }
     guard shelf != .archive else { return }
     if let project = task.project { try labelled.add(step, to: Triple(user, .project, project)) }
     if let kind = task.kind { try labelled.add(step, to: Triple(user, .kind, kind)) }

@@ -220,9 +220,14 @@ extension Pomodoros {
       .reduce(.zero) { $0 + $1.value }
   }
 
-  func work(on task: FocusTaskID, of user: UserID) throws -> FocusCounts {
-    try running.rows(in: .under(user)).compactMap { try pomodoro($0.value, of: user) }
-      .filter { $0.task == task }.reduce(settled[Pair(user, task)] ?? .zero) { $0 + $1.work }
+  func work(on task: FocusTaskID, of user: UserID) throws -> FocusCounts { try work(of: user)(task) }
+
+  /// Tells the work on any of the user's tasks, and reads their running pomodoros only once.
+  func work(of user: UserID) throws -> (FocusTaskID) throws -> FocusCounts {
+    let running = try running.rows(in: .under(user)).compactMap { try pomodoro($0.value, of: user) }
+    return { [settled] task in
+      try running.filter { $0.task == task }.reduce(settled[Pair(user, task)] ?? .zero) { $0 + $1.work }
+    }
   }
 }
 

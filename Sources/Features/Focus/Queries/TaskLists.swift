@@ -1,50 +1,91 @@
 import TallybookFeatureKit
 
 extension FocusTasksQuery {
-  /// A column's value, and then the task's rank. Empty values come last.
-  private typealias SortKey = Triple<Int, String, Int>
+  private typealias SortKey = TaskIndex.SortKey
+
+  /// The most tasks that are sorted by a column which has no index.
+  private static let mostToSort = 20_000
 
   package static let access = Access.users
 
   package func answer(in context: Context) throws -> ResultPage<FocusTask> {
     let user = try context.owner(user)
     let view = context.focusTasks
-    if sort == nil, project == nil, kind == nil {
-      return try page(of: view.order, in: .under(user, list), total: view.sizes.sum(Pair(user, list))) {
-        try context.task($1, of: user)
-      }
+    let size = try view.sizes.sum(Pair(user, list))
+    let filter = TaskIndex.filter(project: project, kind: kind).map { TaskIndex.Run(list, $0) }
+    if sort == nil, filter == nil {
+      return try page(of: view.order, in: .under(user, list), total: size) { try context.task($1, of: user) }
     }
     if let project { try context.focusLabels.requireExisting(.project, project, of: user) }
     if let kind { try context.focusLabels.requireExisting(.kind, kind, of: user) }
-    let matches = try view.order.rows(in: .under(user, list)).compactMap {
-      place, id -> (SortKey, FocusTask)? in
-      let task = try context.task(id, of: user)
-      guard task.project == project ?? task.project, task.kind == kind ?? task.kind else { return nil }
-      return (try key(of: task, rank: place.third, labels: context.focusLabels, user: user), task)
+
+    let isIndexed = try view.sorted.covers(list, of: user)
+    guard isIndexed else {
+      return try sorting(view.order.rows(in: .under(user, list)).map(\.value), of: user, context)
     }
-    return try page(of: matches, by: { $0.0 }, item: { $0.1 })
+    let total = try filter.map { try view.sorted.matches.sum(Pair(user, $0)) } ?? size
+    if let run = run(filter: filter, passing: total, of: size) {
+      // The cursor is the sort key alone, so that it stays good when the list grows long.
+      let all = KeyRange<TaskIndex.Key>.under(user, run)
+      let rest = try after.map { all.resumed(after: TaskIndex.Key(user, run, try $0.key())) } ?? all
+      var found: [(key: SortKey, id: FocusTaskID)] = []
+      try view.sorted.rows.scan(rest) { key, id in
+        if try filter == nil || passes(view.existing(id, of: user)) { found.append((key.third, id)) }
+        return found.count <= limitOrDefault
+      }
+      let page = try page(of: found, by: { $0.key }, item: { try context.task($0.id, of: user) })
+      return ResultPage(items: page.items, total: total, next: page.next)
+    }
+    guard total <= Self.mostToSort else {
+      throw Refusal.tooLarge(
+        "too_many_to_sort",
+        "At most \(Self.mostToSort) tasks are sorted by this column. Give a 'project' or a 'kind', or another 'sort'."
+      )
+    }
+    let ids =
+      try filter.map { try view.sorted.rows.rows(in: .under(user, $0)).map(\.value) }
+      ?? view.order.rows(in: .under(user, list)).map(\.value)
+    return try sorting(ids, of: user, context)
   }
 
-  private func key(of task: FocusTask, rank: Int, labels: FocusLabels, user: UserID) throws -> SortKey {
-    func number(_ value: Int?) -> SortKey { SortKey(value ?? .max, "", rank) }
-    func text(_ value: String?) -> SortKey {
-      SortKey(value == nil ? 1 : 0, value?.simplified.boundedKey ?? "", rank)
+  /// The run of the index that has the asked order; nil if there is none, or if so few tasks pass the filter
+  /// that sorting them is less work than stepping over the rest.
+  private func run(filter: TaskIndex.Run?, passing total: Int, of size: Int) -> TaskIndex.Run? {
+    guard let sort else { return filter }
+    let isSparse = filter != nil && total <= Self.mostToSort && total * total < size * limitOrDefault
+    return TaskIndex.columns.contains(sort) && !isSparse ? TaskIndex.Run(list, sort.rawValue) : nil
+  }
+
+  private func passes(_ task: TaskEntry) -> Bool {
+    task.project == project ?? task.project && task.kind == kind ?? task.kind
+  }
+
+  private func sorting(_ ids: [FocusTaskID], of user: UserID, _ context: Context) throws -> ResultPage<
+    FocusTask
+  > {
+    let (tasks, labels) = (context.focusTasks, context.focusLabels)
+    let work = try context.pomodoros.work(of: user)
+    var names: [FocusLabelID?: SortKey] = [:]
+    func key(of label: FocusLabelID?, _ type: FocusLabelType, rank: Int) throws -> SortKey {
+      let name = try names[label] ?? SortKey(text: labels.name(of: type, label, of: user), rank: 0)
+      names[label] = name
+      return SortKey(name.first, name.second, rank)
     }
-    return switch sort {
-    case nil: number(0)
-    case .task: SortKey(0, task.task.rawValue, rank)
-    case .title: text(task.title)
-    case .estimate: number(task.estimate)
-    case .pomodoros: number(task.pomodoros)
-    case .internal: number(task.internal)
-    case .external: number(task.external)
-    case .priority: number(task.priority)
-    case .project: text(try labels.name(of: .project, task.project, of: user))
-    case .kind: text(try labels.name(of: .kind, task.kind, of: user))
-    case .due: number(task.due?.ordinal)
-    case .note: text(task.note)
-    case .completed: number(task.completed?.milliseconds)
+    func key(of task: TaskEntry, _ id: FocusTaskID) throws -> SortKey {
+      switch sort {
+      case .pomodoros: SortKey(number: try work(id).pomodoros, rank: task.rank)
+      case .internal: SortKey(number: try work(id).internal, rank: task.rank)
+      case .external: SortKey(number: try work(id).external, rank: task.rank)
+      case .project: try key(of: task.project, .project, rank: task.rank)
+      case .kind: try key(of: task.kind, .kind, rank: task.rank)
+      default: sort.flatMap { task.sortKey(by: $0, as: id) } ?? SortKey(number: 0, rank: task.rank)
+      }
     }
+    let matches = try ids.compactMap { id -> (key: SortKey, id: FocusTaskID)? in
+      let task = try tasks.existing(id, of: user)
+      return passes(task) ? (try key(of: task, id), id) : nil
+    }
+    return try page(of: matches, by: { $0.key }, item: { try context.task($0.id, of: user) })
   }
 }
 
@@ -65,7 +106,7 @@ extension FocusKindsQuery {
 }
 
 extension PagedQuery {
-  fileprivate func page<Item>(
+  fileprivate func page<Item: CBORCoded>(
     of type: FocusLabelType, of user: UserID, in context: Context, item: (FocusLabelID, String, Int) -> Item
   ) throws -> ResultPage<Item> {
     let labels = context.focusLabels

@@ -20,6 +20,8 @@ struct UserMarks<Value: TableValue> {
 
   func count(on user: UserID) throws -> Int { try received.sum(user) }
 
+  func count(from user: UserID) throws -> Int { try given.sum(user) }
+
   /// The users that this one has marked, or is marked by.
   func partners(of user: UserID) throws -> Set<UserID> {
     let marked = try given.sum(user) == 0 ? [] : marks.rows(in: .under(user)).map(\.key.second)
@@ -28,7 +30,7 @@ struct UserMarks<Value: TableValue> {
   }
 
   /// A page of the marks that a user has put, by the id of the other.
-  func page<Item>(
+  func page<Item: CBORCoded>(
     _ query: some PagedQuery, from user: UserID, item: (UserID, Value) throws -> Item
   ) throws -> ResultPage<Item> {
     try query.page(of: marks, in: .under(user), total: given.sum(user)) { try item($0.second, $1) }

@@ -9,7 +9,7 @@ extension NotificationsQuery {
     let inbox = try Inbox(of: context.user(), in: context)
     let end: Int? = try after?.key(in: .keys(from: 1))
     let entries = try inbox.latest(limitOrDefault + 1, through: end.map { $0 - 1 })
-    let items = try entries.prefix(limitOrDefault).map { try inbox.item($0, in: context) }
+    let items = try PageBudget.fill(from: entries.prefix(limitOrDefault)) { try inbox.item($0, in: context) }
     return try InboxPage(
       items: items, total: inbox.total,
       next: entries.count > items.count ? items.last.map { PageCursor(key: $0.position) } : nil,

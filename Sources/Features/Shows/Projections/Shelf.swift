@@ -83,7 +83,7 @@ package struct Shelf<ID: BookID & TableKey, Entry: TableValue> {
   }
 
   /// A page of the merged lists, which must have no entry in common.
-  package func page<Item>(
+  package func page<Item: CBORCoded>(
     of names: [String], for query: some PagedQuery, item: (Entry) throws -> Item
   ) throws -> ResultPage<Item> {
     let last: Int = try query.after?.key() ?? 0
@@ -92,10 +92,14 @@ package struct Shelf<ID: BookID & TableKey, Entry: TableValue> {
         in: KeyRange.under(name).resumed(after: Pair(name, last)), limit: query.limitOrDefault + 1
       ).map(\.key.second)
     }
-    let shown = rest.sorted().prefix(query.limitOrDefault)
+    .sorted()
+    let items = try PageBudget.fill(from: rest.prefix(query.limitOrDefault)) { number in
+      guard let entry = try entries[number] else { throw Malformed("a list holds a \(noun) that is gone") }
+      return try item(entry)
+    }
     return try ResultPage(
-      items: shown.compactMap { try entries[$0].map(item) }, total: names.map(size).reduce(0, +),
-      next: rest.count > shown.count ? shown.last.map(PageCursor.init(key:)) : nil)
+      items: items, total: names.map(size).reduce(0, +),
+      next: rest.count > items.count ? PageCursor(key: rest[items.count - 1]) : nil)
   }
 
   private func number(of id: ID) throws -> Int {

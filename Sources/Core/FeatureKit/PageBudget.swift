@@ -1,0 +1,54 @@
+import Foundation
+
+/// Ends a page before its items take more than about 1 MiB of JSON.
+package struct PageBudget {
+  private static let bytes = 1 << 20
+
+  private var used = 0
+
+  package init() {}
+
+  /// Counts an item of this size, and says whether it fits. The first always does, so that paging goes on.
+  package mutating func admits(bytes size: Int) -> Bool {
+    let isFirst = used == 0
+    used += max(1, size)
+    return isFirst || used <= Self.bytes
+  }
+
+  /// Counts a generated item, and says whether it fits.
+  package mutating func admits(_ item: some CBORCoded) -> Bool { admits(bytes: Self.size(of: item)) }
+
+  /// The items of the first elements, as many as fit.
+  package static func fill<Elements: Sequence, Item: CBORCoded>(
+    from elements: Elements, item: (Elements.Element) throws -> Item
+  ) rethrows -> [Item] {
+    var budget = PageBudget()
+    var items: [Item] = []
+    for element in elements {
+      let item = try item(element)
+      guard budget.admits(item) else { break }
+      items.append(item)
+    }
+    return items
+  }
+
+  /// An estimate from the item's CBOR, which is far quicker to write. A byte below 32 is a field's number or a
+  /// control character, and JSON spells either out.
+  static func size(of item: some CBORCoded) -> Int {
+    ByteWriter.withScratch { writer in
+      item.write(cbor: &writer)
+      var size = writer.count
+      for byte in writer.bytes { size &+= (byte < 0x20 ? 5 : 0) &+ (byte == 0x22 || byte == 0x5c ? 1 : 0) }
+      return size
+    }
+  }
+
+  /// The size of an embedder's item. One that has no JSON counts as the row that it was made of.
+  static func size<Item>(of item: Item, madeOf row: some TableValue) throws -> Int {
+    if let item = item as? any Encodable, let json = try? JSONEncoder().encode(item) { return json.count }
+    return try ByteWriter.withScratch { writer in
+      try row.write(row: &writer)
+      return writer.count
+    }
+  }
+}

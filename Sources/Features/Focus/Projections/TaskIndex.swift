@@ -1,0 +1,94 @@
+import TallybookFeatureKit
+
+/// The tasks of long lists, in the order of each of their own columns, and by project and kind.
+///
+/// A short list is sorted as it is read, which spares most users' commands these rows. A list that has once
+/// been long stays indexed.
+struct TaskIndex {
+  /// A column's value, and then the task's rank. Empty values come last.
+  typealias SortKey = Triple<Int, String, Int>
+  /// The list, and the name of a column or of a filter.
+  typealias Run = Pair<FocusShelf, String>
+  typealias Key = Triple<UserID, Run, SortKey>
+
+  /// A list with more tasks than this is long.
+  static let short = 100
+  /// The other columns come from pomodoros and labels, which this projection cannot read.
+  static let columns: [FocusTaskColumn] = [.task, .title, .estimate, .priority, .due, .note, .completed]
+
+  private(set) var rows: Table<Key, FocusTaskID>
+  /// How many tasks pass each filter.
+  private(set) var matches: Counter<Pair<UserID, Run>>
+  private var lists: KeySet<Pair<UserID, FocusShelf>>
+
+  init(_ tables: inout Tables) {
+    rows = tables.owned("index")
+    matches = tables.owned("index.matches")
+    lists = tables.owned("index.lists")
+  }
+
+  func covers(_ shelf: FocusShelf, of user: UserID) throws -> Bool { try lists.contains(Pair(user, shelf)) }
+
+  /// From now on each task of the list must be entered.
+  mutating func cover(_ shelf: FocusShelf, of user: UserID) throws { try lists.insert(Pair(user, shelf)) }
+
+  /// Enters a task, or with a `step` of -1 takes it out.
+  mutating func enter(
+    _ task: TaskEntry, as id: FocusTaskID, on shelf: FocusShelf, of user: UserID, by step: Int
+  )
+    throws
+  {
+    let value = step > 0 ? id : nil
+    for column in Self.columns {
+      guard let key = task.sortKey(by: column, as: id) else { continue }
+      try rows.put(value, at: Key(user, Run(shelf, column.rawValue), key))
+    }
+    let filters = [
+      Self.filter(project: task.project, kind: nil), Self.filter(project: nil, kind: task.kind),
+      Self.filter(project: task.project, kind: task.kind),
+    ]
+    for case let filter? in Set(filters) {
+      try rows.put(value, at: Key(user, Run(shelf, filter), SortKey(number: 0, rank: task.rank)))
+      try matches.add(step, to: Pair(user, Run(shelf, filter)))
+    }
+  }
+
+  /// The name of a filter, which no column has; nil if it lets every task pass.
+  static func filter(project: FocusLabelID?, kind: FocusLabelID?) -> String? {
+    project == nil && kind == nil ? nil : "\(project?.rawValue ?? "")/\(kind?.rawValue ?? "")"
+  }
+}
+
+extension Triple<Int, String, Int> {
+  init(number: Int?, rank: Int) { self.init(number ?? .max, "", rank) }
+
+  /// A text counts without case and accents, up to 150 bytes, so that a key can hold it with its escapes.
+  init(text: String?, rank: Int) {
+    guard let text else {
+      self.init(1, "", rank)
+      return
+    }
+    var room = 150
+    let start = String(text.unicodeScalars.prefix(room)).simplified.unicodeScalars.prefix {
+      room -= UTF8.width($0)
+      return room >= 0
+    }
+    self.init(0, String(start), rank)
+  }
+}
+
+extension TaskEntry {
+  /// Nil for a column that the task does not hold itself.
+  func sortKey(by column: FocusTaskColumn, as id: FocusTaskID) -> TaskIndex.SortKey? {
+    switch column {
+    case .task: TaskIndex.SortKey(0, id.rawValue, rank)
+    case .title: TaskIndex.SortKey(text: title, rank: rank)
+    case .estimate: TaskIndex.SortKey(number: estimate, rank: rank)
+    case .priority: TaskIndex.SortKey(number: priority, rank: rank)
+    case .due: TaskIndex.SortKey(number: due?.ordinal, rank: rank)
+    case .note: TaskIndex.SortKey(text: note, rank: rank)
+    case .completed: TaskIndex.SortKey(number: completion?.at.milliseconds, rank: rank)
+    case .pomodoros, .internal, .external, .project, .kind: nil
+    }
+  }
+}
