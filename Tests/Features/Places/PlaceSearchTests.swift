@@ -111,3 +111,61 @@ private func meters(from first: (lat: Double, lon: Double), to place: AddPlace) 
   }
   #expect(acrossTheDateLine > 500)
 }
+
+@Test func keywordSearchAgreesWithBruteForce() throws {
+  let book = try TestBook()
+  var random = SeededRandom(seed: 3)
+  let long = "donaudampfschifffahrtselektrizitaetenhauptbetriebswerk"
+  let words = ["parque", "parques", "aparcamiento", "restaurante", "restaurant", "sol", "東京駅前", long]
+  func name() -> String { "\(random.pick(words)) \(random.pick(words)) n\(random.int(0...150))" }
+  var places: [PlaceID: (name: String, category: String)] = [:]
+  var commands: [any Message] = []
+  for number in 0..<500 {
+    let (id, name, category) = (PlaceID("p\(number)"), name(), random.pick(["gym", "park"]))
+    places[id] = (name, category)
+    commands.append(
+      AddPlace(
+        place: id, name: name, category: category, lat: .random(in: 40...41, using: &random),
+        lon: .random(in: 3...4, using: &random)))
+  }
+  for number in 0..<150 {
+    let (id, name) = (PlaceID("p\(number)"), name())
+    if number < 75 { places[id] = nil } else { places[id]?.name = name }
+    commands.append(number < 75 ? RemovePlace(place: id) : UpdatePlace(place: id, name: .set(name)))
+  }
+  for reply in book.store.perform(try commands.map { try Request($0, Envelope(.operator)) }) {
+    _ = try reply.get()
+  }
+
+  let searches = [
+    "parque", "par", "arque", "restaurante", "restaurant sol", "n", "n14", "n1 sol sol", "京駅", long, "gym",
+    "elektrizitaetenhaupt", "betriebswerk", "restaurantes", "moon",
+  ]
+  for (search, category) in searches.flatMap({ [($0, String?.none), ($0, "gym")] }) {
+    let expected = places.filter { _, place in
+      place.category == category ?? place.category
+        && search.split(separator: " ").allSatisfy { "\(place.name) \(place.category)".contains($0) }
+    }.keys.sorted()
+    var near = PlacesNearQuery(
+      lat: 40, lon: 3, meters: 500_000, category: category, search: search, limit: 60)
+    var found: [NearbyPlace] = []
+    repeat {
+      let page = try book.query(near)
+      #expect(page.total == expected.count, "\(search)")
+      found += page.items
+      near.after = page.next
+    } while near.after != nil
+    #expect(found.map(\.place).sorted() == expected, "\(search)")
+    #expect(found.map(\.meters) == found.map(\.meters).sorted())
+
+    var within = PlacesInQuery(
+      south: 39, west: 2, north: 42, east: 5, category: category, search: search, limit: 60)
+    var seen: [PlaceID] = []
+    repeat {
+      let page = try book.query(within)
+      seen += page.items?.map(\.place) ?? []
+      within.after = page.next
+    } while within.after != nil
+    #expect(seen.sorted() == expected, "\(search)")
+  }
+}

@@ -1,18 +1,20 @@
 import TallybookFeatureKit
 
-/// Every place, by its id and by where it is.
+/// Every place, by its id, by where it is and by its words.
 package struct Atlas: Projection {
   package static let name = "places"
-  package static let version = 1
+  package static let version = 2
 
   private(set) var places: Table<PlaceID, MapPlace>
   private var removed: KeySet<PlaceID>
   private(set) var index: SpatialIndex
+  private(set) var keywords: KeywordIndex
 
   package init(_ tables: inout Tables) {
     places = tables.table("places")
     removed = tables.table("removed")
     index = SpatialIndex(&tables)
+    keywords = KeywordIndex(&tables)
   }
 
   package static func fold(_ on: Folds<Atlas>) {
@@ -30,6 +32,9 @@ package struct Atlas: Projection {
   /// The index's layer for a category, or for all places.
   static func layer(for category: String?) -> String { category.map { ":" + $0.searchable.boundedKey } ?? "" }
 
+  /// The index's layer for the places that have a keyword.
+  static func layer(ofKeyword keyword: String) -> String { "=" + keyword }
+
   func existing(_ id: PlaceID) throws -> MapPlace {
     guard let place = try places[id] else {
       throw Refusal.notFound("unknown_place", "There is no place '\(id)'.")
@@ -43,17 +48,31 @@ package struct Atlas: Projection {
   private mutating func put(_ place: MapPlace) throws {
     try places.put(place, at: place.place)
     for layer in place.layers { try index.insert(place.place, at: place.coordinate, layer) }
+    let words = place.words
+    try keywords.setWords(words, of: place.place)
+    for keyword in KeywordIndex.keywords(of: words) {
+      let layer = Self.layer(ofKeyword: keyword)
+      if try index.count(in: .world, layer) == 0 { try keywords.setListed(true, keyword) }
+      try index.insert(place.place, at: place.coordinate, layer)
+    }
   }
 
   private mutating func take(_ id: PlaceID) throws {
     guard let place = try places.take(id) else { return }
     for layer in place.layers { try index.remove(id, at: place.coordinate, layer) }
+    try keywords.setWords(nil, of: id)
+    for keyword in KeywordIndex.keywords(of: place.words) {
+      let layer = Self.layer(ofKeyword: keyword)
+      try index.remove(id, at: place.coordinate, layer)
+      if try index.count(in: .world, layer) == 0 { try keywords.setListed(false, keyword) }
+    }
   }
 }
 
 extension MapPlace: TableValue {
   fileprivate var coordinate: Coordinate { Coordinate(lat: lat, lon: lon) }
   fileprivate var layers: [String] { [Atlas.layer(for: nil), Atlas.layer(for: category)] }
+  fileprivate var words: [String] { [name, category, address].compactMap { $0 }.flatMap(KeywordIndex.words) }
 }
 
 extension String {

@@ -1,6 +1,7 @@
 import TallybookFeatureKit
 
-/// Places in the order of their cells, in layers: one with all of them, and one for each category.
+/// Places in the order of their cells, in layers: one with all of them, and one for each category
+/// and for each keyword.
 ///
 /// Each crowded cell also has a count. A search goes down only into those, and reads any other in one short
 /// scan, so the tree is as deep as the places are dense.
@@ -34,8 +35,22 @@ struct SpatialIndex {
     try crowd(in: cell, layer) ?? points.count(in: range(of: cell, layer))
   }
 
+  func count(in cell: Cell, _ layer: String, where accepts: (Key) throws -> Bool) throws -> Int {
+    var count = 0
+    try points.scan(range(of: cell, layer)) { key, _ in
+      if try accepts(key) { count += 1 }
+      return true
+    }
+    return count
+  }
+
   func points(in cell: Cell, _ layer: String) throws -> [(key: Key, value: Coordinate)] {
     try points.rows(in: range(of: cell, layer))
+  }
+
+  /// Whether the place of a key in another layer is in this one too.
+  func holds(_ key: Key, _ layer: String) throws -> Bool {
+    try points.contains(Triple(layer, key.second, key.third))
   }
 
   mutating func insert(_ id: PlaceID, at point: Coordinate, _ layer: String) throws {

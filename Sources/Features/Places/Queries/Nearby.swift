@@ -5,10 +5,10 @@ extension PlacesNearQuery {
 
   package func answer(in context: Context) throws -> ResultPage<NearbyPlace> {
     let circle = Circle(centre: Coordinate(lat: lat, lon: lon), radius: meters)
-    let search = PlaceSearch(circle, category: category, search: search, in: context.atlas)
+    let searches = try PlaceSearch.plan(circle, category: category, search: search, in: context.atlas)
     let start = try after.map { try $0.key() as Pair<Amount, PlaceID> }
     var nearest = Nearest(wanted: limitOrDefault + 1, after: start.map { ($0.first, $0.second) })
-    try nearest.visit(.world, in: search)
+    for search in searches { try nearest.visit(.world, in: search) }
     func item(_ found: Nearest.Found) throws -> NearbyPlace {
       let place = try context.atlas.existing(found.id)
       return NearbyPlace(
@@ -18,7 +18,8 @@ extension PlacesNearQuery {
     let page = try page(of: nearest.found, by: { Pair($0.meters, $0.id) }, item: item)
     let isWhole = start == nil && page.next == nil
     return ResultPage(
-      items: page.items, total: isWhole ? page.items.count : try search.count(), next: page.next)
+      items: page.items, total: isWhole ? page.items.count : try searches.reduce(0) { try $0 + $1.count() },
+      next: page.next)
   }
 }
 

@@ -1,4 +1,3 @@
-import Foundation
 import TallybookFeatureKit
 
 /// A part of the globe to search.
@@ -10,18 +9,45 @@ protocol Region {
   func overlaps(_ box: Box) -> Bool
 }
 
-/// The places of a region that have a category and keywords, where those are given.
+/// The places of a region that have a category and terms, where those are given, as far as one layer holds them.
 struct PlaceSearch<Area: Region> {
+  /// Only the longest terms are looked up, since each lookup costs and one narrow term is enough.
+  private static var mostLookups: Int { 4 }
+
   let region: Area
   private let atlas: Atlas
   private let layer: String
-  private let words: [Substring]
+  /// The layer of the category, unless it is `layer`.
+  private var category: String?
+  /// The terms that not every place of the layer holds.
+  private var terms: [String]
+  /// The layers whose places other searches find.
+  private var others: [String] = []
 
-  init(_ region: Area, category: String?, search: String?, in atlas: Atlas) {
-    self.region = region
-    self.atlas = atlas
-    layer = Atlas.layer(for: category)
-    words = search?.searchable.split(whereSeparator: \.isWhitespace) ?? []
+  /// Searches that together find each place once: in the category's layer, or in those of the keywords of one
+  /// term, whichever holds fewer places.
+  static func plan(_ region: Area, category: String?, search: String?, in atlas: Atlas) throws -> [Self] {
+    let terms = Set(KeywordIndex.words(in: search ?? "")).sorted { ($1.utf8.count, $0) < ($0.utf8.count, $1) }
+    let base = Atlas.layer(for: category)
+    var best = [Self(region: region, atlas: atlas, layer: base, terms: terms)]
+    guard !terms.isEmpty else { return best }
+    // Checking a place's text costs about as much as two lookups in a layer.
+    var leastCost = try 2 * atlas.index.count(in: .world, base) + 1
+    for term in terms.prefix(mostLookups) {
+      guard let keywords = try atlas.keywords.keywords(for: term) else { continue }
+      let sizes = try keywords.map { (try atlas.index.count(in: .world, Atlas.layer(ofKeyword: $0)), $0) }
+        .sorted(by: >)
+      let cost = sizes.enumerated().reduce(0) { $0 + ($1.offset + 1) * $1.element.0 }
+      guard cost < leastCost else { continue }
+      leastCost = cost
+      let layers = sizes.map { Atlas.layer(ofKeyword: $0.1) }
+      best = sizes.indices.map { number in
+        Self(
+          region: region, atlas: atlas, layer: layers[number], category: category == nil ? nil : base,
+          terms: terms.filter { !sizes[number].1.holds($0) }, others: Array(layers[..<number]))
+      }
+    }
+    return best
   }
 
   /// The children of a crowded cell that reach into the region; nil for a cell that is to be read whole.
@@ -31,19 +57,21 @@ struct PlaceSearch<Area: Region> {
 
   /// In the order of their keys.
   func matches(in cell: Cell) throws -> [(key: SpatialIndex.Key, value: Coordinate)] {
-    try atlas.index.points(in: cell, layer).filter { try region.contains($0.value) && hasWords($0.key.third) }
+    try atlas.index.points(in: cell, layer).filter { try region.contains($0.value) && accepts($0.key) }
   }
 
-  /// Without keywords, it reads only the cells on the region's edge.
+  /// Where every place of the layer matches, it reads only the cells on the region's edge.
   func count(in cell: Cell = .world) throws -> Int {
-    if words.isEmpty, region.contains(cell.box) { return try atlas.index.count(in: cell, layer) }
+    if region.contains(cell.box) {
+      return try terms.isEmpty && category == nil && others.isEmpty
+        ? atlas.index.count(in: cell, layer) : atlas.index.count(in: cell, layer, where: accepts)
+    }
     return try parts(of: cell)?.reduce(0) { try $0 + count(in: $1) } ?? matches(in: cell).count
   }
 
-  private func hasWords(_ id: PlaceID) throws -> Bool {
-    guard !words.isEmpty else { return true }
-    let place = try atlas.existing(id)
-    let text = [place.name, place.category, place.address].compactMap { $0 }.joined(separator: " ").searchable
-    return words.allSatisfy { text.contains($0) }
+  private func accepts(_ key: SpatialIndex.Key) throws -> Bool {
+    if let category, try !atlas.index.holds(key, category) { return false }
+    return try !others.contains { try atlas.index.holds(key, $0) }
+      && atlas.keywords.place(key.third, holds: terms)
   }
 }

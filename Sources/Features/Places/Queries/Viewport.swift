@@ -7,23 +7,28 @@ extension PlacesInQuery {
     guard south <= north else { throw Refusal.invalid("reversed_range", "Field 'south' is above 'north'.") }
     let lons = west <= east ? [west...east] : [west...180, -180...east]
     let viewport = Viewport(boxes: lons.map { Box(lats: south...north, lons: $0) })
-    let search = PlaceSearch(viewport, category: category, search: search, in: context.atlas)
+    let searches = try PlaceSearch.plan(viewport, category: category, search: search, in: context.atlas)
     let start = try after.map { try $0.key() as Pair<Int, PlaceID> }
 
-    var found: [Pair<Int, PlaceID>] = []
-    func visit(_ cell: Cell) throws {
+    func visit(_ cell: Cell, in search: PlaceSearch<Viewport>, adding found: inout [Pair<Int, PlaceID>])
+      throws
+    {
       guard found.count <= limitOrDefault, cell.leaves.upperBound >= start?.first ?? 0 else { return }
       if let parts = try search.parts(of: cell) {
-        for part in parts { try visit(part) }
+        for part in parts { try visit(part, in: search, adding: &found) }
       } else {
         found += try search.matches(in: cell).map { Pair($0.key.second, $0.key.third) }
           .filter { key in start.map { (key.first, key.second) > ($0.first, $0.second) } ?? true }
       }
     }
-    try visit(.world)
+    let found = try searches.flatMap { search in
+      var found: [Pair<Int, PlaceID>] = []
+      try visit(.world, in: search, adding: &found)
+      return found
+    }
 
     let page = try page(of: found, by: { $0 }, item: { try context.atlas.existing($0.second) })
-    let total = try search.count()
+    let total = try searches.reduce(0) { try $0 + $1.count() }
     return formatOrDefault == .list
       ? PlaceViewport(items: page.items, total: total, next: page.next)
       : PlaceViewport(
