@@ -42,9 +42,18 @@ struct Writings<Parent: TableKey, Item: Writing> {
     }
   }
 
-  /// How many items a parent shows without those of these authors. It walks their items alone.
+  /// How many items a parent shows without those of these authors. It walks their items, or the parent's
+  /// where those are fewer than the authors.
   func count(under parent: Parent, without authors: Set<UserID>) throws -> Int {
     var count = try sizes.sum(parent)
+    guard count > 0 else { return 0 }
+    if count < authors.count {
+      try shown.scan(.under(parent)) { _, item in
+        if let author = item.author, authors.contains(author) { count -= 1 }
+        return true
+      }
+      return count
+    }
     for author in authors where count > 0 {
       try authored.scan(.under(author, parent)) { _, isHidden in
         if !isHidden { count -= 1 }

@@ -42,7 +42,11 @@ struct Reader {
   }
 
   func countPosts(in feed: FeedID) throws -> Int {
-    try feeds.posts.count(under: feed, without: feed.isNews ? [] : unseenAuthors)
+    // Only its owner posts to a user's feed.
+    if case .user(let owner) = feed {
+      return unseenAuthors.contains(owner) ? 0 : try feeds.posts.sizes.sum(feed)
+    }
+    return try feeds.posts.count(under: feed, without: feed.isNews ? [] : unseenAuthors)
   }
 
   func countComments(on post: Int) throws -> Int {

@@ -1,6 +1,9 @@
 import TallybookFeatureKit
 
 extension BlockUser {
+  /// Many queries read all of their caller's blocks.
+  private static let limit = 10_000
+
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
@@ -16,6 +19,9 @@ extension BlockUser {
       try context.emit(FavoriteRemoved(user: admirer, other: other))
     }
     if try !context.friends.hasBlocked(blocker, user) {
+      guard try context.friends.blocks.count(from: blocker) < Self.limit else {
+        throw Refusal.tooLarge("too_many_blocks", "You have blocked \(Self.limit) users, which is the most.")
+      }
       try context.emit(UserBlocked(user: blocker, other: user))
     }
   }

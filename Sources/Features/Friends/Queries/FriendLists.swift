@@ -22,9 +22,15 @@ extension MutualFriendsQuery {
 
   package func answer(in context: Context) throws -> ResultPage<NamedUser> {
     let (user, other) = try (context.subject(user), context.existing(other))
-    let mutual = try Set(context.friends.friends(of: context.unblocked(user)))
-      .intersection(context.friends.friends(of: context.unblocked(other))).subtracting(context.blockedUsers)
-    return try page(of: Array(mutual), by: { $0 }, item: context.accounts.named)
+    let graph = context.friends
+    let isFewer =
+      try graph.count(.friends, of: context.unblocked(user))
+      <= graph.count(.friends, of: context.unblocked(other))
+    let (fewer, more) = isFewer ? (user, other) : (other, user)
+    let mutual = try graph.friends(of: fewer).filter {
+      try graph.areFriends(more, $0) && !context.isBlocked($0)
+    }
+    return try page(of: mutual, by: { $0 }, item: context.accounts.named)
   }
 }
 

@@ -5,7 +5,7 @@ extension FriendPathQuery {
 
   private static let mostDegrees = 6
 
-  /// Searches from both ends, always widening the smaller ring, until they touch.
+  /// Searches from both ends, always widening the ring with fewer friendships, until they touch.
   package func answer(in context: Context) throws -> FriendPath {
     let (start, end) = try (context.subject(user), context.existing(other))
     let blocked = try context.blockedUsers
@@ -14,7 +14,7 @@ extension FriendPathQuery {
     var meeting = near.ring == far.ring ? other : nil
     for _ in 0..<Self.mostDegrees where meeting == nil {
       meeting =
-        try near.ring.count <= far.ring.count
+        try near.links(in: context.friends) <= far.links(in: context.friends)
         ? near.widen(in: context.friends, toward: far) : far.widen(in: context.friends, toward: near)
     }
     guard let meeting else { return FriendPath(degrees: nil, path: []) }
@@ -35,6 +35,11 @@ private struct Search {
     self.avoided = avoided
     ring = [start]
     previous = [start: start]
+  }
+
+  /// How many friendships the next widening reads.
+  func links(in graph: FriendGraph) throws -> Int {
+    try ring.reduce(0) { try $0 + graph.count(.friends, of: $1) }
   }
 
   /// Reaches one friendship further, and stops at the first user that the other search has reached.

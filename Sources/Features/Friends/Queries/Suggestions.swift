@@ -15,9 +15,10 @@ extension FriendSuggestionsQuery {
     for friend in try graph.friends(of: user) {
       for candidate in try graph.friends(of: friend) { mutual[candidate, default: 0] += 1 }
     }
+    let known = try Set(graph.links.rows(in: .under(user)).map(\.key.third))
+      .union(graph.blocks.partners(of: user))
     let strangers = try Array(mutual).filter { candidate, _ in
-      try candidate != user && graph.link(from: user, to: candidate) == nil
-        && !graph.isBlocked(between: user, candidate) && !context.bans.contains(candidate)
+      try candidate != user && !known.contains(candidate) && !context.bans.contains(candidate)
     }
     return try page(
       of: strangers, by: { Triple(Descending($0.value), $0.key.numericLength, $0.key) },

@@ -97,6 +97,7 @@ extension Refusal {
     "still_running": "Tu pomodoro sigue en marcha.",
     "text_too_long": "El texto es demasiado largo.",
     "too_late": "Se ha acabado el tiempo para responder.",
+    "too_many_blocks": "Se ha alcanzado el número máximo de bloqueos.",
     "too_many_friends": "Se ha alcanzado el número máximo de amistades.",
     "too_many_groups": "Puedes estar en 1000 grupos como máximo. Sal antes de alguno.",
     "too_many_pomodoros": "Ya tienes demasiados pomodoros en esa hora.",
