@@ -179,7 +179,7 @@ def health(do: Session, new: str) -> None:
     days = "health-day", "health-range", "health-records", "badges", "insights", "streaks"
     for name in *days, "challenges", "scoring", "sources", "workouts":
         do(name, HERO)
-    do("scoring.set", **{"from": day(0)}, rates={"steps": 0.01 + number_of(new) / 1000})
+    do("scoring.set", **{"from": day(0)}, rates={"steps": (10 + number_of(new)) / 1000})
 
 
 def focus(do: Session, new: str) -> None:
