@@ -30,6 +30,8 @@ GROWS_WITH = {
     "raffle.draw": "the audience",
     **dict.fromkeys(["timeline", "challenges", "leaderboard, of friends"], "friends, up to 10,000"),
     "friend-suggestions": "the friends of friends",
+    **dict.fromkeys(["streaks", "badges", "insights", "health-records", "workouts"], "the user's years"),
+    "score-history": "the changes that `total` counts",
     "groups, mine": "groups, up to 1,000",
     **dict.fromkeys(["sources", "sources.rank"], "sources, up to 1,000"),
     **dict.fromkeys(["tasks, by pomodoros", "tasks, by project"], "tasks, up to 20,000"),

@@ -179,7 +179,6 @@ def health(do: Session, new: str) -> None:
     days = "health-day", "health-range", "health-records", "badges", "insights", "streaks"
     for name in *days, "challenges", "scoring", "sources", "workouts":
         do(name, HERO)
-    do("scoring.set", **{"from": day(0)}, rates={"steps": (10 + number_of(new)) / 1000})
 
 
 def focus(do: Session, new: str) -> None:
@@ -252,4 +251,7 @@ def tour(do: Session, rounds: int) -> None:
     for number in range(rounds):
         for part in accounts, friends, shows, quizzes, feeds, health, focus, places, boards_and_notices:
             part(do, f"round{number}")
+    # Last, so that no board's page steps over the rows that this removes, which a dry run keeps.
+    for number in range(rounds):
+        do("scoring.set", **{"from": day(0)}, rates={"steps": (10 + number) / 1000})
     do("user.erase", user=HERO)
