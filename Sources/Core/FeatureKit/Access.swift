@@ -21,6 +21,8 @@ public struct Access: Sendable {
   package let description: String
   package let admitsAnonymous: Bool
   private var admitsDisplays = false
+  /// Whether it admits only those who run the community, whose commands may concern every member.
+  package private(set) var isTrusted = false
   private let admits: @Sendable (UserID, Context) throws -> Bool
 
   /// For the operator, and the users that `admits` accepts. The description ends the sentence "This is for …".
@@ -48,6 +50,13 @@ public struct Access: Sendable {
   package var andDisplays: Access {
     var access = self
     access.admitsDisplays = true
+    return access
+  }
+
+  /// The same, without the limit on a command's work.
+  package var trusted: Access {
+    var access = self
+    access.isTrusted = true
     return access
   }
 

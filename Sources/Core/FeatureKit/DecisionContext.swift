@@ -29,10 +29,17 @@ public final class DecisionContext: Context {
   public func emit(_ event: some BookEvent) throws {
     guard let plan = views.catalog.plan(for: type(of: event)) else { throw Refusal.unlisted(type(of: event)) }
     if plan.isErasure, let user = (event as? UserErased)?.user {
+      liftWorkLimit()
       for feature in views.catalog.features { try feature.beforeErasure?(user, self) }
     }
     try sink.record(event, plan, at: now)
   }
+
+  /// Lets the rest of this command read and write any number of rows.
+  ///
+  /// A member's command is otherwise `too_large` past 250,000 rows or 32 MiB. Call this where a refusal would be
+  /// wrong, as in a command that removes what many earlier ones have added. Other commands wait while it runs.
+  public func liftWorkLimit() { views.transaction.meter.lift() }
 
   /// A new id: a ULID, so that new rows land beside each other.
   public func newID<ID: BookID>() -> ID {

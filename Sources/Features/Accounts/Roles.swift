@@ -2,9 +2,9 @@ import TallybookFeatureKit
 
 extension Access {
   /// Organizers, admins and the operator.
-  public static let staff = Access("staff") { _, context in try context.isStaff }
+  public static let staff = Access("staff") { _, context in try context.isStaff }.trusted
   /// Admins and the operator.
-  public static let admins = Access("admins") { _, context in try context.isAdmin }
+  public static let admins = Access("admins") { _, context in try context.isAdmin }.trusted
 }
 
 extension Context {

@@ -24,6 +24,8 @@ package final class Decider: EventSink {
   private let drafts: EventDrafts
   @exclusivity(unchecked) private var batch = LogBatch(after: LogHead())
   @exclusivity(unchecked) private var resultBuffer = ByteWriter()
+  /// What is left of the request's work. Commands that are sent together share it, since nobody gets in between.
+  @exclusivity(unchecked) private var allowance = WorkMeter.limited
 
   /// - Parameter changes: The memtable that `views` changes.
   package init(views: ViewState, changes: MemTable, log: Log, keys: KeyRing, settings: Settings) {
@@ -58,6 +60,7 @@ package final class Decider: EventSink {
         commands += 1
       }
       if index + 2 < requests.endIndex { requests[index + 2].prefetch() }
+      allowance = .limited
       replies.append(try run(requests[index]).mapError { context(for: requests[index]).reworded($0) })
     }
     return (replies, commands)
@@ -66,6 +69,7 @@ package final class Decider: EventSink {
   /// Runs one request with its preparation, for a draft that will never be committed.
   package func rehearse(_ request: Request, into batch: LogBatch) -> Reply {
     begin(batch)
+    allowance = .limited
     var request = request
     do {
       let context = context(for: request)
@@ -111,7 +115,9 @@ package final class Decider: EventSink {
   }
 
   package func record<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, at time: Timestamp) throws {
+    let size = drafts.size
     let stored = try drafts.add(event, plan, in: views)
+    try views.transaction.meter.count(bytes: drafts.size - size)
     let stamp = Stamp(
       position: batch.position + drafts.count, at: time, recordedAt: recordedAt, isBlank: false)
     if let stored { return try stored.fold(stamp, into: views) }
@@ -168,7 +174,8 @@ package final class Decider: EventSink {
     drafts.begin()
     var isAccepted = false
     defer { if !isAccepted { drafts.abandon() } }
-    let result = try command.decide(context)
+    let isLimited = envelope.caller != .operator && !plan.access.isTrusted
+    let result = try isLimited ? decideWithinAllowance(command, in: context) : command.decide(context)
     let claim = try id.map { id in
       let slots =
         try drafts.firstSlots ?? plan.slotsOfUsers(namedIn: content, and: envelope.caller, views.roster)
@@ -186,5 +193,18 @@ package final class Decider: EventSink {
       into: batch, recordedAt: recordedAt, at: context.now, sender: sender, claim: claim,
       earlierEvents: earlierEvents)
     return Outcome(position: batch.position, isDuplicate: false, events: drafts.count, result: result)
+  }
+
+  private func decideWithinAllowance(_ command: BoundCommand, in context: DecisionContext) throws
+    -> (any SchemaValue)?
+  {
+    let transaction = views.transaction
+    transaction.meter = allowance
+    defer { transaction.meter = .unlimited }
+    let result = try command.decide(context)
+    // A fold that has caught the refusal has done only a part of what a replay would do.
+    try transaction.meter.count(rows: 0)
+    if transaction.meter.isLimited { allowance = transaction.meter }
+    return result
   }
 }

@@ -23,6 +23,8 @@ final class EventDrafts {
   }
 
   var count: Int { drafts.count }
+  /// In bytes.
+  var size: Int { buffer.count }
 
   /// The keys of the first event that has owners.
   var firstSlots: KeySlots? { drafts.lazy.compactMap(\.sealed?.slots).first }

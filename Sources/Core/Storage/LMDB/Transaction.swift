@@ -11,6 +11,7 @@ package final class Transaction {
   private let seed = RowName.randomSeed
   /// Changes that LMDB may lack, the newest first.
   @exclusivity(unchecked) package var layers: [MemTable.Layer] = []
+  @exclusivity(unchecked) package var meter = WorkMeter.unlimited
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var valueScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var standingScratch = ByteWriter()
@@ -46,8 +47,10 @@ package final class Transaction {
     guard key.count > 0, key.count <= RawTransaction.keyLimit else { return nil }
     guard mayChange else { return try valueBelow(RowName(table, key, seed: seed)) }
     // So a feature that a book does not use costs it next to nothing.
-    if !own.hasChanges(in: table), try isEmptyBelow(table) { return nil }
-    return try cachedRow(in: table, at: key).newest?.value
+    let isEmpty = try !own.hasChanges(in: table) && isEmptyBelow(table)
+    let value = isEmpty ? nil : try cachedRow(in: table, at: key).newest?.value
+    try meter.count(bytes: value?.count ?? 0)
+    return value
   }
 
   /// Visits the rows in a range until `visit` returns false. A key lives only while it is visited.
@@ -55,6 +58,11 @@ package final class Transaction {
   @usableFromInline package func scan(
     _ table: TableID, in range: ByteRange, descending: Bool = false, _ visit: (Bytes, Bytes) throws -> Bool
   ) throws {
+    func counted(_ key: Bytes, _ value: Bytes) throws -> Bool {
+      try meter.count(bytes: value.count)
+      return try visit(key, value)
+    }
+    try meter.count()
     try range.withBounds { lower, upper in
       let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
       var stored = RangeCursor(try raw.cursor(table), bounds, descending: descending)
@@ -71,14 +79,14 @@ package final class Transaction {
           if let key, compare(row.key, key) * (descending ? -1 : 1) > 0 { continue }
           (key, value) = (row.key, changed[index].value)
         }
-        guard let key, try value.map({ try visit(key, $0) }) != false else { return }
+        guard let key, try value.map({ try counted(key, $0) }) != false else { return }
         for index in changed.indices.reversed() {
           if let row = changed[index].current, compare(row.key, key) == 0 { changed[index].advance() }
           if changed[index].current == nil { changed.remove(at: index) }
         }
         if let row = stored.current, compare(row.key, key) == 0 { try stored.advance() }
       }
-      while let row = stored.current, try visit(row.key, row.value) { try stored.advance() }
+      while let row = stored.current, try counted(row.key, row.value) { try stored.advance() }
     }
   }
 
@@ -107,12 +115,14 @@ package final class Transaction {
   /// Puts a row, or with nil removes it.
   @usableFromInline package func set(_ value: Bytes?, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
+    try meter.count(bytes: value?.count ?? 0)
     own.change(own.row(RowName(table, key, seed: seed)), of: table, to: value)
   }
 
   /// Puts a row that is known not to exist. If it is removed again in time, LMDB never hears of it.
   func insert(_ value: Bytes, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
+    try meter.count(bytes: value.count)
     let row = own.row(RowName(table, key, seed: seed))
     if row.newest == nil { row.noteAbsentBelow() }
     own.change(row, of: table, to: value)
@@ -122,6 +132,7 @@ package final class Transaction {
   @inline(__always)
   func update(in table: TableID, at key: Bytes, _ edit: (Bytes?) throws -> Bytes?) throws {
     try checkChange(at: key)
+    try meter.count()
     let row = try cachedRow(in: table, at: key)
     own.change(row, of: table, to: try edit(row.newest?.value))
   }

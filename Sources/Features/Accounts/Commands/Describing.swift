@@ -4,6 +4,10 @@ extension UpdateUser {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // Leaving the public boards moves each of the user's standings, and is never refused.
+    if healthVisibility == nil || healthVisibility?.value == .nobody, focusVisibility?.value != .everyone {
+      context.liftWorkLimit()
+    }
     try photo?.value?.checkWebAddress(field: "photo")
     for link in links?.value ?? [] { try link.checkWebAddress(field: "links") }
     // No zone is more than a day ahead of UTC.

@@ -63,6 +63,8 @@ extension CloseLogin {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // No number of logins may keep a user from ending them.
+    context.liftWorkLimit()
     guard let token else {
       let user = try context.user()
       if try context.tokens.hasLogins(user) { try context.emit(LoginClosed(user: user)) }

@@ -8,6 +8,8 @@ extension ChangePassword {
   }
 
   package func decide(in context: DecisionContext) throws {
+    // No number of logins may keep a user from ending them.
+    context.liftWorkLimit()
     let user = try context.existing(context.user())
     let (check, hash): (PasswordCheck, String) = try context.outcomeOfPreparation()
     try context.confirm(check, of: user, field: "current")
@@ -47,6 +49,8 @@ extension ResetPassword {
   package var preparation: Preparation? { { _ in try PasswordHash.make(password) } }
 
   package func decide(in context: DecisionContext) throws {
+    // No number of logins may keep a user from ending them.
+    context.liftWorkLimit()
     let (user, address) = try context.redeem(token, as: .reset)
     let credentials = try context.credentials.of(user)
     guard let email = credentials.email, email.address == address else { throw Refusal.badToken }

@@ -36,6 +36,8 @@ extension RemoveGroup {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // It may have any number of members.
+    context.liftWorkLimit()
     _ = try context.managed(group)
     let isStaff = try context.isStaff
     guard try isStaff || context.feeds.holdsOnlyWritings(by: context.user(), in: .group(group)) else {

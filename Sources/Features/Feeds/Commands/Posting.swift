@@ -46,6 +46,8 @@ extension DeletePost {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // Its author may delete it however many have reacted.
+    context.liftWorkLimit()
     let entry = try context.feeds.existing(post)
     try entry.checkDeletable(in: context)
     try context.emit(

@@ -95,6 +95,8 @@ extension ClearFocusArchive {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // The archive may hold the tasks of many years.
+    context.liftWorkLimit()
     let user = try context.user()
     for (_, task) in try context.focusTasks.order.rows(in: .under(user, .archive)) {
       // A late device clears only what it could have seen there.

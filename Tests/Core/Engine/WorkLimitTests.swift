@@ -1,0 +1,103 @@
+import Tallybook
+import TallybookTesting
+import Testing
+
+private struct Filled: CodableEvent {
+  static let name = "cells.filled"
+
+  let user: UserID
+  let rows: Int
+  let width: Int
+  /// Whether its fold ignores errors, as a careless one might.
+  let isCareless: Bool
+}
+
+private struct Cells: Projection {
+  static let name = "cells"
+  static let version = 1
+
+  var cells: Table<Pair<UserID, Int>, String>
+
+  init(_ tables: inout Tables) { cells = tables.owned("cells") }
+
+  static func fold(_ on: Folds<Cells>) {
+    on(Filled.self) { view, event, _ in
+      let text = String(repeating: "x", count: event.width)
+      do {
+        for row in 0..<event.rows { try view.cells.put(text, at: Pair(event.user, row)) }
+      } catch  where event.isCareless {}
+    }
+  }
+}
+
+private struct Fill: CodableCommand {
+  static let name = "cells.fill"
+  static let access = Access.users
+
+  let rows: Int
+  var width = 1
+  var isCareless = false
+  var lifts = false
+
+  func decide(in context: DecisionContext) throws {
+    if lifts { context.liftWorkLimit() }
+    try context.emit(
+      Filled(user: context.caller.user ?? "ada", rows: rows, width: width, isCareless: isCareless))
+  }
+}
+
+private struct FillAsStaff: CodableCommand {
+  static let name = "cells.fill-all"
+  static let access = Access.staff
+
+  let width: Int
+
+  func decide(in context: DecisionContext) throws { try Fill(rows: 40, width: width).decide(in: context) }
+}
+
+@Suite struct WorkLimitTests {
+  private static let mebibyte = 1 << 20
+
+  private let book: TestBook
+  private let ada = Caller.user("ada")
+
+  init() throws {
+    let feature = Feature(
+      "cells", commands: [Fill.self, FillAsStaff.self], events: [Filled.self], projections: [Cells.self])
+    book = try TestBook(users: "ada", features: [feature])
+  }
+
+  @Test(arguments: [false, true])
+  func aCommandPastALimitIsTakenBackWhole(isCareless: Bool) throws {
+    for var command in [Fill(rows: 250_001), Fill(rows: 33, width: Self.mebibyte)] {
+      command.isCareless = isCareless
+      try book.expect(command, as: ada, isRefusedFor: "too_much_work")
+    }
+    try book.send(Fill(rows: 31, width: Self.mebibyte), as: ada)
+    #expect(try book.events(ofType: Filled.name).count == 1)
+    try book.audit()
+  }
+
+  @Test func commandsSentTogetherShareTheLimit() async throws {
+    let half = Fill(rows: 17, width: Self.mebibyte)
+    let refusal = await #expect(throws: Refusal.self) {
+      try await Book(book.store).send(together: (half, as: ada), (half, as: ada))
+    }
+    #expect(refusal?.reason == "too_much_work")
+    for _ in 0..<2 { try book.send(half, as: ada) }
+  }
+
+  @Test func theOperatorAndCommandsForStaffHaveNoLimit() throws {
+    try book.send(Fill(rows: 40, width: Self.mebibyte), as: .operator)
+    try book.send(SetUserRole(user: "ada", role: .organizer), as: .operator)
+    try book.send(FillAsStaff(width: Self.mebibyte), as: ada)
+  }
+
+  @Test func whatWasAcceptedIsReplayedAndErased() throws {
+    try book.send(Fill(rows: 40, width: Self.mebibyte, lifts: true), as: ada)
+    try book.expect(Fill(rows: 40, width: Self.mebibyte), as: ada, isRefusedFor: "too_much_work")
+    try book.audit()
+    try book.send(EraseUser(user: "ada"), as: ada)
+    try book.audit()
+  }
+}
