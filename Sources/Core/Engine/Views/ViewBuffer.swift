@@ -48,6 +48,8 @@ package final class ViewBuffer {
   private let flushThread = DispatchQueue(label: "tallybook.views")
   private var active = MemTable()
   private var flush: ViewFlush?
+  /// The size at which `active` is full.
+  private var capacity = ViewBuffer.sizeLimit
   /// Whether `checkCanWrite` has passed since it last folded others' commits.
   private var isChecked = false
   /// The open draft over `active`, and the decider that works on it.
@@ -59,9 +61,10 @@ package final class ViewBuffer {
     self.lock = lock
     keys = KeyRing(events.keys)
     (mark, origin) = try generation.environment.read { (try generation.mark(in: $0), $0.commit) }
+    fitCapacityToDisk()
   }
 
-  var isFull: Bool { active.size >= Self.sizeLimit }
+  var isFull: Bool { active.size >= capacity }
 
   /// Whether LMDB lacks anything that it holds.
   var isUnwritten: Bool {
@@ -148,10 +151,8 @@ package final class ViewBuffer {
       skipsUnknownTypes: lock != nil)
     var erasedSlots: [Int] = []
     while let passage = try tail.next() {
-      let views = try views()
       isChecked = false
-      let erased = try views.fold(passage, only: projections)
-      if let damage = views.transaction.damage { throw damage }
+      let erased = try fold(passage, only: projections)
       // A crash may have come between an erasure's commit and the end of its key.
       try events.keys.destroy(erased)
       erasedSlots += erased.map(\.slot)
@@ -161,6 +162,48 @@ package final class ViewBuffer {
       if isFull { try makeRoom(waits: !mayGrow) }
     }
     for slot in erasedSlots { keys.forget(slot: slot) }
+  }
+
+  /// Gives the keys of the users that the passage erases.
+  private func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(
+    slot: Int, user: String
+  )] {
+    func begin() throws -> ViewState {
+      let views = try self.views()
+      (views.folded, views.steppedFolds) = (projections, [])
+      return views
+    }
+    var views = try begin()
+    defer { (views.folded, views.steppedFolds) = (nil, nil) }
+    /// A few small events can change many rows. Nobody reads private views yet, so they may be written at any point.
+    func flushIfFull() throws {
+      guard lock == nil, isFull else { return }
+      if let damage = views.transaction.damage { throw damage }
+      changedSince = changedSince ?? .now
+      try makeRoom()
+      views = try begin()
+    }
+
+    let foldsRoster = projections?.contains(0) != false
+    var erased: [(slot: Int, user: String)] = []
+    for claim in passage.claims where foldsRoster {
+      try views.roster.claim(claim.id, from: claim.sender, at: claim.address)
+    }
+    for entry in passage.entries {
+      if let user = entry.enrolled, foldsRoster { try views.roster.enrol(user) }
+      if let user = entry.erased, let slot = try views.roster.slot(of: user) {
+        erased.append((slot, user.rawValue))
+      }
+      try entry.event.fold(entry.stamp, into: views)
+      if views.steppedFolds?.isEmpty == false {
+        for step in exchange(&views.steppedFolds, with: []) ?? [] {
+          while try step(views) { try flushIfFull() }
+        }
+      }
+      try flushIfFull()
+    }
+    if let damage = views.transaction.damage { throw damage }
+    return erased
   }
 
   // MARK: - Flushing
@@ -182,6 +225,7 @@ package final class ViewBuffer {
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
       (flush, active, open, changedSince) = (frozen, MemTable(after: active), nil, nil)
+      fitCapacityToDisk()
       frozen.start(on: flushThread, timeout: timeout)
     }
   }
@@ -202,31 +246,15 @@ package final class ViewBuffer {
     if case .failed(let error) = earlier, !mayGrow { throw error }
   }
 
+  /// Shared views are flushed more often as the disk fills. Once it is full, every process has to fold for itself
+  /// what they lack, so that must be little.
+  private func fitCapacityToDisk() {
+    guard lock != nil, let free = generation.folder.freeSpace else { return }
+    capacity = min(Self.sizeLimit, max(free / 32, 1 << 20))
+  }
+
   /// Where shared views cannot be written, as on a full disk, changes go on gathering in memory up to a limit.
   private var mayGrow: Bool { lock != nil && active.size < max(4 * Self.sizeLimit, 64 << 20) }
-}
-
-extension ViewState {
-  /// Gives the keys of the users that the passage erases.
-  fileprivate func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(
-    slot: Int, user: String
-  )] {
-    folded = projections
-    defer { folded = nil }
-    let foldsRoster = projections?.contains(0) != false
-    var erased: [(slot: Int, user: String)] = []
-    for claim in passage.claims where foldsRoster {
-      try roster.claim(claim.id, from: claim.sender, at: claim.address)
-    }
-    for entry in passage.entries {
-      if let user = entry.enrolled, foldsRoster { try roster.enrol(user) }
-      if let user = entry.erased, let slot = try roster.slot(of: user) {
-        erased.append((slot, user.rawValue))
-      }
-      try entry.event.fold(entry.stamp, into: self)
-    }
-    return erased
-  }
 }
 
 extension Generation {

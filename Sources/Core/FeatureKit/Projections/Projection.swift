@@ -55,6 +55,28 @@ public struct Folds<View: Projection> {
     }
   }
 
+  /// Goes on with an event's fold for as long as `step` returns true, for an event that may change more rows than
+  /// fit into memory. A rebuild writes the views between steps, so the tables must tell how far the fold has got.
+  package func inSteps<Event: Foldable>(
+    _: Event.Type, _ step: @escaping @Sendable (inout View, Event, Stamp) throws -> Bool
+  ) {
+    add(Event.self) { [projection] event, stamp, views in
+      func next(in views: ViewState) throws -> Bool {
+        try step(&views.box(at: projection).view, event, stamp)
+      }
+      guard views.steppedFolds != nil else {
+        while try next(in: views) {}
+        return
+      }
+      views.steppedFolds?.append { views in
+        do { return try next(in: views) } catch  where !(error is StoreError) {
+          throw FoldFailure(
+            projection: View.name, position: stamp.position, type: Event.schema.name, cause: error)
+        }
+      }
+    }
+  }
+
   func erasure(of tables: [TablePlan]) {
     self(UserErased.self) { view, event, _ in try view.erase(event.user) }
     add(UserErased.self) { [firstTable] event, _, views in

@@ -7,6 +7,8 @@ package final class ViewState {
   @exclusivity(unchecked) package var roster: Roster
   /// The projections that events are folded into; nil for all.
   @exclusivity(unchecked) package var folded: Set<Int>?
+  /// Takes the folds that go in steps, for a caller who runs them itself. While it is nil, they run at once.
+  @exclusivity(unchecked) package var steppedFolds: [SteppedFold]?
   @exclusivity(unchecked) private var boxes: [AnyObject?]
 
   package init(_ transaction: Transaction, catalog: Catalog, tables: [TableID]) {
@@ -29,6 +31,9 @@ package final class ViewState {
     return box
   }
 }
+
+/// Does the next step of a fold, and tells whether there is more to do.
+package typealias SteppedFold = (ViewState) throws -> Bool
 
 final class ViewBox<View: Projection> {
   @exclusivity(unchecked) var view: View

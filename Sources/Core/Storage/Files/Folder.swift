@@ -21,6 +21,13 @@ package struct Folder: Hashable, Sendable {
 
   package var exists: Bool { access(path, F_OK) == 0 }
 
+  /// The bytes that its file system has left, if it tells.
+  package var freeSpace: Int? {
+    var status = statvfs()
+    guard statvfs(path, &status) == 0, status.f_blocks > 0 else { return nil }
+    return Int(clamping: status.f_bavail) * Int(clamping: status.f_frsize)
+  }
+
   package func contains(_ name: String) -> Bool { access(path(of: name), F_OK) == 0 }
 
   /// The names inside, sorted; none if the folder is absent.
