@@ -265,6 +265,14 @@ extension TestBook {
     #expect(try book.import(.fitbit, file) { $0.user = "ada" } == [200, 5000, 0])
   }
 
+  @Test func samplesOfMoreDaysThanACommandTakesAreImportedWhole() throws {
+    let book = try TestBook(users: "ada")
+    let hours = (0..<3700).map { "\(time("2015-01-01T08:00:00Z").adding(days: $0)),1000\n" }
+    let file = "ActivityHour,StepTotal\n" + hours.joined()
+    #expect(try book.import(.fitbit, file) { $0.user = "ada" } == [3700, 0, 0])
+    #expect(try book.query(RankQuery(board: .health, user: "ada")).points == 3700 * 5)
+  }
+
   @Test func aHistoryComesBackAsItWentIn() throws {
     let book = try TestBook(users: "ada")
     let history = [

@@ -16,9 +16,19 @@ struct SampleBatches {
     let address: Address
     var rows: [Int] = []
     var samples: [HealthSample] = []
+
+    /// The earlier and the later samples, so that each half touches fewer days.
+    var halves: [Batch] {
+      let order = samples.indices.sorted { samples[$0].start < samples[$1].start }
+      return [order[..<(order.count / 2)], order[(order.count / 2)...]].map { half in
+        Batch(address: address, rows: half.map { rows[$0] }, samples: half.map { samples[$0] })
+      }
+    }
   }
 
   private static let capacity = 5000
+  /// The reasons for refusals that smaller commands may pass.
+  private static let excesses: Set<String?> = ["too_many_days", "too_much_work"]
 
   private var batches: [Batch] = []
   private var open: [Address: Int] = [:]
@@ -43,6 +53,13 @@ struct SampleBatches {
   }
 
   func send(to store: Store, fates: inout [Fate?]) throws {
+    var pending = batches
+    while !pending.isEmpty { pending = try send(pending, to: store, fates: &fates).flatMap(\.halves) }
+  }
+
+  /// Gives the batches that were too much for one command.
+  private func send(_ batches: [Batch], to store: Store, fates: inout [Fate?]) throws -> [Batch] {
+    var excessive: [Batch] = []
     let commands = batches.map { batch in
       PendingCommand(
         RecordSamples(
@@ -50,6 +67,10 @@ struct SampleBatches {
         Envelope(.user(batch.address.user), zone: batch.address.zone))
     }
     for (batch, reply) in zip(batches, try store.deliver(commands)) {
+      if batch.rows.count > 1, Self.excesses.contains(reply.refusal?.reason) {
+        excessive.append(batch)
+        continue
+      }
       guard let result = try? reply.get().result as? RecordedSamples else {
         for row in batch.rows { fates[row] = .failed(reply.refusal?.message ?? "") }
         continue
@@ -60,5 +81,6 @@ struct SampleBatches {
         fates[row] = place < result.added ? .added : .duplicate
       }
     }
+    return excessive
   }
 }

@@ -17,6 +17,13 @@ extension CreateChallenge {
     guard try !context.health.challenges.ids.contains(id) else {
       throw Refusal.idTaken(id, field: "challenge")
     }
+    if let creator, try !context.isStaff,
+      try context.health.challenges.challenges(runBy: creator).count >= ChallengeBook.limit
+    {
+      throw Refusal.tooLarge(
+        "too_many_own_challenges",
+        "A member may run \(ChallengeBook.limit) challenges at most. Remove or leave one first.")
+    }
     try context.emit(
       ChallengeCreated(
         challenge: id, creator: creator, title: title, metric: metric, dailyTarget: dailyTarget, from: from,
@@ -40,6 +47,8 @@ extension RemoveChallenge {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // It may have any number of members.
+    context.liftWorkLimit()
     let creator = try context.managed(challenge).creator
     let members = context.health.challenges.members
     guard try context.isStaff || creator.flatMap({ try members.heir(to: $0, in: challenge, context) }) == nil
@@ -58,6 +67,10 @@ extension JoinChallenge {
     let user = try context.user()
     _ = try context.visible(challenge)
     guard try context.health.challenges.daysMet(by: user, in: challenge) == nil else { return }
+    guard try context.health.challenges.membershipCounts.sum(user) < ChallengeBook.limit else {
+      throw Refusal.tooLarge(
+        "too_many_challenges", "A user may be in \(ChallengeBook.limit) challenges at most. Leave one first.")
+    }
     try context.emit(ChallengeJoined(challenge: challenge, user: user))
   }
 }
@@ -66,6 +79,8 @@ extension LeaveChallenge {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
+    // A handover ranks every member anew, and must not keep the creator from leaving.
+    context.liftWorkLimit()
     let user = try context.user()
     let creator = try context.challenge(challenge).creator
     if try context.health.challenges.members.contains(user, in: challenge) {

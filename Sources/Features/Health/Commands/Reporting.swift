@@ -40,7 +40,18 @@ extension SetScoring {
       millionths[metric] = scaled.value
     }
     let schedule = try context.health.schedule
-    guard schedule.replacing(millionths, from: from) != schedule else { return }
-    try context.emit(ScoringChanged(from: from, millionths: millionths))
+    guard let pass = Rescoring(from: schedule, to: schedule.replacing(millionths, from: from)) else { return }
+    let isSmall = try context.health.rescoring == nil && context.health.endOfSlice(of: pass) == nil
+    try context.emit(ScoringChanged(from: from, millionths: millionths, gradual: isSmall ? nil : true))
+    try context.continueRescoring()
+  }
+}
+
+extension DecisionContext {
+  /// Scores one more slice of days, if the boards lag behind the rates.
+  func continueRescoring() throws {
+    guard let pass = try health.rescoring else { return }
+    let end = try health.endOfSlice(of: pass)
+    try emit(ScoringApplied(through: end?.date, shard: end?.number))
   }
 }

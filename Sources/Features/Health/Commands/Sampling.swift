@@ -3,10 +3,12 @@ import TallybookFeatureKit
 
 extension RecordSamples {
   package static let access = Access.users
+  private static let limits = (days: 3660, pieces: 50_000)
 
   package func decide(in context: DecisionContext) throws -> RecordedSamples {
     let user = try context.user()
     for (index, sample) in samples.enumerated() { try sample.checkForm(at: index) }
+    try checkExtent()
     var intake = Intake(
       archive: context.health.samples, user: user, source: source, alias: alias, horizon: context.horizon)
     var added: [HealthSample] = []
@@ -21,12 +23,38 @@ extension RecordSamples {
     }
     let moved = try move(duplicates, of: user, in: context)
     if !added.isEmpty {
+      guard try context.health.samples.admits(source, of: user) else {
+        throw Refusal.tooLarge(
+          "too_many_sources",
+          "A user may have samples from \(SampleArchive.sourceLimit) sources at most. "
+            + "Keep a device's 'source' the same.")
+      }
       let days = try context.zone(of: user).days(of: added)
       try context.emit(SamplesRecorded(user: user, source: source, samples: added, days: days))
     }
     return RecordedSamples(
       added: added.count, duplicates: duplicates.count, rejected: rejections.count, rejections: rejections,
       moved: moved > 0 ? moved : nil)
+  }
+
+  /// Refuses samples that cover too much, before anything is read.
+  private func checkExtent() throws {
+    var sheets: Set<Sheet.Address> = []
+    var pieces = 0
+    for sample in samples where sample.excess == nil {
+      let first = Sheet.Address(sample.metric, at: sample.start.milliseconds)
+      let last = Sheet.Address(sample.metric, at: sample.end.milliseconds - 1)
+      for offset in 0...max(0, last.day - first.day) {
+        sheets.insert(first.advanced(by: offset))
+        pieces += 1
+      }
+      guard sheets.count <= Self.limits.days, pieces <= Self.limits.pieces else {
+        throw Refusal.tooLarge(
+          "too_many_days",
+          "The samples of a command may touch \(Self.limits.days) days, each metric counting by itself, and "
+            + "their own days may add up to \(Self.limits.pieces). Send them in smaller parts.")
+      }
+    }
   }
 
   /// Moves known samples to the days of the request's zone, and gives how many moved. The home zone moves none:
@@ -58,11 +86,23 @@ extension RankSources {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
+    // Its work is one slice at most.
+    context.liftWorkLimit()
     guard Set(sources).count == sources.count else {
       throw Refusal.invalid("repeated_source", "Field 'sources' names a source twice.")
     }
     guard try context.health.samples.ranking(of: user).chosen != sources else { return }
-    try context.emit(SourcesRanked(user: user, sources: sources))
+    let slice = try context.health.samples.nextSlice(of: user, anew: true)
+    try context.emit(SourcesRanked(user: user, sources: sources, gradual: slice.isLast ? nil : true))
+    if !slice.isLast { try context.emit(SourcesMerged(user: user, days: slice.sheets)) }
+  }
+}
+
+extension DecisionContext {
+  /// Merges one more slice of past days, for the user who has waited longest.
+  func continueRemerging() throws {
+    guard let user = try health.samples.nextToRemerge else { return }
+    try emit(SourcesMerged(user: user, days: health.samples.nextSlice(of: user).sheets))
   }
 }
 

@@ -150,7 +150,22 @@ extension SamplesRecorded: Foldable {
   }
 }
 
+extension ScoringApplied: Foldable { package static var version: Int { 1 } }
 extension ScoringChanged: Foldable { package static var version: Int { 1 } }
+
+extension SourcesMerged: Foldable {
+  package static var version: Int { 1 }
+
+  package func write(to encoded: inout EncodedEvent) {
+    encoded.add(owner: self.user)
+    var clear = FieldWriter(&encoded.clear)
+    clear.put(1, self.user, in: &encoded.clear)
+    clear.finish(in: &encoded.clear)
+    var personal = FieldWriter(&encoded.personal)
+    personal.put(2, self.days, in: &encoded.personal)
+    personal.finish(in: &encoded.personal)
+  }
+}
 
 extension SourcesRanked: Foldable {
   package static var version: Int { 1 }
@@ -159,6 +174,7 @@ extension SourcesRanked: Foldable {
     encoded.add(owner: self.user)
     var clear = FieldWriter(&encoded.clear)
     clear.put(1, self.user, in: &encoded.clear)
+    clear.put(3, self.gradual, in: &encoded.clear)
     clear.finish(in: &encoded.clear)
     var personal = FieldWriter(&encoded.personal)
     personal.put(2, self.sources, in: &encoded.personal)
@@ -235,7 +251,7 @@ extension Vocabulary {
     events: [
       ActivityStated.self, ChallengeCreated.self, ChallengeHandedOver.self, ChallengeJoined.self,
       ChallengeLeft.self, ChallengeRemoved.self, ChallengeUpdated.self, SamplesDeleted.self,
-      SamplesMoved.self, SamplesRecorded.self, ScoringChanged.self, SourcesRanked.self, WorkoutAmended.self,
-      WorkoutDeleted.self, WorkoutLogged.self,
+      SamplesMoved.self, SamplesRecorded.self, ScoringApplied.self, ScoringChanged.self, SourcesMerged.self,
+      SourcesRanked.self, WorkoutAmended.self, WorkoutDeleted.self, WorkoutLogged.self,
     ])
 }

@@ -34,6 +34,22 @@ struct ChallengeBook {
     let author: UserID?
   }
 
+  /// The days that one event changes for a user, in order, so that each of their challenges is looked at once.
+  struct DayChanges {
+    fileprivate let isWanted: Bool
+    fileprivate var byMetric: [HealthMetric: [(date: LocalDate, old: Amount, new: Amount)]] = [:]
+
+    mutating func note(_ date: LocalDate, from old: DayReports, to new: DayReports) {
+      guard isWanted else { return }
+      for metric in HealthMetric.all where old.value(of: metric) != new.value(of: metric) {
+        byMetric[metric, default: []].append((date, old.value(of: metric), new.value(of: metric)))
+      }
+    }
+  }
+
+  /// The most that a user may be in, and that a member may run.
+  static let limit = 1000
+
   /// Stands for a title whose author has been erased.
   private static let untitled = "Untitled challenge"
 
@@ -133,13 +149,26 @@ struct ChallengeBook {
     try members.remove(user, from: id)
   }
 
-  mutating func change(
-    _ date: LocalDate, of user: UserID, from old: DayReports, to new: DayReports, _ stamp: Stamp
-  ) throws {
-    guard try membershipCounts.contains(user) else { return }
-    for (key, terms) in try memberships.rows(in: .under(user, from: date))
-    where terms.from <= date && terms.isMet(by: old) != terms.isMet(by: new) {
-      try standings.add(terms.isMet(by: new) ? 1 : -1, to: user, in: key.third, at: stamp.position)
+  func changes(of user: UserID) throws -> DayChanges {
+    DayChanges(isWanted: try membershipCounts.contains(user))
+  }
+
+  mutating func apply(_ changes: DayChanges, to user: UserID, _ stamp: Stamp) throws {
+    guard changes.isWanted, let first = changes.byMetric.values.compactMap({ $0.first?.date }).min() else {
+      return
+    }
+    for (key, terms) in try memberships.rows(in: .under(user, from: first)) {
+      guard let days = changes.byMetric[terms.metric] else { continue }
+      var (won, lost) = (0, 0)
+      for day in days[
+        days.partitionPoint { $0.date >= terms.from }..<days.partitionPoint { $0.date > terms.to }]
+      {
+        let (wasMet, isMet) = (day.old >= terms.dailyTarget, day.new >= terms.dailyTarget)
+        if isMet, !wasMet { won += 1 } else if wasMet, !isMet { lost += 1 }
+      }
+      for change in [won, -lost] where change != 0 {
+        try standings.add(change, to: user, in: key.third, at: stamp.position)
+      }
     }
   }
 

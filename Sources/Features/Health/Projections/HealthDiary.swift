@@ -4,15 +4,17 @@ import TallybookFeatureKit
 /// Each user's days, the reports behind them, and all that follows from them: points, seasons and challenges.
 package struct HealthDiary: Projection {
   package static let name = "health"
-  package static let version = 2
+  package static let version = 3
 
   private var days: Table<Pair<UserID, LocalDate>, DayRow>
-  /// Who has reported on each day: whom new rates touch.
-  private var reporters: KeySet<Pair<LocalDate, UserID>>
+  /// Who has reported on each day, by `ReportShard`: whom new rates touch.
+  private var reporters: KeySet<Pair<Int, UserID>>
   /// By their first day.
   private(set) var seasons: Table<Pair<UserID, LocalDate>, Season>
   /// One row.
   private var schedules: Table<Int, RateSchedule>
+  /// One row, while the boards lag behind the schedule.
+  private var rescorings: Table<Int, Rescoring>
   private(set) var workouts: WorkoutLog
   private(set) var samples: SampleArchive
   var challenges: ChallengeBook
@@ -23,6 +25,7 @@ package struct HealthDiary: Projection {
     reporters = tables.table("reporters")
     seasons = tables.owned("seasons")
     schedules = tables.table("rates")
+    rescorings = tables.table("rescoring")
     workouts = WorkoutLog(&tables)
     samples = SampleArchive(&tables)
     challenges = ChallengeBook(&tables)
@@ -36,7 +39,15 @@ package struct HealthDiary: Projection {
         day.statedAt.note(event.totals.keys, at: stamp.at)
       }
     }
-    on(ScoringChanged.self) { diary, event, stamp in try diary.rescore(event, stamp) }
+    on(ScoringChanged.self) { diary, event, _ in try diary.setRates(event.millionths, from: event.from) }
+    on.inSteps(ScoringChanged.self) { diary, event, stamp in
+      guard event.gradual != true, let pass = try diary.rescoring else { return false }
+      try diary.rescore(through: diary.endOfSlice(of: pass), stamp)
+      return true
+    }
+    on(ScoringApplied.self) { diary, event, stamp in
+      try diary.rescore(through: event.through.map { ReportShard($0, number: event.shard ?? 0) }, stamp)
+    }
 
     on(WorkoutLogged.self) { try $0.replace($1.workout, of: $1.user, with: Workout($1), $2) }
     on(WorkoutAmended.self) { diary, event, stamp in
@@ -48,7 +59,12 @@ package struct HealthDiary: Projection {
     on(SamplesRecorded.self) { try $0.credit($0.samples.record($1), to: $1.user, $2) }
     on(SamplesMoved.self) { try $0.credit($0.samples.move($1), to: $1.user, $2) }
     on(SamplesDeleted.self) { try $0.credit($0.samples.delete($1.samples, of: $1.user), to: $1.user, $2) }
-    on(SourcesRanked.self) { try $0.credit($0.samples.rank($1.sources, of: $1.user), to: $1.user, $2) }
+    on(SourcesRanked.self) { diary, event, stamp in
+      try diary.samples.rank(event.sources, of: event.user, stamp)
+      guard event.gradual != true else { return }
+      try diary.credit(diary.samples.remerge(.max, of: event.user, stamp), to: event.user, stamp)
+    }
+    on(SourcesMerged.self) { try $0.credit($0.samples.remerge($1.days, of: $1.user, $2), to: $1.user, $2) }
 
     on(UserUpdated.self) { diary, event, _ in
       guard let visibility = event.healthVisibility else { return }
@@ -58,13 +74,45 @@ package struct HealthDiary: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    for (key, _) in try days.rows(in: .under(user)) { try reporters.remove(Pair(key.second, user)) }
+    var reporters = reporters
+    try days.scan(.under(user)) { key, _ in
+      try reporters.remove(Pair(ReportShard(key.second, of: user).ordinal, user))
+      return true
+    }
+    try samples.erase(user)
     try workouts.erase(user)
     try challenges.erase(user)
   }
 
   var schedule: RateSchedule {
     get throws { try schedules[0] ?? RateSchedule() }
+  }
+
+  var rescoring: Rescoring? {
+    get throws { try rescorings[0] }
+  }
+
+  /// The first day on which the boards may not follow the schedule yet.
+  var firstUnscoredDay: LocalDate? {
+    get throws {
+      guard let pass = try rescoring else { return nil }
+      return min(pass.next.date, try Rescoring(from: pass.new, to: schedule)?.next.date ?? pass.next.date)
+    }
+  }
+
+  /// The shard that ends the next slice of a pass; nil if all the rest fits into that slice.
+  func endOfSlice(of pass: Rescoring) throws -> ReportShard? {
+    var (count, last) = (0, pass.next)
+    for range in pass.remainder() where count <= Rescoring.sliceSize {
+      try reporters.scan(range) { key, _ in
+        (count, last) = (count + 1, ReportShard(ordinal: key.first))
+        return count <= Rescoring.sliceSize
+      }
+    }
+    guard count > Rescoring.sliceSize else { return nil }
+    // Where it can, a slice ends between two days, so that its event does not hint at who reported.
+    let eve = ReportShard.last(of: last.date.advanced(by: -1))
+    return try pass.remainder(through: eve).contains { try reporters.first(in: $0) != nil } ? eve : last
   }
 
   func day(_ date: LocalDate, of user: UserID) throws -> DayReports {
@@ -81,9 +129,18 @@ package struct HealthDiary: Projection {
       .compactMap { $1.reports == DayReports() ? nil : ($0.second, $1.reports) }
   }
 
-  /// Every report comes through here, so that all which depends on a day follows it.
   private mutating func change(
     _ date: LocalDate, of user: UserID, _ stamp: Stamp, _ edit: (inout DayRow) -> Void
+  ) throws {
+    var changes = try challenges.changes(of: user)
+    try change(date, of: user, stamp, notingIn: &changes, edit)
+    try challenges.apply(changes, to: user, stamp)
+  }
+
+  /// Every report comes through here, so that all which depends on a day follows it.
+  private mutating func change(
+    _ date: LocalDate, of user: UserID, _ stamp: Stamp, notingIn changes: inout ChallengeBook.DayChanges,
+    _ edit: (inout DayRow) -> Void
   ) throws {
     let stored = try row(date, of: user)
     var edited = stored
@@ -94,7 +151,7 @@ package struct HealthDiary: Projection {
     let (old, new, empty) = (stored.reports, edited.reports, DayReports())
     guard new != old else { return }
     if old == empty || new == empty {
-      try reporters.put(new == empty ? nil : Present(), at: Pair(date, user))
+      try reporters.put(new == empty ? nil : Present(), at: Pair(ReportShard(date, of: user).ordinal, user))
     }
 
     let dates = Season.dates(around: date)
@@ -108,9 +165,9 @@ package struct HealthDiary: Projection {
     }
     try seasons.put(season == Season() ? nil : season, at: Pair(user, dates.lowerBound))
 
-    let rates = try schedule[date]
+    let rates = try rescoring?.rates(on: date, of: user) ?? schedule[date]
     try board.add(rates.points(for: new) - rates.points(for: old), to: user, on: date, stamp)
-    try challenges.change(date, of: user, from: old, to: new, stamp)
+    changes.note(date, from: old, to: new)
   }
 
   private mutating func replace(_ id: WorkoutID, of user: UserID, with new: Workout?, _ stamp: Stamp) throws {
@@ -126,29 +183,37 @@ package struct HealthDiary: Projection {
   }
 
   private mutating func credit(_ gains: SampleArchive.Gains, to user: UserID, _ stamp: Stamp) throws {
+    var changes = try challenges.changes(of: user)
     for (date, gain) in gains.sorted(by: { $0.key < $1.key }) {
-      try change(date, of: user, stamp) { day in
+      try change(date, of: user, stamp, notingIn: &changes) { day in
         for metric in HealthMetric.all { day.reports.sampled[metric] += gain[metric] }
       }
     }
+    try challenges.apply(changes, to: user, stamp)
   }
 
-  private mutating func rescore(_ event: ScoringChanged, _ stamp: Stamp) throws {
+  /// A pass that is under way goes on to its end, and another then follows it.
+  private mutating func setRates(_ millionths: [HealthMetric: Int], from first: LocalDate) throws {
     let old = try schedule
-    let new = old.replacing(event.millionths, from: event.from)
+    let new = old.replacing(millionths, from: first)
     try schedules.put(new == RateSchedule() ? nil : new, at: 0)
-    for (first, last) in new.differences(from: old) {
-      let (before, after) = (old[first], new[first])
-      var rest = KeyRange<Pair<LocalDate, UserID>>.firstParts(from: first, through: last)
-      while case let keys = try reporters.rows(in: rest, limit: 1000).map(\.key), let final = keys.last {
-        for key in keys {
-          let day = try day(key.first, of: key.second)
-          try board.add(
-            after.points(for: day) - before.points(for: day), to: key.second, on: key.first, stamp)
-        }
-        rest = rest.resumed(after: final)
+    if try rescoring == nil { try rescorings.put(Rescoring(from: old, to: new), at: 0) }
+  }
+
+  /// Takes the pass that is under way up to a shard, or with nil to its end.
+  private mutating func rescore(through end: ReportShard?, _ stamp: Stamp) throws {
+    guard var pass = try rescoring else { return }
+    for range in pass.remainder(through: end) {
+      for (key, _) in try reporters.rows(in: range) {
+        let date = ReportShard(ordinal: key.first).date
+        let day = try day(date, of: key.second)
+        let gain = pass.new[date].points(for: day) - pass.old[date].points(for: day)
+        try board.add(gain, to: key.second, on: date, stamp)
       }
     }
+    guard let end else { return try rescorings.put(Rescoring(from: pass.new, to: schedule), at: 0) }
+    pass.next = max(pass.next, ReportShard(ordinal: end.ordinal + 1))
+    try rescorings.put(pass, at: 0)
   }
 }
 

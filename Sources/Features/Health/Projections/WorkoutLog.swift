@@ -35,6 +35,10 @@ struct WorkoutLog {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try byStart.rows(in: .under(user)) { try starts.remove(Pair(key.third, user)) }
+    var starts = starts
+    try byStart.scan(.under(user)) { key, _ in
+      try starts.remove(Pair(key.third, user))
+      return true
+    }
   }
 }

@@ -45,7 +45,9 @@ extension ScoringQuery {
     let date = try date ?? context.today(for: context.caller.user)
     let millionths = try context.health.schedule[date].millionths
     let rates = HealthMetric.all.map { ($0, Double(millionths[$0]) / Double(Rates.scale)) }
-    return ScoringRates(date: date, rates: Dictionary(uniqueKeysWithValues: rates))
+    return ScoringRates(
+      date: date, rates: Dictionary(uniqueKeysWithValues: rates),
+      rescoringFrom: try context.health.firstUnscoredDay)
   }
 }
 

@@ -7,10 +7,8 @@ extension Sheet {
     if let id = piece.id { return id }
     let reading = piece.reading
     let content = "\(reading.start) \(reading.end) \(reading.thousandths) \(sources[reading.source])"
-    // FNV-1a, which need only tell apart the samples of one sheet.
-    let hash = content.utf8.reduce(0xcbf2_9ce4_8422_2325 as UInt64) { ($0 ^ UInt64($1)) &* 0x100_0000_01b3 }
     let day = LocalDate(ordinal: Address(metric, at: reading.start).day)
-    return SampleID("\(metric.rawValue):\(day):\(String(hash, radix: 36))")
+    return SampleID("\(metric.rawValue):\(day):\(String(content.stableHash, radix: 36))")
   }
 }
 

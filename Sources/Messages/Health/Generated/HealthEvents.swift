@@ -489,16 +489,57 @@ extension SamplesRecorded: GeneratedMessage, FieldCoded {
   }
 }
 
+/// A slice of the reported days was scored again at new rates.
+public struct ScoringApplied: BookEvent, Equatable {
+  /// The day on which the slice ends; absent for the last slice.
+  public package(set) var through: LocalDate?
+  /// The last of that day's 1,024 shards of users that it covers, counted from 0.
+  public package(set) var shard: Int?
+
+  package init(through: LocalDate? = nil, shard: Int? = nil) {
+    self.through = through
+    self.shard = shard
+  }
+}
+
+extension ScoringApplied: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "scoring.applied", "A slice of the reported days was scored again at new rates.",
+    [
+      Field(1, "through", .date, "The day on which the slice ends; absent for the last slice."),
+      Field(
+        2, "shard", .integer(nil),
+        "The last of that day's 1,024 shards of users that it covers, counted from 0."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.through = try fields.optional(1)
+    self.shard = try fields.optional(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.through, in: &writer)
+    fields.put(2, self.shard, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
 /// The rates changed from a day on.
 public struct ScoringChanged: BookEvent, Equatable {
   /// The first day.
   public package(set) var from: LocalDate
   /// The new rates, in millionths of a point.
   public package(set) var millionths: [HealthMetric: Int]
+  /// Whether the boards follow in `scoring.applied` events, and not at once.
+  public package(set) var gradual: Bool?
 
-  package init(from: LocalDate, millionths: [HealthMetric: Int]) {
+  package init(from: LocalDate, millionths: [HealthMetric: Int], gradual: Bool? = nil) {
     self.from = from
     self.millionths = millionths
+    self.gradual = gradual
   }
 }
 
@@ -513,12 +554,15 @@ extension ScoringChanged: GeneratedMessage, FieldCoded {
           keys: .choice([
             "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
           ]), values: .integer(nil)), traits: [.required], "The new rates, in millionths of a point."),
+      Field(
+        3, "gradual", .boolean, "Whether the boards follow in `scoring.applied` events, and not at once."),
     ])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
     self.from = try fields.required(1)
     self.millionths = try fields.required(2)
+    self.gradual = try fields.optional(3)
   }
 
   @usableFromInline
@@ -526,6 +570,45 @@ extension ScoringChanged: GeneratedMessage, FieldCoded {
     var fields = FieldWriter(&writer)
     fields.put(1, self.from, in: &writer)
     fields.put(2, self.millionths, in: &writer)
+    fields.put(3, self.gradual, in: &writer)
+    fields.finish(in: &writer)
+  }
+}
+
+/// A slice of a user's past days was merged again by their new ranking of sources.
+public struct SourcesMerged: BookEvent, Equatable {
+  /// The user.
+  public package(set) var user: UserID
+  /// How many days, each metric counting by itself.
+  public package(set) var days: Int
+
+  package init(user: UserID, days: Int) {
+    self.user = user
+    self.days = days
+  }
+}
+
+extension SourcesMerged: GeneratedMessage, FieldCoded {
+  package static let schema = Schema(
+    "sources.merged", "A slice of a user's past days was merged again by their new ranking of sources.",
+    [
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
+      Field(
+        2, "days", .integer(nil), traits: [.required, .personal],
+        "How many days, each metric counting by itself."),
+    ])
+
+  @usableFromInline
+  package init(fields: inout FieldReader) throws {
+    self.user = try fields.required(1)
+    self.days = try fields.required(2)
+  }
+
+  @usableFromInline
+  package func write(cbor writer: inout ByteWriter) {
+    var fields = FieldWriter(&writer)
+    fields.put(1, self.user, in: &writer)
+    fields.put(2, self.days, in: &writer)
     fields.finish(in: &writer)
   }
 }
@@ -536,10 +619,13 @@ public struct SourcesRanked: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The highest first.
   public package(set) var sources: [String]
+  /// Whether past days follow in `sources.merged` events, and not at once.
+  public package(set) var gradual: Bool?
 
-  package init(user: UserID, sources: [String]) {
+  package init(user: UserID, sources: [String], gradual: Bool? = nil) {
     self.user = user
     self.sources = sources
+    self.gradual = gradual
   }
 }
 
@@ -551,12 +637,14 @@ extension SourcesRanked: GeneratedMessage, FieldCoded {
       Field(
         2, "sources", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required, .personal],
         "The highest first."),
+      Field(3, "gradual", .boolean, "Whether past days follow in `sources.merged` events, and not at once."),
     ])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
     self.user = try fields.required(1)
     self.sources = try fields.required(2)
+    self.gradual = try fields.optional(3)
   }
 
   @usableFromInline
@@ -564,6 +652,7 @@ extension SourcesRanked: GeneratedMessage, FieldCoded {
     var fields = FieldWriter(&writer)
     fields.put(1, self.user, in: &writer)
     fields.put(2, self.sources, in: &writer)
+    fields.put(3, self.gradual, in: &writer)
     fields.finish(in: &writer)
   }
 }

@@ -1250,7 +1250,7 @@ extension SamplesQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The rates that hold on a day.
+/// The rates that hold on a day, and how far new ones have reached the boards.
 public struct ScoringQuery: BookQuery, Equatable {
   /// What comes back.
   public typealias Result = ScoringRates
@@ -1266,7 +1266,7 @@ public struct ScoringQuery: BookQuery, Equatable {
 
 extension ScoringQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "scoring", "The rates that hold on a day.",
+    "scoring", "The rates that hold on a day, and how far new ones have reached the boards.",
     [
       Field(1, "date", .date, "The day; by default today.")
     ])
@@ -1290,10 +1290,13 @@ public struct ScoringRates: Sendable, Equatable {
   public package(set) var date: LocalDate
   /// Points for each unit, or for each km of `distance` and `cycling`.
   public package(set) var rates: [HealthMetric: Double]
+  /// While `tick` applies new rates to the boards, the first day that it has not finished.
+  public package(set) var rescoringFrom: LocalDate?
 
-  package init(date: LocalDate, rates: [HealthMetric: Double]) {
+  package init(date: LocalDate, rates: [HealthMetric: Double], rescoringFrom: LocalDate? = nil) {
     self.date = date
     self.rates = rates
+    self.rescoringFrom = rescoringFrom
   }
 }
 
@@ -1309,12 +1312,16 @@ extension ScoringRates: SchemaValue, JSONWritable, FieldCoded {
             "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
           ]), values: .number(nil)), traits: [.required],
         "Points for each unit, or for each km of `distance` and `cycling`."),
+      Field(
+        3, "rescoringFrom", .date,
+        "While `tick` applies new rates to the boards, the first day that it has not finished."),
     ])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
     self.date = try fields.required(1)
     self.rates = try fields.required(2)
+    self.rescoringFrom = try fields.optional(3)
   }
 
   @usableFromInline
@@ -1322,6 +1329,7 @@ extension ScoringRates: SchemaValue, JSONWritable, FieldCoded {
     var fields = FieldWriter(&writer)
     fields.put(1, self.date, in: &writer)
     fields.put(2, self.rates, in: &writer)
+    fields.put(3, self.rescoringFrom, in: &writer)
     fields.finish(in: &writer)
   }
 
