@@ -62,7 +62,8 @@ class Backups(StoreTest):
     def test_an_erasure_that_is_killed_on_its_way_to_a_backup(self):
         self.play(verb("backup backup"))
         # The erasure's own process must not find the backup.
-        backup, away = self.tally.root / "backup", self.tally.root / "away"
+        backup, away = self.tally.root / "backup", self.tally.root / "away" / "backup"
+        away.parent.mkdir()
         backup.rename(away)
         self.play(self.author.commands(0, erasing=True))
         away.rename(backup)
