@@ -96,6 +96,14 @@ import Testing
     #expect(try keyHolders(in: monday) == ["bob"] && states(of: trial) == ["current"])
   }
 
+  @Test func aDraftThatWasNeverListedIsRemovedFromBesideTheStore() throws {
+    let draft = book.scratch.folder[".restored.draft-1-\(UUID().uuidString)"]
+    try draft.create()
+    try book.store.folder.copy("keys", to: draft)
+    try erase("ada", in: book.store)
+    #expect(!draft.exists)
+  }
+
   @Test func aRotatedBackupIsReachedToo() throws {
     let rotated = book.scratch.folder["monday.1"]
     try monday.move(to: rotated)

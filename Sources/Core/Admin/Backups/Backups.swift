@@ -19,6 +19,12 @@ package struct Backups {
     try changingList(patience: patience) { list in
       settleDrafts(in: &list)
       addRenamed(to: &list)
+      // A restore goes on where a failing store cannot list its draft, which as a rule lies in one of these.
+      for place in Set([folder.parent] + list.backups.map(\.folder.parent))
+      where place.entries.contains(where: { $0.contains(Folder.draftMark) }) {
+        place.removeAbandonedDrafts()
+        try? place.flush()
+      }
       let erased = try erasures()
       for draft in list.drafts where draft.target != nil && draft.folder.contains("keys") {
         // If this fails, it stays listed, and counts as behind once it is a backup.
