@@ -6,13 +6,22 @@ package enum Platform {
   static let largePageSize = 2 << 20
 
   /// Memory in large pages where that applies, which makes reading it at random much cheaper.
-  static func allocate(_ size: Int) -> UnsafeMutableRawPointer {
-    let memory = UnsafeMutableRawPointer.allocate(
-      byteCount: size, alignment: size < largePageSize ? 16 : largePageSize)
+  ///
+  /// A large block is mapped on its own. Aligned within the heap, it would leave gaps that are never given back.
+  static func allocate(_ size: Int) -> UnsafeMutableRawBufferPointer {
+    guard size >= largePageSize else { return .allocate(byteCount: size, alignment: 16) }
+    let memory = mmap(nil, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+    // Swift ends the process in the same way when an allocation of its own fails.
+    if memory == MAP_FAILED { abort() }
     #if os(Linux)
-      if size >= largePageSize { madvise(memory, size, MADV_HUGEPAGE) }
+      madvise(memory, size, MADV_HUGEPAGE)
     #endif
-    return memory
+    return UnsafeMutableRawBufferPointer(start: memory, count: size)
+  }
+
+  /// Frees what `allocate` has returned.
+  static func deallocate(_ block: UnsafeMutableRawBufferPointer) {
+    if block.count < largePageSize { block.deallocate() } else { munmap(block.baseAddress, block.count) }
   }
 
   /// Asks for memory that will soon be needed. Any address will do.

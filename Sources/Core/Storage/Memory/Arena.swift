@@ -1,13 +1,13 @@
 /// Memory that stays in place until it all goes, so that what is in it can be lent out.
 struct Arena: ~Copyable {
-  private var blocks: [UnsafeMutableRawPointer] = []
+  private var blocks: [UnsafeMutableRawBufferPointer] = []
   private var next = UnsafeMutableRawPointer.allocate(byteCount: 2048, alignment: 8)
   private var room = 2048
   private(set) var size = 2048
 
-  init() { blocks = [next] }
+  init() { blocks = [UnsafeMutableRawBufferPointer(start: next, count: room)] }
 
-  deinit { for block in blocks { block.deallocate() } }
+  deinit { for block in blocks { Platform.deallocate(block) } }
 
   /// Aligned to 8 bytes.
   @inline(__always)
@@ -23,9 +23,10 @@ struct Arena: ~Copyable {
   private mutating func allocateInNewBlock(_ count: Int) -> UnsafeMutableRawPointer {
     let length = max(count, size < 1 << 20 ? size : Platform.largePageSize)
     let block = Platform.allocate(length)
+    guard let start = block.baseAddress else { preconditionFailure("A block is never empty.") }
     blocks.append(block)
     size += length
-    if length - count > room { (next, room) = (block + count, length - count) }
-    return block
+    if length - count > room { (next, room) = (start + count, length - count) }
+    return start
   }
 }
