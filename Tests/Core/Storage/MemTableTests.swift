@@ -6,6 +6,27 @@ import Testing
 
   private typealias Model = [[Int: String]]
 
+  /// Else a rebuild or an audit would hold all of the views in memory.
+  @Test func comparingTablesKeepsNoRowInMemory() throws {
+    let tables = try TestTables(checked: true)
+    let (stored, changes) = (MemTable(), MemTable())
+    let writer = try tables.environment.begin(changing: stored)
+    for id in tables.ids.prefix(2) {
+      var table = Table<Int, String>(id, in: writer)
+      for key in 0..<2000 { try table.put("same", at: key) }
+    }
+    writer.end()
+    try tables.environment.writeInParts(stored)
+
+    let (draft, expected) = (try tables.environment.begin(changing: changes), try tables.environment.begin())
+    var table = Table<Int, String>(tables.ids[0], in: draft)
+    try table.put("other", at: 7)
+    let size = changes.size
+    let found = try draft.differences(in: tables.ids[0], from: tables.ids[1], of: expected, limit: 5)
+    #expect(found.map(\.difference) == [.changed])
+    #expect(changes.size == size)
+  }
+
   /// Readers keep a layer while the writer goes on, takes changes back, and has its memtables written to LMDB.
   @Test(arguments: 1...40)
   func eachLayerReadsAsTheTablesStoodWhenItWasSealed(seed: Int) throws {

@@ -31,7 +31,7 @@ extension Transaction {
     var matched = 0
     // Looking each row up, rather than walking both tables, also finds one that a damaged branch hides.
     try other.scan(expected, in: .all) { key, wanted in
-      let value = try value(in: table, at: key)
+      let value = try uncachedValue(in: table, at: key)
       if value != nil { matched += 1 }
       if value.map({ compare($0, wanted) }) != 0 {
         found.append((Array(key), value == nil ? .missing : .changed))
@@ -45,7 +45,7 @@ extension Transaction {
     }
     guard count != matched, found.count < limit else { return }
     try scan(table, in: .all) { key, _ in
-      if try other.value(in: expected, at: key) == nil { found.append((Array(key), .extra)) }
+      if try other.uncachedValue(in: expected, at: key) == nil { found.append((Array(key), .extra)) }
       return found.count < limit
     }
   }

@@ -53,6 +53,15 @@ package final class Transaction {
     return value
   }
 
+  /// A row's value without keeping it in the memtable, for work that reads each row of a table once.
+  /// It lives until the next lookup.
+  func uncachedValue(in table: TableID, at key: Bytes) throws -> Bytes? {
+    guard key.count > 0, key.count <= RawTransaction.keyLimit else { return nil }
+    let name = RowName(table, key, seed: seed)
+    if let version = own.index.row(at: name)?.newest { return version.value }
+    return try valueBelow(name)
+  }
+
   /// Visits the rows in a range until `visit` returns false. A key lives only while it is visited.
   /// Changes that `visit` makes may or may not be seen.
   @usableFromInline package func scan(
