@@ -2,6 +2,7 @@
 
 import fcntl
 import resource
+import socket
 import unittest
 from http.client import HTTPConnection
 
@@ -76,6 +77,10 @@ class StateTests(unittest.TestCase):
             response.read()
             return response.status, response.headers["Connection"]
 
+        def has_stopped_listening():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", self.server.port)) != 0
+
         idle = connected()
         self.assertEqual(get(idle)[0], 200)
         # A command that waits for the lock keeps the server from ending.
@@ -85,6 +90,6 @@ class StateTests(unittest.TestCase):
             self.addCleanup(waiting.close)
             get(idle)
             self.server.process.terminate()
-            refusal = eventually(lambda: last if (last := get(idle))[0] != 200 else None)
-            self.assertEqual(refusal, (503, "close"))
+            eventually(has_stopped_listening)
+            self.assertEqual(get(idle), (503, "close"))
         self.assertEqual(self.server.process.wait(PATIENCE), 0)
