@@ -36,6 +36,17 @@ class UploadBudgetTests(unittest.TestCase):
             connection.close()
         eventually(lambda: upload(self.ada).reason == "bad_picture")
 
+    def test_members_who_fill_the_budget_give_way_to_another(self):
+        def refusal(connection):
+            connection.send(b"\0")
+            return json.load(connection.getresponse())["error"]["reason"]
+
+        members = [self.ada, *map(self.server.user, ["cyd", "dan", "eve"])]
+        stalled = [self.stall(member, "/v1/pictures", 16 * MIB) for member in members * 2]
+        self.assertEqual(self.bob.call("POST", "/v1/pictures", bytes(20 * MIB)).reason, "bad_picture")
+        # Bob's 20 MiB have taken the room of two bodies of 16 MiB.
+        self.assertEqual(sorted(map(refusal, stalled)), ["bad_picture"] * 6 + ["uploads_under_way"] * 2)
+
     def test_slow_bodies_without_a_login_keep_out_no_batch(self):
         for _ in range(140):
             self.stall(self.server.anonymous, "/v1/commands/login.open", MIB)

@@ -8,13 +8,15 @@ final class Exchange: @unchecked Sendable {
   private(set) var request: HTTPRequest
   /// Whether its headers announce a body that is too long to read.
   let isRefusedUnread: Bool
-  var isBeingAnswered = false
+  var isBeingAnswered = false { didSet { collectBody() } }
   /// Whether libmicrohttpd has yet to repeat its call for the headers, as it does after a suspension.
   var awaitsRepeatedHead = false
   private let answer = Mutex<HTTPResponse?>(nil)
   private let budget: UploadBudget
   private var sender = ""
-  private var charged = 0
+  /// Set once the body is large. The budget then holds its bytes until they have all arrived.
+  private var ticket: UploadBudget.Ticket?
+  private var bodySize = 0
   private let bodyLimit: Int
 
   init(_ head: HTTPRequest, budget: UploadBudget) {
@@ -26,7 +28,7 @@ final class Exchange: @unchecked Sendable {
     if isRefusedUnread { request.fault = Refusal.bodyTooLong }
   }
 
-  deinit { budget.giveBack(charged, for: sender) }
+  deinit { ticket.map(budget.release) }
 
   /// Whether the body may be large enough to count against its sender's share of the budget.
   var needsSender: Bool {
@@ -48,18 +50,30 @@ final class Exchange: @unchecked Sendable {
   /// Adds to the body. After a fault the rest is read and dropped.
   func take(_ bytes: Bytes) {
     guard request.fault == nil else { return }
-    let size = request.body.count + bytes.count
-    guard size <= bodyLimit else { return refuse(Refusal.bodyTooLong) }
-    if size > UploadBudget.freeBytes {
-      do { try budget.take(bytes.count, for: sender) } catch { return refuse(error) }
-      charged += bytes.count
+    bodySize += bytes.count
+    guard bodySize <= bodyLimit else { return refuse(Refusal.bodyTooLong) }
+    guard bodySize > UploadBudget.freeBytes else {
+      request.body += bytes
+      return
     }
-    request.body += bytes
+    let ticket = ticket ?? budget.open(for: sender)
+    self.ticket = ticket
+    do {
+      if !request.body.isEmpty {
+        try exchange(&request.body, with: []).withUnsafeBytes { try budget.append($0, to: ticket) }
+      }
+      try budget.append(bytes, to: ticket)
+    } catch { refuse(error) }
+  }
+
+  private func collectBody() {
+    guard let ticket else { return }
+    do { request.body = try budget.finish(ticket) } catch { refuse(error) }
   }
 
   private func refuse(_ error: any Error) {
     (request.fault, request.body) = (error, [])
-    budget.giveBack(exchange(&charged, with: 0), for: sender)
+    ticket.take().map(budget.release)
   }
 }
 
