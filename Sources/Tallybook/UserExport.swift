@@ -1,5 +1,5 @@
 extension Book {
-  /// Gives the export that a mail of the kind `export` has promised, as `tally export` prints it.
+  /// Gives the export that a mail of the kind `export` has promised, as `GET /v1/export` gives it.
   ///
   /// - Parameters:
   ///   - token: The token from the mail.
@@ -14,9 +14,9 @@ extension Book {
 }
 
 extension Store {
-  /// A user's export, without what this reader may not know yet.
+  /// A user's export as it goes over HTTP, without what this reader may not know yet.
   package func export(_ user: UserID, as reader: Caller, line: (String) throws -> Void) throws {
-    try export(user, showing: { try json(of: $0, for: reader) }, line: line)
+    try export(user, padsTimes: true, showing: { try json(of: $0, for: reader) }, line: line)
   }
 
   /// An answer's points would give the key away while its question is open.

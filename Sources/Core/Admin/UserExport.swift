@@ -2,17 +2,21 @@ import Foundation
 
 extension Store {
   /// One JSON object, given line by line as the log is read: a user's profile as it stands, every event, and the
-  /// user's own pictures.
+  /// user's own pictures. With `padsTimes`, each time has three decimals, as over HTTP.
   package func export(
-    _ user: UserID, progress: ProgressReport? = nil, showing json: (ListedEvent) throws -> JSON = { $0.json },
-    line: (String) throws -> Void
+    _ user: UserID, padsTimes: Bool = false, progress: ProgressReport? = nil,
+    showing json: (ListedEvent) throws -> JSON = { $0.json }, line: (String) throws -> Void
   ) throws {
     try read(as: Envelope(.operator)) { _ = try $0.existing(user) }
     let (id, end) = (JSON.string(user.rawValue), try position)
     try line("{\"user\":\(id),\"position\":\(end),")
     if catalog.queries["profile"] != nil {
       let request = try Request(line: ["query": "profile", "user": id], from: .operator, catalog: catalog)
-      try line("\"profile\":\(perform([request])[0].get().resultJSON()),")
+      let profile = try ByteWriter.collect { output in
+        output.padsTimes = padsTimes
+        try perform([request])[0].get().result?.write(json: &output)
+      }
+      try line("\"profile\":\(String(decoding: profile, as: UTF8.self)),")
     }
     // Each item is held back until the next arrives, because the last item takes no comma.
     var previous: JSON?
@@ -22,7 +26,7 @@ extension Store {
     }
     try line("\"events\":[")
     try history.export(user, through: end) { event in
-      try add(json(event))
+      try add(padsTimes ? event.shape(in: catalog).paddingTimes(in: json(event)) : json(event))
       try progress?(event.position, end)
     }
     try add(nil)

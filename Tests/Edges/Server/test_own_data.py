@@ -19,7 +19,8 @@ class OwnDataTests(unittest.TestCase):
         self.server.run(*({"command": "task.add", "actor": "ada", "title": "x" * 500} for _ in range(600)))
         sent = upload(self.ada, plain()).json
         answer = self.ada.call("GET", "/v1/export")
-        wanted = json.loads(self.server.tally("export", "--user", "ada"))
+        printed = self.server.tally("export", "--user", "ada")
+        wanted = json.loads(re.sub(r'(T\d\d:\d\d:\d\d)Z"', r'\1.000Z"', printed))
         self.assertEqual(answer.json, wanted)
         self.assertNotIn(b"His own", answer.body)
         (picture,) = answer.json["pictures"]
@@ -30,6 +31,32 @@ class OwnDataTests(unittest.TestCase):
         self.assertEqual(self.ada.call("GET", "/v1/export?user=bob").status, 400)
         self.assertEqual([self.ada.call("GET", "/v1/export").status for _ in range(5)], [200] * 4 + [429])
         self.assertEqual(list(self.server.store.glob("scratch/*/export")), [])
+
+    def test_the_export_gives_times_with_three_decimals_and_leaves_text_alone(self):
+        whole = "2026-03-02T19:05:00Z"
+        walk = {
+            "metric": "steps",
+            "start": "2026-03-02T10:00:00Z",
+            "end": "2026-03-02T10:10:00Z",
+            "value": 900,
+        }
+        self.server.run(
+            {"command": "task.add", "actor": "ada", "title": whole, "at": whole},
+            {"command": "user.update", "actor": "ada", "about": whole},
+            {
+                "command": "samples.record",
+                "actor": "ada",
+                "source": "watch",
+                "samples": [{"sample": "a", **walk}],
+            },
+        )
+        body = self.ada.call("GET", "/v1/export").body.decode()
+        unpadded = re.findall(r'"(\w+)":"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"', body)
+        self.assertEqual(unpadded, ["about", "title", "about"])
+        printed = self.server.tally("export", "--user", "ada")
+        for name, time in ("at", whole), ("start", walk["start"]):
+            self.assertIn(f'"{name}":"{time[:-1]}.000Z"', body)
+            self.assertIn(f'"{name}":"{time}"', printed)
 
     def test_the_export_does_not_tell_whether_an_answer_is_right_before_its_question_closes(self):
         def points():

@@ -39,7 +39,7 @@ enum ChangeFeed {
     var (items, size) = ([JSON](), 0)
     for event in found.positions where size < sizeLimit {
       try store.history.list(from: event, through: event, filter: EventFilter()) {
-        items.append(paddingTimes(of: $0, in: store.catalog))
+        items.append($0.shape(in: store.catalog).paddingTimes(in: $0.json))
       }
       size += items.last?.bytes.count ?? 0
     }
@@ -53,30 +53,6 @@ enum ChangeFeed {
         "cursor": cursor,
       ],
     ]
-  }
-
-  private static func paddingTimes(of event: ListedEvent, in catalog: Catalog) -> JSON {
-    let data = catalog.event(named: event.type, version: event.version)?.schema
-    let fields =
-      [Field(1, "at", .time, ""), Field(2, "recordedAt", .time, "")]
-      + (data.map { [Field(3, "data", .record($0), "")] } ?? [])
-    return Shape.record(Schema("event", "", fields)).paddingTimes(in: event.json)
-  }
-}
-
-extension Shape {
-  /// The value with three decimals in each of its times.
-  func paddingTimes(in json: JSON) -> JSON {
-    switch (self, json) {
-    case (.time, .string(let text)): .string(Timestamp(text)?.padded ?? text)
-    case (.list(let element, _), .array(let items)): .array(items.map(element.paddingTimes))
-    case (.map(_, let values), .object(let members)):
-      .object(members.map { JSON.Member($0.name, values.paddingTimes(in: $0.value)) })
-    case (.record(let schema), .object(let members)):
-      .object(
-        members.map { JSON.Member($0.name, schema[$0.name]?.shape.paddingTimes(in: $0.value) ?? $0.value) })
-    default: json
-    }
   }
 }
 
