@@ -142,8 +142,6 @@ public final class Book: Sendable {
     store.close(after: purger)
   }
 
-  package var wasClosed: Bool { isClosed.load(ordering: .relaxed) }
-
   /// Throws once `close` has been called.
   package func checkIsOpen() throws { if isClosed.load(ordering: .relaxed) { throw Self.closed } }
 

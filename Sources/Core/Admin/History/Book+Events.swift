@@ -63,7 +63,7 @@ private struct RecordedEvents: AsyncSequence, Sendable {
   private func step(_ feed: EventFeed) throws -> ArraySlice<Result<RecordedEvent, any Error>>? {
     switch try feed.step() {
     case .end: return nil
-    case .idle: return book.wasClosed ? nil : []
+    case .idle: return book.admin.isOpen ? [] : nil
     case .events(let batch):
       // A node that is cut off may have missed an erasure.
       try book.store.queries.checkIsCurrent()

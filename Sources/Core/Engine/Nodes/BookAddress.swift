@@ -31,8 +31,7 @@ package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   /// Writes the `node` file, atomically and durably.
   package func write(to folder: Folder) throws {
     let json: JSON = ["log": .string(url), "book": .string(book)]
-    try folder.write("\(json)\n", to: Self.file + ".new")
-    try folder[Self.file + ".new"].move(to: folder[Self.file])
+    try folder.replace(Self.file, with: "\(json)\n")
     try Contact.create(in: folder)
   }
 }

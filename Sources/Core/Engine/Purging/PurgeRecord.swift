@@ -59,7 +59,6 @@ package struct PurgeRecord {
       "steps": .object(covered.sorted(by: <).map { JSON.Member($0, JSON($1)) }),
       "ended": JSON(rest.lowerBound), "restsUntil": JSON(rest.upperBound),
     ]
-    try folder.write("\(json)\n", to: Self.file + ".new")
-    try folder[Self.file + ".new"].move(to: folder[Self.file])
+    try folder.replace(Self.file, with: "\(json)\n")
   }
 }

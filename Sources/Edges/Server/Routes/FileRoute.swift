@@ -37,15 +37,6 @@ enum FileRoute {
     case .report: "report"
     }
   }
-
-  /// Whether a book with these commands and queries has the route.
-  func isServed(where has: (String) -> Bool) -> Bool {
-    switch self {
-    case .upload, .picture: has("picture.remove")
-    case .export: has("export.send")
-    case .report: has("health-range") && has("focus-stats")
-    }
-  }
 }
 
 extension Service {
@@ -55,13 +46,10 @@ extension Service {
     switch (route, pictures) {
     case (.upload, let handler?): return try await upload(request, from: principal, at: handler)
     case (.picture(let id), let handler?): return try await picture(id, request, from: principal, at: handler)
-    case (.export, _) where route.isServed(where: endpoints.has):
-      return try await export(request, from: principal)
-    case (.report, _) where route.isServed(where: endpoints.has):
-      return try await report(request, from: principal)
-    default:
-      throw Refusal.notFound(
-        "unknown_route", "This book lacks the features for that route. See /openapi.json.")
+    case (.export, _): return try await export(request, from: principal)
+    case (.report, _): return try await report(request, from: principal)
+    case (.upload, nil), (.picture, nil):
+      throw Refusal.notFound("unknown_route", "This book keeps no pictures.")
     }
   }
 }

@@ -7,6 +7,8 @@ extension Route {
     case .changes: catalog.has(.overview) && (catalog.has(.health) || catalog.has(.focus))
     case .page, .qrCode: catalog.has(all: .feeds, .quizzes, .leaderboards, .notifications, .overview)
     case .pastBoard: catalog.has(.leaderboards)
+    case .file(.upload), .file(.picture), .file(.export): catalog.has(.accounts)
+    case .file(.report): catalog.has(all: .health, .focus)
     default: true
     }
   }

@@ -1,8 +1,8 @@
 import Tallybook
 
 extension FileRoute {
-  /// The paths of `/openapi.json` for the routes that a book has. Refusals are those of `#/components/responses`.
-  static func descriptions(where has: (String) -> Bool) -> [JSON.Member] {
+  /// Their paths in `/openapi.json`. Refusals are those of `#/components/responses`.
+  static var descriptions: [JSON.Member] {
     let bytes: JSON = ["type": "string", "format": "binary"]
     let text: JSON = ["type": "string"]
     let uploaded: JSON = [
@@ -22,29 +22,19 @@ extension FileRoute {
     let formats = ["image/jpeg", "image/png", "image/webp", "image/heic", "application/octet-stream"]
     let upload = Schema("upload", "Takes a JPEG, PNG, WebP or HEIC picture of up to 20 MiB.", [])
 
-    let all: [(FileRoute, JSON.Member)] = [
-      (
-        .upload,
-        path(
-          uploadPath, "post", upload, with: [key],
-          body: ["required": true, "content": content(bytes, as: formats)],
-          gives: content(uploaded, as: ["application/json"]))
-      ),
-      (
-        .picture("any"),
-        path(
-          PictureReference.path + "{picture}", "get", PictureHandler.schema, with: [id], isOpen: true,
-          gives: content(bytes, as: ["image/jpeg", "image/png"]))
-      ),
-      (
-        .export,
-        path(
-          "/v1/export", "get", OwnData.export, isOpen: true,
-          gives: content(["type": "object", "additionalProperties": true], as: ["application/json"]))
-      ),
-      (.report, path("/v1/report", "get", OwnData.report, gives: content(text, as: ["text/html"]))),
+    return [
+      path(
+        uploadPath, "post", upload, with: [key],
+        body: ["required": true, "content": content(bytes, as: formats)],
+        gives: content(uploaded, as: ["application/json"])),
+      path(
+        PictureReference.path + "{picture}", "get", PictureHandler.schema, with: [id], isOpen: true,
+        gives: content(bytes, as: ["image/jpeg", "image/png"])),
+      path(
+        "/v1/export", "get", OwnData.export, isOpen: true,
+        gives: content(["type": "object", "additionalProperties": true], as: ["application/json"])),
+      path("/v1/report", "get", OwnData.report, gives: content(text, as: ["text/html"])),
     ]
-    return all.filter { $0.0.isServed(where: has) }.map(\.1)
   }
 
   private static func path(

@@ -22,10 +22,11 @@ struct OpenAPI {
     let responses = Refusal.Code.allCases.map {
       JSON.Member($0.rawValue, components.naming(in: Self.response(for: $0), after: "Refusal", isSent: false))
     }
-    let others = others.filter { Route(path: $0.name)?.isOffered(by: catalog) != false }
+    let others = (others + FileRoute.descriptions).filter {
+      Route(path: $0.name)?.isOffered(by: catalog) != false
+    }
     let routes =
       endpoints.flatMap { $0.isCommand ? [command($0)] : [query($0), live($0)] } + others
-      + FileRoute.descriptions { name in endpoints.contains { $0.name == name } }
     let paths = routes.map { JSON.Member($0.name, components.naming(inPath: $0.value)) }
     return [
       "openapi": "3.1.0",
