@@ -139,11 +139,20 @@ extension ClientTests {
       let book = try await server.loggedIn()
       let pixel =
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
-      let uploaded = try await book.uploadPicture(#require(Data(base64Encoded: pixel)))
+      let bytes = try #require(Data(base64Encoded: pixel))
+      let uploaded = try await book.uploadPicture(bytes, id: "first")
+      #expect(try await book.uploadPicture(bytes, id: "first").picture == uploaded.picture)
       await #expect(throws: Refusal.self) { try await book.uploadPicture(Data("No picture".utf8)) }
       try await book.send(UpdateUser(photo: .set(uploaded.picture)))
       let photo = try await book.observe(ProfileQuery()).first { _ in true }?.photo
       #expect(photo?.hasPrefix("/v1/pictures/\(uploaded.picture)?expires=") == true)
+      let expired =
+        "https://elsewhere.invalid/v1/pictures/\(uploaded.picture)?expires=1&signature=x&size=small"
+      for name in [uploaded.picture, try #require(photo), expired] {
+        #expect(try await book.downloadPicture(name).starts(with: [0xff, 0xd8, 0xff]))
+      }
+      #expect(await reason { _ = try await book.downloadPicture("https://example.org/me.jpg") } == "bad_url")
+      #expect(await reason { _ = try await book.downloadPicture("none", size: .small) } == "unknown_picture")
 
       let path = server.path(of: "export.json")
       try await book.downloadExport(to: path)
