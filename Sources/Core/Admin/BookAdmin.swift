@@ -63,7 +63,9 @@ public struct BookAdmin: Sendable {
 
   // MARK: - Audits
 
-  /// Checks every record, the tree, the keys and the cursors, and that the log extends a checkpoint if one is given.
+  /// Checks every record, the tree, the keys, the cursors and the picture files, and that the log extends a checkpoint
+  /// if one is given.
+  ///
   /// It gives the point up to which all is sound, or throws a `StoreError` that says where the first damage is.
   @discardableResult
   public func verify(extending checkpoint: Checkpoint? = nil, progress: Progress? = nil) async throws
@@ -93,7 +95,8 @@ public struct BookAdmin: Sendable {
 
   /// Makes a verified backup in a new folder, or adds what is new to an earlier backup of this store. Gives its position.
   ///
-  /// If it is cut short, a new backup leaves nothing, and an earlier one can still be restored.
+  /// If it is cut short, a new backup leaves nothing, and an earlier one can still be restored. If a picture's file
+  /// is damaged or missing in both the store and the backup, the backup is kept, and a `StoreError` names the file.
   @discardableResult
   public func backup(to path: String, progress: Progress? = nil) async throws -> Int {
     try await run("backup", progress) { try store.backUp(to: path, progress: $0) }

@@ -83,15 +83,25 @@ extension Folder {
 
   /// Atomically creates a missing file, or empties an existing one. Only one caller may write at a time.
   func putPicture(_ id: String, isRemoved: Bool, _ sealed: () throws -> [UInt8]) throws {
+    guard !shard(of: id).contains(id) || (isRemoved && shard(of: id)[id].size > 0) else { return }
+    try writePicture(sealed(), as: id)
+  }
+
+  /// The bytes of a picture's file; nil if there is no file.
+  func picture(_ id: String) throws -> [UInt8]? {
+    shard(of: id).contains(id) ? try File(shard(of: id).path(of: id), .read).contents : nil
+  }
+
+  /// Atomically creates or replaces a file. Only one caller may write at a time.
+  func writePicture(_ sealed: [UInt8], as id: String) throws {
     let (shard, draft) = (shard(of: id), self[".new"])
-    guard !shard.contains(id) || (isRemoved && shard[id].size > 0) else { return }
     for folder in [self, shard] where !folder.exists {
       try folder.create()
       try folder.parent.flush()
     }
     let file = try File(draft.path, .create)
     try file.resize(to: 0)
-    try file.write(sealed(), at: 0)
+    try file.write(sealed, at: 0)
     try file.flush()
     try draft.move(to: shard[id])
   }

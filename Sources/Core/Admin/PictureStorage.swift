@@ -16,9 +16,6 @@ package enum PictureSize: String, CaseIterable, Sendable {
 ///
 /// A file holds each size in turn: a length of 4 bytes, the most significant first, and a sealed box of that length.
 package struct PictureStorage: Sendable {
-  /// A picture's bytes follow its event. If they have not come in this many minutes, the upload has failed.
-  private static let uploadMinutes = 10
-
   private let store: Store
   private let files: PictureFiles
   private let index: @Sendable (Context) -> any PictureIndex
@@ -82,7 +79,7 @@ package struct PictureStorage: Sendable {
     guard let session = files.newSession() else { return }
     try followChanges(as: "fetched", in: files.folder) { id, picture in
       guard let picture, try files.open(id, sharedOn: session) == nil else { return true }
-      return hasFailed(picture)
+      return picture.isOverdue(at: store.clock())
     }
   }
 
@@ -94,14 +91,12 @@ package struct PictureStorage: Sendable {
         try copies.putPicture(id, isRemoved: true) { [] }
         return true
       }
-      guard let file = try files.open(id, sharedOn: session) else { return hasFailed(picture) }
+      guard let file = try files.open(id, sharedOn: session) else {
+        return picture.isOverdue(at: store.clock())
+      }
       try copies.putPicture(id, isRemoved: false) { try file.contents }
       return true
     }
-  }
-
-  private func hasFailed(_ upload: SealedPicture) -> Bool {
-    upload.added.adding(minutes: Self.uploadMinutes) < store.clock()
   }
 
   /// Calls `settle` for each picture that was added or removed. A cursor file records how far every call has returned
@@ -125,6 +120,25 @@ package struct PictureStorage: Sendable {
     guard settled > start else { return }
     try folder.create()
     try folder.write(String(settled), to: cursor)
+  }
+}
+
+extension SealedPicture {
+  /// A picture's bytes follow its event. If they have not come in 10 minutes, the upload has failed.
+  func isOverdue(at now: Timestamp) -> Bool { added.adding(minutes: 10) < now }
+
+  /// Whether the bytes of a file hold each size of this picture, and nothing else.
+  func opens(_ file: [UInt8]) -> Bool {
+    var rest = file[...]
+    for _ in PictureSize.allCases {
+      let length = rest.prefix(4).reduce(0) { $0 << 8 | Int($1) }
+      var plain = ByteWriter()
+      guard rest.count >= 4 + length,
+        (try? rest.dropFirst(4).prefix(length).withUnsafeBytes { try key.open($0, into: &plain) }) != nil
+      else { return false }
+      rest = rest.dropFirst(4 + length)
+    }
+    return rest.isEmpty
   }
 }
 

@@ -12,6 +12,8 @@ extension Store {
       warn: warn)
   }
 
+  var pictureAudit: PictureAudit { PictureAudit(store: self) }
+
   var upkeep: Upkeep { Upkeep(store: folder, clock: clock) }
 
   package var backups: Backups { Backups(folder: folder, keys: keys, storeID: log.storeID, locks: locks) }

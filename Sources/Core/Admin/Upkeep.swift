@@ -21,6 +21,10 @@ struct Upkeep {
   /// A running backup notes its failure at each attempt, so an older note is from a backup that has stopped.
   private static let failureLife = 120_000
 
+  static let pictureFinding = "Picture files are damaged or missing. 'tally audit verify' names them."
+  static let backupPictureFinding =
+    "Picture files of the latest backup are damaged or missing. Run 'tally backup' on it again."
+
   let store: Folder
   let clock: Store.Clock
 

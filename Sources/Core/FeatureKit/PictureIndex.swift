@@ -18,6 +18,19 @@ package protocol PictureIndex {
   func changes(after number: Int, limit: Int) throws -> [(number: Int, id: String)]
 }
 
+/// What an event does to a picture, by the picture's id.
+package enum PictureChange {
+  /// Gives the key that seals the picture's file.
+  case key(SecretKey, of: String)
+  case use(of: String)
+  case removal(of: String)
+}
+
+/// An event from which an audit learns, without the views, which pictures must have a file.
+package protocol PictureEvent {
+  var change: PictureChange { get }
+}
+
 extension Catalog {
   /// Nil for a book without pictures.
   package var pictureIndex: (@Sendable (Context) -> any PictureIndex)? {

@@ -19,7 +19,11 @@ extension Prizes: PictureHolder {
   {
     guard place.kind == "prize" else { return nil }
     let prize = try unlessRefused { try context.prizes.entries.existing(PrizeID(place.id)) }
-    return PictureStatus(isThere: prize?.image == reference, isShown: context.caller.user != nil)
+    var isShown = context.caller.user != nil
+    if case .display(let show, results: true) = context.caller {
+      isShown = try context.prizes.draws[PrizeID(place.id)]?.show.rawValue == show
+    }
+    return PictureStatus(isThere: prize?.image == reference, isShown: isShown)
   }
 }
 

@@ -208,6 +208,36 @@ class PictureTests(unittest.TestCase):
             self.assertEqual(upload(guest, body).refusal, (403, "not_for_guests"))
 
 
+def failure(store, *arguments):
+    """What a run of `tally` that must fail says."""
+    done = subprocess.run([BINARIES / "tally", "--store", store, *arguments], capture_output=True, text=True)
+    assert done.returncode != 0, done.stdout
+    return done.stderr
+
+
+class AuditTests(unittest.TestCase):
+    def test_the_background_audit_and_the_command_name_a_lost_file_in_the_store_or_its_backup(self):
+        server = self.enterContext(Server("--audit-seconds", "1"))
+        ada, backup = server.user("ada"), server.folder / "backup"
+        picture = upload(ada, plain()).json["picture"]
+        ada.send("user.update", photo=picture)
+        server.tally("backup", backup)
+        path = f"pictures/{picture[-2:]}/{picture}"
+
+        (backup / path).write_bytes(b"Damaged")
+        eventually(lambda: f"In the backup in {backup}, {path} is damaged." in server.log)
+        self.assertIn(f"{path} is damaged.", failure(backup, "audit", "verify"))
+        server.tally("backup", backup)
+
+        (server.store / path).unlink()
+        eventually(lambda: f"{path} is missing." in server.log)
+        self.assertIn(f"{path} is missing.", failure(server.store, "audit", "verify"))
+        self.assertIn("Picture files are damaged or missing.", str(server.status()["problems"]))
+        (server.store / path).write_bytes((backup / path).read_bytes())
+        server.tally("audit", "verify")
+        eventually(lambda: "problems" not in server.status())
+
+
 class DecoderTests(unittest.TestCase):
     def test_a_decoder_that_is_missing_or_slow_is_named(self):
         programs = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -240,9 +270,15 @@ class PicturesOnNodesTests(unittest.TestCase):
         eventually(lambda: stored(second.store).get(unasked))
 
         idle, backup = second.folder / "idle", second.folder / "backup"
-        for arguments in ["init", *book], ["backup", backup]:
+        ada.send("user.update", photo=unasked)
+        for arguments in ["init", *book], ["audit", "verify"], ["backup", backup]:
             subprocess.run([BINARIES / "tally", "--store", idle, *arguments], check=True, capture_output=True)
         self.assertEqual(stored(backup), stored(first.store))
+
+        (idle / "pictures" / unasked[-2:] / unasked).unlink()
+        damage = f"update tallybook.pictures set content = 'Damaged' where id = '{unasked}'"
+        subprocess.run(["psql", "-Xq", "-c", damage, DATABASE], check=True)
+        self.assertIn(f"{unasked} is damaged in the database.", failure(idle, "audit", "verify"))
 
         first.run({"command": "user.erase", "user": "ada"})
         eventually(lambda: not any([*stored(first.store).values(), *stored(second.store).values()]))

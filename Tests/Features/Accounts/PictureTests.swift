@@ -56,6 +56,91 @@ import Testing
     store["pictures"][String(id.rawValue.suffix(2))][id.rawValue]
   }
 
+  /// A picture that a post of its owner shows.
+  private func posted(by user: UserID) throws -> PictureID {
+    let id = try upload(as: user)
+    try book.send(PublishPost(feed: .user(user), text: "Look", image: id.rawValue), as: .user(user))
+    return id
+  }
+
+  private func damage(_ id: PictureID, in store: Folder) throws {
+    let file = try File(file(of: id, in: store).path, .update)
+    let last = try file.size - 1
+    try file.write(file.read(upTo: 1, at: last).map { $0 ^ 1 }, at: last)
+  }
+
+  /// The ids among these that the error of a check names.
+  private func named(_ ids: [PictureID], by check: () throws -> Any) -> [PictureID] {
+    let error = #expect(throws: StoreError.self) { try check() }
+    #expect(error?.kind == .damaged)
+    return ids.filter { error?.description.contains($0.rawValue) == true }
+  }
+
+  @Test func anAuditNamesEachDamagedOrMissingFileUntilItIsGivenUp() throws {
+    let ids = try (1...6).map { _ in try posted(by: "ada") } + [upload(as: "ada")]
+    let store = book.store
+    try damage(ids[1], in: store.folder)
+    try file(of: ids[2], in: store.folder).remove()
+    try File(file(of: ids[3], in: store.folder).path, .update).resize(to: 0)
+    try File(file(of: ids[4], in: store.folder).path, .update).resize(to: 30)
+    try File(file(of: ids[5], in: store.folder).path, .update).resize(to: 5000)
+    try damage(ids[6], in: store.folder)
+    #expect(named(ids) { try store.verifyAndNote(progress: nil) } == Array(ids[1...]))
+    #expect(try BookStatus(of: store).problems.contains(Upkeep.pictureFinding))
+
+    for id in ids[1...] { try book.send(RemovePicture(picture: id), as: .operator) }
+    _ = try store.verifyAndNote(progress: nil)
+    #expect(store.upkeep.findings == [])
+  }
+
+  @Test func anAuditPassesOverErasedRemovedAndUnfinishedPicturesButNotTheCommunitys() throws {
+    let (removed, banner) = try (upload(as: "ada"), upload(as: "mod"))
+    let erased = try posted(by: "mod")
+    let unfinished = try book.send(AddPicture(user: "bob", bytes: 100), as: .operator).picture
+    try book.send(AddSponsor(name: "Acme", banner: banner.rawValue), as: mod)
+    try book.send(RemovePicture(picture: removed), as: ada)
+    try book.send(EraseUser(user: "mod"), as: .operator)
+    try storage.sweep()
+    book.now = book.now.adding(days: 1)
+    _ = try book.store.verifyAndNote(progress: nil)
+
+    try file(of: banner, in: book.store.folder).remove()
+    let ids = [removed, banner, erased, unfinished]
+    #expect(named(ids) { try book.store.verifyAndNote(progress: nil) } == [banner])
+  }
+
+  @Test func aBackupAndARestoreKeepTheRestAndNameALostPicture() throws {
+    let ids = try (1...3).map { _ in try posted(by: "ada") }
+    let path = book.scratch["backup"]
+    try damage(ids[0], in: book.store.folder)
+    #expect(named(ids) { try book.store.backUp(to: path) } == [ids[0]])
+
+    try damage(ids[1], in: Folder(path))
+    let backup = try Store(at: path, features: Feature.standard)
+    #expect(named(ids) { try backup.verifyAndNote(progress: nil) } == [ids[0], ids[1]])
+    let restored = try Store.restore(path, at: book.scratch["restored"], features: Feature.standard)
+    #expect(Set(restored.lostPictures) == [ids[0].rawValue, ids[1].rawValue])
+    let store = try Store(at: book.scratch["restored"], features: Feature.standard)
+    #expect(try read(ids[2], in: store) == pixels(ids[2]))
+    #expect(store.upkeep.findings == [Upkeep.pictureFinding])
+
+    // Flipping the bit again mends the store's file, and an update then mends both of the backup's.
+    try damage(ids[0], in: book.store.folder)
+    try book.store.backUp(to: path)
+    _ = try backup.verifyAndNote(progress: nil)
+  }
+
+  @Test func aScreenFetchesThePictureOfAPrizeOnceItIsDrawnAtItsShow() throws {
+    let (id, screen) = (try upload(as: "mod"), Caller.display(of: "s", results: true))
+    try book.send(
+      ScheduleShow(show: "s", title: "Live", starts: book.now, ends: book.now.adding(days: 1)), as: mod)
+    try book.send(AdmitToShow(show: "s", user: "ada"), as: mod)
+    try book.send(AddPrize(prize: "mug", title: "Mug", image: id.rawValue), as: mod)
+    #expect(try !viewers(of: id).contains(screen))
+    try #require(book.failures(in: #"{"command":"raffle.draw","prize":"mug","show":"s"}"#) == [])
+    #expect(try viewers(of: id).contains(screen))
+  }
+
   @Test func eachSizeComesBackAndNoneLiesInTheClear() throws {
     let id = try upload(as: "ada")
     for size in PictureSize.allCases { #expect(try read(id, size) == pixels(id, size)) }

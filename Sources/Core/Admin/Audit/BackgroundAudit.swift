@@ -2,16 +2,23 @@
 extension Store {
   func verifyAndNote(extending checkpoint: Checkpoint? = nil, progress: ProgressReport?) throws -> Checkpoint
   {
-    do {
-      let sound = try audit.verify(extending: checkpoint, progress: progress)
-      upkeep.write(.logAudit)
-      return sound
-    } catch let error as StoreError where error.kind == .damaged && checkpoint == nil {
+    let sound: Checkpoint
+    do { sound = try audit.verify(extending: checkpoint, progress: progress) } catch let error as StoreError
+      where error.kind == .damaged && checkpoint == nil
+    {
       // With a checkpoint, the fault may be the checkpoint's.
       upkeep.write(
         .logAudit, problem: "The last audit found damage in the store. 'tally audit verify' says where.")
       throw error
     }
+    let faults = try pictureAudit.faults(progress: progress)
+    upkeep.write(.logAudit, problem: faults.isEmpty ? nil : Upkeep.pictureFinding)
+    guard !faults.isEmpty else { return sound }
+    let remedy =
+      folder.isBackup
+      ? "Run 'tally backup' on it again, which takes those files from the store."
+      : PictureAudit.remedy + (node == nil ? "" : " A node fetches a file again if you delete it.")
+    throw StoreError(.damaged, "The log of \(folder.path) is sound, but \(faults.summary) \(remedy)")
   }
 
   func replayAndNote(progress: ProgressReport?, rest: @escaping () -> Void = {}) throws -> [ViewDifference] {
@@ -32,14 +39,22 @@ extension Store {
     guard let path = upkeep[.backup]?.path, case let backup = Folder(path), backup.isBackup else {
       return upkeep.remove(.backupAudit)
     }
+    let faults: [PictureFault]
     do {
-      try Store(at: path, catalog: catalog, warn: warn).audit.verifyLogAndKeys(progress: progress)
-      upkeep.write(.backupAudit)
+      let sound = try Store(at: path, catalog: catalog, warn: warn).audit.verifyLogAndKeys(progress: progress)
+      faults = try pictureAudit.faults(inBackup: backup, through: sound.position, progress: progress)
     } catch let error as StoreError {
       guard error.kind == .damaged, backup.isBackup else { return }
       upkeep.write(.backupAudit, problem: "The latest backup is damaged. Delete it, and make a new one.")
       throw StoreError(.damaged, "The backup in \(path) is damaged. Delete it, and make a new one. \(error)")
     }
+    guard backup.isBackup else { return }
+    upkeep.write(.backupAudit, problem: faults.isEmpty ? nil : Upkeep.backupPictureFinding)
+    guard !faults.isEmpty else { return }
+    throw StoreError(
+      .damaged,
+      "In the backup in \(path), \(faults.summary) Run 'tally backup' on it again, which takes those files from the store."
+    )
   }
 
   /// Whether the disk can take a second copy of the views, with as much again left for the log.

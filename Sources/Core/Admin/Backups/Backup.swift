@@ -4,8 +4,34 @@ import TallybookLog
 extension Store {
   /// Makes a verified copy in a new folder, or adds what is new to an earlier one, while others go on writing.
   /// Gives its position.
+  ///
+  /// If a picture's file is sound in neither the store nor the backup, it keeps the backup and throws.
   @discardableResult
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
+    let (position, backup) = (try copy(to: path, progress: progress), Folder(path).absolute.canonical)
+    var faults = try pictureAudit.faults(inBackup: backup, through: position, progress: progress)
+    if !faults.isEmpty {
+      faults = try lock(ofBackup: backup).holding { try pictureAudit.mend(faults, inBackup: backup) }
+    }
+    guard faults.isEmpty else {
+      upkeep.write(.logAudit, problem: Upkeep.pictureFinding)
+      throw StoreError(
+        .damaged,
+        "The backup in \(path) was made and can be restored, but in both it and the store \(faults.summary) "
+          + PictureAudit.remedy)
+    }
+    if upkeep[.backupAudit]?.problem == Upkeep.backupPictureFinding { upkeep.remove(.backupAudit) }
+    return position
+  }
+
+  /// Held while an update writes to the backup.
+  func lock(ofBackup backup: Folder) throws -> File {
+    try locks.named("backup-\(backup.path.blake2b.prefix(16))")
+  }
+
+  /// `backUp` without the check of the pictures.
+  @discardableResult
+  func copy(to path: String, progress: ProgressReport?) throws -> Int {
     let update = try BackupUpdate(of: self, at: path)
     // An earlier backup that was out of reach may be reachable again.
     defer { if (try? backups.outOfReach().isEmpty) == false { try? backups.applyErasures() } }

@@ -87,7 +87,7 @@ struct BackupUpdate {
     }
   }
 
-  private func lock() throws -> File { try store.locks.named("backup-\(target.path.blake2b.prefix(16))") }
+  private func lock() throws -> File { try store.lock(ofBackup: target) }
 
   /// Every event up to the head has its key in the store by now, so the writer lock is not needed.
   private func copyKeys(after settled: Int, progress: ProgressReport?) throws {

@@ -10,6 +10,8 @@ public struct Restoration: Sendable {
   public let hasLostHistory: Bool
   /// Set if the erasures came only from a running backup: the time of its last record. Later erasures are missing.
   public let erasuresKnownUntil: Timestamp?
+  /// The ids of the pictures whose files are damaged or missing in the backup, and so in the new store.
+  public let lostPictures: [String]
 }
 
 extension Store {
@@ -78,7 +80,7 @@ extension Store {
     }
 
     var restoration = Restoration(
-      position: position, erased: 0, hasLostHistory: true, erasuresKnownUntil: nil)
+      position: position, erased: 0, hasLostHistory: true, erasuresKnownUntil: nil, lostPictures: [])
     let originsBackups = origin?.backups
     defer { try? originsBackups?.settleDrafts() }
     try Folder(path).absolute.createAtomically(for: backup) { draft in
@@ -106,12 +108,18 @@ extension Store {
       // Views that held a user before the erasure keep bytes of them in their free pages.
       if !doomed.isSuperset(of: latest.map(\.rawValue)) { try store.maintenance.purge(progress: progress) }
       try store.audit.verifyLogAndKeys(progress: progress)
+      // A lost picture must not keep the rest from being restored.
+      let faults = try store.pictureAudit.faults(progress: progress)
+      if !faults.isEmpty {
+        store.upkeep.write(.logAudit, problem: Upkeep.pictureFinding)
+        store.warn("In \(backupPath), and so in the new store, \(faults.summary) \(PictureAudit.remedy)")
+      }
       // This comes last, so that no backup records the draft as its store.
       try draft.inheritBackups(from: backup, and: originsBackups?.folder)
       try (originsBackups?.folder ?? backup).copy(Self.mailFoldersFile, to: draft)
       restoration = Restoration(
         position: position, erased: erased, hasLostHistory: hasLostHistory,
-        erasuresKnownUntil: erasuresKnownUntil)
+        erasuresKnownUntil: erasuresKnownUntil, lostPictures: faults.map(\.picture.id))
     }
     return restoration
   }

@@ -15,7 +15,8 @@ struct RunningBackup: Sendable {
   /// - Throws: A `Refusal`, a `StoreError`, or what `progress` throws.
   mutating func update(mayReadViews: Bool, progress: ProgressReport?) throws {
     guard let update = try BackupUpdate(of: store, at: path) else {
-      try store.backUp(to: path, progress: progress)
+      // The background audit checks the pictures, so that a lost file cannot hold up the log.
+      try store.copy(to: path, progress: progress)
       last = nil
       return try self.update(mayReadViews: mayReadViews, progress: progress)
     }

@@ -14,8 +14,8 @@ package struct StoredEvent {
   let sealed: (slots: KeySlots, box: Range<Int>)?
 }
 
-/// Events as the log holds them. Their fields are opened and decoded only when they are asked for, and always
-/// without the secrets. For one thread at a time.
+/// Events as the log holds them. Their fields are opened and decoded only when they are asked for. Only
+/// `withSecrets` gives the secrets. For one thread at a time.
 package final class EventBatch {
   @exclusivity(unchecked) package internal(set) var events: [StoredEvent] = []
   private let source: EventLog
@@ -71,6 +71,14 @@ package final class EventBatch {
         position: event.position, at: event.at, recordedAt: event.recordedAt,
         isBlank: event.sealed != nil && personal == nil)
       return RecordedEvent(value.latest(in: source.catalog), type: event.type, actor: event.actor, stamp)
+    }
+  }
+
+  /// The whole event, for the store's own checks. Nil if it is unknown, or if an owner is erased.
+  func withSecrets(_ event: StoredEvent) throws -> (any BookEvent)? {
+    try withFields(of: event) { clear, personal in
+      guard event.sealed != nil else { return try event.plan?.decode(clear) }
+      return try personal.flatMap { try event.plan?.decode(clear, personal: $0) }
     }
   }
 

@@ -34,7 +34,8 @@ extension RemovePicture {
     guard let found = try context.pictures[picture], try context.manages(found) else {
       throw Refusal.unknown(picture)
     }
-    guard try !PictureUses(context).isInUse(found) else {
+    // The operator can give up a picture whose file is lost, wherever it is used.
+    guard try context.caller == .operator || !PictureUses(context).isInUse(found) else {
       throw Refusal.conflict(
         "picture_in_use",
         "Picture '\(picture)' is in use, or is part of a report. Change or delete what shows it.")

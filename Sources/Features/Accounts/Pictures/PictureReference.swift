@@ -36,13 +36,16 @@ extension PictureReference {
 }
 
 extension Picture {
-  /// Seals its bytes.
-  package var sealingKey: SecretKey { masterKey.derived(1) }
+  /// The key that seals a picture's bytes, from the text that its event holds.
+  static func sealingKey(from key: String) -> SecretKey { masterKey(from: key).derived(1) }
 
   package var reference: PictureReference {
     PictureReference(
-      secret: withUnsafeBytes(of: masterKey.derived(2).words) { String(hex: $0.prefix(16)) }, id: id)
+      secret: withUnsafeBytes(of: Self.masterKey(from: key).derived(2).words) { String(hex: $0.prefix(16)) },
+      id: id)
   }
 
-  private var masterKey: SecretKey { SecretKey(words: SIMD32(Digest(of: Array(key.utf8)).bytes)) }
+  private static func masterKey(from key: String) -> SecretKey {
+    SecretKey(words: SIMD32(Digest(of: Array(key.utf8)).bytes))
+  }
 }

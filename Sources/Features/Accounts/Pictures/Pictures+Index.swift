@@ -1,7 +1,9 @@
 import TallybookFeatureKit
 
 extension Picture {
-  package var sealed: SealedPicture { SealedPicture(id: id.rawValue, key: sealingKey, added: added) }
+  package var sealed: SealedPicture {
+    SealedPicture(id: id.rawValue, key: Self.sealingKey(from: key), added: added)
+  }
 }
 
 extension Pictures: PictureIndex {
@@ -14,4 +16,20 @@ extension Pictures: PictureIndex {
       ($0.key, $0.value.rawValue)
     }
   }
+}
+
+extension PictureAdded: PictureEvent {
+  package var change: PictureChange { .key(Picture.sealingKey(from: key), of: picture.rawValue) }
+}
+
+extension PictureShared: PictureEvent {
+  package var change: PictureChange { .key(Picture.sealingKey(from: key), of: picture.rawValue) }
+}
+
+extension PictureUsed: PictureEvent {
+  package var change: PictureChange { .use(of: picture.rawValue) }
+}
+
+extension PictureRemoved: PictureEvent {
+  package var change: PictureChange { .removal(of: picture.rawValue) }
 }

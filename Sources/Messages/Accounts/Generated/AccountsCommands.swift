@@ -970,7 +970,7 @@ extension RegisteredUser: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Deletes a picture that is used nowhere: the actor's own, or for staff the community's.
+/// Deletes the actor's picture, or for staff the community's. Only the operator can if it is in use.
 public struct RemovePicture: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -999,7 +999,7 @@ public struct RemovePicture: BookCommand, Equatable, Codable {
 extension RemovePicture: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "picture.remove",
-    "Deletes a picture that is used nowhere: the actor's own, or for staff the community's.",
+    "Deletes the actor's picture, or for staff the community's. Only the operator can if it is in use.",
     [
       Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture.")
     ])
