@@ -1,4 +1,4 @@
-"""What the schemas say, once they are read."""
+"""The parsed form of the schemas."""
 
 from __future__ import annotations
 
@@ -76,5 +76,5 @@ class Record(Declaration):
 @dataclass
 class Feature:
     name: str
-    # By the folder of the file that declares them.
+    # The types, keyed by the folder of the file that declares them.
     declarations: dict[Role, list[Declaration]] = field(default_factory=dict)

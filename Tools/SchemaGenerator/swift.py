@@ -178,7 +178,7 @@ def event_writer(it: Record) -> Iterator[str]:
 
 
 def json_writer(it: Record) -> Iterator[str]:
-    """For results and their parts."""
+    """The JSON encoder of a result, or of a type nested in a result."""
     if it.role != "types":
         return
     yield from ["", "@usableFromInline", "package func write(json output: inout ByteWriter) throws {"]
@@ -228,7 +228,7 @@ def declaration(it: Declaration, folder: Role) -> Iterator[str]:
 
 
 def conformance(it: Declaration) -> Iterator[str]:
-    """What the engine needs of a type, beyond its data."""
+    """The extension that conforms a message to the engine's protocols."""
     if not isinstance(it, Record):
         yield f"extension {it.title}: TableKey, TableValue {{}}"
     elif it.role == "events":
@@ -243,7 +243,7 @@ def conformance(it: Declaration) -> Iterator[str]:
 
 
 def public_conformance(it: Declaration) -> Iterator[str]:
-    """The same for a feature that has only the public API."""
+    """Like `conformance`, for a feature that may use only the public API."""
     if not isinstance(it, Record):
         yield f"extension {it.title}: @retroactive TableKey, @retroactive TableValue {{}}"
     elif it.role == "events":

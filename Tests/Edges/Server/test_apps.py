@@ -120,7 +120,7 @@ class AppTests(unittest.TestCase):
         }
         self.ada.send("samples.record", source="watch", samples=[sample])
         bodies = [
-            # A query that is asked often is answered from a shared line.
+            # A query that is asked often is answered from a cached response.
             *(self.ada.ask("workouts").body for _ in range(3)),
             self.ada.batch({"query": "workouts"}).body,
             self.ada.call("GET", "/v1/changes").body,

@@ -134,7 +134,7 @@ class CallerTests(unittest.TestCase):
             self.ada.call("POST", f"/v1/commands/quiz.answer?at={opened}", json.dumps(answer)).status, 400
         )
         self.assertEqual(self.ada.send("quiz.answer", **answer).status, 200)
-        # A minute of ten has passed, which costs a twentieth.
+        # One of the question's ten minutes has passed, which costs a twentieth of the points.
         self.assertLessEqual(self.admin.ask("answers", question="q").result["items"][0]["points"], 950)
 
     def test_only_health_and_focus_commands_take_a_time(self):

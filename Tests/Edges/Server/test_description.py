@@ -33,7 +33,7 @@ checks.negative_data_rejection.enabled = false
 
 
 def lines_of(name):
-    """A file of the permission tests, with its noon moved to now and its `$me` left in."""
+    """A file of the permission tests, with its times shifted so that noon is now. `$me` stays in."""
 
     def moved(found):
         if len(found[0]) == 10:
@@ -52,7 +52,7 @@ class DescriptionTests(unittest.TestCase):
 
     def test_made_up_requests_get_no_server_error_and_no_answer_that_is_not_described(self):
         admin = self.server.user("admin", role="admin")
-        # A stream has no end to wait for, and logging out would make 401 of all that follows.
+        # A stream never ends, and after a logout every request would get 401.
         self.fuzz(admin, "--exclude-path-regex", "^/v1/(live|batch)|login.close")
         self.assertEqual(admin.ask("users").status, 200)
         # It comes last, since a batch may log out too.
@@ -70,7 +70,7 @@ class DescriptionTests(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def test_real_results_are_as_described(self):
-        """Made-up ids seldom exist, so this sends the permission table's rows to its stage."""
+        """Made-up ids seldom exist, so this sends the permission tests' requests, on their data."""
         users = ["member", "attendee", "organizer", "admin"]
         stage = dict.fromkeys(line.replace("$me", user) for line in lines_of("stage.txt") for user in users)
         login = {"command": "login.open", "provider": "apple", "subject": "admin"}

@@ -25,7 +25,7 @@ SUMMARY = re.compile(r"\* workouts: (\d+), plans: (\d+), streak: (\d+), pending:
 
 
 class Device:
-    """A run of the app after another, on one folder."""
+    """The app on one folder, which can be killed and started again."""
 
     def __init__(self, name, url, folder, zone="UTC"):
         self.name, self.zone = name, zone
@@ -137,7 +137,7 @@ class HabitTests(unittest.TestCase):
         for device in devices:
             device.do("sync")
 
-        # Once each, in each device's order, with its time and its zone.
+        # Each command arrived once, in its device's order, with its time and its zone.
         titles = [task["title"] for task in everything(self.ada, "tasks", list="inventory")]
         for device in devices:
             own = [[title for title in each if title.startswith(device.name)] for each in (titles, plans)]

@@ -1,4 +1,4 @@
-"""Live streams: what they send, and that they end with the right to them."""
+"""Live streams: what they send, and that they end when the caller loses access."""
 
 import socket
 import unittest
@@ -43,7 +43,7 @@ class LiveTests(unittest.TestCase):
             )
 
         def ends(stream, code, **command):
-            # One commit, so that no round can come between the loss and what must not be seen.
+            # One commit, so that no refresh comes between the loss of access and the new post.
             self.server.run(command, {"command": "post.publish", "feed": "wall:s1", "text": "Not for them"})
             self.assertEqual([line.get("error", {}).get("code") for line in stream], [code], command)
 

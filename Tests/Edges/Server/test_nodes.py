@@ -52,7 +52,7 @@ class NodeTests(unittest.TestCase):
         first, second = self.node(), self.node()
         first.user("ada")
         for _ in range(3):
-            # It cannot have followed before the request is there.
+            # Stop the second node, so that it cannot catch up before the request arrives.
             second.process.send_signal(signal.SIGSTOP)
             token = first.run({"command": "login.open", "login": "ada", "password": PASSWORD})[0]["token"]
             cursor = first.client(token).call("GET", "/v1/changes").result["cursor"]

@@ -1,4 +1,4 @@
-"""What proxies, load balancers and orchestrators send, and what they go by."""
+"""The headers that proxies send, and the health checks that load balancers use."""
 
 import fcntl
 import resource

@@ -1,1 +1,1 @@
-"""Checks a store by the manual's page on its format, and shares no code with Tallybook."""
+"""Checks a store against the manual's Format page. It shares no code with Tallybook."""

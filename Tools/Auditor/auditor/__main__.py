@@ -8,7 +8,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 from .documents import Checkpoint, read_checkpoint, read_proof
-from .faults import Fault, WrongCall
+from .faults import Fault, UsageError
 from .proof import check_proof
 from .store import audit_store
 
@@ -41,11 +41,11 @@ def store(folder: Path, checkpoint: Checkpoint | None) -> int:
     except BrokenProcessPool as error:
         raise Fault("log: reading data.mdb ended the reader: the file is cut short or damaged") from error
     for fault in report.faults:
-        complain(fault)
+        print_error(fault)
     if report.faults:
         return FAILED
     for user in report.outlived_keys:
-        complain(f"the key of {user!r} has outlived their erasure, until tally next opens this store")
+        print_error(f"the key of {user!r} has outlived their erasure, until tally next opens this store")
     print(f"The log is sound up to position {report.position}.\nroot: {report.root.hex()}")
     if checkpoint:
         print(f"It extends the checkpoint at position {checkpoint.position}.")
@@ -61,7 +61,7 @@ def proof(file: Path, checkpoint: Checkpoint | None) -> int:
     return SOUND
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     print(f"audit: {message}", file=sys.stderr)
 
 
@@ -69,8 +69,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     given = parse(arguments)
     try:
         return int(given.run(given.path, given.checkpoint and read_checkpoint(given.checkpoint)))
-    except (WrongCall, Fault) as error:
-        complain(str(error))
+    except (UsageError, Fault) as error:
+        print_error(str(error))
         return FAILED if isinstance(error, Fault) else WRONG_CALL
     except KeyboardInterrupt:
         return 130

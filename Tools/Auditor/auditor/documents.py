@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .encoding import is_count, is_text
-from .faults import WrongCall
+from .faults import UsageError
 
 # A record may hold a command of 1 MiB, and a proof spells it in hexadecimal.
 MOST_BYTES = 16 * 2**20
@@ -59,11 +59,11 @@ def _document(path: Path, verb: str) -> Iterator[dict[str, Any]]:
             raise ValueError("it is not a JSON object")
         yield found
     except OSError as error:
-        raise WrongCall(f"cannot read {path}: {error.strerror}") from error
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except KeyError as error:
-        raise WrongCall(f"{wrong}: it has no {error}") from error
+        raise UsageError(f"{wrong}: it has no {error}") from error
     except (ValueError, RecursionError) as error:
-        raise WrongCall(f"{wrong}: {error}") from error
+        raise UsageError(f"{wrong}: {error}") from error
 
 
 def _store(found: dict[str, Any]) -> str:

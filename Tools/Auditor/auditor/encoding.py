@@ -31,7 +31,7 @@ def checked_content(row: bytes) -> bytes:
 
 
 class _NoTags(Mapping[int, Any]):
-    """Stands for cbor2's decoders of tags, and refuses every one."""
+    """Replaces cbor2's tag decoders, and refuses every tag."""
 
     def __getitem__(self, tag: int) -> NoReturn:
         raise ValueError(f"tag {tag}")

@@ -11,7 +11,7 @@ class Fault(Exception):
     """The store or the proof is not as the format says."""
 
 
-class WrongCall(Exception):
+class UsageError(Exception):
     """A file that the command line names cannot be used."""
 
 
@@ -21,7 +21,7 @@ def require(holds: object, otherwise: str) -> None:
 
 
 class Findings:
-    """The first few faults in each part of a store, so that one part's do not hide another's."""
+    """The first few faults in each part of a store. The limit is per part, so that none is hidden."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()

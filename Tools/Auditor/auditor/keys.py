@@ -1,4 +1,4 @@
-"""The file of keys, beside what the log says of each user."""
+"""Checks the key file against the users in the log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class User:
     erased: int | None = None
 
 
-class Roster:
+class SlotOwners:
     """The users of the log, in the order of their slots."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Roster:
 
 
 class KeyFile:
-    """Open this before the log: a tombstone that appears later may be of an event past the head."""
+    """Open this before the log. Otherwise it could hold the tombstone of an erasure past the head."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -50,13 +50,13 @@ class KeyFile:
         # The list is written before the tombstones, so it is read after them.
         self._listed = _erased_since_backup(path.parent)
 
-    def check(self, store: str, roster: Roster, findings: Findings) -> list[str]:
+    def check(self, store: str, slot_owners: SlotOwners, findings: Findings) -> list[str]:
         """Returns the erased users whose keys are still there."""
         slots = self._slots()
         with findings.about("keys", "slot 0, the header,"):
             _check_slot(next(slots, b""), (HEADER,), store)
         outlived = []
-        for number, user in enumerate(roster.users, 1):
+        for number, user in enumerate(slot_owners.users, 1):
             slot = next(slots, b"")
             with findings.about("keys", f"slot {number}, of {user.name!r} (event {user.registered}),"):
                 _check_slot(slot, (KEY, TOMBSTONE), user.name)
@@ -74,7 +74,7 @@ class KeyFile:
 
 
 def _erased_since_backup(folder: Path) -> set[str]:
-    """In a store, the list accounts for no tombstone."""
+    """The ids in a backup's `erasures` file. Only in a backup can that file explain a tombstone."""
     if not ((folder / "backup").is_file() and (folder / "erasures").exists()):
         return set()
     return set((folder / "erasures").read_text(errors="replace").split("\n"))

@@ -21,7 +21,7 @@ ROWS_IN_A_TRANSACTION = 4096
 
 
 class Log:
-    """The log as far as it reached when it was opened. Those rows never change."""
+    """The log up to its length when it was opened. Those rows never change."""
 
     def __init__(self, environment: lmdb.Environment) -> None:
         self._environment = environment
@@ -55,7 +55,7 @@ class Log:
                 cursor = transaction.cursor()
                 rows = dict(islice(cursor, len(numbers))) if cursor.set_range(number_key(first)) else {}
             for number in numbers:
-                # A stray key pushes a row out of the stretch that was read.
+                # A stray key in the range can push a row out of this batch, so look it up singly too.
                 row = rows.get(number_key(number)) or self.row(database, number_key(number))
                 if row is None:
                     raise Fault(f"{database}: row {number} is missing, and the head counts {count}")
@@ -76,7 +76,7 @@ def _is_versions(value: Any) -> bool:
 
 @contextmanager
 def open_log(folder: Path) -> Iterator[Log]:
-    """Writes nothing but its entry in LMDB's table of readers, and that only if there is a table."""
+    """Opens the log read-only. It registers in LMDB's reader table, if there is a lock file."""
     lock = os.access(folder / "lock.mdb", os.W_OK)
     try:
         with lmdb.open(str(folder), readonly=True, create=False, lock=lock, max_dbs=len(DATABASES)) as opened:

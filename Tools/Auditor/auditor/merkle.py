@@ -64,7 +64,7 @@ def root_of_peaks(peaks: Sequence[bytes]) -> bytes:
 
 
 def sides_of_path(index: int, size: int) -> list[bool]:
-    """For each hash in a leaf's inclusion path, from the leaf up: whether it stands on the left."""
+    """For each hash in a leaf's inclusion path, from the leaf up: whether it is the left sibling."""
     sides = []
     while size > 1:
         split = 1 << ((size - 1).bit_length() - 1)

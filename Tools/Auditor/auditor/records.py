@@ -1,4 +1,4 @@
-"""What one record, or the head, must look like by itself."""
+"""Decodes and validates a single record or the head."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -70,7 +70,7 @@ def is_digest(value: Any) -> bool:
 
 
 def is_fields(value: Any) -> bool:
-    """By their numbers, or in an embedder's feature by their names."""
+    """A map keyed by field numbers or, in an embedder's event, by property names."""
     return is_map(value) or (type(value) is dict and all(map(is_text, value)))
 
 

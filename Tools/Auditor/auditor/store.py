@@ -6,7 +6,7 @@ from pathlib import Path
 from .documents import Checkpoint
 from .encoding import CHECKSUM_BYTES, checked_content, number_key
 from .faults import Fault, Findings, require
-from .keys import KeyFile, Roster
+from .keys import KeyFile, SlotOwners
 from .log import Log, open_log
 from .merkle import EMPTY, leaf, node
 from .records import Event, Record, read_event, read_lone_receipt
@@ -29,7 +29,7 @@ def audit_store(folder: Path, checkpoint: Checkpoint | None) -> Report:
         with open_log(folder / "log") as log:
             audit = LogAudit(log, checkpoint, findings)
             audit.run()
-        outlived = keys.check(log.store, audit.roster, findings) if audit.read_every_event else []
+        outlived = keys.check(log.store, audit.slot_owners, findings) if audit.read_every_event else []
         return Report(findings.lines(), log.head.position, log.head.root, outlived)
     except (Fault, OSError) as fault:
         return Report([*findings.lines(), str(fault)])
@@ -37,7 +37,7 @@ def audit_store(folder: Path, checkpoint: Checkpoint | None) -> Report:
 
 class LogAudit:
     def __init__(self, log: Log, checkpoint: Checkpoint | None, findings: Findings) -> None:
-        self.roster = Roster()
+        self.slot_owners = SlotOwners()
         self.read_every_event = True
         self._log = log
         self._checkpoint = checkpoint
@@ -53,7 +53,7 @@ class LogAudit:
         self._check_bounds()
         self._check_events()
         self._check_receipts()
-        # After any other fault, these would only repeat it.
+        # Any other fault would make the summaries differ too, so they would add nothing.
         if not self._findings.lines():
             self._check_summaries()
 
@@ -79,7 +79,7 @@ class LogAudit:
         self._tree.finish()
 
     def _read(self, row: bytes) -> Event:
-        """After an unreadable event, commands and slots cannot be counted, so nothing is said of them."""
+        """Reads an event. After an unreadable event, the checks of commands and slots are skipped."""
         try:
             return read_event(checked_content(row))
         except Fault:
@@ -99,7 +99,7 @@ class LogAudit:
         if event.command_events is not None:
             self._command_ended = position
 
-        self.roster.follow(event)
+        self.slot_owners.follow(event)
         require(event.position == position, f"says that its position is {event.position}")
         if previous and event.recorded < previous.recorded and self._first_setback is None:
             self._first_setback = position
@@ -137,7 +137,7 @@ class LogAudit:
             return True  # The event's own fault has been noted.
 
     def _check_slots(self, record: Record) -> None:
-        if self.read_every_event and record.slots and max(record.slots) > len(self.roster.users):
+        if self.read_every_event and record.slots and max(record.slots) > len(self.slot_owners.users):
             raise Fault(f"uses slot {max(record.slots)}, which no user has yet")
 
     def _check_summaries(self) -> None:

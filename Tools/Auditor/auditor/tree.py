@@ -24,13 +24,13 @@ class TreeCheck:
                 self._findings.add("tree", f"the row for {subtree} is missing")
                 continue
             self._rows += 1
-            # Where a part differs the whole does too, and the part says more.
+            # Report only the smallest subtree that differs, since every subtree above it differs too.
             holds_the_last = self._differing and self._differing[-1].first >= subtree.first
             if row != BYTE_STRING_OF_32 + subtree.root and not holds_the_last:
                 self._differing.append(subtree)
 
     def finish(self) -> None:
-        """The head tells whether a row that differs is at fault, or the events under it."""
+        """Uses the head's root to decide whether a tree row is damaged, or the events under it."""
         head, add = self._log.head, self._findings.add
         if self._log.counts["tree"] > self._rows:
             add(

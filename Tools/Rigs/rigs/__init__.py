@@ -1,1 +1,1 @@
-"""Rigs that try to make the real `tally` break its promises."""
+"""Fault injection for the real `tally`. Each rig injects one kind of fault."""

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import bit_flips, damage, failing_disks, kills, limits, nodes, power_cuts
-from .tally import REPOSITORY, Broken, Tally, workshop
+from .tally import REPOSITORY, Tally, Violation, temporary_tally
 
-# Each with the number of rounds in its long mode.
+# Each rig's entry point, and its number of rounds with --long.
 RIGS: dict[str, tuple[Callable[[Tally, int], Counter[str]], int]] = {
     "kills": (kills.run, 36),
     "power-cuts": (power_cuts.run, 50),
@@ -26,10 +26,12 @@ def main() -> int:
         prog="Tools/torture", description="Tries to make tally break its promises, on stores of its own."
     )
     parser.add_argument("rig", choices=RIGS)
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the first round; by default 0")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="the first round's seed; 0 by default"
+    )
     length = parser.add_mutually_exclusive_group()
     length.add_argument(
-        "--rounds", type=int, default=1, metavar="N", help="how many, each with the next seed"
+        "--rounds", type=int, default=1, metavar="N", help="how many rounds, each with the next seed"
     )
     length.add_argument("--long", action="store_true", help="run for some minutes")
     parser.add_argument(
@@ -43,9 +45,9 @@ def main() -> int:
     total: Counter[str] = Counter()
     for seed in range(options.seed, options.seed + (long_rounds if options.long else options.rounds)):
         try:
-            with workshop(options.tally.resolve()) as tally:
+            with temporary_tally(options.tally.resolve()) as tally:
                 total.update(run(tally, seed))
-        except Broken as failure:
+        except Violation as failure:
             print(failure, *getattr(failure, "__notes__", []), sep="\n  ", file=sys.stderr)
             print(f"To see it again: Tools/torture {options.rig} --seed {seed}", file=sys.stderr)
             return 1

@@ -1,14 +1,14 @@
-"""Flips one bit among the bytes that the views use, and asks its questions without an audit first."""
+"""Flips one bit in the used part of the views, and runs queries without an audit first."""
 
 import struct
 from collections import Counter
 from random import Random
 
-from . import harms
+from . import corruptions
 from .damage import VIEWS
-from .ledger import Ledger
-from .story import Author
+from .oracle import Oracle
 from .tally import Tally, require
+from .workload import Workload
 
 FLIPS = 100
 # LMDB's own pages have no checksums, so a few flips in them can go unseen.
@@ -17,32 +17,32 @@ SILENT = "changed an answer silently"
 
 
 def used_bytes(content: bytes) -> list[int]:
-    """Those of each branch and leaf, but for the gap between its nodes' offsets and its nodes."""
+    """The offsets of the bytes in LMDB's branch and leaf pages, without each page's free space."""
     used: list[int] = []
-    for page in range(2 * harms.PAGE, len(content), harms.PAGE):
+    for page in range(2 * corruptions.PAGE, len(content), corruptions.PAGE):
         flags, lower, upper = struct.unpack_from("<3H", content, page + 10)
         if flags in (1, 2):
-            used += [*range(page, page + lower), *range(page + upper, page + harms.PAGE)]
+            used += [*range(page, page + lower), *range(page + upper, page + corruptions.PAGE)]
     return used
 
 
 def run(tally: Tally, seed: int) -> Counter[str]:
-    chance, ledger, counts = Random(seed), Ledger(), Counter({"flips": FLIPS})
-    author = Author("u", chance)
+    rng, oracle, counts = Random(seed), Oracle(), Counter({"flips": FLIPS})
+    workload = Workload("u", rng)
     tally.done("init")
     for _ in range(5):
-        ledger.play(tally, author.commands(60))
-    # This leaves no page that is free.
+        oracle.play(tally, workload.commands(60))
+    # A purge compacts the views, so that no free pages remain.
     tally.done("purge")
-    questions = ledger.questions()
-    answers = tally.done("run", "-", lines=questions).output
+    queries = oracle.queries()
+    answers = tally.done("run", "-", lines=queries).output
     silent = []
-    for offset in chance.sample(used_bytes((tally.store / VIEWS).read_bytes()), FLIPS):
-        with tally.elsewhere(copying=True) as copy:
-            what = harms.flip(copy.store / VIEWS, offset, chance.randrange(8))
-            asked = copy.run("run", "-", lines=questions)
+    for offset in rng.sample(used_bytes((tally.store / VIEWS).read_bytes()), FLIPS):
+        with tally.in_new_folder(copying=True) as copy:
+            what = corruptions.flip(copy.store / VIEWS, offset, rng.randrange(8))
+            asked = copy.run("run", "-", lines=queries)
         if asked.output == answers:
-            counts["mended unasked" if "folded again" in asked.errors else "changed no answer"] += 1
+            counts["repaired automatically" if "folded again" in asked.errors else "changed no answer"] += 1
         elif asked.status in (0, 1):
             silent.append(what)
         else:

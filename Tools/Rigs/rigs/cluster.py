@@ -22,7 +22,7 @@ _PATIENCE = 120
 
 
 def url(*hosts: Path, user: str = USER, options: str = "", port: object = 5432) -> str:
-    """For the first of these socket folders whose server takes writes."""
+    """A URL that connects to the first of these socket folders whose server accepts writes."""
     return f"postgresql://{user}@/postgres?host={','.join(map(str, hosts))}&port={port}{options}"
 
 
@@ -54,7 +54,7 @@ class Cluster:
             time.sleep(0.02)
 
     def kill(self) -> None:
-        """Ends each of its processes where it stands. The first is left only to free their shared memory."""
+        """Kills the server's processes at once. The postmaster lives only to free their shared memory."""
         if process := self._process:
             process.send_signal(signal.SIGSTOP)
             with suppress(FileNotFoundError):
@@ -89,7 +89,7 @@ class Cluster:
 
 @contextmanager
 def private_folder() -> Iterator[Path]:
-    """For the servers' user alone. It is on a disk, and its path is short enough for a socket."""
+    """A folder on disk that only the servers' user can read, with a path short enough for a socket."""
     with tempfile.TemporaryDirectory(prefix="tally-postgres-", dir="/var/tmp") as name:
         if os.geteuid() == 0:
             shutil.chown(name, "nobody")

@@ -1,4 +1,4 @@
-"""Damages one file of a store. The audits must say what to do, or else the store must be as good as ever."""
+"""Damages one file of a store. Either the audits say what to do, or the store must be unharmed."""
 
 import shutil
 from collections import Counter
@@ -9,14 +9,14 @@ from random import Random
 
 import cbor2
 
-from . import harms
-from .ledger import Ledger
-from .story import BACKUP, RESTORED, Author, Step
+from . import corruptions
+from .oracle import Oracle
 from .tally import Line, Run, Tally, during, require, require_advice
+from .workload import BACKUP, RESTORED, Step, Workload
 
 STORES = 30
 LOG, VIEWS = "log/data.mdb", "views/current/data.mdb"
-# By how often each is chosen.
+# The files to damage, each with the weight of its being chosen.
 FILES = {
     f"tally.store/{LOG}": 10,
     f"tally.store/{VIEWS}": 7,
@@ -31,46 +31,56 @@ FILES = {
 
 
 @dataclass(frozen=True)
-class Sound:
-    """What the store was like, and what it is to do next."""
+class Baseline:
+    """The undamaged store's answers, and the commands to send after the damage."""
 
-    ledger: Ledger
-    questions: Sequence[Line]
+    oracle: Oracle
+    queries: Sequence[Line]
     answers: str
     listing: str
     next_step: Step
 
 
 def run(tally: Tally, seed: int) -> Counter[str]:
-    chance, counts = Random(seed), Counter({"damaged stores": STORES})
-    ledger, author = Ledger(), Author("u", chance)
+    rng, counts = Random(seed), Counter({"damaged stores": STORES})
+    oracle, workload = Oracle(), Workload("u", rng)
     tally.done("init")
-    _grow(tally, ledger, [author.commands(30), author.commands(30)])
-    with tally.elsewhere(copying=True) as older, tally.elsewhere() as stranger:
-        _grow(tally, ledger, [author.commands(10, erasing=True), author.commands(4), author.commands(4)])
-        stranger.done("init")
-        _grow(stranger, Ledger(), [Author("u", chance).commands(4)])
-        questions = ledger.questions()
-        answers = tally.done("run", "-", lines=questions).output
-        sound = Sound(ledger, questions, answers, tally.done("log", "--json").output, author.commands(30))
+    _populate(tally, oracle, [workload.commands(30), workload.commands(30)])
+    with tally.in_new_folder(copying=True) as older, tally.in_new_folder() as other_store:
+        _populate(
+            tally, oracle, [workload.commands(10, erasing=True), workload.commands(4), workload.commands(4)]
+        )
+        other_store.done("init")
+        _populate(other_store, Oracle(), [Workload("u", rng).commands(4)])
+        queries = oracle.queries()
+        answers = tally.done("run", "-", lines=queries).output
+        baseline = Baseline(
+            oracle, queries, answers, tally.done("log", "--json").output, workload.commands(30)
+        )
 
         for _ in range(STORES):
-            with tally.elsewhere(copying=True) as copy:
-                [name] = chance.choices(list(FILES), list(FILES.values()))
-                what = _harm(copy.root, name, chance, {"an older copy": older, "another store's": stranger})
-                # Without views, nothing but the log's own folder can tell that it has lost something.
-                if name.startswith("tally.store/log") and chance.random() < 0.5:
+            with tally.in_new_folder(copying=True) as copy:
+                [name] = rng.choices(list(FILES), list(FILES.values()))
+                what = _corrupt(
+                    copy.root, name, rng, {"an older copy": older, "another store's": other_store}
+                )
+                # Without views to compare with, the log's own folder has to reveal the loss.
+                if name.startswith("tally.store/log") and rng.random() < 0.5:
                     shutil.rmtree(copy.store / "views")
                     what += ", and no views"
                 with during(f"with {name}: {what}"):
-                    counts[_judge_backup(copy, sound) if BACKUP in name else _judge(copy, name, sound)] += 1
+                    counts[
+                        _check_backup(copy, baseline)
+                        if BACKUP in name
+                        else _check_store(copy, name, baseline)
+                    ] += 1
     return counts
 
 
-def _grow(tally: Tally, ledger: Ledger, steps: list[Step]) -> None:
-    """Leaves one of each kind of file."""
+def _populate(tally: Tally, oracle: Oracle, steps: list[Step]) -> None:
+    """Runs the steps, and makes sure that the store has every kind of file."""
     for step in steps:
-        ledger.play(tally, step)
+        oracle.play(tally, step)
         if step is steps[0]:
             shutil.rmtree(tally.store / "snapshots", ignore_errors=True)
             tally.done("snapshot", "create")
@@ -79,34 +89,34 @@ def _grow(tally: Tally, ledger: Ledger, steps: list[Step]) -> None:
     cursors = cbor2.dumps(
         {1: head["store"], 2: {"mail": {1: head["position"], 2: bytes.fromhex(head["root"])}}}
     )
-    (tally.store / "cursors").write_bytes(cursors + harms.digest(cursors))
+    (tally.store / "cursors").write_bytes(cursors + corruptions.digest(cursors))
     shutil.rmtree(tally.root / BACKUP, ignore_errors=True)
     tally.done("backup", BACKUP)
 
 
-def _harm(root: Path, name: str, chance: Random, sources: dict[str, Tally]) -> str:
+def _corrupt(root: Path, name: str, rng: Random, sources: dict[str, Tally]) -> str:
     [path] = root.glob(name)
-    if chance.random() < 0.08:
-        whose = chance.choice(list(sources))
+    if rng.random() < 0.08:
+        whose = rng.choice(list(sources))
         shutil.copyfile(next(sources[whose].root.glob(name)), path)
         return f"replaced by {whose}"
-    choices = harms.FOR_LMDB if path.suffix == ".mdb" else harms.FOR_ANY_FILE
-    return chance.choice([*choices, harms.raise_format] if name.endswith(LOG) else choices)(path, chance)
+    choices = corruptions.FOR_LMDB if path.suffix == ".mdb" else corruptions.FOR_ANY_FILE
+    return rng.choice([*choices, corruptions.raise_format] if name.endswith(LOG) else choices)(path, rng)
 
 
-def _judge(tally: Tally, name: str, sound: Sound) -> str:
+def _check_store(tally: Tally, name: str, baseline: Baseline) -> str:
     verifies, replays = (_passes(tally.run("audit", audit)) for audit in ("verify", "replay"))
     is_record = name.endswith(("keys", LOG))
     if is_record:
         # Listing reads the log and the keys alone, which is what `verify` vouches for.
         listing = tally.run("log", "--json")
         require(listing.status in ((0,) if verifies else (0, 3)), "The log cannot be listed", listing)
-        require(listing.status or listing.output == sound.listing, "The log is listed wrongly")
+        require(listing.status or listing.output == baseline.listing, "The log is listed wrongly")
     if verifies and replays:
-        _check_good(tally, sound, "verify" if is_record else "replay")
-        return "harmless, or mended unasked"
+        _check_good(tally, baseline, "verify" if is_record else "replay")
+        return "harmless, or repaired automatically"
 
-    asked = tally.run("run", "-", lines=sound.questions)
+    asked = tally.run("run", "-", lines=baseline.queries)
     require(asked.status in (0, 1, 3), "Queries crash", asked)
     if is_record:
         return "found, and a backup is needed"
@@ -115,18 +125,18 @@ def _judge(tally: Tally, name: str, sound: Sound) -> str:
     elif (rebuilt := tally.run("rebuild")).status:
         require(f"delete {tally.store / 'views'}" in rebuilt.errors, "A rebuild does not help", rebuilt)
         shutil.rmtree(tally.store / "views")
-    _check_good(tally, sound, "replay")
-    return "found, and mended as the message says"
+    _check_good(tally, baseline, "replay")
+    return "found, and repaired as the message says"
 
 
-def _judge_backup(tally: Tally, sound: Sound) -> str:
+def _check_backup(tally: Tally, baseline: Baseline) -> str:
     if not _passes(tally.run("restore", BACKUP, "--store", RESTORED)):
         require(not (tally.root / RESTORED).exists(), "A restore that failed has left a store")
         return "found by the restore of a backup"
     shutil.rmtree(tally.store)
     (tally.root / RESTORED).rename(tally.store)
-    _check_good(tally, sound, "verify")
-    return "harmless, or mended unasked"
+    _check_good(tally, baseline, "verify")
+    return "harmless, or repaired automatically"
 
 
 def _passes(audit: Run) -> bool:
@@ -136,9 +146,9 @@ def _passes(audit: Run) -> bool:
     return audit.status == 0
 
 
-def _check_good(tally: Tally, sound: Sound, audit: str) -> None:
-    """Some damage shows only once more is written."""
-    run = tally.done("run", "-", "--batch", 8, lines=[*sound.questions, *sound.next_step.lines])
-    require(run.output.startswith(sound.answers), "A store that passes its audits answers wrongly", run)
+def _check_good(tally: Tally, baseline: Baseline, audit: str) -> None:
+    """Checks the answers, writes more and audits again, since some damage shows only after a write."""
+    run = tally.done("run", "-", "--batch", 8, lines=[*baseline.queries, *baseline.next_step.lines])
+    require(run.output.startswith(baseline.answers), "A store that passes its audits answers wrongly", run)
     with during("after more was written"):
         tally.done("audit", audit)

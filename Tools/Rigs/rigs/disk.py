@@ -1,4 +1,4 @@
-"""A disk that keeps only what it must, made from machine.c's journal.
+"""A simulated disk that replays machine.c's journal, and may lose whatever was not flushed.
 
 A change to a file is safe once the file is flushed, and a change to a folder's names once the folder is. Any
 other may be lost, whatever came after it, and a write may be torn between sectors. What a failed flush was to
@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from .story import Step
 from .tally import Tally
+from .workload import Step
 
 SECTOR = 512
 
@@ -37,28 +37,28 @@ def read_journal(path: Path) -> Iterator[Entry]:
     path.unlink()
 
 
-def rehearse(tally: Tally, step: Step) -> dict[int, Entry]:
-    """What a step does to a copy of the store, by the numbers that machine.c counts."""
-    with tally.elsewhere(copying=True) as copy:
-        copy.on(journal=copy.beside("journal")).done(*step.words, lines=step.lines)
-        entries = [entry for entry in read_journal(copy.beside("journal")) if entry.kind != "print"]
+def trace_step(tally: Tally, step: Step) -> dict[int, Entry]:
+    """Runs a step on a copy of the store, and returns its file operations by machine.c's numbers."""
+    with tally.in_new_folder(copying=True) as copy:
+        copy.on(journal=copy.side_file("journal")).done(*step.words, lines=step.lines)
+        entries = [entry for entry in read_journal(copy.side_file("journal")) if entry.kind != "print"]
     return dict(enumerate(entries, 1))
 
 
 @dataclass(eq=False)
 class Node:
-    """A file, a folder or a link, under whatever names."""
+    """An inode: a file, a folder or a link."""
 
     kind: str
     target: str = ""
-    # As processes see them.
+    # A folder's entries as processes see them, flushed or not.
     names: dict[str, "Node"] = field(default_factory=dict)
     unflushed: list["Change"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Change:
-    """Bytes written at an offset; without any, a new length; or names that are set and removed at once."""
+    """A write, a truncation (which has no data), or an atomic change of folder entries."""
 
     node: Node
     time: int
@@ -70,18 +70,18 @@ class Change:
 
 
 # Whether a change that is not safe, or one more sector of it, has reached the disk.
-Luck = Callable[[Change], bool]
+Survival = Callable[[Change], bool]
 
 
-def chancy(chance: Random) -> Luck:
-    """Each file and folder has luck of its own: it keeps nothing, everything, or some."""
-    odds: dict[Node, float] = defaultdict(lambda: chance.choice([0, 0, 0.5, 0.9, 1, 1]))
-    return lambda change: chance.random() < odds[change.node]
+def random_survival(rng: Random) -> Survival:
+    """Gives each file and folder its own odds: it keeps none, some or all of its unflushed changes."""
+    odds: dict[Node, float] = defaultdict(lambda: rng.choice([0, 0, 0.5, 0.9, 1, 1]))
+    return lambda change: rng.random() < odds[change.node]
 
 
 class Disk:
     def __init__(self, root: Path) -> None:
-        """What `root` holds now is safe."""
+        """Starts from the present contents of `root`, which count as flushed."""
         self.time = 0
         self._root, self._top = root, Node("mkdir")
         self._changes: list[Change] = []
@@ -120,13 +120,13 @@ class Disk:
         elif not change.has_failed:
             node.unflushed.append(change)
 
-    def cut(self, time: int, luck: Luck, folder: Path) -> None:
+    def cut(self, time: int, survives: Survival, folder: Path) -> None:
         """Fills an empty folder with what a power cut at that time may leave."""
         contents: dict[Node, bytearray] = defaultdict(bytearray)
         names: dict[Node, dict[str, Node | None]] = defaultdict(dict)
         for change in self._changes:
             is_safe = change.safe_from <= time
-            if not is_safe and (change.time > time or not luck(change)):
+            if not is_safe and (change.time > time or not survives(change)):
                 continue
             for parent, name, node in change.names:
                 names[parent][name] = node
@@ -136,7 +136,7 @@ class Disk:
                 del content[end:]
             while start < end:
                 stop = end if is_safe else min(end, start + SECTOR - start % SECTOR)
-                if is_safe or luck(change):
+                if is_safe or survives(change):
                     content[start:stop] = change.data[start - change.offset : stop - change.offset]
                 start = stop
 

@@ -1,79 +1,85 @@
-"""Fails each write and flush of a store's life in turn: that one alone, as a full disk, or as a dead one."""
+"""Fails each write and flush of a store's lifecycle in turn: once, as a full disk, or as a dead disk."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from .disk import Disk, Entry, read_journal, rehearse
-from .ledger import Ledger, product_of
-from .story import Step, life
+from .disk import Disk, Entry, read_journal, trace_step
+from .oracle import Oracle, folder_made_by
 from .tally import Line, Run, Tally, during, finish, relocate, require, require_advice
+from .workload import Step, lifecycle
 
-# A round takes one share of the cases, so this many seeds in a row, from a multiple of it, take them all.
+# The cases are split into this many shares, and a round runs one share. Seeds 0 to 95 cover all cases.
 SHARES = 96
 FAULTS = ("once", "full", "dead")
 
 
 def run(tally: Tally, seed: int) -> Counter[str]:
-    ledger, counts = Ledger(), Counter[str]()
-    for place, step in enumerate(life(Random(seed // SHARES))):
-        ledger.begin(step)
-        cases = list(_cases(rehearse(tally, step)))
+    oracle, counts = Oracle(), Counter[str]()
+    for place, step in enumerate(lifecycle(Random(seed // SHARES))):
+        oracle.begin(step)
+        cases = list(_cases(trace_step(tally, step)))
         for fault, number in cases[(seed + 5 * place) % SHARES :: SHARES]:
-            with tally.elsewhere(copying=True) as copy, during(f"with '{fault}' at write {number} of {step}"):
-                counts[f"failures of the kind '{fault}'"] += fail(copy, ledger.copy(), step, fault, number)
-        ledger.play(tally, step)
+            with (
+                tally.in_new_folder(copying=True) as copy,
+                during(f"with '{fault}' at write {number} of {step}"),
+            ):
+                counts[f"failures of the kind '{fault}'"] += fail(copy, oracle.copy(), step, fault, number)
+        oracle.play(tally, step)
     return counts
 
 
-def fail(tally: Tally, ledger: Ledger, step: Step, fault: str, number: int) -> bool:
-    """Gives whether the step got as far as the fault."""
-    disk, flag = Disk(tally.root), tally.beside("flag")
-    watched = tally.on(journal=tally.beside("journal"))
-    troubled = watched.on(fault=fault, flag=flag)
+def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int) -> bool:
+    """Runs a step with a fault at operation `number`. Returns whether the step reached the fault."""
+    disk, flag = Disk(tally.root), tally.side_file("flag")
+    watched = tally.on(journal=tally.side_file("journal"))
+    failing = watched.on(fault=fault, flag=flag)
 
     def recover() -> bool:
         if not flag.exists():
             return False
         if fault == "full" and (tally.store / "views/current").exists():
-            questions = ledger.questions()
-            ledger.check_answers(questions, troubled.done("run", "-", lines=questions).replies)
+            queries = oracle.queries()
+            oracle.check_answers(queries, failing.done("run", "-", lines=queries).replies)
         flag.unlink()
         return True
 
-    with troubled.on(at=number).talking(*step.words) as conversation:
-        replies = conversation.ask(step.lines)
+    with failing.on(at=number).session(*step.words) as session:
+        replies = session.ask(step.lines)
         _check_refusals(step, replies, fault)
-        ledger.hear(step, replies)
+        oracle.record_replies(step, replies)
         is_reached = bool(replies) and recover()
         if is_reached:
-            replies = conversation.ask(step.lines)
+            replies = session.ask(step.lines)
             is_well = len(replies) == len(step.lines) and all(reply["ok"] for reply in replies)
             require(is_well, "A process does not work again once its disk does", replies)
-            ledger.hear(step, replies)
-        ended = finish(conversation.process)
+            oracle.record_replies(step, replies)
+        ended = finish(session.process)
     _check_ending(ended, is_reached or flag.exists())
     if ended.status == 0:
-        ledger.end(step, ended.errors)
+        oracle.end(step, ended.errors)
     is_reached |= recover()
 
-    if not (made := product_of(step)) or not (tally.root / made).exists():
-        ledger.play(watched, step)
+    if not (made := folder_made_by(step)) or not (tally.root / made).exists():
+        oracle.play(watched, step)
 
-    entries = list(read_journal(tally.beside("journal")))
+    entries = list(read_journal(tally.side_file("journal")))
     if any(entry.kind.startswith("failed") for entry in entries):
         for entry in entries:
             disk.note(entry)
-        with tally.elsewhere() as image, during("after a restart, without what had failed to reach the disk"):
+        with (
+            tally.in_new_folder() as image,
+            during("after a restart, without what had failed to reach the disk"),
+        ):
             disk.cut(disk.time, lambda change: not change.has_failed, image.root)
             relocate(tally.root, image.root)
-            ledger.copy().check(image.on(boot="the next boot"))
-    ledger.check(tally)
+            oracle.copy().check(image.on(boot="the next boot"))
+    oracle.check(tally)
     return is_reached
 
 
 def _cases(operations: dict[int, Entry]) -> Iterator[tuple[str, int]]:
-    """Each operation meets each fault, but those amid a row of writes to one file take turns."""
+    """Pairs each operation with each fault. Within a run of writes to one file, each gets one fault."""
     for number, entry in operations.items():
         neighbours = (operations.get(number + offset) for offset in (-1, 0, 1))
         if all(each and (each.kind, each.path) == ("write", entry.path) for each in neighbours):

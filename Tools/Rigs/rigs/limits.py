@@ -10,12 +10,12 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from random import Random
 
-from .ledger import Ledger
-from .story import GLANCE, Author, Step
+from .oracle import Oracle
 from .tally import Line, Tally, encode, finish, require
+from .workload import PROBE, Step, Workload
 
 MIB = 1 << 20
-# The cap counts all that a process may write to, with its threads' stacks, and not LMDB's maps.
+# The memory cap counts writable memory, including thread stacks, but not LMDB's maps.
 MEMORY, PROCESSOR_SECONDS = 192 * MIB, 10
 DYING_READER = """
 import lmdb, os, sys
@@ -27,15 +27,15 @@ os.kill(os.getpid(), 9)
 def run(tally: Tally, seed: int) -> Counter[str]:
     counts = Counter[str]()
     for check in (fields, endless_line, large_import, friends, clock, dead_readers):
-        with tally.elsewhere() as fresh:
+        with tally.in_new_folder() as fresh:
             fresh.done("init")
             check(fresh, Random(seed))
         counts[f"checks of {check.__name__.replace('_', ' ')}"] += 1
     return counts
 
 
-def fields(tally: Tally, chance: Random) -> None:
-    """Each is taken at its limit, and refused just past it and far past it."""
+def fields(tally: Tally, rng: Random) -> None:
+    """Each field is accepted at its limit, and refused just past the limit and far past it."""
 
     def text(command: str, name: str, **others: object) -> Callable[[int], Line]:
         return lambda size: {"command": command, name: "é" * (size // 2) + "e" * (size % 2), **others}
@@ -53,7 +53,7 @@ def fields(tally: Tally, chance: Random) -> None:
         first = date(2000, 1, 1)
         return {"query": "focus-stats", "from": str(first), "to": str(first + timedelta(size - 1))}
 
-    # The limit, a size far past it that still fits on a line, and what makes a line of a size.
+    # Each entry: the limit, a far larger size that still fits on a line, and a builder of such lines.
     limits: list[tuple[int, int, Callable[[int], Line]]] = [
         (16384, 300_000, text("post.publish", "text", feed="user:ada")),
         (16384, 300_000, text("comment.add", "text", post="p")),
@@ -71,24 +71,24 @@ def fields(tally: Tally, chance: Random) -> None:
     lines = [
         {**make(size), "actor": "ada"}
         for limit, far, make in limits
-        for size in (limit + 1, chance.randint(limit + 2, far))
+        for size in (limit + 1, rng.randint(limit + 2, far))
     ]
-    # No command is nested as deeply as the limit, so one that is has another fault.
+    # No valid request is nested up to the limit, so such a line is refused for another reason.
     nested = [b'{"query":' + b"[" * depth + b"]" * depth + b"}\n" for depth in (31, 32, 400_000)]
-    tally.beside("input").write_bytes(encode(lines) + b"".join(nested))
-    ended = _capped(tally).run("run", tally.beside("input"))
+    tally.side_file("input").write_bytes(encode(lines) + b"".join(nested))
+    ended = _capped(tally).run("run", tally.side_file("input"))
     codes = [reply.get("error", {}).get("code") for reply in ended.replies]
     expected = ["too_large"] * len(lines) + ["invalid", "too_large", "too_large"]
     require(codes == expected, "Input past a limit is not refused as too large", codes, ended.errors)
 
 
-def endless_line(tally: Tally, chance: Random) -> None:
-    query = encode([GLANCE]).strip()
+def endless_line(tally: Tally, rng: Random) -> None:
+    query = encode([PROBE]).strip()
     with _capped(tally).started("run", "-", stdin=subprocess.PIPE) as process, suppress(BrokenPipeError):
         assert process.stdin
         try:
             process.stdin.write(query.ljust(MIB) + b"\n" + query.ljust(MIB + 1) + b"\n")
-            for _ in range(chance.randint(2, 3) * MEMORY // MIB):
+            for _ in range(rng.randint(2, 3) * MEMORY // MIB):
                 process.stdin.write(b"x" * MIB)
             process.stdin.write(b"\n" + query + b"\n")
         finally:
@@ -97,11 +97,11 @@ def endless_line(tally: Tally, chance: Random) -> None:
             require(codes == [None, "too_large", "too_large", None], "A long line is not passed over", ended)
 
 
-def large_import(tally: Tally, chance: Random) -> None:
-    path = tally.beside("large.json")
+def large_import(tally: Tally, rng: Random) -> None:
+    path = tally.side_file("large.json")
     with path.open("wb") as file:
         file.write(b'{"features":[' + b" " * MIB)
-        file.truncate(256 * MIB + chance.choice([1, 4096 * MIB]))
+        file.truncate(256 * MIB + rng.choice([1, 4096 * MIB]))
     ended = _capped(tally).run("import", "geojson", path)
     require(ended.status == 1 and "256 MiB" in ended.errors, "A large file is not refused", ended)
 
@@ -114,38 +114,38 @@ def friends(tally: Tally, _: Random) -> None:
     require('"too_large"' in ended.output, "A friend too many is not refused", ended)
 
 
-def clock(tally: Tally, chance: Random) -> None:
-    """It jumps back under a running process, and stays there for the next ones."""
-    ledger, author, offset = Ledger(), Author("u", chance), tally.beside("clock")
+def clock(tally: Tally, rng: Random) -> None:
+    """The clock jumps back under a running process, and stays wrong for later processes."""
+    oracle, workload, offset = Oracle(), Workload("u", rng), tally.side_file("clock")
     shaken = tally.on(clock=offset)
     timed = {**_register("timely"), "id": "timed", "at": datetime.now(UTC).isoformat(timespec="seconds")}
-    steps = [Step(("run", "-"), (timed,)), *(author.commands(6, erasing=place == 2) for place in range(4))]
-    with shaken.talking("run", "-") as conversation:
+    steps = [Step(("run", "-"), (timed,)), *(workload.commands(6, erasing=place == 2) for place in range(4))]
+    with shaken.session("run", "-") as session:
         for place, step in enumerate(steps):
-            offset.write_text(str(-chance.randint(3600, 400 * 86400) if place else 0))
-            ledger.begin(step)
-            ledger.hear(step, conversation.ask(step.lines))
-    require(ledger.acknowledged.keys() == ledger.sent.keys(), "A command is refused after the jump")
-    ledger.check(shaken)
+            offset.write_text(str(-rng.randint(3600, 400 * 86400) if place else 0))
+            oracle.begin(step)
+            oracle.record_replies(step, session.ask(step.lines))
+    require(oracle.acknowledged.keys() == oracle.sent.keys(), "A command is refused after the jump")
+    oracle.check(shaken)
     events = shaken.done("log", "--json").replies
     require(events[-1]["at"] < events[0]["at"], "machine.c has not moved the clock")
     require(events[-1]["recordedAt"] < events[0]["at"], "The recorded time is stuck ahead of the clock")
 
 
-def dead_readers(tally: Tally, _: Random, fate: signal.Signals = signal.SIGKILL) -> None:
-    """One dies while it reads the views, and one while it reads the log, beside a writer that stays."""
-    # With no room in its cache, it writes the views after every commit.
+def dead_readers(tally: Tally, _: Random, stop_signal: signal.Signals = signal.SIGKILL) -> None:
+    """Kills a reader of the views and a reader of the log, beside a long-running writer."""
+    # With so small a cache, the writer writes the views after every commit.
     uncached = replace(tally, settings={"TALLYBOOK_CACHE_KIB": "1"})
-    with uncached.talking("run", "-") as writer, tally.talking("run", "-", "--dry-run") as reader:
+    with uncached.session("run", "-") as writer, tally.session("run", "-", "--dry-run") as reader:
         writer.ask([_register("ada")])
-        reader.ask([GLANCE])
+        reader.ask([PROBE])
         # No verb stays in a read of the log for long enough, so a script stands in for one.
         killed = subprocess.run([sys.executable, "-c", DYING_READER, tally.store / "log"], check=False)
         require(killed.returncode == -signal.SIGKILL, "The reader was not killed", killed)
-        reader.process.send_signal(fate)
+        reader.process.send_signal(stop_signal)
         for number in range(200):
             writer.ask([{"command": "user.rename", "actor": "ada", "username": f"ada{number}"}])
-        # Each commit that cannot use freed pages again adds four or more.
+        # A commit that cannot reuse freed pages would grow the file by four pages or more.
         for name in ("log", "views/current"):
             size = (tally.store / name / "data.mdb").stat().st_size
             require(size < MIB, "A file grows with every commit", name, size)

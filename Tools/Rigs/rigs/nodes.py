@@ -15,17 +15,17 @@ from random import Random
 from threading import Event
 
 from .cluster import Cluster, cluster, url
-from .kills import hazard
-from .ledger import Ledger
-from .story import GLANCE, Author, Step, verb
-from .tally import PATIENCE, Line, Tally, during, require
-from .wire import Wire, wire
+from .kills import random_kill
+from .oracle import Oracle
+from .proxy import Proxy, proxy
+from .tally import TIMEOUT, Line, Tally, during, require
+from .workload import PROBE, Step, Workload, verb
 
 STEPS, POSTS = 6, 100
 
 
 def until(what: str, has_happened: Callable[[], object]) -> None:
-    end = time.monotonic() + PATIENCE
+    end = time.monotonic() + TIMEOUT
     while not has_happened():
         require(time.monotonic() < end, f"It never came to pass that {what}")
         time.sleep(0.02)
@@ -33,11 +33,11 @@ def until(what: str, has_happened: Callable[[], object]) -> None:
 
 @dataclass(frozen=True)
 class Pair:
-    """A primary, its standby, and the wire by which that follows."""
+    """A primary, its standby, and the proxy through which the standby replicates."""
 
     primary: Cluster
     standby: Cluster
-    replication: Wire
+    replication: Proxy
 
     def has_commit_waiting(self) -> bool:
         return bool(self.primary.sql("select pid from pg_stat_activity where wait_event = 'SyncRep'"))
@@ -52,7 +52,7 @@ class Pair:
 def pair(is_synchronous: bool = True) -> Iterator[Pair]:
     with (
         cluster(synchronous_standby_names="*" if is_synchronous else "") as primary,
-        wire(primary.folder) as replication,
+        proxy(primary.folder) as replication,
         cluster(standby_of=replication.folder, wal_retrieve_retry_interval="100ms") as standby,
     ):
         streaming = "select pid from pg_stat_replication where state = 'streaming'"
@@ -61,32 +61,32 @@ def pair(is_synchronous: bool = True) -> Iterator[Pair]:
 
 
 def run(tally: Tally, seed: int, is_synchronous: bool = True) -> Counter[str]:
-    chance, ledger, counts, is_over = Random(seed), Ledger(), Counter[str](), Event()
+    rng, oracle, counts, is_over = Random(seed), Oracle(), Counter[str](), Event()
     with ExitStack() as stack:
         servers = stack.enter_context(pair(is_synchronous))
-        wires = [stack.enter_context(wire(each.folder)) for each in (servers.primary, servers.standby)]
-        nodes = [stack.enter_context(tally.elsewhere()) for _ in "abc"]
+        proxies = [stack.enter_context(proxy(each.folder)) for each in (servers.primary, servers.standby)]
+        nodes = [stack.enter_context(tally.in_new_folder()) for _ in "abc"]
         for node in nodes:
-            node.done("init", "--log", url(*(each.folder for each in wires)))
-        residents = [stack.enter_context(node.talking("run", "-")) for node in nodes]
+            node.done("init", "--log", url(*(each.folder for each in proxies)))
+        residents = [stack.enter_context(node.session("run", "-")) for node in nodes]
         threads = stack.enter_context(ThreadPoolExecutor(len(nodes)))
         stack.callback(is_over.set)
         writers = [
-            _Writer(name, node, ledger, Random(chance.random()), is_over)
+            _Writer(name, node, oracle, Random(rng.random()), is_over)
             for name, node in zip("abc", nodes, strict=True)
         ]
         playing = [threads.submit(writer.play) for writer in writers]
 
-        fatal_position = chance.randrange(POSTS, POSTS * STEPS * 3 // 2)
-        while going := wait(playing, timeout=chance.uniform(0.02, 0.2), return_when=FIRST_EXCEPTION).not_done:
+        fatal_position = rng.randrange(POSTS, POSTS * STEPS * 3 // 2)
+        while going := wait(playing, timeout=rng.uniform(0.02, 0.2), return_when=FIRST_EXCEPTION).not_done:
             for each in set(playing) - going:
                 each.result()
-            counts["connections cut"] += sum(each.cut(chance.randrange(100)) for each in wires)
-            replies = chance.choice(residents).ask([GLANCE])
+            counts["connections cut"] += sum(each.cut(rng.randrange(100)) for each in proxies)
+            replies = rng.choice(residents).ask([PROBE])
             require(replies and replies[0]["ok"], "A node does not answer queries", replies)
-            if ledger.position >= fatal_position and not counts["failovers"]:
-                _fail_over(servers, ledger)
-                wires[0].unplug()
+            if oracle.position >= fatal_position and not counts["failovers"]:
+                _fail_over(servers, oracle)
+                proxies[0].unplug()
                 counts["failovers"] += 1
         counts += sum((each.result() for each in playing), Counter[str]())
         require(counts["failovers"], "The writers had ended before the primary was killed")
@@ -95,26 +95,26 @@ def run(tally: Tally, seed: int, is_synchronous: bool = True) -> Counter[str]:
         require(names == [f"prize{step}" for step in range(STEPS)], "A name has two owners or none", names)
         until(
             "the nodes follow by themselves",
-            lambda: all(each.ask([GLANCE])[0]["position"] >= ledger.position for each in residents),
+            lambda: all(each.ask([PROBE])[0]["position"] >= oracle.position for each in residents),
         )
-        _compare(nodes, ledger)
-    return counts + Counter({"commands acknowledged": len(ledger.acknowledged)})
+        _compare(nodes, oracle)
+    return counts + Counter({"commands acknowledged": len(oracle.acknowledged)})
 
 
-def _fail_over(servers: Pair, ledger: Ledger) -> None:
-    """At the worst time: when the primary has a commit that its standby lacks."""
+def _fail_over(servers: Pair, oracle: Oracle) -> None:
+    """Fails over at the worst time, when the primary has a commit that its standby lacks."""
     servers.replication.flowing.clear()
     reached = int(servers.primary.sql("select max(position) from tallybook.commits"))
-    until("a node commits", lambda: servers.has_commit_waiting() or ledger.position > reached)
+    until("a node commits", lambda: servers.has_commit_waiting() or oracle.position > reached)
     servers.fail_over()
 
 
-def _compare(nodes: list[Tally], ledger: Ledger) -> None:
-    ledger.check(nodes[0])
+def _compare(nodes: list[Tally], oracle: Oracle) -> None:
+    oracle.check(nodes[0])
     for node in nodes:
         node.done("audit", "replay")
-        ledger.check_keys(node.store)
-    for words, lines in (["audit", "verify", "--json"], []), (["run", "-"], ledger.questions()):
+        oracle.check_keys(node.store)
+    for words, lines in (["audit", "verify", "--json"], []), (["run", "-"], oracle.queries()):
         outputs = {node.done(*words, lines=lines).output for node in nodes}
         require(len(outputs) == 1, f"The nodes differ in 'tally {' '.join(words)}'", *outputs)
 
@@ -122,47 +122,47 @@ def _compare(nodes: list[Tally], ledger: Ledger) -> None:
 class _Writer:
     """Sends each step again, with the same ids, until all of it has been answered."""
 
-    def __init__(self, name: str, node: Tally, ledger: Ledger, chance: Random, is_over: Event) -> None:
+    def __init__(self, name: str, node: Tally, oracle: Oracle, rng: Random, is_over: Event) -> None:
         self.won: list[Line] = []
-        self._name, self._node, self._ledger, self._chance, self._is_over = (
+        self._name, self._node, self._oracle, self._rng, self._is_over = (
             name,
             node,
-            ledger,
-            chance,
+            oracle,
+            rng,
             is_over,
         )
         self._counts = Counter[str]()
 
     def play(self) -> Counter[str]:
-        author = Author(self._name, self._chance)
+        workload = Workload(self._name, self._rng)
         for number in range(STEPS):
-            step = author.commands(POSTS, erasing=number % 3 == 2)
-            step = Step(("run", "-", "--batch", str(self._chance.choice([5, 40, 1000]))), step.lines)
-            self._ledger.begin(step)
-            replies = self._settle(step)
+            step = workload.commands(POSTS, erasing=number % 3 == 2)
+            step = Step(("run", "-", "--batch", str(self._rng.choice([5, 40, 1000]))), step.lines)
+            self._oracle.begin(step)
+            replies = self._send_until_answered(step)
             require(all(reply["ok"] for reply in replies), "A command is refused", replies)
             self._compete(f"prize{number}")
         return self._counts
 
     def _compete(self, username: str) -> None:
-        """For a name that the other nodes want too."""
+        """Tries to register a username that the other nodes try to register too."""
         user = f"{self._name}-{username}"
         line = {"command": "user.register", "id": user, "user": user, "username": username}
         step = Step(verb("run -").words, (line,))
-        if self._settle(step, is_known=False)[0]["ok"]:
-            self._ledger.begin(step)
+        if self._send_until_answered(step, is_known=False)[0]["ok"]:
+            self._oracle.begin(step)
             self.won.append(line)
 
-    def _settle(self, step: Step, is_known: bool = True) -> list[Line]:
-        end = time.monotonic() + PATIENCE
-        hazards = [hazard(self._node, self._chance) for _ in range(self._chance.randrange(3))]
+    def _send_until_answered(self, step: Step, is_known: bool = True) -> list[Line]:
+        end = time.monotonic() + TIMEOUT
+        planned_kills = [random_kill(self._node, self._rng) for _ in range(self._rng.randrange(3))]
         while True:
             require(not self._is_over.is_set() and time.monotonic() < end, "A node never writes again")
-            victim, kill_after = hazards.pop() if hazards else (self._node, None)
+            victim, kill_after = planned_kills.pop() if planned_kills else (self._node, None)
             with during(f"on node {self._name}, in {step}, with {victim.settings}"):
                 ended = victim.run(*step.words, lines=step.lines, kill_after=kill_after)
                 if is_known:
-                    self._ledger.hear(step, ended.replies)
+                    self._oracle.record_replies(step, ended.replies)
                 reasons = [reply["error"]["reason"] for reply in ended.replies if not reply["ok"]]
                 is_killed = ended.status == -signal.SIGKILL
                 is_sound = (

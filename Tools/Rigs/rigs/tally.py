@@ -1,4 +1,4 @@
-"""Runs `tally` in a folder of its own, on the machine that machine.c stands in for."""
+"""Runs `tally` in a folder of its own, with the fault injector machine.c preloaded."""
 
 import atexit
 import json
@@ -15,31 +15,31 @@ from pathlib import Path
 from typing import IO, Any
 
 REPOSITORY = Path(__file__).resolve().parents[3]
-# So that small stores fill it again and again, and the views are written while commands go on.
+# Even small stores fill this cache often, so the views are written while commands go on.
 SMALL_CACHE = {"TALLYBOOK_CACHE_KIB": "64"}
 # Seconds after which a process counts as hung. None needs a hundredth of them on an idle machine.
-PATIENCE = 120
+TIMEOUT = 120
 
 Line = dict[str, Any]
 
 _ADVICE = re.compile(r"(?i)try again|restore a backup|'tally \w+|delete |use a (newer )?build")
 
 
-class Broken(Exception):
-    """A promise was not kept."""
+class Violation(Exception):
+    """A guarantee of the store was violated."""
 
 
 def require(holds: object, promise: str, *evidence: object) -> None:
     if not holds:
-        raise Broken(": ".join([promise, *(str(each)[:1500] for each in evidence)]))
+        raise Violation(": ".join([promise, *(str(each)[:1500] for each in evidence)]))
 
 
 @contextmanager
 def during(what: str) -> Iterator[None]:
-    """Says what the rig was doing, should something break."""
+    """Adds what the rig was doing to any violation that the block raises."""
     try:
         yield
-    except Broken as failure:
+    except Violation as failure:
         failure.add_note(what)
         raise
 
@@ -60,13 +60,13 @@ class Run:
 
     @property
     def replies(self) -> list[Line]:
-        """Without a last one that a kill has cut short."""
+        """The reply lines, without a last line that a kill has cut short."""
         return [json.loads(line) for line in self.output.split("\n")[:-1]]
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Its processes work in `root`, where the store is `tally.store` unless a call names another."""
+    """Starts processes in `root`, where the store is `tally.store` unless a call names another."""
 
     command: tuple[str, ...]
     root: Path
@@ -77,17 +77,17 @@ class Tally:
         return self.root / "tally.store"
 
     def on(self, **settings: object) -> "Tally":
-        """With more of machine.c's settings."""
+        """A copy with further settings for machine.c."""
         more = {f"RIG_{name.upper()}": str(value) for name, value in settings.items()}
         return replace(self, settings={**self.settings, **more})
 
-    def beside(self, name: str) -> Path:
+    def side_file(self, name: str) -> Path:
         """A place for the rig's own files, which no fault touches."""
         return self.root.with_name(f"{self.root.name}.{name}")
 
     @contextmanager
-    def elsewhere(self, copying: bool = False) -> Iterator["Tally"]:
-        """In a new folder, which is empty or a copy of this one."""
+    def in_new_folder(self, copying: bool = False) -> Iterator["Tally"]:
+        """A copy that works in a new folder, which is empty or a copy of `root`."""
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
             root = Path(folder) / "root"
             if copying:
@@ -129,14 +129,14 @@ class Tally:
         return run
 
     @contextmanager
-    def talking(self, *words: object) -> Iterator["Conversation"]:
+    def session(self, *words: object) -> Iterator["Session"]:
         with self.started(*words, stdin=subprocess.PIPE) as process:
-            yield Conversation(process)
+            yield Session(process)
 
 
 @dataclass(frozen=True)
-class Conversation:
-    """A `tally run -` that stays."""
+class Session:
+    """A running `tally run -`, with pipes for requests and replies."""
 
     process: "subprocess.Popen[bytes]"
 
@@ -146,7 +146,7 @@ class Conversation:
         unsent, received = encode(lines), b""
         while received.count(b"\n") < len(lines):
             writers = [self.process.stdin] if unsent else []
-            readable, writable, _ = select.select([self.process.stdout], writers, [], PATIENCE)
+            readable, writable, _ = select.select([self.process.stdout], writers, [], TIMEOUT)
             require(readable or writable, "A process hangs", self.process.args)
             if readable:
                 if not (more := self.process.stdout.read(1 << 16)):
@@ -161,7 +161,7 @@ class Conversation:
 
 
 def relocate(original: Path, copy: Path) -> None:
-    """Has the stores and backups in a copy of a folder name each other, as if it were still in its place."""
+    """Rewrites the paths in a copied folder, so that its stores and backups refer to each other."""
     for path in [*copy.glob("*/backup"), *copy.glob("*/backups")]:
         text = path.read_text().replace(str(original), str(copy))
         path.write_text(text.replace(f'"{original.stat().st_ino}"', f'"{copy.stat().st_ino}"'))
@@ -169,7 +169,7 @@ def relocate(original: Path, copy: Path) -> None:
 
 def finish(process: "subprocess.Popen[bytes]", kill_after: float | None = None) -> Run:
     try:
-        output, errors = process.communicate(timeout=kill_after or PATIENCE)
+        output, errors = process.communicate(timeout=kill_after or TIMEOUT)
     except subprocess.TimeoutExpired:
         require(kill_after, "A process hangs", process.args)
         process.kill()
@@ -178,7 +178,7 @@ def finish(process: "subprocess.Popen[bytes]", kill_after: float | None = None) 
 
 
 @contextmanager
-def workshop(program: Path) -> Iterator[Tally]:
+def temporary_tally(program: Path) -> Iterator[Tally]:
     with tempfile.TemporaryDirectory(prefix="tally-rig-") as folder:
         root = Path(folder).resolve() / "root"
         root.mkdir()

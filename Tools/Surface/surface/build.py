@@ -1,4 +1,4 @@
-"""The debug build, and what its programs and modules say of themselves."""
+"""Reads the debug build's help texts, OpenAPI description and symbol graphs."""
 
 import json
 import shutil

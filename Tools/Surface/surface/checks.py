@@ -1,4 +1,4 @@
-"""Each check gives what is wrong with a build, in sentences."""
+"""The checks of a build. Each yields one sentence for each fault."""
 
 import subprocess
 import tempfile
@@ -17,7 +17,7 @@ def modules(build: Build) -> list[Module]:
 
 
 def surfaces(build: Build) -> dict[Path, facts.Surface]:
-    """By the file that records each."""
+    """The build's surfaces, keyed by the file that records each."""
     products = {f"product {name}": set(targets) for name, targets in build.products.items()}
     symbols = {s: found for each in modules(build) for s, found in each.surface().items()}
     return {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from . import facts
 from .build import Build
 
-# Their operands are names from the schemas or of projections, and no words of the verb's own.
+# These verbs take the name of a message or a projection, and have no subcommands.
 OPEN_ENDED = ("do", "query", "help", "schema", "rebuild")
 
 

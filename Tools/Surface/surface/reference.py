@@ -25,7 +25,7 @@ Every command also takes `zone` and the header `Idempotency-Key`. Every query ta
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
-    """Nothing, if there are no rows."""
+    """A Markdown table, or nothing if there are no rows."""
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
     return ["\n".join([f"| {' | '.join(columns)} |", "|---" * len(columns) + "|", *lines])] if lines else []
 
@@ -39,7 +39,7 @@ def code(words: Iterable[str]) -> str:
 
 
 def prose(help_text: str) -> str:
-    """Markdown would set an option's two hyphens as a dash."""
+    """Protects options in a text, since Markdown would render their two hyphens as a dash."""
     return re.sub(r"(?<![\w`'])--[a-z-]+", r"`\g<0>`", re.sub(r"(?<!\w)'([^']+)'(?!\w)", r"`\1`", help_text))
 
 
@@ -95,7 +95,7 @@ def entry(message: Message, openapi: Json) -> Iterator[str]:
     if message.kind == "event":
         yield f"{schema['description']} Version {schema['x-version']}. In Swift, `{schema['title']}`."
     else:
-        # What is for the operator alone has no route.
+        # Commands and queries that only the operator may use have no route.
         plural, method = ("commands", "post") if message.kind == "command" else ("queries", "get")
         route = openapi["paths"].get(f"/v1/{plural}/{message.name}")
         access = route[method]["description"] if route else "For the operator."

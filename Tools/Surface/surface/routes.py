@@ -12,21 +12,21 @@ JSON = "application/json"
 
 
 def resolved(schema: Any, openapi: Json) -> Any:
-    """A schema with its references filled in, as far as it promises anything to a reader."""
+    """A schema with its references inlined, and without the hints for code generators."""
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:
         return resolved(openapi["components"]["schemas"][schema["$ref"].rpartition("/")[2]], openapi)
     if "anyOf" in schema:
-        # The last is the open one, which every value fits.
+        # The last alternative is the most general, and accepts every value of the others.
         return resolved(schema["anyOf"][-1], openapi)
-    # The type of a constant is there for generators alone.
+    # A constant implies its type, which is stated only for code generators.
     implied = ("type",) if "const" in schema else ()
     return {key: resolved(each, openapi) for key, each in schema.items() if key not in implied}
 
 
 def operations(openapi: Json) -> Iterator[tuple[str, str, Json]]:
-    """Each method and path. The description does not list the route that it came by."""
+    """Each method and path, and also `/openapi.json`, which the description leaves out."""
     for path, methods in openapi["paths"].items():
         yield from ((method.upper(), path, operation) for method, operation in methods.items())
     itself = {

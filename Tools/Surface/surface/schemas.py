@@ -59,7 +59,7 @@ def messages(folder: Path = ROOT / "Schemas") -> list[Message]:
 
 
 def without_null(schema: Json) -> tuple[Json, bool]:
-    """The schema of a value that is there, and whether it may be null."""
+    """The schema without its null alternative, and whether it had one."""
     if "anyOf" in schema:
         return schema["anyOf"][0] | {key: value for key, value in schema.items() if key != "anyOf"}, True
     if isinstance(schema.get("type"), list):
@@ -68,7 +68,7 @@ def without_null(schema: Json) -> tuple[Json, bool]:
 
 
 def parts(schema: Json) -> Iterator[tuple[str, Json]]:
-    """The values inside one, each with the step of the path to it."""
+    """The schemas nested in a schema, each with its path component."""
     yield from ((f".{name}", each) for name, each in schema.get("properties", {}).items())
     if "items" in schema:
         yield "[]", schema["items"]
@@ -77,11 +77,11 @@ def parts(schema: Json) -> Iterator[tuple[str, Json]]:
 
 
 def describe(surface: facts.Surface, subject: str, schema: Json, direction: Direction) -> None:
-    """A sender may be asked for less, and a receiver be given more. What is stored is both."""
+    """Records a schema's facts. A stored value has the facts of both a sent and a received value."""
     schema, is_nullable = without_null(schema)
     found = surface[subject]
     found.add(" ".join(schema[key] for key in ("type", "format") if key in schema) or "any")
-    # An example such as `wall:SHOW` is a form of name. One of digits, such as a cursor, promises nothing.
+    # An example such as `wall:SHOW` promises a form of name. An example of a cursor promises nothing.
     forms = [example for example in schema.get("examples", ()) if example[0].islower()]
     found |= {f"may be {value}" for value in (*schema.get("enum", ()), *forms)}
     if "default" in schema:

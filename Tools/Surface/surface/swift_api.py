@@ -26,7 +26,7 @@ class Module:
         self.relationships: list[Json] = [each for graph in graphs for each in graph["relationships"]]
 
     def subject(self, symbol: Json) -> str:
-        """Overloads share one, so that a function may gain parameters."""
+        """A symbol's name in the record. Overloads share a name, so that a function may gain parameters."""
         return f"{self.name} {'.'.join(symbol['pathComponents']).partition('(')[0]}"
 
     def surface(self) -> facts.Surface:
@@ -68,7 +68,7 @@ def is_exhaustive(enumeration: Json) -> bool:
 
 
 def declaration(symbol: Json) -> str:
-    """As a caller sees it: without parameters' inner names, and with its extension's conditions."""
+    """The declaration without internal parameter names, and with its extension's constraints."""
     text = "".join(
         part["spelling"] for part in symbol["declarationFragments"] if part["kind"] != "internalParam"
     )

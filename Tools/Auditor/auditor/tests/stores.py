@@ -72,13 +72,13 @@ class Store:
         return Run(ended.returncode, ended.stdout, ended.stderr)
 
     def output(self, *arguments, input=""):
-        """Of a call that must succeed."""
+        """The output of a call that must succeed."""
         run = self.tally(*arguments, input=input)
         assert run.status == 0, run
         return run.output
 
     def send(self, commands):
-        """Returns the position after each."""
+        """Sends commands, and returns the position after each."""
         results = self.output("run", "-", input="".join(json.dumps(each) + "\n" for each in commands))
         return [json.loads(line)["position"] for line in results.splitlines()]
 

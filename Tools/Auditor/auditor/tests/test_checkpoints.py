@@ -1,4 +1,4 @@
-"""A log that is consistent in itself, and yet not the one that a checkpoint saw."""
+"""A checkpoint exposes a log that was rewritten consistently."""
 
 import shutil
 

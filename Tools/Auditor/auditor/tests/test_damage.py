@@ -14,7 +14,7 @@ PLACES = re.compile(r"\b(?:events?|events: row|positions?) (\d+)(?: to (\d+))?")
 
 class Events(StoreTest):
     def assert_names(self, run, position):
-        """Its message has the position, or a range around it no wider than a stored row's."""
+        """The message names the position, or a range around it that one tree row covers."""
         self.assertEqual(run.status, 3, run)
         ranges = [range(int(first), int(last or first) + 1) for first, last in PLACES.findall(run.errors)]
         self.assertTrue(any(position in each and len(each) <= 16 for each in ranges), (position, run))

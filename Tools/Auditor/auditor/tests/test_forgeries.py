@@ -10,7 +10,7 @@ from .stores import EVENTS, StoreTest
 
 
 class LastEvent(StoreTest):
-    """No row of the tree covers it, only the head."""
+    """Only the head covers the last event, since no tree row includes it yet."""
 
     def setUp(self):
         self.store = self.copy()

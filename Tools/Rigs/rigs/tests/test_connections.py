@@ -1,4 +1,4 @@
-"""Nodes behind what lies between them and a hosted database: TLS, a pooler, warnings and few rights."""
+"""Nodes on a hosted database: with TLS, a pooler, server warnings and few privileges."""
 
 import os
 import select
@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 
 from ..cluster import SOCKET, USER, cluster, private_folder, url
 from ..nodes import until
-from ..story import GLANCE
-from .bench import RigTest
+from ..workload import PROBE
+from .fixtures import RigTest
 
 RECORD = 16384
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.defpath}:/usr/sbin")
@@ -92,7 +92,7 @@ class Connections(RigTest):
         self.server = self.enterContext(cluster())
 
     def node(self, log):
-        node = self.enterContext(self.tally.elsewhere())
+        node = self.enterContext(self.tally.in_new_folder())
         node.done("init", "--log", log)
         return node
 
@@ -101,10 +101,10 @@ class Connections(RigTest):
             self.node(self.server.url),
             self.node(self.enterContext(tls_proxy(self.server.folder))),
         )
-        with writer.talking("run", "-") as conversation:
+        with writer.session("run", "-") as session:
             for number in range(80):
-                conversation.ask([register(f"user{number}")])
-        run = reader.done("run", "-", lines=[GLANCE])
+                session.ask([register(f"user{number}")])
+        run = reader.done("run", "-", lines=[PROBE])
         self.assertEqual((run.errors, run.replies[0]["position"]), ("", 80))
 
     def test_a_warning_does_not_fail_a_command(self):

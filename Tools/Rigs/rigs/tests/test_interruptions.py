@@ -4,33 +4,33 @@ import signal
 from random import Random
 
 from .. import failing_disks
-from ..disk import read_journal, rehearse
-from ..ledger import check_copy, live_keys
-from ..story import GLANCE, Author, Step, verb
-from .bench import StoreTest
+from ..disk import read_journal, trace_step
+from ..oracle import check_copy, live_keys
+from ..workload import PROBE, Step, Workload, verb
+from .fixtures import StoreTest
 
 LOG, VIEWS = "log/data.mdb", "views/*/data.mdb"
 
 
 class Kills(StoreTest):
     def kill(self, step, after):
-        self.ledger.begin(step)
+        self.oracle.begin(step)
         run = self.tally.on(fault="kill-after", at=after).run(*step.words, lines=step.lines)
         self.assertEqual(run.status, -signal.SIGKILL)
 
     def test_a_commit_that_was_never_announced_keeps_its_keys(self):
-        step = self.author.commands(0)
+        step = self.workload.commands(0)
         commit = self.numbers(step, "flushed-write", LOG)[-1]
-        with self.tally.talking("run", "-") as resident:
-            resident.ask([GLANCE])
+        with self.tally.session("run", "-") as resident:
+            resident.ask([PROBE])
             self.kill(step, after=commit)
-            self.play(Author("other", Random(2)).commands(0))
-            self.ledger.check(self.tally)
+            self.play(Workload("other", Random(2)).commands(0))
+            self.oracle.check(self.tally)
 
     def test_a_boot_mark_that_was_never_flushed_is_not_relied_on(self):
-        step, journal = self.author.commands(0), self.tally.beside("journal")
+        step, journal = self.workload.commands(0), self.tally.side_file("journal")
         self.kill(step, after=self.numbers(step, "write", "unflushed")[0])
-        self.ledger.play(self.tally.on(journal=journal), step)
+        self.oracle.play(self.tally.on(journal=journal), step)
         operations = [
             (each.kind, each.path.name) for each in read_journal(journal) if "views" in each.path.parts
         ]
@@ -51,10 +51,10 @@ class Kills(StoreTest):
 class Backups(StoreTest):
     def kill_at_each(self, step, is_chosen):
         """Gives a copy of the folder after a kill at each of the chosen writes."""
-        numbers = [number for number, entry in rehearse(self.tally, step).items() if is_chosen(entry.path)]
+        numbers = [number for number, entry in trace_step(self.tally, step).items() if is_chosen(entry.path)]
         self.assertGreater(len(numbers), 3)
         for number in numbers:
-            with self.tally.elsewhere(copying=True) as copy:
+            with self.tally.in_new_folder(copying=True) as copy:
                 run = copy.on(fault="kill-after", at=number).run(*step.words)
                 self.assertEqual(run.status, -signal.SIGKILL)
                 yield copy
@@ -65,50 +65,50 @@ class Backups(StoreTest):
         backup, away = self.tally.root / "backup", self.tally.root / "away" / "backup"
         away.parent.mkdir()
         backup.rename(away)
-        self.play(self.author.commands(0, erasing=True))
+        self.play(self.workload.commands(0, erasing=True))
         away.rename(backup)
         self.assertIn("u0", live_keys(backup))
         for copy in self.kill_at_each(verb("purge"), lambda path: "backup" in path.parts):
             check_copy(copy, "backup", 0)
-            self.ledger.check_next_purge(copy)
+            self.oracle.check_next_purge(copy)
 
     def test_a_backup_or_a_restore_that_is_killed_before_an_erasure(self):
-        erasure = self.author.commands(0, erasing=True)
+        erasure = self.workload.commands(0, erasing=True)
         self.play(verb("backup first"))
         for words in ("backup backup", "restore first --store new"):
             for copy in self.kill_at_each(verb(words), lambda path: path.name in ("keys", "backups.new")):
-                ledger = self.ledger.copy()
-                ledger.play(copy, erasure)
-                ledger.check_next_purge(copy)
+                oracle = self.oracle.copy()
+                oracle.play(copy, erasure)
+                oracle.check_next_purge(copy)
 
 
 class Failures(StoreTest):
     def fail_each(self, step, faults, kind, path, which=slice(None)):
-        self.ledger.begin(step)
+        self.oracle.begin(step)
         for number in self.numbers(step, kind, path)[which]:
             for fault in faults:
-                with self.subTest(fault=fault, number=number), self.tally.elsewhere(copying=True) as copy:
-                    self.assertTrue(failing_disks.fail(copy, self.ledger.copy(), step, fault, number))
+                with self.subTest(fault=fault, number=number), self.tally.in_new_folder(copying=True) as copy:
+                    self.assertTrue(failing_disks.fail(copy, self.oracle.copy(), step, fault, number))
 
     def test_the_last_write_of_a_commit(self):
-        self.fail_each(self.author.commands(0), ["once", "dead"], "flushed-write", LOG, slice(1))
+        self.fail_each(self.workload.commands(0), ["once", "dead"], "flushed-write", LOG, slice(1))
 
     def test_the_flushes_of_the_views(self):
-        self.fail_each(self.author.commands(0), ["once"], "flush", VIEWS)
+        self.fail_each(self.workload.commands(0), ["once"], "flush", VIEWS)
 
     def test_the_last_write_of_a_commit_to_the_views(self):
-        self.fail_each(self.author.commands(0), ["once"], "write", VIEWS, slice(-1, None))
+        self.fail_each(self.workload.commands(0), ["once"], "write", VIEWS, slice(-1, None))
 
     def test_views_that_cannot_grow_are_still_read(self):
-        step = Step(("run", "-"), self.author.commands(40).lines)
+        step = Step(("run", "-"), self.workload.commands(40).lines)
         self.fail_each(step, ["full"], "write", VIEWS, slice(1))
 
     def test_queries_among_commands_that_fail_are_answered(self):
-        lines = [line for command in self.author.commands(0).lines for line in (command, GLANCE)]
+        lines = [line for command in self.workload.commands(0).lines for line in (command, PROBE)]
         step = Step(("run", "-", "--batch", "1"), tuple(lines))
         codes = []
         for number in self.numbers(step, "flush", LOG):
-            with self.subTest(number=number), self.tally.elsewhere(copying=True) as copy:
+            with self.subTest(number=number), self.tally.in_new_folder(copying=True) as copy:
                 replies = copy.on(fault="once", at=number).run(*step.words, lines=lines).replies
                 codes += [reply["error"]["code"] for reply in replies if not reply["ok"]]
                 self.assertEqual([reply["ok"] for reply in replies[1::2]], [True] * (len(lines) // 2))

@@ -3,10 +3,10 @@
 import subprocess
 
 from ..cluster import cluster, url
-from ..ledger import check_purged
-from ..story import secret
-from ..tally import PATIENCE
-from .bench import RigTest
+from ..oracle import check_purged
+from ..tally import TIMEOUT
+from ..workload import secret
+from .fixtures import RigTest
 
 
 class KeyPurge(RigTest):
@@ -21,7 +21,7 @@ class KeyPurge(RigTest):
             "grant usage on schema tallybook to app;"
             "grant select, insert, update, delete on all tables in schema tallybook to app"
         )
-        self.other = self.enterContext(self.tally.elsewhere())
+        self.other = self.enterContext(self.tally.in_new_folder())
         self.other.done("init", "--log", url(self.server.folder, user="app"))
         for user in ("ada", "bob"):
             self.tally.done("do", "user.register", "--user", user, "--username", secret(user))
@@ -55,7 +55,7 @@ class KeyPurge(RigTest):
             reader.stdout.readline()
             self.assertIn("from before the erasure is still open", self.erase().errors)
             self.assertEqual(self.other.done("status", "--json").replies[0]["purge"]["left"], "database")
-            reader.communicate("commit;", timeout=PATIENCE)
+            reader.communicate("commit;", timeout=TIMEOUT)
         self.other.done("query", "users")
         self.assertFalse(self.is_key_kept())
 

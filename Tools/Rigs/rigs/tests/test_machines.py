@@ -1,4 +1,4 @@
-"""Stores on real machines: users, containers, mounts and limits. A test skips where it may not make those."""
+"""Stores on real machines: users, containers, mounts and limits. A test skips if it lacks the privileges."""
 
 import fcntl
 import os
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import lmdb
 
-from ..story import GLANCE
-from ..tally import PATIENCE, finish
-from .bench import StoreTest
+from ..tally import TIMEOUT, finish
+from ..workload import PROBE
+from .fixtures import StoreTest
 
 MIB = 1 << 20
 OWNER = 4242
@@ -28,7 +28,7 @@ def register(user):
 
 
 def wait_for(find):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (found := find()):
         assert time.monotonic() < deadline, "It never happened"
         time.sleep(0.005)
@@ -47,9 +47,9 @@ class MachineTest(StoreTest):
     def generation(self, store=None):
         return ((store or self.tally.store) / "views/current").readlink()
 
-    def leave_unflushed(self, conversation, user):
-        """Has it write the views, which it flushes only as it ends."""
-        self.assertTrue(conversation.ask([register(user)])[0]["ok"])
+    def leave_unflushed(self, session, user):
+        """Makes the process write the views, which it flushes only when it exits."""
+        self.assertTrue(session.ask([register(user)])[0]["ok"])
         mark = self.tally.store / "views/current/unflushed"
         wait_for(lambda: mark.exists() and mark.read_text().endswith("\n"))
 
@@ -70,8 +70,10 @@ class Root(MachineTest):
         self.tally.done("run", "-", lines=[register("ada"), {"command": "user.erase", "user": "ada"}])
         for words in ("purge", "rebuild", "snapshot create", "audit replay", "backup monday"):
             self.tally.done(*words.split())
-        self.tally.beside("erased").write_text("ada\n")
-        self.tally.done("restore", "monday", "--store", "restored", "--erasures", self.tally.beside("erased"))
+        self.tally.side_file("erased").write_text("ada\n")
+        self.tally.done(
+            "restore", "monday", "--store", "restored", "--erasures", self.tally.side_file("erased")
+        )
         for name in ("tally.store", "monday", "restored"):
             self.assertEqual(self.owners(name), {(OWNER, OWNER)}, name)
 
@@ -107,27 +109,27 @@ class Containers(MachineTest):
                 yield process
 
     def test_two_first_processes_share_a_store(self):
-        with self.first.talking("run", "-") as one, self.first.talking("run", "-") as other:
+        with self.first.session("run", "-") as one, self.first.session("run", "-") as other:
             for number in range(10):
                 for name, each in (("ann", one), ("bea", other)):
-                    replies = each.ask([register(f"{name}{number}"), GLANCE])
+                    replies = each.ask([register(f"{name}{number}"), PROBE])
                     self.assertEqual([reply["ok"] for reply in replies], [True, True], replies)
                 self.first.done("query", "users")
         self.tally.done("audit", "replay")
 
     def test_one_that_ends_does_not_evict_the_readers_of_another(self):
-        with self.first.talking("run", "-", "--dry-run") as reader:
-            reader.ask([GLANCE])
+        with self.first.session("run", "-", "--dry-run") as reader:
+            reader.ask([PROBE])
             self.first.done("query", "users")
             with lmdb.open(str(self.tally.store / "views/current"), readonly=True) as views:
                 self.assertRegex(views.readers(), r"(?m)^ *\d+ \w+ \d+$")
 
     def test_a_signal_ends_any_verb(self):
         for number in (signal.SIGINT, signal.SIGTERM):
-            with self.under("env", "--default-signal", *CONTAINER).talking("run", "-") as resident:
-                resident.ask([GLANCE])
+            with self.under("env", "--default-signal", *CONTAINER).session("run", "-") as resident:
+                resident.ask([PROBE])
                 self.send(resident.process, number)
-                self.assertEqual(resident.process.wait(PATIENCE), 128 + number)
+                self.assertEqual(resident.process.wait(TIMEOUT), 128 + number)
 
     def test_an_interrupted_backup_ends_and_leaves_no_draft(self):
         with self.backing_up("monday") as process:
@@ -147,7 +149,7 @@ class Containers(MachineTest):
 
 class UnflushedViews(MachineTest):
     def kill_a_writer(self):
-        with self.tally.talking("run", "-") as writer:
+        with self.tally.session("run", "-") as writer:
             self.leave_unflushed(writer, "ada")
         return self.generation()
 
@@ -164,7 +166,7 @@ class UnflushedViews(MachineTest):
 
     def test_are_folded_again_in_a_copy(self):
         before = self.kill_a_writer()
-        with self.tally.elsewhere(copying=True) as copy:
+        with self.tally.in_new_folder(copying=True) as copy:
             copy.done("query", "users")
             self.assertNotEqual(self.generation(copy.store), before)
 
@@ -181,20 +183,20 @@ class UnflushedViews(MachineTest):
             "$0" query users --store volume/tally.store >/dev/null && readlink $views
         """
         call = ["unshare", "--mount", "bash", "-c", script, *self.tally.command]
-        ran = subprocess.run(call, cwd=self.tally.root, capture_output=True, timeout=PATIENCE, check=False)
+        ran = subprocess.run(call, cwd=self.tally.root, capture_output=True, timeout=TIMEOUT, check=False)
         if ran.returncode == 77:
             self.skipTest("No volume can be mounted here")
         self.assertEqual(len(set(ran.stdout.split())), 2, ran)
 
     def test_are_shared_by_processes_that_see_different_boot_ids(self):
         self.need("unshare", "--mount", "true")
-        boot = self.tally.beside("boot")
+        boot = self.tally.side_file("boot")
         boot.write_text(f"{uuid.uuid4()}\n")
         script = 'mount --bind "$0" /proc/sys/kernel/random/boot_id && exec "$@"'
         other = self.under("unshare", "--mount", "sh", "-c", script, boot)
         before = self.generation()
         for number, (resident, visitor) in enumerate([(self.tally, other), (other, self.tally)]):
-            with resident.talking("run", "-") as writer:
+            with resident.session("run", "-") as writer:
                 self.leave_unflushed(writer, f"ada{number}")
                 self.assertEqual(visitor.done("query", "users").errors, "")
                 self.assertEqual(finish(writer.process).status, 0)
@@ -213,7 +215,7 @@ class Formats(MachineTest):
 
     def test_views_of_lmdb_1_are_folded_again(self):
         self.write_with_lmdb_1("views/current")
-        self.ledger.check(self.tally)
+        self.oracle.check(self.tally)
 
     def test_another_version_in_one_header_is_damage(self):
         with (self.tally.store / "log/data.mdb").open("r+b") as file:
@@ -239,19 +241,19 @@ class Memory(MachineTest):
         limited = replace(
             self.under("prlimit", f"--as={400 * MIB}"), settings={"TALLYBOOK_CACHE_KIB": "8192"}
         )
-        with limited.talking("run", "-") as writer:
+        with limited.session("run", "-") as writer:
             replies = writer.ask([register("ada")])
             while all(reply["ok"] for reply in replies):
                 replies = writer.ask([post] * 50)
                 self.assertEqual(len(replies), 50)
             self.assertIn("limit of 400 MiB on address space", str(replies))
-            replies = writer.ask([post, GLANCE])
+            replies = writer.ask([post, PROBE])
             self.assertEqual([reply["ok"] for reply in replies], [True, True], replies)
         self.tally.done("audit", "verify")
 
     def test_running_out_is_not_called_damage(self):
         # An import of this kind reads the whole file.
-        large = self.tally.beside("large.json")
+        large = self.tally.side_file("large.json")
         large.write_bytes(b'{"features":[' + b" " * (128 * MIB) + b"]}")
         self.tally = self.under("prlimit", f"--data={96 * MIB}")
         self.assert_fails(

@@ -6,10 +6,10 @@ from dataclasses import replace
 from .. import nodes
 from ..cluster import cluster, url
 from ..nodes import pair, until
-from ..story import GLANCE
-from ..tally import PATIENCE, Broken
-from ..wire import Trap, wire
-from .bench import RigTest
+from ..proxy import Interception, proxy
+from ..tally import TIMEOUT, Violation
+from ..workload import PROBE
+from .fixtures import RigTest
 
 
 def register(name):
@@ -24,13 +24,13 @@ class Rounds(RigTest):
             self.assertGreater(counts[what], 0, what)
 
     def test_a_round_finds_what_an_asynchronous_standby_loses(self):
-        with self.assertRaisesRegex(Broken, "another history|store_damaged|does not answer queries"):
+        with self.assertRaisesRegex(Violation, "another history|store_damaged|does not answer queries"):
             nodes.run(self.tally, 0, is_synchronous=False)
 
 
 class NodeTest(RigTest):
     def node(self, log):
-        node = self.enterContext(self.tally.elsewhere())
+        node = self.enterContext(self.tally.in_new_folder())
         node.done("init", "--log", log)
         return node
 
@@ -42,27 +42,27 @@ class OneServer(NodeTest):
     def setUp(self):
         super().setUp()
         self.server = self.enterContext(cluster())
-        self.wire = self.enterContext(wire(self.server.folder))
-        self.first, self.second = self.node(url(self.wire.folder)), self.node(url(self.server.folder))
+        self.proxy = self.enterContext(proxy(self.server.folder))
+        self.first, self.second = self.node(url(self.proxy.folder)), self.node(url(self.server.folder))
 
     def test_without_the_database_a_node_answers_queries_and_then_reconnects(self):
-        with self.first.talking("run", "-") as resident:
+        with self.first.session("run", "-") as resident:
             self.assertTrue(resident.ask([register("ada")])[0]["ok"])
             self.server.kill()
             self.assert_unavailable(resident.ask([register("bob")]))
-            self.assertEqual(resident.ask([GLANCE])[0]["result"]["total"], 1)
-            fresh = self.first.done("run", "-", lines=[GLANCE])
+            self.assertEqual(resident.ask([PROBE])[0]["result"]["total"], 1)
+            fresh = self.first.done("run", "-", lines=[PROBE])
             self.assertEqual(fresh.replies[0]["result"]["total"], 1)
             self.assertIn("Queries may miss what other nodes have written", fresh.errors)
             self.assertIn("lacks the subscriptions' cursors", self.first.done("backup", "copy").errors)
 
             self.server.start()
             self.second.done("run", "-", lines=[register("cyd")])
-            until("it follows again", lambda: resident.ask([GLANCE])[0]["position"] == 2)
+            until("it follows again", lambda: resident.ask([PROBE])[0]["position"] == 2)
             self.assertEqual(resident.ask([register("bob")])[0]["position"], 3)
 
     def test_a_commit_whose_answer_was_lost_is_settled_by_its_id(self):
-        self.wire.trap = Trap(b"id-of-ada", "all")
+        self.proxy.interception = Interception(b"id-of-ada", "all")
         self.assert_unavailable(self.first.run("run", "-", lines=[register("ada")]).replies)
         self.assertEqual(self.server.sql("select max(position) from tallybook.commits"), "1")
         replies = [
@@ -74,10 +74,10 @@ class OneServer(NodeTest):
     def test_a_node_that_falls_silent_with_the_lock_is_timed_out(self):
         self.server.sql("alter database postgres set tallybook.timeout = '2s'")
         for position, delivers in enumerate(["nothing", "part"], 1):
-            self.wire.trap = trap = Trap(b"id-of-ada", delivers)
+            self.proxy.interception = interception = Interception(b"id-of-ada", delivers)
             with self.subTest(delivers), ThreadPoolExecutor(1) as thread:
                 hung = thread.submit(self.first.run, "run", "-", lines=[register("ada")])
-                self.assertTrue(trap.sprung.wait(PATIENCE))
+                self.assertTrue(interception.reached.wait(TIMEOUT))
                 replies = self.second.done("run", "-", lines=[register(f"bob{position}")]).replies
                 self.assertEqual(replies[0]["position"], position)
                 self.assert_unavailable(hung.result().replies)

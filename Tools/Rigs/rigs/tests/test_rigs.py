@@ -1,13 +1,13 @@
-"""A round of each rig finds nothing, and finds a defect that is planted."""
+"""Each rig passes on the real program, and fails on a planted defect."""
 
 import signal
 from dataclasses import replace
 from random import Random
 
 from .. import bit_flips, damage, failing_disks, kills, limits, power_cuts
-from ..story import Step
-from ..tally import Broken
-from .bench import RigTest, StoreTest
+from ..tally import Violation
+from ..workload import Step
+from .fixtures import RigTest, StoreTest
 
 
 class Rounds(RigTest):
@@ -38,53 +38,53 @@ class PlantedDefects(RigTest):
         )
 
     def test_kills_find_a_key_that_is_not_destroyed(self):
-        with self.assertRaisesRegex(Broken, "erased user's key is back"):
+        with self.assertRaisesRegex(Violation, "erased user's key is back"):
             kills.run(self.tally.on(plant="no-tombstones"), 0)
 
     def test_power_cuts_find_missing_flushes(self):
-        with self.assertRaises(Broken) as caught:
+        with self.assertRaises(Violation) as caught:
             power_cuts.run(self.tally.on(plant="no-flushes"), 0)
         self.assertIn("after a power cut", caught.exception.__notes__[0])
 
     def test_damage_finds_audits_that_pass_anything(self):
-        with self.assertRaises(Broken) as caught:
+        with self.assertRaises(Violation) as caught:
             damage.run(self.behind('case "$1 $2" in "audit verify" | "audit replay") exit;; esac'), 0)
         self.assertRegex(caught.exception.__notes__[-1], "^with (tally.store|backup)/")
 
     def test_limits_find_input_that_is_held_in_memory(self):
         self.tally.done("init")
-        with self.assertRaisesRegex(Broken, "long line"):
+        with self.assertRaisesRegex(Violation, "long line"):
             limits.endless_line(self.behind("input=$(cat)"), Random(0))
 
     def test_limits_find_a_reader_whose_pages_are_never_freed(self):
         self.tally.done("init")
-        with self.assertRaisesRegex(Broken, "grows with every commit: views"):
-            limits.dead_readers(self.tally, Random(0), fate=signal.SIGSTOP)
+        with self.assertRaisesRegex(Violation, "grows with every commit: views"):
+            limits.dead_readers(self.tally, Random(0), stop_signal=signal.SIGSTOP)
 
 
 class PlantedLosses(StoreTest):
     def test_failing_disks_find_an_error_that_is_ignored(self):
-        step = self.author.commands(0)
+        step = self.workload.commands(0)
         number = self.numbers(step, "write", "keys")[0]
-        self.ledger.begin(step)
-        with self.assertRaisesRegex(Broken, "Slot 3 .* damaged"):
-            failing_disks.fail(self.tally.on(plant="hidden-errors"), self.ledger, step, "once", number)
+        self.oracle.begin(step)
+        with self.assertRaisesRegex(Violation, "Slot 3 .* damaged"):
+            failing_disks.fail(self.tally.on(plant="hidden-errors"), self.oracle, step, "once", number)
 
-    def test_the_ledger_finds_a_lost_command(self):
-        with self.tally.elsewhere(copying=True) as older:
-            self.play(Step(("run", "-"), self.author.stream().lines[:1]))
-            with self.assertRaisesRegex(Broken, "misses a command"):
-                self.ledger.check(older)
+    def test_the_oracle_finds_a_lost_command(self):
+        with self.tally.in_new_folder(copying=True) as older:
+            self.play(Step(("run", "-"), self.workload.stream().lines[:1]))
+            with self.assertRaisesRegex(Violation, "misses a command"):
+                self.oracle.check(older)
 
-    def test_the_ledger_finds_a_doubled_command(self):
-        post = next(line for line in self.ledger.sent.values() if line["command"] == "post.publish")
+    def test_the_oracle_finds_a_doubled_command(self):
+        post = next(line for line in self.oracle.sent.values() if line["command"] == "post.publish")
         self.tally.done("run", "-", lines=[{**post, "id": "another"}])
-        with self.assertRaisesRegex(Broken, "doubled"):
-            self.ledger.check(self.tally)
+        with self.assertRaisesRegex(Violation, "doubled"):
+            self.oracle.check(self.tally)
 
-    def test_the_ledger_finds_what_a_purge_should_have_removed(self):
-        with self.tally.elsewhere(copying=True) as older:
-            self.play(self.author.commands(0, erasing=True))
+    def test_the_oracle_finds_what_a_purge_should_have_removed(self):
+        with self.tally.in_new_folder(copying=True) as older:
+            self.play(self.workload.commands(0, erasing=True))
             (older.store / "views/current/data.mdb").rename(self.tally.store / "forgotten")
-        with self.assertRaisesRegex(Broken, "purge has left"):
-            self.ledger.check(self.tally)
+        with self.assertRaisesRegex(Violation, "purge has left"):
+            self.oracle.check(self.tally)

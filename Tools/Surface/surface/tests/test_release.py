@@ -1,4 +1,4 @@
-"""The debug build keeps what is recorded, and its manual is whole."""
+"""The debug build is compatible with the record, and its manual builds cleanly."""
 
 import unittest
 

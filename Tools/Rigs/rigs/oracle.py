@@ -1,4 +1,4 @@
-"""What a store was sent and what it acknowledged, and the check that it has kept its promises."""
+"""Records what a store was sent and what it acknowledged, and checks the store against that."""
 
 import os
 import time
@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .story import BACKUP, GLANCE, RESTORED, Step, events_of, secret
-from .tally import PATIENCE, Line, Tally, require
+from .tally import TIMEOUT, Line, Tally, require
+from .workload import BACKUP, PROBE, RESTORED, Step, events_of, secret
 
 
 @dataclass
-class Ledger:
+class Oracle:
     sent: dict[str, Line] = field(default_factory=dict)
     # The position that each acknowledged command was given.
     acknowledged: dict[str, int] = field(default_factory=dict)
@@ -23,8 +23,8 @@ class Ledger:
     # The log's length when the backup began.
     backed_up: int = 0
 
-    def copy(self) -> "Ledger":
-        return Ledger(
+    def copy(self) -> "Oracle":
+        return Oracle(
             dict(self.sent), dict(self.acknowledged), set(self.purged), set(self.made), self.backed_up
         )
 
@@ -41,7 +41,7 @@ class Ledger:
         if step.words[0] == "backup" and BACKUP not in self.made:
             self.backed_up = self.position
 
-    def hear(self, step: Step, replies: Sequence[Line]) -> None:
+    def record_replies(self, step: Step, replies: Sequence[Line]) -> None:
         for line, reply in zip(step.lines, replies, strict=False):
             if reply["ok"] and "id" in line:
                 if line["id"] in self.acknowledged:
@@ -50,21 +50,21 @@ class Ledger:
                 self.acknowledged[line["id"]] = reply["position"]
 
     def end(self, step: Step, warnings: str = "") -> None:
-        """The step has succeeded. One that sends commands has purged too, unless it says otherwise."""
+        """Records that a step succeeded. A step with commands has also purged, unless it gave a warning."""
         if (step.words[0] == "purge" and "may still hold" not in warnings) or (step.lines and not warnings):
             self.purged = self.erased
-        if folder := product_of(step):
+        if folder := folder_made_by(step):
             self.made.add(folder)
 
     def play(self, tally: Tally, step: Step) -> None:
         """Runs a step that must succeed."""
         self.begin(step)
         run = tally.done(*step.words, lines=step.lines)
-        self.hear(step, run.replies if step.lines else [])
+        self.record_replies(step, run.replies if step.lines else [])
         self.end(step, run.errors)
 
     def check(self, tally: Tally) -> None:
-        """Checks the store and its copies, and sends whatever has not landed."""
+        """Checks the store and its copies, and resends every command."""
         for name in self.made:
             require((tally.root / name).exists(), "A folder that was reported as made is gone", name)
         for name in (BACKUP, RESTORED):
@@ -78,13 +78,13 @@ class Ledger:
         tally.done("audit", "verify")
         check_purge_finishes(tally, self.erased)
 
-        # One process reads, has every command again, and reads again.
-        before = self.questions()
-        everything = Ledger(self.sent, dict.fromkeys(self.sent, 0))
-        repeats, after = Step(("run", "-"), tuple(self.sent.values())), everything.questions()
+        # One process runs the queries, resends every command, and runs the queries again.
+        before = self.queries()
+        everything = Oracle(self.sent, dict.fromkeys(self.sent, 0))
+        repeats, after = Step(("run", "-"), tuple(self.sent.values())), everything.queries()
         replies = tally.done("run", "-", lines=[*before, *repeats.lines, *after]).replies
         self.check_answers(before, replies[: len(before)])
-        self.hear(repeats, replies[len(before) :])
+        self.record_replies(repeats, replies[len(before) :])
         self.check_answers(after, replies[-len(after) :])
         expected = sum(map(events_of, self.sent.values()))
         require(replies[-1]["position"] == expected, "A command is doubled or torn", expected, replies[-1])
@@ -110,15 +110,15 @@ class Ledger:
         live = live_keys(store)
         require(not live & self.erased, "An erased user's key is back", live & self.erased)
 
-    def questions(self) -> list[Line]:
-        """All users, and the feed of each who is sure to be there."""
+    def queries(self) -> list[Line]:
+        """Queries for all users, and for the feed of each user who is known to exist."""
         leaving = {line["user"] for line in self._commands("user.erase", self.sent)}
         users = [line["user"] for line in self._commands("user.register", self.acknowledged)]
         feeds = [{"query": "feed", "feed": f"user:{user}"} for user in users if user not in leaving]
-        return [{**query, "limit": 1000} for query in (GLANCE, *feeds)]
+        return [{**query, "limit": 1000} for query in (PROBE, *feeds)]
 
-    def check_answers(self, questions: Sequence[Line], replies: Sequence[Line]) -> None:
-        for question, reply in zip(questions, replies, strict=True):
+    def check_answers(self, queries: Sequence[Line], replies: Sequence[Line]) -> None:
+        for question, reply in zip(queries, replies, strict=True):
             require(reply["ok"], "A query fails", question, reply)
             require(reply["position"] >= self.position, "A query misses a command", self.position, reply)
             items = reply["result"]["items"]
@@ -133,12 +133,12 @@ class Ledger:
             require(len(set(texts)) == len(texts), "A post is doubled", question)
 
     def _commands(self, name: str, ids: dict[str, int] | dict[str, Line]) -> list[Line]:
-        # The copy is for the sake of other threads, which may be adding to it.
+        # Iterate over a copy, because other threads may be adding ids.
         return [self.sent[id] for id in ids.copy() if self.sent[id]["command"] == name]
 
 
-def product_of(step: Step) -> str | None:
-    """The folder that a step makes. That appears whole, so the step is over once it is there."""
+def folder_made_by(step: Step) -> str | None:
+    """The folder that a step creates. It appears atomically, so the step is done once it exists."""
     return {"init": "tally.store", "backup": step.words[-1], "restore": step.words[-1]}.get(step.words[0])
 
 
@@ -159,8 +159,8 @@ def check_reached(backup: Path, users: set[str]) -> None:
 
 
 def check_purge_finishes(tally: Tally, users: set[str]) -> None:
-    """The next opening finishes a pending purge, unless a process that stays is at it."""
-    end = time.monotonic() + PATIENCE
+    """The next opening finishes a pending purge, unless a running process is already purging."""
+    end = time.monotonic() + TIMEOUT
     while "purge" in (status := tally.done("status", "--json")).replies[0]:
         require("purge" not in status.errors and time.monotonic() < end, "A purge stays pending", status)
     check_purged(tally.store, users)

@@ -1,4 +1,4 @@
-"""Ways to damage a file. Each says what it has done."""
+"""Ways to damage a file. Each function returns a description of the damage."""
 
 import hashlib
 from collections.abc import Callable
@@ -21,44 +21,42 @@ def flip(path: Path, offset: int, bit: int) -> str:
     return f"bit {bit} of byte {offset} flipped"
 
 
-def flip_anywhere(path: Path, chance: Random) -> str:
-    return flip(path, chance.randrange(path.stat().st_size), chance.randrange(8))
+def flip_anywhere(path: Path, rng: Random) -> str:
+    return flip(path, rng.randrange(path.stat().st_size), rng.randrange(8))
 
 
-def flip_in_page_header(path: Path, chance: Random) -> str:
-    """Or in the offsets of the nodes, which follow it."""
-    page = chance.randrange(2, path.stat().st_size // PAGE)
-    return flip(path, page * PAGE + chance.randrange(24), chance.randrange(8))
+def flip_in_page_header(path: Path, rng: Random) -> str:
+    """Flips a bit in a page's header, or in the node offsets that follow the header."""
+    page = rng.randrange(2, path.stat().st_size // PAGE)
+    return flip(path, page * PAGE + rng.randrange(24), rng.randrange(8))
 
 
-def flip_in_node_header(path: Path, chance: Random) -> str:
-    """Or in the start of its key and value."""
+def flip_in_node_header(path: Path, rng: Random) -> str:
+    """Flips a bit in a node's header, or at the start of its key and value."""
     content = path.read_bytes()
     pages = [start for start in range(2 * PAGE, len(content), PAGE) if content[start + 10] in (1, 2)]
-    page = chance.choice(pages)
+    page = rng.choice(pages)
     node = int.from_bytes(content[page + 16 : page + 18], "little") % PAGE
-    return flip(path, min(page + node + chance.randrange(32), len(content) - 1), chance.randrange(8))
+    return flip(path, min(page + node + rng.randrange(32), len(content) - 1), rng.randrange(8))
 
 
-def flip_in_meta_page(path: Path, chance: Random) -> str:
-    """Most often in the low bytes of a root, the last page's number or the commit's."""
-    offset = chance.choice([80, 128, 136, 144, chance.randrange(152), chance.randrange(152)])
-    return flip(path, chance.randrange(2) * PAGE + offset, chance.randrange(8))
+def flip_in_meta_page(path: Path, rng: Random) -> str:
+    """Mostly hits the low bytes of a root page, the last page number or the transaction id."""
+    offset = rng.choice([80, 128, 136, 144, rng.randrange(152), rng.randrange(152)])
+    return flip(path, rng.randrange(2) * PAGE + offset, rng.randrange(8))
 
 
-def blank_page(path: Path, chance: Random) -> str:
+def blank_page(path: Path, rng: Random) -> str:
     content = bytearray(path.read_bytes())
-    page = chance.randrange(len(content) // PAGE)
+    page = rng.randrange(len(content) // PAGE)
     content[page * PAGE : (page + 1) * PAGE] = bytes(PAGE)
     path.write_bytes(content)
     return f"page {page} filled with zeros"
 
 
-def truncate(path: Path, chance: Random) -> str:
+def truncate(path: Path, rng: Random) -> str:
     content = path.read_bytes()
-    size = chance.choice(
-        [0, chance.randrange(len(content)), max(0, len(content) - chance.choice([128, PAGE]))]
-    )
+    size = rng.choice([0, rng.randrange(len(content)), max(0, len(content) - rng.choice([128, PAGE]))])
     path.write_bytes(content[:size])
     return f"cut to {size} of {len(content)} bytes"
 

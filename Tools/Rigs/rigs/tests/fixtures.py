@@ -1,10 +1,10 @@
 import unittest
 from random import Random
 
-from ..disk import rehearse
-from ..ledger import Ledger
-from ..story import Author, verb
-from ..tally import REPOSITORY, workshop
+from ..disk import trace_step
+from ..oracle import Oracle
+from ..tally import REPOSITORY, temporary_tally
+from ..workload import Workload, verb
 
 TALLY = REPOSITORY / ".build/debug/tally"
 
@@ -14,24 +14,24 @@ class RigTest(unittest.TestCase):
 
     def setUp(self):
         assert TALLY.exists(), f"{TALLY} is missing: run `swift build`"
-        self.tally = self.enterContext(workshop(TALLY))
+        self.tally = self.enterContext(temporary_tally(TALLY))
 
 
 class StoreTest(RigTest):
-    """The folder has a store of a few users, whose commands are in `self.ledger`."""
+    """The folder has a store of a few users, whose commands are in `self.oracle`."""
 
     def setUp(self):
         super().setUp()
-        self.ledger, self.author = Ledger(), Author("u", Random(1))
-        self.play(verb("init"), self.author.commands(4))
+        self.oracle, self.workload = Oracle(), Workload("u", Random(1))
+        self.play(verb("init"), self.workload.commands(4))
 
     def play(self, *steps):
         for step in steps:
-            self.ledger.play(self.tally, step)
+            self.oracle.play(self.tally, step)
 
     def numbers(self, step, kind, path):
-        """Of the step's operations of a kind on the paths that match."""
-        operations = rehearse(self.tally, step).items()
+        """The numbers of the step's operations of this kind on matching paths."""
+        operations = trace_step(self.tally, step).items()
         found = [number for number, entry in operations if entry.kind == kind and entry.path.match(path)]
         self.assertTrue(found)
         return found

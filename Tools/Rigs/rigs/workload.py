@@ -1,7 +1,7 @@
-"""What the rigs have `tally` do.
+"""The steps that the rigs run.
 
-A step begins once the one before is done. Within a step, commands may land in any order, and one that comes
-too early is refused and can be sent again. So however a story is interrupted, it can end in only one state.
+A step begins once the one before is done. Within a step, commands may be applied in any order. A command
+that comes too early is refused and can be resent. So an interrupted workload always ends in the same state.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from random import Random
 from .tally import Line
 
 BACKUP, RESTORED = "backup", "restored"
-GLANCE: Line = {"query": "users", "limit": 1}
+PROBE: Line = {"query": "users", "limit": 1}
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Step:
 
 
 def secret(user: str) -> str:
-    """What all of a user's personal fields hold."""
+    """The text in all of a user's personal fields, which the checks search for after an erasure."""
     return f"secret_{user}_"
 
 
@@ -35,11 +35,11 @@ def events_of(line: Line) -> int:
     return 2 if line.get("pomodoro", "").endswith("second") else 1
 
 
-class Author:
-    """Writes steps for users of its own, whose ids begin with its name."""
+class Workload:
+    """Generates steps for its own users, whose ids begin with the workload's name."""
 
-    def __init__(self, name: str, chance: Random) -> None:
-        self._name, self._chance = name, chance
+    def __init__(self, name: str, rng: Random) -> None:
+        self._name, self._rng = name, rng
         self._numbers = count()
         self._users: list[str] = []
         self._plans: dict[str, list[Line]] = {}
@@ -51,14 +51,14 @@ class Author:
             lines.append({"command": "user.erase", "user": self._users.pop(0)})
         lines += [self._plans[user].pop(0) for user in self._users if self._plans[user]]
         lines += [self._post() for _ in range(posts // 2 if self._users else 0)]
-        self._chance.shuffle(lines)
+        self._rng.shuffle(lines)
         lines += [self._register(), self._register(), *(self._post() for _ in range(posts - posts // 2))]
-        return Step(("run", "-", "--batch", str(self._chance.choice([2, 5, 1000]))), self._with_ids(lines))
+        return Step(("run", "-", "--batch", str(self._rng.choice([2, 5, 1000]))), self._with_ids(lines))
 
     def stream(self) -> Step:
         """Enough for `run` to fill its cache several times, with queries among the commands."""
         first, rest = (self._with_ids([self._post() for _ in range(size)]) for size in (16, 128))
-        return Step(("run", "-", "--batch", "16"), (*first, *[GLANCE] * 128, *rest))
+        return Step(("run", "-", "--batch", "16"), (*first, *[PROBE] * 128, *rest))
 
     def _register(self) -> Line:
         user = f"{self._name}{next(self._numbers)}"
@@ -73,9 +73,9 @@ class Author:
         return {"command": "user.register", "user": user, "username": secret(user)}
 
     def _post(self) -> Line:
-        """It names no id for the post, so only the command's id keeps a repeat from landing."""
-        user = self._chance.choice(self._users)
-        padding = "x" * (5000 if self._chance.random() < 0.05 else self._chance.randrange(60))
+        """A post without an id, so that only the command's id can prevent a duplicate."""
+        user = self._rng.choice(self._users)
+        padding = "x" * (5000 if self._rng.random() < 0.05 else self._rng.randrange(60))
         text = f"{secret(user)}{next(self._numbers)}{padding}"
         return {"command": "post.publish", "actor": user, "feed": f"user:{user}", "text": text}
 
@@ -87,22 +87,22 @@ def verb(words: str) -> Step:
     return Step(tuple(words.split()))
 
 
-def life(chance: Random) -> list[Step]:
-    """A store's whole life, with each thing that writes to it. Each erasure brings a purge."""
-    author = Author("u", chance)
+def lifecycle(rng: Random) -> list[Step]:
+    """Every kind of step that writes to a store, from `init` on. Each erasure also causes a purge."""
+    workload = Workload("u", rng)
     return [
         verb("init"),
-        author.commands(4),
-        author.commands(4),
+        workload.commands(4),
+        workload.commands(4),
         verb("snapshot create"),
-        author.commands(4, erasing=True),
+        workload.commands(4, erasing=True),
         verb("rebuild"),
         verb("purge"),
-        author.stream(),
+        workload.stream(),
         verb("rebuild feeds"),
-        author.commands(4, erasing=True),
+        workload.commands(4, erasing=True),
         verb(f"backup {BACKUP}"),
         verb(f"restore {BACKUP} --store {RESTORED}"),
-        author.commands(2, erasing=True),
+        workload.commands(2, erasing=True),
         verb("purge"),
     ]

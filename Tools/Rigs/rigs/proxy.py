@@ -1,4 +1,4 @@
-"""A stand-in for the network in front of a database, which can be cut or made to stall."""
+"""A proxy in front of a database, whose connections can be cut or stalled."""
 
 import socket
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from .cluster import SOCKET, private_folder
 
 
 @dataclass
-class Trap:
-    """For the first request that holds `marker`, after which its connection carries nothing more.
+class Interception:
+    """Intercepts the first request that contains `marker`, and blocks that connection from then on.
 
     The database gets `nothing` of it, the `part` before the marker, or `all`. After `all`, the connection is
     cut as the answer comes.
@@ -21,23 +21,23 @@ class Trap:
 
     marker: bytes
     delivers: Literal["nothing", "part", "all"]
-    sprung: Event = field(default_factory=Event)
+    reached: Event = field(default_factory=Event)
 
 
-class Wire:
+class Proxy:
     """Clients connect to the socket in `folder`."""
 
     def __init__(self, folder: Path, database: Path) -> None:
         self.folder = folder
-        self.trap: Trap | None = None
-        # While it is clear, nothing gets through.
+        self.interception: Interception | None = None
+        # No data passes while this event is cleared.
         self.flowing = Event()
         self.flowing.set()
         self._database = database
         self._links: list[_Link] = []
 
     def cut(self, index: int | None = None) -> int:
-        """Ends one connection, or all. Gives how many that were."""
+        """Ends one connection, or all. Returns how many were ended."""
         links = [link for link in self._links.copy() if not link.is_cut]
         chosen = links if index is None or not links else [links[index % len(links)]]
         for link in chosen:
@@ -56,10 +56,10 @@ class Wire:
 
 
 class _Link:
-    def __init__(self, wire: Wire, client: socket.socket) -> None:
+    def __init__(self, proxy: Proxy, client: socket.socket) -> None:
         self.is_cut = False
-        self._wire, self._client, self._server = wire, client, socket.socket(socket.AF_UNIX)
-        self._trap: Trap | None = None
+        self._proxy, self._client, self._server = proxy, client, socket.socket(socket.AF_UNIX)
+        self._interception: Interception | None = None
 
     def run(self, database: Path) -> None:
         with self._client, self._server, suppress(OSError):
@@ -78,19 +78,23 @@ class _Link:
 
     def _carry_requests(self) -> None:
         for data in self._arrivals(self._client):
-            if self._trap:
+            if self._interception:
                 continue
-            if (trap := self._wire.trap) and trap.marker in data:
-                self._trap, self._wire.trap = trap, None
-                data = data[: {"nothing": 0, "part": data.index(trap.marker), "all": None}[trap.delivers]]
+            if (interception := self._proxy.interception) and interception.marker in data:
+                self._interception, self._proxy.interception = interception, None
+                data = data[
+                    : {"nothing": 0, "part": data.index(interception.marker), "all": None}[
+                        interception.delivers
+                    ]
+                ]
             with suppress(OSError):
                 self._server.sendall(data)
-            if self._trap:
-                self._trap.sprung.set()
+            if self._interception:
+                self._interception.reached.set()
 
     def _carry_answers(self) -> None:
         for data in self._arrivals(self._server):
-            if self._trap and self._trap.delivers == "all":
+            if self._interception and self._interception.delivers == "all":
                 self.cut()
             with suppress(OSError):
                 self._client.sendall(data)
@@ -98,18 +102,18 @@ class _Link:
     def _arrivals(self, end: socket.socket) -> Iterator[bytes]:
         with suppress(OSError):
             while data := end.recv(1 << 16):
-                self._wire.flowing.wait()
+                self._proxy.flowing.wait()
                 yield data
         self.cut()
 
 
 @contextmanager
-def wire(database: Path) -> Iterator[Wire]:
+def proxy(database: Path) -> Iterator[Proxy]:
     with private_folder() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(folder / SOCKET))
         (folder / SOCKET).chmod(0o666)
         listener.listen(64)
-        made = Wire(folder, database)
+        made = Proxy(folder, database)
         Thread(target=made.serve, args=[listener], daemon=True).start()
         try:
             yield made

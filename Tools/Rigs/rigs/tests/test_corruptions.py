@@ -5,10 +5,10 @@ import shutil
 import struct
 from random import Random
 
-from .. import harms
-from ..harms import PAGE
-from ..story import verb
-from .bench import StoreTest
+from .. import corruptions
+from ..corruptions import PAGE
+from ..workload import verb
+from .fixtures import StoreTest
 
 FREE_ROOT, CATALOG_ROOT, LAST_PAGE, COMMIT = 80, 128, 136, 144
 
@@ -52,13 +52,13 @@ class Log(StoreTest):
     def test_a_restore_learns_of_erasures_from_the_log_or_the_keys(self):
         self.play(verb("backup backup"))
         shutil.copytree(self.tally.root / "backup", self.tally.root / "unreached")
-        self.play(self.author.commands(0, erasing=True))
-        for harmed in (["keys"], ["log/data.mdb"], ["keys", "log/data.mdb"]):
-            with self.subTest(harmed), self.tally.elsewhere(copying=True) as copy:
-                for name in harmed:
+        self.play(self.workload.commands(0, erasing=True))
+        for corrupted in (["keys"], ["log/data.mdb"], ["keys", "log/data.mdb"]):
+            with self.subTest(corrupted), self.tally.in_new_folder(copying=True) as copy:
+                for name in corrupted:
                     (copy.store / name).write_bytes((copy.store / name).read_bytes()[:200])
                 run = copy.run("restore", "unreached", "--store", "new")
-                if len(harmed) == 2:
+                if len(corrupted) == 2:
                     self.assertRegex(run.errors, "neither the log nor the keys .* --no-erasures")
                     self.assertFalse((copy.root / "new").exists())
                 else:
@@ -93,7 +93,7 @@ class Log(StoreTest):
         self.assert_fails("log", "position 4: .* Restore a backup")
 
     def test_a_blank_page_stops_a_restore_before_it_is_read(self):
-        self.play(self.author.commands(60), verb("backup backup"))
+        self.play(self.workload.commands(60), verb("backup backup"))
         log = self.tally.root / "backup/log/data.mdb"
         content = bytearray(log.read_bytes())
         page = content.rindex(b"\2\0\x81\x28") // PAGE
@@ -102,7 +102,7 @@ class Log(StoreTest):
         self.assert_fails("restore backup --store new", f"page {page} is unsound. Restore a backup")
 
     def test_a_newer_format(self):
-        harms.raise_format(self.log, Random(0))
+        corruptions.raise_format(self.log, Random(0))
         self.assert_fails("audit verify", "has format 2, .* Use a newer build")
 
 
@@ -111,18 +111,18 @@ class OtherFiles(StoreTest):
         views = self.tally.store / "views/current/data.mdb"
         views.write_bytes(views.read_bytes()[: 3 * PAGE])
         self.assertIn("folded again", self.tally.done("query", "users").errors)
-        self.ledger.check(self.tally)
+        self.oracle.check(self.tally)
 
     def test_views_that_have_lost_their_position_are_not_folded_into_twice(self):
         views = self.tally.store / "views/current/data.mdb"
         views.write_bytes(views.read_bytes().replace(b"mark\0", b"marj\0"))
-        self.ledger.check(self.tally)
+        self.oracle.check(self.tally)
 
     def test_a_damaged_tombstone_hides_no_erasure(self):
         # With this lock the purge stays pending, and leaves the snapshot from before the erasure.
         fcntl.flock(self.enterContext((self.tally.store / "locks/purge").open("w")), fcntl.LOCK_EX)
-        self.play(verb("snapshot create"), self.author.commands(0, erasing=True))
-        harms.flip(self.tally.store / "keys", 128 + 100, 0)
+        self.play(verb("snapshot create"), self.workload.commands(0, erasing=True))
+        corruptions.flip(self.tally.store / "keys", 128 + 100, 0)
         self.assertEqual(self.tally.done("audit", "erasures").output, "u0\n")
         self.assert_fails("query users --as-of 4", "lack the tombstone")
 
