@@ -162,6 +162,15 @@ extension ClientTests {
       #expect(!FileManager.default.fileExists(atPath: path))
     }
 
+    @Test func aDeviceForPushesGoesWithTheLoginThatRegisteredIt() async throws {
+      let server = try TestServer()
+      let (phone, watch) = try await (server.loggedIn(), server.loggedIn(on: "watch"))
+      try await phone.send(RegisterDevice(token: "740f4707bebcf74f"))
+      #expect(try await watch.query(DevicesQuery()).items.map(\.token) == ["740f4707bebcf74f"])
+      try await phone.logOut()
+      #expect(try await watch.query(DevicesQuery()).items.isEmpty)
+    }
+
     @Test func aGuestJoinsAShowAndStaysLoggedIn() async throws {
       let server = try TestServer()
       try server.tally(

@@ -93,7 +93,8 @@ struct PictureAudit {
       let mayFollow = !wasUsed || (folder.isRunningBackup && !fault.picture.isOverdue(at: store.clock()))
       if fault.kind == .missing, mayFollow { unfinished.append(fault) } else { faults.append(fault) }
     }
-    if !unfinished.isEmpty {
+    // A backup often meets an upload, so only a check of the store itself tells of them.
+    if !unfinished.isEmpty, folder == store.folder {
       store.warn("Some uploads are under way, or were cut short: \(unfinished.summary)")
     }
     return faults
