@@ -18,10 +18,15 @@ struct PastBoards: Sendable {
     var members = (endpoint.schema.fields + [Self.asOf]).members(from: request.arguments)
     let time = try members.take(Self.asOf, as: Timestamp.self) ?? book.store.clock()
     _ = try endpoint.schema.validated(members)
-    guard !["health", "focus"].contains(JSON.object(members)["board"]?.string) else {
+    switch JSON.object(members)["board"]?.string.flatMap(BoardID.init) {
+    case .health, .focus:
       throw Refusal.forbidden(
         "period_closed",
         "The past of this board would tell how members spent their days, which is theirs alone.")
+    case .feature(let name):
+      // The operator may read every group's board, so this refuses those that are closed to the admin today.
+      try book.store.read(as: Envelope(.user(user))) { _ = try $0.board(ofProjection: name) }
+    default: break
     }
     // As the operator's, since the admin may have had no account then.
     let query = try endpoint.request(members, from: .operator)

@@ -1,6 +1,7 @@
 import TallybookAccounts
 import TallybookFeatureKit
 import TallybookFriends
+import TallybookShows
 
 /// Posts and comments as the caller sees them.
 ///
@@ -9,6 +10,7 @@ import TallybookFriends
 struct Reader {
   let feeds: Feeds
   private let accounts: Accounts
+  private let avatars: Avatars
   private let context: Context
   private let isUser: Bool
   private let unseenAuthors: Set<UserID>
@@ -17,6 +19,7 @@ struct Reader {
     self.context = context
     feeds = context.feeds
     accounts = context.accounts
+    avatars = Avatars(context)
     isUser = try context.fact { $0.caller.user != nil }
     unseenAuthors = try context.fact { context in
       if case .display = context.caller { return try context.bans.users }
@@ -62,11 +65,27 @@ struct Reader {
       try likes + dislikes == 0 || !isUser
       ? PostReaction.none : context.fact { try $0.feeds.reactions.reaction(of: $0.user(), to: position) }
     let author = try post.author.map { try accounts.existing($0) }
+    let isByMember = author?.role == .member
     return try FeedPost(
       post: post.id, author: post.author, username: author?.username, title: post.title,
       text: post.text, at: post.at, likes: likes, dislikes: dislikes, comments: countComments(on: position),
-      feed: key.first, image: post.image, editedAt: post.editedAt,
-      reaction: isUser ? own : nil, staff: author?.role == .member ? nil : true)
+      feed: key.first, image: isByMember ? membersImage(of: post, at: position) : post.image,
+      editedAt: post.editedAt, reaction: isUser ? own : nil, staff: isByMember ? nil : true,
+      avatar: avatar(of: post, in: key.first))
+  }
+
+  /// A screen gets a member's upload only if staff have approved it: the post was held, and is unchanged since.
+  private func membersImage(of post: Post, at position: Int) throws -> String? {
+    guard !isUser, post.image.flatMap(PictureReference.init) != nil,
+      try context.fact({ if case .display = $0.caller { true } else { false } })
+    else { return post.image }
+    return try post.editedAt == nil && context.field("held", ofEventAt: position) == true ? post.image : nil
+  }
+
+  /// Staff do not approve profile photos, so a moderated wall has none.
+  private func avatar(of post: Post, in feed: FeedID) throws -> String? {
+    guard let show = feed.wallShow, let photo = try post.author.flatMap(avatars.of) else { return nil }
+    return try context.agenda.existing(show).isModerated ? nil : photo
   }
 
   func show(_ remark: StoredComment) throws -> PostComment {

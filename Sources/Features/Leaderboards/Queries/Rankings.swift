@@ -24,9 +24,12 @@ extension LeaderboardQuery {
     .page(
       after: after, around: centre.flatMap { try points.ranks.everyone(in: scope).place(of: $0.rawValue) },
       limit: limitOrDefault, in: context)
+    // Staff do not approve profile photos, so a moderated show's board has none.
+    let isModerated = try board.show.map(context.agenda.existing)?.isModerated == true
     let items = page.rows.map {
       LeaderboardEntry(
-        rank: $0.rank, user: $1?.user, username: $1?.username, points: $0.score, avatar: $1?.avatar)
+        rank: $0.rank, user: $1?.user, username: $1?.username, points: $0.score,
+        avatar: isModerated ? nil : $1?.avatar)
     }
     return ResultPage(items: items, total: page.total, next: page.next)
   }
@@ -88,10 +91,23 @@ extension CustomBoardsQuery {
   package static let access = Access.users
 
   package func answer(in context: Context) throws -> ResultPage<CustomBoard> {
+    if featuresOrDefault { return try featureBoards(in: context) }
     let awards = context.awards
     return try page(of: awards.names, in: .all, total: awards.boardCount) { name, _ in
       CustomBoard(
         board: .custom(name), players: try awards.board.ranks.visible(in: .all(name), to: context).count())
     }
+  }
+
+  private func featureBoards(in context: Context) throws -> ResultPage<CustomBoard> {
+    let boards = try context.views.catalog.projections.compactMap { projection -> CustomBoard? in
+      guard let found = try unlessRefused({ try context.board(ofProjection: projection.name) }),
+        found.group.isEmpty
+      else { return nil }
+      return try CustomBoard(
+        board: .feature(projection.name),
+        players: found.board.ranks.visible(in: .all(""), to: context).count())
+    }
+    return try page(of: boards, by: \.board.description, item: { $0 })
   }
 }

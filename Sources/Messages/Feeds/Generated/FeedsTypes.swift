@@ -39,7 +39,8 @@ public struct FeedPost: Sendable, Equatable, Codable {
   public package(set) var comments: Int
   /// Where it stands.
   public package(set) var feed: FeedID
-  /// The URL of its picture.
+  /// The URL of its picture. A display gets a member's upload only if staff approved the post and it has
+  /// not been edited.
   public package(set) var image: String?
   /// When it was last edited.
   public package(set) var editedAt: Timestamp?
@@ -47,11 +48,13 @@ public struct FeedPost: Sendable, Equatable, Codable {
   public package(set) var reaction: PostReaction?
   /// True if it has no author, or one who is staff now; otherwise absent.
   public package(set) var staff: Bool?
+  /// On the wall of a show that is not moderated, the author's photo, if the caller may see it.
+  public package(set) var avatar: String?
 
   package init(
     post: PostID, author: UserID? = nil, username: String? = nil, title: String? = nil, text: String,
     at: Timestamp, likes: Int, dislikes: Int, comments: Int, feed: FeedID, image: String? = nil,
-    editedAt: Timestamp? = nil, reaction: PostReaction? = nil, staff: Bool? = nil
+    editedAt: Timestamp? = nil, reaction: PostReaction? = nil, staff: Bool? = nil, avatar: String? = nil
   ) {
     self.post = post
     self.author = author
@@ -67,6 +70,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
     self.editedAt = editedAt
     self.reaction = reaction
     self.staff = staff
+    self.avatar = avatar
   }
 
   /// Decodes it from the JSON of the wire.
@@ -86,6 +90,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
     self.editedAt = try fields.optional("editedAt")
     self.reaction = try fields.optional("reaction")
     self.staff = try fields.optional("staff")
+    self.avatar = try fields.optional("avatar")
   }
 
   /// Encodes it as the JSON of the wire.
@@ -105,6 +110,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
     try fields.put("editedAt", ifPresent: self.editedAt)
     try fields.put("reaction", ifPresent: self.reaction)
     try fields.put("staff", ifPresent: self.staff)
+    try fields.put("avatar", ifPresent: self.avatar)
   }
 }
 
@@ -126,10 +132,16 @@ extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
       Field(8, "dislikes", .integer(nil), traits: [.required], "How many dislike it."),
       Field(9, "comments", .integer(nil), traits: [.required], "How many of its comments the actor can see."),
       Field(10, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
-      Field(11, "image", .text(length: nil, bytes: nil), "The URL of its picture."),
+      Field(
+        11, "image", .text(length: nil, bytes: nil),
+        "The URL of its picture. A display gets a member's upload only if staff approved the post and it has not been edited."
+      ),
       Field(12, "editedAt", .time, "When it was last edited."),
       Field(13, "reaction", .choice(["like", "dislike", "none"]), "The actor's own reaction."),
       Field(14, "staff", .boolean, "True if it has no author, or one who is staff now; otherwise absent."),
+      Field(
+        15, "avatar", .text(length: nil, bytes: nil),
+        "On the wall of a show that is not moderated, the author's photo, if the caller may see it."),
     ])
 
   @usableFromInline
@@ -148,6 +160,7 @@ extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
     self.editedAt = try fields.optional(12)
     self.reaction = try fields.optional(13)
     self.staff = try fields.optional(14)
+    self.avatar = try fields.optional(15)
   }
 
   @usableFromInline
@@ -167,6 +180,7 @@ extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
     fields.put(12, self.editedAt, in: &writer)
     fields.put(13, self.reaction, in: &writer)
     fields.put(14, self.staff, in: &writer)
+    fields.put(15, self.avatar, in: &writer)
     fields.finish(in: &writer)
   }
 
@@ -187,6 +201,7 @@ extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
     try object.put("editedAt", ifPresent: self.editedAt, in: &output)
     try object.put("reaction", ifPresent: self.reaction, in: &output)
     try object.put("staff", ifPresent: self.staff, in: &output)
+    try object.put("avatar", ifPresent: self.avatar, in: &output)
     object.finish(in: &output)
   }
 }

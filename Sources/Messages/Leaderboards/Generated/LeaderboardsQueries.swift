@@ -72,7 +72,7 @@ extension BoardRank: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// A board that staff give points on.
+/// A board that staff give points on, or that a feature keeps.
 public struct CustomBoard: Sendable, Equatable, Codable {
   /// Its name.
   public package(set) var board: BoardID
@@ -101,7 +101,7 @@ public struct CustomBoard: Sendable, Equatable, Codable {
 
 extension CustomBoard: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "CustomBoard", "A board that staff give points on.",
+    "CustomBoard", "A board that staff give points on, or that a feature keeps.",
     [
       Field(1, "board", .spelled(BoardID.self), traits: [.required], "Its name."),
       Field(2, "players", .integer(nil), traits: [.required], "How many users have points on it."),
@@ -135,13 +135,16 @@ public struct CustomBoardsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<CustomBoard>
 
+  /// Whether to list the boards of the program's own features instead. By default False.
+  public var features: Bool?
   /// The most items to give. By default 20.
   public var limit: Int?
   /// The `next` of the page before.
   public var after: PageCursor?
 
   /// Creates it from its fields.
-  public init(limit: Int? = nil, after: PageCursor? = nil) {
+  public init(features: Bool? = nil, limit: Int? = nil, after: PageCursor? = nil) {
+    self.features = features
     self.limit = limit
     self.after = after
   }
@@ -149,6 +152,7 @@ public struct CustomBoardsQuery: BookQuery, Equatable, Codable {
   /// Decodes it from the JSON of the wire.
   public init(from decoder: any Decoder) throws {
     let fields = try FieldDecoder(decoder, closedTo: Self.schema)
+    self.features = try fields.optional("features")
     self.limit = try fields.optional("limit")
     self.after = try fields.optional("after")
   }
@@ -156,6 +160,7 @@ public struct CustomBoardsQuery: BookQuery, Equatable, Codable {
   /// Encodes it as the JSON of the wire.
   public func encode(to encoder: any Encoder) throws {
     var fields = FieldEncoder(encoder)
+    try fields.put("features", ifPresent: self.features)
     try fields.put("limit", ifPresent: self.limit)
     try fields.put("after", ifPresent: self.after)
   }
@@ -165,14 +170,20 @@ extension CustomBoardsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "custom-boards", "The custom boards, by name.",
     [
+      Field(
+        1, "features", .boolean, default: "false",
+        "Whether to list the boards of the program's own features instead."),
       Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
+
+  package var featuresOrDefault: Bool { features ?? false }
 
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
+    self.features = try fields.optional(1)
     self.limit = try fields.optional(30)
     self.after = try fields.optional(31)
   }
@@ -180,6 +191,7 @@ extension CustomBoardsQuery: GeneratedMessage, FieldCoded {
   @usableFromInline
   package func write(cbor writer: inout ByteWriter) {
     var fields = FieldWriter(&writer)
+    fields.put(1, self.features, in: &writer)
     fields.put(30, self.limit, in: &writer)
     fields.put(31, self.after, in: &writer)
     fields.finish(in: &writer)
@@ -196,7 +208,7 @@ public struct LeaderboardEntry: Sendable, Equatable, Codable {
   public package(set) var username: String?
   /// Their points.
   public package(set) var points: Int
-  /// Their photo, if they have one that the caller may see.
+  /// Their photo, if they have one that the caller may see. A moderated show's board has no photos.
   public package(set) var avatar: String?
 
   package init(rank: Int, user: UserID? = nil, username: String? = nil, points: Int, avatar: String? = nil) {
@@ -241,7 +253,8 @@ extension LeaderboardEntry: SchemaValue, JSONWritable, FieldCoded {
         "Their name now, or null where the row is anonymous."),
       Field(4, "points", .integer(nil), traits: [.required], "Their points."),
       Field(
-        5, "avatar", .text(length: nil, bytes: nil), "Their photo, if they have one that the caller may see."),
+        5, "avatar", .text(length: nil, bytes: nil),
+        "Their photo, if they have one that the caller may see. A moderated show's board has no photos."),
     ])
 
   @usableFromInline

@@ -19,7 +19,12 @@ import TallybookServer
         try await book.send(news, as: .operator, id: "welcome-\(recorded.position)")
       }
     }
-    TallyServer.main(routes: [card] + otherRoutes, tasks: [welcome] + otherTasks)
+    TallyServer.main(features: features, routes: [card] + otherRoutes, tasks: [welcome] + otherTasks)
+  }
+
+  static var features: [Feature] {
+    ProcessInfo.processInfo.environment["ARRIVALS"] == nil
+      ? [] : [Feature("arrivals", projections: [Arrivals.self])]
   }
 
   static var otherRoutes: [ServerRoute] {
