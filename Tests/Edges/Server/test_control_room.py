@@ -64,12 +64,16 @@ class ControlRoomTests(ShowTest):
         aiken = "Even?\nA. One\nB) Two\nANSWER: B\n\nOdd?\nA. One\nB. Two\nANSWER: A\n"
         for source in kahoot, aiken:
             tap(room, "Import")
-            submit(room, "Add them", source=source)
+            submit(room, "Add the questions", source=source)
             expect(room.get_by_role("dialog")).to_have_count(0)
         tap(room, "Import")
-        submit(room, "Add them", source="Question,A,B,Correct\nFine,x,y,y\nOne plus one?,2,3,2\nNone,x,y,z")
+        submit(
+            room,
+            "Add the questions",
+            source="Question,A,B,Correct\nFine,x,y,y\nOne plus one?,2,3,2\nNone,x,y,z",
+        )
         expect(room.get_by_role("dialog").get_by_text("Cannot be read", exact=True)).to_have_count(2)
-        expect(room.get_by_role("alert")).to_contain_text("Mend or remove")
+        expect(room.get_by_role("alert")).to_contain_text("Fix or remove")
         added = self.server.run({"query": "questions", "show": "live"})[0]["items"]
         self.assertEqual(
             [(it["text"], it["choices"], it["correct"], it.get("seconds")) for it in added],
@@ -79,6 +83,115 @@ class ControlRoomTests(ShowTest):
                 ("Odd?", ["One", "Two"], [0], None),
             ],
         )
+
+    def test_every_page_numbers_questions_in_the_order_asked(self):
+        for name in "ABCD":
+            self.do("question.add", show="live", question=name, text=f"Text {name}", choices=["Yes", "No"])
+        room, screen = self.room("air/live", "organizer"), self.big_screen(results=True)
+        phone = self.attendee("ada")
+        room.locator("li", has_text="Text C").get_by_role("button", name="Open").click()
+        for page in room, screen, phone:
+            expect(page.locator("header:has-text('Text C') .caption")).to_contain_text("Question 1 ")
+        tap(room, "Close question 1")
+        tap(room, "Open question 2")
+        for page in room, screen, phone:
+            expect(page.locator("header:has-text('Text A') .caption")).to_contain_text("Question 2 ")
+
+        room.get_by_role("link", name="Questions").click()
+        tap(room, "Move question 3 up")
+        tap(room, "Move question 3 down")
+        expect(room.locator("main .wording strong")).to_have_text(["Text C", "Text A", "Text D", "Text B"])
+        room.get_by_role("link", name="Results").click()
+        expect(room.locator("main header:has(.caption)")).to_have_text(
+            [re.compile("Question 1 .*Text C"), re.compile("Question 2 .*Text A")]
+        )
+
+    def test_a_members_pictures_appear_unless_they_need_approval(self):
+        self.has_failing_requests = True
+        ada = self.server.user("ada")
+        ada.send("show.join", code="ENCORE")
+
+        def upload(width):
+            return ada.call("POST", "/v1/pictures", jpeg(width, 100)).json["picture"]
+
+        def expect_pictures(page, selector, widths):
+            expect(page.locator(selector)).to_have_count(len(widths))
+            for index, width in enumerate(widths):
+                expect(page.locator(selector).nth(index)).to_have_js_property("naturalWidth", width)
+
+        def post(name, image):
+            ada.send("post.publish", feed="wall:live", post=name, text=name, image=image)
+
+        link = self.server.url + "/tracker.png"
+        ada.send("user.update", photo=upload(100))
+        post("linked", link)
+        post("unchecked", upload(200))
+        phone, screen = self.attendee("bob"), self.big_screen(results=True)
+        tap(phone, "Board")
+        expect_pictures(phone, ".ranks img", [100])
+        tap(phone, "Wall")
+        expect_pictures(phone, ".post img", [100, 200, 100])
+        expect(screen.locator(".post .text")).to_have_text(["unchecked", "linked"])
+        expect_pictures(screen, "img", [])
+
+        # Nobody approves a profile photo, and the screen waits for the approval of a post.
+        self.do("show.update", show="live", moderated=True)
+        post("waiting", upload(300))
+        post("approved", upload(400))
+        self.do("post.approve", post="approved")
+        expect_pictures(phone, ".post img", [400, 200])
+        expect_pictures(screen, "img", [400])
+        tap(phone, "Board")
+        expect(phone.locator(".ranks span.avatar")).to_have_text(["A"])
+
+        # An approval does not pass to a picture that was swapped in while moderation was off.
+        self.do("show.update", show="live", moderated=False)
+        ada.send("post.edit", post="approved", text="swapped", image=upload(500))
+        expect(screen.locator(".post .text").first).to_have_text("swapped")
+        expect_pictures(screen, "img", [])
+        self.assertNotIn(link, self.requests)
+
+    def test_an_admin_is_offered_every_board_that_they_may_read(self):
+        self.has_failing_requests = True
+        self.server.user("ada").send("workout.log", kind="run", minutes=30)
+        for points, days in (3, -30), (4, 0):
+            self.do(
+                "points.award",
+                board="custom:cup",
+                user="ada",
+                points=points,
+                reason="-",
+                at=moment(days=days),
+            )
+        self.server.user("olga", "admin")
+        self.server.stop()
+        self.server.program, self.server.environment = "extended-server", {"ARRIVALS": "1"}
+        self.server.start()
+        room = self.device(LAPTOP)
+        room.goto("/admin#boards")
+        submit(room, "Log in", login="olga", password=PASSWORD)
+        boards = room.get_by_label("Board", exact=True)
+        expect(boards.locator("option")).to_contain_text(
+            ["Monday Live", "cup", "Health", "Focus", "arrivals"]
+        )
+
+        def look(board, period, **fields):
+            boards.select_option(label=board)
+            room.get_by_label("Period").select_option(label=period)
+            submit(room, "Show", **fields)
+
+        for period, points in ("All time", "7 points"), ("This week", "4 points"):
+            look("cup", period)
+            expect(room.locator(".score")).to_have_text([points])
+        look("Health", "All time")
+        expect(room.locator(".byline")).to_have_text(["ada"])
+        expect(room.get_by_label("As it stood at")).to_be_hidden()
+        look("arrivals", "All time", asOf="2099-01-01T00:00")
+        expect(room.locator(".byline")).to_have_text(["ada", "olga"])
+        look("arrivals", "All time", group="olga")
+        expect(room.locator(".byline")).to_have_text(["olga"])
+        look("arrivals", "All time", group="ada")
+        expect(room.get_by_role("alert")).to_contain_text("You may not read the board of")
 
     def test_uploaded_pictures_reach_the_screen_and_the_phones(self):
         self.has_failing_requests = True
@@ -102,7 +215,7 @@ class ControlRoomTests(ShowTest):
         phone = self.attendee("ada")
         tap(phone, "Show")
         prize = room.locator("li", has_text="mug")
-        prize.get_by_role("button", name="Change").click()
+        prize.get_by_role("button", name="Edit").click()
         submit(room, "Save", title="A big mug")
         for page in room, phone:
             picture = page.locator("li", has_text="A big mug").locator("img")
@@ -118,7 +231,7 @@ class ControlRoomTests(ShowTest):
         expect(screen.locator(".winner")).to_be_in_viewport(ratio=0.99)
 
         room.get_by_role("link", name="Prepare").click()
-        prize.get_by_role("button", name="Change").click()
+        prize.get_by_role("button", name="Edit").click()
         tap(room, "Remove the picture")
         submit(room, "Save")
         expect(phone.locator(".about img")).to_have_count(0)

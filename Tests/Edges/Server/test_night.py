@@ -60,7 +60,7 @@ class Night:
         host.submit("Log in", login="Ada", password=PASSWORD)
         host.press("New show")
         self.review(host)
-        host.save("Make the show", title=html("title"), venue=html("venue"), summary=html("summary"))
+        host.save("Create the show", title=html("title"), venue=html("venue"), summary=html("summary"))
         host.press("Prize")
         host.save("Save", title=html("cup"), place="1", summary=html("shiny"))
         host.press("Prize")
@@ -86,12 +86,12 @@ class Night:
         host.fill("text", html("capital"))
         for index, choice in enumerate([html("Sydney"), html("Canberra")]):
             host.fill("choice", choice, index)
-        host.toggle("Choice 1 is right")
+        host.toggle("Choice 1 is correct")
         host.expect(".preview .choice", html("Sydney"), html("Canberra"))
         self.review(host)
         host.save("Save", seconds="86400")
         host.press("Import")
-        host.save("Add them", source=f'Question;Correct;Points\n"{html("typed")}";Lima;300')
+        host.save("Add the questions", source=f'Question;Correct;Points\n"{html("typed")}";Lima;300')
         host.press("New question")
         host.fill("kind", "Poll")
         for index, choice in enumerate(["Yes", "No"]):
@@ -184,7 +184,7 @@ class Night:
         self.take_step("Close question 2")
         cleo.expect(".status", "That\u2019s right!")
         host.expect(".card .caption", "Closed")
-        host.press("Fix the key")
+        host.press("Fix the answer key")
         for choice in "Sydney", "Canberra":
             host.toggle(html(choice))
         host.save("Score again")
@@ -227,7 +227,12 @@ class Night:
         self.review(host)
         host.press("Why? Cleo")
         host.expect(
-            ".rows li", "A comment was approved+5", html("capital"), "A key was fixed", "+150", "In all155"
+            ".rows li",
+            "A comment was approved+5",
+            html("capital"),
+            "An answer key was fixed",
+            "+150",
+            "In all155",
         )
         host.press("Close")
         host.press("Reports")

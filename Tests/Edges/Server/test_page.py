@@ -54,6 +54,17 @@ class PageTests(ShowTest):
             expect(page.locator(".ranks .points")).to_have_text(["1,010 points", "500 points"])
         expect(ada.locator(".standing:visible dd")).to_have_text(["2nd of 2", "500"])
 
+    def test_a_locked_door_is_told_before_a_name_is_asked(self):
+        self.do("show.update", show="live", locked=True)
+        phone = self.device()
+        phone.goto("/#join=ENCORE")
+        expect(phone.get_by_text("The crew has locked the door")).to_be_visible()
+        expect(phone.get_by_label("Your name")).to_have_count(0)
+        self.do("show.update", show="live", locked=False)
+        tap(phone, "Try again")
+        submit(phone, "Join", username="Gus")
+        expect(phone.get_by_text("Get ready")).to_be_visible()
+
     def test_a_banned_user_is_told_so(self):
         self.has_failing_requests = True
         self.server.user("pest")

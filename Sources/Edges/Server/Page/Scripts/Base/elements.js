@@ -36,7 +36,7 @@ const nextViewSignal = oneAtATime();
 function present(view) {
   const node = view(nextViewSignal());
   fill(document.getElementById("view"), node);
-  document.documentElement.classList.toggle("studio", node.classList.contains("screen"));
+  document.documentElement.classList.toggle("studio", node.matches(".screen, .off-air"));
   scrollTo(0, 0);
   node.querySelector("h1").focus();
 }

@@ -9,6 +9,11 @@ let toastTimer;
 
 function toast(text) {
   const node = document.getElementById("toast");
+  // Only a popover that is opened later stands in front of a modal dialog.
+  if (document.querySelector("dialog[open]") && node.parentNode.togglePopover) {
+    node.parentNode.popover = "manual";
+    for (const isOpen of [false, true]) node.parentNode.togglePopover(isOpen);
+  }
   node.textContent = text;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(node), 5000);

@@ -46,8 +46,15 @@ function logo() {
   return h("span.logo", icon("tally"));
 }
 
-/** An initial, in a hue that the user's id picks. */
-function avatar(user, username) {
+/** A user's uploaded photo, or else their initial. A link to another host is never loaded. */
+function avatar(user, username, photo = null) {
+  const src = uploadAddress(photo, "small");
+  const onerror = (event) => event.target.replaceWith(initialOf(user, username));
+  return src ? h("img.avatar", { src, alt: "", onerror }) : initialOf(user, username);
+}
+
+/** A letter on a disc, in a hue that the user's id picks. */
+function initialOf(user, username) {
   const initial = username?.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase();
   const node = h("span.avatar", { "aria-hidden": true }, initial ?? icon("tally"));
   const hue = [...(user ?? "")].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0) * 47) % 360, 42);
@@ -64,7 +71,13 @@ function uploadAddress(url, size) {
   return path ? `${path}&size=${size}` : null;
 }
 
-/** Only for a `url` that staff chose: a link tells its host who is looking, and an upload may offend. */
+/** The picture in a member's post, if it is an upload. The server leaves out those that may not be shown. */
+function membersPicture(url, alt) {
+  const src = uploadAddress(url, "medium");
+  return src && h("img", { src, alt, onerror: (event) => event.target.remove() });
+}
+
+/** Only for a `url` that staff chose, since a link tells its host who is looking. */
 function staffPicture(url, alt, size = "small") {
   const src = uploadAddress(url, size) ?? url;
   return h("img", { src, alt, onerror: (event) => event.target.replaceWith(alt) });

@@ -11,7 +11,7 @@ translations.es = {
   "A guest is deleted 30 days after the show. With an account you stay, and can join other shows.":
     "Sin cuenta, tus datos se borran 30 días después del programa. Con una, te quedas y puedes entrar en otros.",
   "A guest takes part in one show alone.": "Sin cuenta solo se puede participar en un programa.",
-  "A question is open": "Hay una pregunta abierta",
+  "A question is open": "Pregunta abierta",
   "A username has 3 to 32 letters, digits, dots, underscores or hyphens, and no spaces.":
     "Un nombre tiene de 3 a 32 letras, cifras, puntos o guiones, sin espacios.",
   "Announcements, replies and prizes arrive here.": "Aquí llegan los anuncios, las respuestas y los premios.",
@@ -160,6 +160,7 @@ translations.es = {
   "The crew has taken you out of this show.": "El equipo te ha retirado de este programa.",
   "The mail has a code": "El correo trae un código",
   "The name or the password is wrong.": "El nombre o la contraseña no son correctos.",
+  "The picture in this post": "La imagen de esta publicación",
   "The raffle": "El sorteo",
   "The show": "El programa",
   "The show cannot be reached. Check your connection, and try again.":
@@ -183,6 +184,7 @@ translations.es = {
   "Time left": "Tiempo restante",
   "Time’s up": "Se acabó el tiempo",
   "Too many tries. Wait {time}, and try again.": "Demasiados intentos. Espera {time} y vuelve a intentarlo.",
+  "Try again": "Volver a intentarlo",
   "Type your answer on your phone": "Escribe tu respuesta en el móvil",
   Username: "Nombre de usuario",
   "Username or email": "Nombre o correo",
@@ -199,6 +201,7 @@ translations.es = {
   You: "Tú",
   "You answered": "Has respondido",
   "You are logged out.": "Has cerrado la sesión.",
+  "You are no longer in the show.": "Ya no estás en el programa.",
   "You are not in this show’s audience, so you cannot play.":
     "No estás entre el público de este programa, así que no puedes jugar.",
   "You came {place}!": "¡Has quedado en el {place} puesto!",
@@ -224,4 +227,5 @@ translations.es = {
   "Your rank": "Tu puesto",
   "Your shows today": "Tus programas de hoy",
   "{count} in the game": "{count} en juego",
+  "{name} is taken. How about {suggestion}?": "{name} ya está en uso. ¿Qué tal {suggestion}?",
 };

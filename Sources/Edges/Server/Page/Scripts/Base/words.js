@@ -32,6 +32,10 @@ function ordinal(number) {
   return figure(number) + ({ one: "st", two: "nd", few: "rd" }[form] ?? "th");
 }
 
+/** An ordinal before the word for "place", where Spanish shortens "primero" and "tercero". */
+const placeOrdinal = (number) =>
+  language === "es" && [1, 3].includes(number) ? `${number}.er` : ordinal(number);
+
 /** By reason, or else by code. The server's own messages name fields and ids, which suits programmers. */
 const refusalWords = () => ({
   already_answered: t("You have answered already, and the first answer is final."),

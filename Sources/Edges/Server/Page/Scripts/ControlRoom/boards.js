@@ -33,7 +33,7 @@ const scoreCauses = {
   "question.withdrawn": "A question was taken back",
   "question.removed": "A question was removed",
   "answer.graded": "An answer was graded",
-  "answer.rescored": "A key was fixed",
+  "answer.rescored": "An answer key was fixed",
   "points.awarded": "Awarded by staff",
   "show.dismissed": "Removed from the show",
   "show.admitted": "Admitted again",
@@ -58,45 +58,109 @@ async function scoreDialog(board, user, username) {
   openDialog("form", `The score of ${username}`, rows, h("div.actions", closeButton("secondary", "Close")));
 }
 
+const boardPeriods = {
+  all: { label: "All time", period: "all" },
+  today: { label: "Today", period: "day", daysAgo: 0 },
+  yesterday: { label: "Yesterday", period: "day", daysAgo: 1 },
+  week: { label: "This week", period: "week", daysAgo: 0 },
+  lastWeek: { label: "Last week", period: "week", daysAgo: 7 },
+};
+
+/** The fields that name a period, counted from the moment `asOf`, or else from now. */
+function periodFields({ period, daysAgo }, asOf) {
+  if (period === "all") return {};
+  // The server knows the admin's today by their home zone, which may not be the browser's.
+  if (!asOf && daysAgo === 0) return { period };
+  const day = new Date(asOf || serverClock.now());
+  day.setDate(day.getDate() - daysAgo);
+  return { period, date: localTime(day).slice(0, 10) };
+}
+
+/** Every board that an admin may read, as a list of `[heading, [[board, label], …]]`. */
+async function readableBoards() {
+  const [shows, custom, features, standard] = await Promise.all([
+    askWhole("agenda", {}),
+    askWhole("custom-boards", {}),
+    askWhole("custom-boards", { features: true }),
+    // A server may run without these two features.
+    askTogether({
+      Health: { query: "leaderboard", board: "health", limit: 1 },
+      Focus: { query: "leaderboard", board: "focus", limit: 1 },
+    }),
+  ]);
+  const byName = (list) => list.map(({ board }) => [board, board.replace(/^\w+:/, "")]);
+  const groups = {
+    Shows: shows
+      .reverse()
+      .map(({ show, title, starts }) => [`show:${show}`, `${title}, ${dayAndTime(starts)}`]),
+    "Custom boards": byName(custom),
+    Community: [
+      ...Object.keys(standard)
+        .filter((name) => standard[name])
+        .map((name) => [name.toLowerCase(), name]),
+      ...byName(features),
+    ],
+  };
+  return Object.entries(groups).filter(([, boards]) => boards.length);
+}
+
 function boardsPage(signal, show) {
   const [controls, list] = [h("div"), h("div", { role: "status" })];
-  async function look({ board, asOf }) {
+  const periods = Object.entries(boardPeriods).map(([name, { label }]) => [name, label]);
+  const period = labelled("Period", selection("period", Object.fromEntries(periods), "all"));
+  const group = field("Group", "group", { ...optional, placeholder: "Everyone" });
+  const moment = field("As it stood at", "asOf", { ...optional, type: "datetime-local", step: 1 });
+  const note = h(
+    "p.nothing",
+    "Earlier states of this board would reveal members’ routines, so they stay closed.",
+  );
+
+  async function look({ board, period = "all", group, asOf }) {
     const fields = new URLSearchParams({
-      board,
+      board: group ? `${board}:${group.trim()}` : board,
       limit: 100,
+      ...periodFields(boardPeriods[period], asOf),
       ...(asOf && { asOf: new Date(asOf).toISOString() }),
     });
+    fill(list);
     // The past is folded from the log, which may take a while.
     const result = await request(`${asOf ? "past" : "queries"}/leaderboard?${fields}`, { signal }).then(
       resultIn,
     );
+    // "Why?" explains today's score over all time, and so would not add up to any other.
+    const explained = asOf || period !== "all" ? "" : board;
     const rows = rowList(
       "This board is empty.",
       ({ user }) => user,
-      (entry) => scoreRow(entry, asOf ? "" : board, null),
+      (entry) => scoreRow(entry, explained, null),
     );
     rows.updatePage(result);
-    fill(list, card(asOf ? `As it stood on ${dayAndTime(asOf)}` : "Now", null, rows.node));
+    const name = controls.querySelector(`option[value="${CSS.escape(board)}"]`).text;
+    const span = !board.startsWith("show:") && boardPeriods[period].label;
+    const details = [group, span, asOf ? `As it stood on ${dayAndTime(asOf)}` : "Now"];
+    fill(list, card(name, h("small", details.filter(Boolean).join(" · ")), rows.node));
+  }
+  /** Leaves out the fields that do not apply to this board. */
+  function offerFieldsFor(board) {
+    const isPersonal = board === "health" || board === "focus";
+    const offers = [
+      [period, !board.startsWith("show:")],
+      [group, board.startsWith("feature:")],
+      [moment, !isPersonal],
+    ];
+    for (const [node, isOffered] of offers) node.hidden = node.querySelector("[name]").disabled = !isOffered;
+    note.hidden = !isPersonal;
   }
   async function load() {
-    const [shows, custom] = await Promise.all([askWhole("agenda", {}), askWhole("custom-boards", {})]);
-    const boards = Object.fromEntries([
-      ...shows
-        .reverse()
-        .map(({ show, title, starts }) => [`show:${show}`, `${title}, ${dayAndTime(starts)}`]),
-      ...custom.map(({ board }) => [board, board.replace("custom:", "")]),
-      ["health", "Health"],
-      ["focus", "Focus"],
-    ]);
-    const moment = field("As it stood at", "asOf", { ...optional, type: "datetime-local", step: 1 });
-    const entry = form(
-      "filters",
-      look,
-      labelled("Board", selection("board", boards, `show:${show}`)),
-      moment,
-      submitButton("Show"),
-    );
-    fill(controls, card("Choose a board", null, entry));
+    const option = ([value, text]) => h("option", { value, selected: when(value === `show:${show}`) }, text);
+    const groups = await readableBoards();
+    const options = groups.map(([label, boards]) => h("optgroup", { label }, boards.map(option)));
+    if (!options.length) return fill(list, card("No boards yet", null, h("p.nothing", "Each show has one.")));
+    const boards = h("select", { name: "board", onchange: () => offerFieldsFor(boards.value) }, options);
+    const fields = [labelled("Board", boards), group, period, moment];
+    const entry = form("filters", look, fields, submitButton("Show"));
+    offerFieldsFor(boards.value);
+    fill(controls, card("Choose a board", null, entry, note));
     entry.requestSubmit();
   }
   attempt(load);

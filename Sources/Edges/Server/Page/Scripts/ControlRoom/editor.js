@@ -11,8 +11,8 @@ function questionWording(question) {
     text,
     kind,
     !poll && counted(points, "point"),
-    seconds && `${seconds} s`,
-    key && `Right: ${key}`,
+    seconds && `${seconds}\u00a0s`,
+    key && `Correct: ${key}`,
   );
 }
 
@@ -26,7 +26,7 @@ function questionsPage(signal, show) {
   let questions = [];
   function move({ question, number }, step) {
     const before = questions[step < 0 ? number - 2 : number + 1]?.question;
-    if (questions[number - 1 + step]) act("question.move", { question, before });
+    if (questions[number - 1 + step]?.state === "unopened") act("question.move", { question, before });
   }
   const row = (item) => [
     h("span.number", item.number),
@@ -34,11 +34,13 @@ function questionsPage(signal, show) {
     statePill(item),
     h(
       "div.actions",
-      small([icon("arrow"), unseen(`Move question ${item.number} up`)], () => move(item, -1)),
-      small([icon("down"), unseen(`Move question ${item.number} down`)], () => move(item, 1)),
+      !isAsked(item) && [
+        small([icon("arrow"), unseen(`Move question ${item.number} up`)], () => move(item, -1)),
+        small([icon("down"), unseen(`Move question ${item.number} down`)], () => move(item, 1)),
+      ],
       small("Preview", () => previewDialog(item)),
-      small("Change", () => questionDialog(item, show)),
-      removeButton("question", item.question, item.text),
+      small("Edit", () => questionDialog(item, show)),
+      removeButton("question", item.question, item.text, isAsked(item) && "Its points are taken back too."),
     ),
   ];
   const list = rowList(
@@ -61,9 +63,6 @@ function questionsPage(signal, show) {
   );
 }
 
-const numbered = (result) =>
-  (result?.items ?? []).map((question, index) => ({ ...question, number: index + 1 }));
-
 /** A question as the big screen shows it once it is open. Its key stays out. */
 function previewCard({ text, choices, points, poll, number }) {
   const question = { text, choices, points, poll, number, state: "open" };
@@ -84,23 +83,26 @@ function previewDialog(question) {
 function questionDialog(old, show) {
   const text = textArea("Question", "text", old?.text, { required: "", rows: 2, autofocus: "" });
   if (old && old.state !== "unopened") {
-    const note = h("p", "It has been asked, so only its text can change. Its key can be fixed on air.");
+    const note = h(
+      "p",
+      "It has been asked, so only its text can change. To fix its answer key, press Review on the On air page.",
+    );
     return formDialog(
-      "Question",
+      `Edit question ${old.number}`,
       "Save",
       (values) => command("question.update", { question: old.question, ...values }),
       text,
       note,
     );
   }
-  const choices = h("div.stack.tight");
+  const choices = h("div.stack.tight.choice-fields");
   function addChoice(value, isRight) {
     const index = choices.children.length;
     const label = `Choice ${index + 1}`;
     const input = h("input", { name: "choice", value, ...prose, "aria-label": label, placeholder: label });
-    const right = checkBox("Right", "correct", isRight, {
+    const right = checkBox("Correct", "correct", isRight, {
       value: index,
-      "aria-label": `${label} is right`,
+      "aria-label": `${label} is correct`,
     });
     choices.append(h("div.inline", input, right));
     return input;
@@ -144,7 +146,7 @@ function questionDialog(old, show) {
     const { kind, ...question } = read(node);
     const fault =
       (kind !== "typed" && question.choices.length < 2 && "Give at least two choices.") ||
-      (kind === "choice" && !question.correct.length && "Mark the right choice, or make it a poll.");
+      (kind === "choice" && !question.correct.length && "Mark the correct choice, or make it a poll.");
     if (fault) throw new Refusal({ code: "invalid", message: fault });
     if (!old) return command("question.add", { show, ...withoutEmptyFields(question) });
     const choices = question.choices.length ? question.choices : null;
@@ -153,13 +155,14 @@ function questionDialog(old, show) {
   const preview = h("div");
   const fields = h(
     "div.stack",
-    labelled("Kind", selection("kind", questionKinds, old && kindOf(old))),
+    labelled("Question type", selection("kind", questionKinds, old && kindOf(old))),
     text,
     parts.choices,
     parts.accepted,
-    h("div.pair", parts.points, field("Seconds", "seconds", limit, "Empty for no limit")),
+    h("div.pair", parts.points, field("Time limit", "seconds", limit, "Seconds, or empty")),
   );
-  const dialog = formDialog("Question", "Save", save, h("div.editor", fields, preview));
+  const title = old ? `Edit question ${old.number}` : "New question";
+  const dialog = formDialog(title, "Save", save, h("div.editor", fields, preview));
   function draw() {
     const { kind, ...question } = read(dialog.querySelector("form"));
     [parts.choices.hidden, parts.accepted.hidden, parts.points.hidden] = [
@@ -182,7 +185,7 @@ function questionDialog(old, show) {
 
 function acceptedField(accepted = []) {
   const hint = "One on each line. Case, accents and spaces do not count. Leave it empty to grade by hand.";
-  return textArea("Right answers", "accepted", accepted.join("\n"), {}, hint);
+  return textArea("Correct answers", "accepted", accepted.join("\n"), {}, hint);
 }
 
 const linesOf = (text) =>

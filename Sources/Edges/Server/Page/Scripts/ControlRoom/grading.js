@@ -28,7 +28,7 @@ function gradingDialog({ question, text, points }) {
     ),
     h(
       "div.actions",
-      small("Right", () => grade(group, points), "good"),
+      small("Correct", () => grade(group, points), "good"),
       small("Half", () => grade(group, Math.round(points / 2))),
       small("Wrong", () => grade(group, 0), "danger"),
     ),
@@ -36,7 +36,7 @@ function gradingDialog({ question, text, points }) {
   const list = rowList("Nobody has answered.", (group) => group.text, row);
   const note = h(
     "p.nothing",
-    "A grade gives fixed points. To reward speed too, add the spelling with Fix the key.",
+    "A grade gives fixed points. To reward speed too, add the spelling with Fix the answer key.",
   );
   listDialog("form.wide", text, { query: "answer-groups", question, limit: 200 }, list, note);
 }
@@ -53,7 +53,7 @@ function keyDialog({ question, text, choices, correct, accepted }) {
     checkBox(h("bdi", choice), "correct", correct.includes(index), { value: index }),
   );
   formDialog(
-    "Fix the key",
+    "Fix the answer key",
     "Score again",
     save,
     h("p", { dir: "auto" }, text),

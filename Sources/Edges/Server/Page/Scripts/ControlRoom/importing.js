@@ -24,7 +24,11 @@ function importDialog(show) {
         entry.fault ? wording(entry.text || "No text", entry.fault) : questionWording(entry),
         entry.fault && pill("Cannot be read", "bad"),
       );
-    fill(list, h("ol.rows", readQuestions(area.value).map(row)));
+    const entries = readQuestions(area.value);
+    const faults = entries.filter(({ fault }) => fault).length;
+    const ready = `${counted(entries.length - faults, "question")} ready`;
+    const summary = faults ? `${ready}, ${faults} to fix` : ready;
+    fill(list, entries.length > 0 && h("p.caption", summary), h("ol.rows", entries.map(row)));
   }
   async function open({ target }) {
     if (!target.files.length) return;
@@ -41,7 +45,7 @@ function importDialog(show) {
     const questions = readQuestions(area.value);
     const refuse = (message) => Promise.reject(new Refusal({ code: "invalid", message }));
     if (!questions.length || questions.some(({ fault }) => fault))
-      return refuse("Mend or remove what cannot be read.");
+      return refuse("Fix or remove what cannot be read.");
     const lines = questions.map((question, index) => ({
       command: "question.add",
       id: `${batch}.${index}`,
@@ -58,7 +62,7 @@ function importDialog(show) {
     "Or a file",
     h("input", { type: "file", accept: ".csv,.tsv,.txt", onchange: open }),
   );
-  formDialog("Import questions", "Add them", save, source, chooser, list).classList.add("wide");
+  formDialog("Import questions", "Add the questions", save, source, chooser, list).classList.add("wide");
 }
 
 /** Each question in a text. One that cannot be read has a `fault`. */
@@ -122,9 +126,9 @@ function sheetQuestions(text) {
     const choices = filled.map((column) => cells[column]);
     if (!text) return { text, fault: "It has no text." };
     if (!Number.isInteger(numbers.points + numbers.seconds))
-      return { text, fault: "Its seconds or points are no whole number." };
+      return { text, fault: "Its seconds or points are not a whole number." };
     if (filled.length === 1) return { text, fault: "It has only one choice." };
-    if (!answer) return { text, fault: "It names no right answer." };
+    if (!answer) return { text, fault: "It names no correct answer." };
     if (!filled.length)
       return {
         text,

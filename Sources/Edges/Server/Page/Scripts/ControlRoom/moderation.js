@@ -10,7 +10,7 @@ function quotation({ author, username, title, text, image, comment }, show, ...n
   const name = h("bdi", username ?? "The show");
   const upload = uploadAddress(image, "medium");
   return h(
-    "div.wording",
+    "div.wording.quotation",
     h(
       "p.byline",
       author ? button("author", () => attempt(() => personDialog(author, show)), name) : name,
@@ -32,7 +32,7 @@ function heldList(nothing, show) {
     const approve = small("Approve", () => act(`${noun}.approve`, id), "good");
     return [
       h(
-        "div.actions.last",
+        "div.actions",
         approve,
         small("Reject", () => act(`${noun}.hide`, id), "danger"),
       ),
@@ -47,6 +47,15 @@ function wallRow(item, show) {
     item.comments > 0 && small(counted(item.comments, "comment"), () => commentsDialog(item, show));
   const hide = small("Hide", () => act("post.hide", { post: item.post }), "danger");
   return [quotation(item, show), h("div.actions", comments, hide)];
+}
+
+function wallDialog(show) {
+  const list = rowList(
+    "Nobody has posted yet.",
+    ({ post }) => post,
+    (post) => wallRow(post, show),
+  );
+  listDialog("form.wide", "On the wall", { query: "feed", feed: `wall:${show}`, limit: 500 }, list);
 }
 
 function commentsDialog({ post }, show) {
@@ -68,16 +77,17 @@ function reportsPage(signal) {
       item.deleted && pill("Deleted"),
     ];
     const words = quotation(item, null, notes);
+    const reasons = new Set(item.reasons.map((reason) => `Reason: ${reason}`));
     const later = (item.laterVersions ?? []).map(({ text }) => `Later: ${text}`);
     words.append(
-      ...[...later, ...item.reasons.map((reason) => `Reason: ${reason}`)].map((line) =>
+      ...[...later, ...reasons].map((line) =>
         h("small", { dir: "auto" }, line),
       ),
     );
     const hide = !item.deleted && small("Hide", () => act(`${noun}.hide`, id), "danger");
     return [
       h(
-        "div.actions.last",
+        "div.actions",
         small("Dismiss", () => act("report.dismiss", id)),
         hide,
       ),
@@ -90,7 +100,7 @@ function reportsPage(signal) {
   }
   const reports = rowList("Nothing has been reported.", keyOf, reportRow);
   const hidden = rowList("Nothing is hidden.", keyOf, hiddenRow);
-  const held = heldList("No comment on the general news is waiting.", null);
+  const held = heldList("None is waiting for approval. A show’s own posts wait on its On air page.", null);
   const words = h("div");
   const drawWords = redrawer(words, (list) =>
     form(
@@ -98,7 +108,7 @@ function reportsPage(signal) {
       ({ words }) =>
         command("words.set", { words: words.split(/[\s,;]+/).filter(Boolean) }).then(() => toast("Saved.")),
       textArea(
-        "Words",
+        "Words, separated by commas",
         "words",
         list.join(", "),
         { rows: 4 },
@@ -124,7 +134,7 @@ function reportsPage(signal) {
     null,
     columns(
       [card("Reported", null, reports.node), card("Hidden", null, hidden.node)],
-      [card("Held words", null, words), card("Waiting for approval", null, held.node)],
+      [card("Word filter", null, words), card("Comments on the general news", null, held.node)],
     ),
   );
 }

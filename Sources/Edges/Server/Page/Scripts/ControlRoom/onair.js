@@ -13,6 +13,7 @@ function onAirPage(signal, show) {
   );
   const onAir = currentQuestion(current, signal);
   const order = rowList("This show has no questions.", ({ question }) => question, orderRow);
+  order.node.classList.add("brief");
   const queue = heldList("Nothing is waiting.", show);
   const posts = rowList(
     "Nobody has posted yet.",
@@ -45,9 +46,7 @@ function onAirPage(signal, show) {
   follow(queries, signal, (results) => {
     if (!results.show) return;
     const questions = numbered(results.questions);
-    const asked = questions
-      .filter(({ opened }) => opened)
-      .sort((a, b) => Date.parse(b.opened) - Date.parse(a.opened));
+    const asked = askedQuestions(results.questions);
     onAir(asked.find(isOpen) ?? asked[0] ?? null, results.show.admitted);
     step.update(nextStep(show, questions, results));
     drawFigures({
@@ -75,7 +74,7 @@ function onAirPage(signal, show) {
     name: "text",
     required: "",
     "aria-label": "Announcement",
-    placeholder: "To the screen and every phone",
+    placeholder: "To everyone",
     ...prose,
   });
   return page(
@@ -87,12 +86,16 @@ function onAirPage(signal, show) {
         h("section.card", { "aria-label": "The question" }, current),
         card("Running order", null, order.node),
         card("Finale", null, podium, prizes.node),
+        card("Leaderboard", null, board.node),
       ],
       [
-        card("Waiting for approval", null, queue.node),
         card("Announce", null, form("inline", sendAnnouncement, words, h("button.secondary", "Announce"))),
-        card("On the wall", null, posts.node),
-        card("Leaderboard", null, board.node),
+        card("Waiting for approval", null, queue.node),
+        card(
+          "On the wall",
+          small("All posts", () => wallDialog(show)),
+          posts.node,
+        ),
       ],
     ),
   );
@@ -243,7 +246,7 @@ function correctionButtons(question) {
     );
   return [
     !question.choices.length && small("Grade", () => gradingDialog(question)),
-    !question.poll && small("Fix the key", () => keyDialog(question)),
+    !question.poll && small("Fix the answer key", () => keyDialog(question)),
     small("Take back", takeBack, "danger"),
   ];
 }
@@ -251,18 +254,29 @@ function correctionButtons(question) {
 function orderRow(item) {
   const open = () => act("question.open", { question: item.question });
   const close = () => act("question.close", { question: item.question });
-  const review = () => {
-    const dialog = openDialog(
-      "form",
-      item.text,
-      h("div.actions", closeButton("secondary", "Close"), correctionButtons(item)),
-    );
-    dialog.addEventListener("click", (event) => event.target.closest("button") && dialog.close(), true);
-  };
+  const review = () => attempt(() => reviewDialog(item));
   const [label, action] = { unopened: ["Open", open], open: ["Close", close], closed: ["Review", review] }[
     item.state
   ];
-  return [h("span.number", item.number), questionWording(item), statePill(item), small(label, action)];
+  const mark = isOpen(item) && statePill(item);
+  return [h("span.number", item.number), questionWording(item), mark, small(label, action)];
+}
+
+/** How an earlier question was answered, with the buttons that correct it. */
+async function reviewDialog(item) {
+  const { question, number, choices } = item;
+  const { counts, groups } = await askTogether({
+    counts: { query: "question-results", question },
+    groups: !choices.length && { query: "answer-groups", question, limit: 8 },
+  });
+  const dialog = openDialog(
+    "form",
+    `Question ${number}`,
+    h("p", { dir: "auto" }, item.text),
+    barChart(answerBars(item, counts, groups)),
+    h("div.actions", closeButton("small.plain", "Close"), correctionButtons(item)),
+  );
+  dialog.addEventListener("click", (event) => event.target.closest("button") && dialog.close(), true);
 }
 
 function podiumRow(places, show) {

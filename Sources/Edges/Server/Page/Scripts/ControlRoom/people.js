@@ -122,6 +122,7 @@ async function personDialog(user, show) {
   }
   const choices = [
     show && ["Award points", award],
+    show && ["Explain their score", () => attempt(() => scoreDialog(`show:${show}`, user, username))],
     show && ["Admit to this show", sending("show.admit", { show }, `${username} is in this show.`)],
     ["Mute for an hour", sending("user.mute", { until: later(1) }, `${username} is muted.`)],
     (guest || isAdmin) && ["Rename", rename],
@@ -144,7 +145,7 @@ async function personDialog(user, show) {
     return button(tone ? "secondary.danger" : "secondary", choose, label);
   }
   const facts = h(
-    "p.byline",
+    "p.byline.portrait",
     portrait(profile),
     pill(guest ? "Guest" : roles[role]),
     trophies > 0 && pill(`Trophies: ${trophies}`),

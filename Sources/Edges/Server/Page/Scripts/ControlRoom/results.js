@@ -46,7 +46,7 @@ function resultsPage(signal, show) {
     ),
   });
   pollTogether(queries, { seconds: 30, signal }, (results) => {
-    asked = numbered(results.questions).filter(({ opened }) => opened);
+    asked = numbered(results.questions).filter(isAsked);
     if (asked.some(({ question }) => !(`results ${question}` in results))) return refreshAll();
     const list = asked.map((it) => ({
       question: it,
@@ -96,7 +96,7 @@ function resultsPage(signal, show) {
       button("secondary", () => attempt(saveAnswers), "Answers as CSV"),
     ],
     figures,
-    columns(charts, [card("Standings", null, standings.node), card("Prizes", null, prizes.node)]),
+    columns(charts, [card("Prizes", null, prizes.node), card("Standings", null, standings.node)]),
   );
 }
 

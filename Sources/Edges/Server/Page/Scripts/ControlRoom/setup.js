@@ -4,9 +4,10 @@ const crewKinds = { presenter: "Presenter", guest: "Guest", collaborator: "Colla
 
 function preparePage(signal, show) {
   let known = null;
+  const times = new Intl.DateTimeFormat(locale(), { dateStyle: "medium", timeStyle: "short" });
   const [details, door] = [h("div"), h("div.door")];
   const drawDetails = redrawer(details, ({ title, starts, ends, venue, summary }) => [
-    wording(title, `${dayAndTime(starts)} to ${dayAndTime(ends)}`, venue),
+    wording(title, times.formatRange(new Date(starts), new Date(ends)), venue),
     summary && h("p.summary", { dir: "auto" }, summary),
   ]);
   const drawDoor = redrawer(door, (code) =>
@@ -20,7 +21,7 @@ function preparePage(signal, show) {
   ];
   const screens = rowList("Make a link, and open it on the big screen.", ({ display }) => display, screenRow);
   const crew = rowList(
-    "Nobody yet.",
+    "The crew appears on the audience’s phones.",
     ({ crew }) => crew,
     (member) => crewRow(member, show),
   );
@@ -58,7 +59,7 @@ function preparePage(signal, show) {
     );
   }
   const editing = [
-    small("Change", () => known && showDialog(known)),
+    small("Edit", () => known && showDialog(known)),
     small("Cancel the show", cancel, "danger"),
   ];
   return page(
@@ -113,7 +114,7 @@ const thumbnail = (url, fallback) => (url ? staffPicture(url, "") : h("span.symb
 
 function codeDialog(show) {
   const hint =
-    "Leave it empty for one that is hard to guess. The old code stops working, and screens need a new link.";
+    "Leave it empty for a random code. The old code stops working, and screens need a new link.";
   const save = (values) => command("show.set-code", { show, ...changes(values, null) });
   formDialog(
     "New join code",
@@ -147,7 +148,7 @@ async function screenDialog(show, code) {
 
 function screenRow({ display, title, expires }) {
   const withdraw = () =>
-    confirmDialog("Withdraw this link?", "A screen that uses it goes blank.", "Withdraw", () =>
+    confirmDialog("Withdraw this link?", "A screen that uses it goes off the air.", "Withdraw", () =>
       command("display.remove", { display }),
     );
   return [
@@ -156,9 +157,9 @@ function screenRow({ display, title, expires }) {
   ];
 }
 
-function removeButton(noun, id, name) {
-  const remove = () =>
-    confirmDialog("Remove this?", name, "Remove", () => command(`${noun}.remove`, { [noun]: id }));
+function removeButton(noun, id, name, warning = null) {
+  const action = () => command(`${noun}.remove`, { [noun]: id });
+  const remove = () => confirmDialog(`Remove this ${noun}?`, [name, warning], "Remove", action);
   return small("Remove", remove, "danger");
 }
 
@@ -167,7 +168,7 @@ function crewRow(member, show) {
   return [
     thumbnail(photo, "people"),
     wording(name, crewKinds[kind], job),
-    small("Change", () => crewDialog(member, show)),
+    small("Edit", () => crewDialog(member, show)),
     small("Remove", () => act("show.uncast", { show, crew }), "danger"),
   ];
 }
@@ -190,13 +191,13 @@ function crewDialog(old, show) {
     await command("show.cast", { show, crew });
   }
   formDialog(
-    "Crew member",
+    old ? "Edit the crew member" : "New crew member",
     "Save",
     save,
     field("Name", "name", { ...prose, value: old?.name }),
     h(
       "div.pair",
-      labelled("Part", selection("kind", crewKinds, old?.kind)),
+      labelled("Role", selection("kind", crewKinds, old?.kind)),
       field("Job", "job", { ...prose, ...optional, value: old?.job }),
     ),
     textArea("About them", "summary", old?.summary),
@@ -209,7 +210,7 @@ function sponsorRow(details) {
   return [
     thumbnail(banner, "star"),
     wording(name, !show && "For every show"),
-    small("Change", () => sponsorDialog(details)),
+    small("Edit", () => sponsorDialog(details)),
     removeButton("sponsor", sponsor, name),
   ];
 }
@@ -220,7 +221,8 @@ function sponsorDialog(old, show) {
       ? command("sponsor.update", { sponsor: old.sponsor, ...changes(values, old) })
       : command("sponsor.add", { show, ...changes(values, null) });
   const name = field("Name", "name", { ...prose, value: old?.name });
-  formDialog("Sponsor", "Save", save, name, pictureField("Banner", "banner", old?.banner));
+  const title = old ? "Edit the sponsor" : "New sponsor";
+  formDialog(title, "Save", save, name, pictureField("Banner", "banner", old?.banner));
 }
 
 function prizeWording({ title, place, show, drawn, username }) {
@@ -233,7 +235,7 @@ function prizeRow(details) {
   return [
     thumbnail(image, place ? "trophy" : "gift"),
     prizeWording(details),
-    small("Change", () => prizeDialog(details, show)),
+    small("Edit", () => prizeDialog(details, show)),
     !drawn && removeButton("prize", prize, title),
   ];
 }
@@ -247,18 +249,19 @@ function prizeDialog(old, show) {
   }
   const place = { ...optional, type: "number", min: 1, max: 1000, value: old?.place };
   formDialog(
-    "Prize",
+    old ? "Edit the prize" : "New prize",
     "Save",
     save,
     field("Title", "title", { ...prose, value: old?.title }),
-    show && field("For place", "place", place, "Leave it empty for the raffle."),
-    textArea("About it", "summary", old?.summary),
+    show && field("Place that wins it", "place", place, "1 for the winner. Leave it empty for the raffle."),
+    textArea("Description", "summary", old?.summary),
     pictureField("Picture", "image", old?.image),
   );
 }
 
 function newsRow({ post, title, text, at }) {
-  const remove = () => confirmDialog("Remove this?", text, "Remove", () => command("post.delete", { post }));
+  const remove = () =>
+    confirmDialog("Remove this news?", text, "Remove", () => command("post.delete", { post }));
   return [wording(title ?? text, dayAndTime(at)), small("Remove", remove, "danger")];
 }
 

@@ -7,11 +7,11 @@ function showsPage(signal) {
       { href: `#${isOver(show) ? "results" : "prepare"}/${show.show}` },
       wording(show.title, dayAndTime(show.starts), show.venue),
     ),
-    h("small", `${figure(show.admitted)} admitted`),
+    h("small", counted(show.admitted, "player")),
     !isOver(show) && Date.parse(show.starts) <= serverClock.now() && pill("On now", "live"),
   ];
   const coming = rowList(
-    "No show is planned. Make one, and it is ready in minutes.",
+    "No show is planned. Press New show to create one.",
     ({ show }) => show,
     row,
   );
@@ -49,8 +49,8 @@ function showDialog(old) {
     location.hash = `prepare/${show}`;
   }
   formDialog(
-    old ? "Change the show" : "New show",
-    old ? "Save" : "Make the show",
+    old ? "Edit the show" : "New show",
+    old ? "Save" : "Create the show",
     save,
     field("Title", "title", { ...prose, value: old?.title }),
     h(
@@ -59,6 +59,6 @@ function showDialog(old) {
       field("Ends", "ends", { type: "datetime-local", value: ends }),
     ),
     field("Venue", "venue", { ...prose, ...optional, value: old?.venue }),
-    textArea("What it is about", "summary", old?.summary),
+    textArea("Description", "summary", old?.summary),
   );
 }

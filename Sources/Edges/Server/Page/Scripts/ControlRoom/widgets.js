@@ -77,8 +77,11 @@ function formDialog(title, submit, action, ...children) {
 }
 
 /** Asks before something that is hard to undo. */
-function confirmDialog(title, consequence, label, action) {
-  formDialog(title, h("button.primary.danger", label), action, h("p", { dir: "auto" }, consequence));
+function confirmDialog(title, consequences, label, action) {
+  const lines = [consequences].flat().map((line) => line && h("p", { dir: "auto" }, line));
+  const dialog = formDialog(title, h("button.primary.danger", label), action, lines);
+  // "Cancel" would be ambiguous beside "Cancel the show".
+  setText(dialog.querySelector(".secondary"), "No, keep it");
 }
 
 const optional = { required: null };
@@ -179,11 +182,7 @@ function uploadFault(error) {
   return faults[error.reason] ?? serverWords(error);
 }
 
-/** A user's uploaded photo, or else their initial. A link to another host is never loaded. */
-function portrait({ user, username, avatar: picture }) {
-  const src = uploadAddress(picture, "small");
-  return src ? h("img.avatar", { src, alt: "" }) : avatar(user, username);
-}
+const portrait = ({ user, username, avatar: photo }) => avatar(user, username, photo);
 
 /**
  * The fields of a command that adds (`old` is null) or updates: none that is empty, or none that is
@@ -222,7 +221,7 @@ function barChart(bars) {
   );
   function row({ label, count, isRight }) {
     const share = `${Math.round((100 * count) / total)}%`;
-    const mark = isRight && [icon("check"), unseen("Right: ")];
+    const mark = isRight && [icon("check"), unseen("Correct: ")];
     const node = h(
       isRight ? "li.right" : "li",
       mark,

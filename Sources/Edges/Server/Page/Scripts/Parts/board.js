@@ -13,17 +13,16 @@ function leaderboard(user) {
 
 function boardRow(isOwn) {
   const node = h(isOwn ? "li.own" : "li");
-  function update({ rank, user, username, points }) {
+  const update = redrawer(node, ({ rank, user, username, avatar: photo, points }) => {
     node.dataset.rank = rank;
-    fill(
-      node,
+    return [
       h("span.rank", figure(rank)),
-      avatar(user, username),
+      avatar(user, username, photo),
       h("bdi.name", username ?? t("A guest")),
       isOwn && h("span.tag", t("You")),
       h("span.points", figure(points), unseen(` ${t("points")}`)),
-    );
-  }
+    ];
+  });
   return { node, update };
 }
 

@@ -39,7 +39,7 @@ function commentThread(post, user) {
     );
   function row({ comment, author, username, text }) {
     const action = author === user ? deleteButton("comment", comment) : reportButton("comment", comment);
-    return h("li", h("p", { dir: "auto" }, h("bdi.name", username), " ", text), action);
+    return h("li", h("bdi.name", username), action, h("p", { dir: "auto" }, text));
   }
   function openOrClose() {
     node.hidden = !node.hidden;

@@ -21,7 +21,7 @@ function podiumSteps(podium) {
       "li",
       { "data-rank": rank },
       avatar(user, username),
-      h("bdi.name", username),
+      h(username.length > 10 ? "bdi.name.long" : "bdi.name", username),
       prizes.length > 0 && h("small", { dir: "auto" }, prizes.join(", ")),
       h("div.step", h("strong", figure(rank)), h("span", counted(points, "point"))),
     );
@@ -59,7 +59,7 @@ function ownWins(stage, user) {
   const wins = [
     place && {
       iconName: "trophy",
-      title: t("You came {place}!", { place: ordinal(place.rank) }),
+      title: t("You came {place}!", { place: placeOrdinal(place.rank) }),
       detail: [counted(place.points, "point"), ...place.prizes].join(" · "),
     },
     stage.draw?.user === user && {

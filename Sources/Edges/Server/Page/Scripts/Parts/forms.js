@@ -29,7 +29,7 @@ function form(classes, action, ...children) {
     try {
       await action(Object.fromEntries(new FormData(node)), node);
     } catch (error) {
-      fill(problem, explain(error));
+      fill(problem, explain(error)).scrollIntoView({ block: "nearest" });
     } finally {
       node.classList.remove("busy");
     }
@@ -60,7 +60,7 @@ function emptyState(iconName, title, text) {
 /** A view with one thing to do. */
 function doorway(title, lead, ...children) {
   document.title = `${title} · Tallybook`;
-  const heading = h("h1", { tabindex: -1, dir: "auto" }, title);
+  const heading = h(title.length > 36 ? "h1.long" : "h1", { tabindex: -1, dir: "auto" }, title);
   return h("main.doorway", logo(), heading, h("p.lead", lead), ...children);
 }
 

@@ -1,17 +1,20 @@
 // Reading the `questions` query: which were asked, and how one went for the user.
 
 /**
- * The questions that have been opened, the latest first, each with its `number`. Staff are also sent the
- * others.
+ * The questions in the order in which they were asked, and then the rest in running order. Each gets the
+ * `number` that every page shows for it. Only staff are sent questions that have not been asked.
  */
-function askedQuestions({ items }) {
-  return items
-    .filter((question) => question.state !== "unopened")
-    .sort((a, b) => Date.parse(a.opened) - Date.parse(b.opened))
-    .map((question, index) => ({ ...question, number: index + 1 }))
-    .reverse();
+function numbered(result) {
+  const items = result?.items ?? [];
+  const asked = items.filter(isAsked).sort((a, b) => Date.parse(a.opened) - Date.parse(b.opened));
+  const waiting = items.filter((question) => !isAsked(question));
+  return [...asked, ...waiting].map((question, index) => ({ ...question, number: index + 1 }));
 }
 
+/** The questions that have been asked, the latest first. */
+const askedQuestions = (result) => numbered(result).filter(isAsked).reverse();
+
+const isAsked = (question) => question.state !== "unopened";
 const isOpen = (question) => question.state === "open";
 
 /** The right answers of a closed question. A poll has none, nor has one that staff grade. */

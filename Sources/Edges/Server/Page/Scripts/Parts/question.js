@@ -83,6 +83,7 @@ function questionCard(question, { canAnswer, onDraw }) {
     ];
     setText(caption, captions.filter(Boolean).join(" · "));
     setText(text, question.text);
+    node.classList.toggle("wordy", question.text.length + question.choices.join("").length > 180);
     node.classList.toggle("counted", Boolean(results ?? live));
     answers.update({ answer: ownAnswer(), isLocked: isLocked(), results, tally: (results && tally) ?? live });
     status.className = `status ${tone}`;

@@ -17,8 +17,8 @@ function wallPost(actions) {
   let drawn;
   function update(post) {
     actions?.update(post);
-    const { author, username, staff, title, text, image, at } = post;
-    const shown = JSON.stringify([username, staff, title, text, image]);
+    const { author, username, avatar: photo, staff, title, text, image, at } = post;
+    const shown = JSON.stringify([username, photo, staff, title, text, image]);
     if (shown === drawn) return;
     drawn = shown;
     const name = h("bdi.name", username ?? t("The show"));
@@ -26,14 +26,14 @@ function wallPost(actions) {
       content,
       h(
         "header",
-        avatar(author, username),
+        avatar(author, username, photo),
         name,
         staff && h("span.tag", t("Crew")),
         h("time", { datetime: at }, timeOfDay(at)),
       ),
       title && h("p.title", { dir: "auto" }, title),
       h("p.text", { dir: "auto" }, text),
-      staff && image && staffPicture(image, "", "full"),
+      image && (staff ? staffPicture(image, "", "full") : membersPicture(image, t("The picture in this post"))),
     );
   }
   return { node: h("li.post", content, actions?.node), update };

@@ -24,7 +24,7 @@ function aboutTab({ show, user }) {
     listRow(photo ? staffPicture(photo, "") : avatar(crew, name), name, job ?? kinds[kind], summary),
   );
   const prizes = listSection(t("Prizes"), ({ title, summary, image, place, username }) => {
-    const way = place ? t("For {place} place", { place: ordinal(place) }) : t("The raffle");
+    const way = place ? t("For {place} place", { place: placeOrdinal(place) }) : t("The raffle");
     const picture = image ? staffPicture(image, "") : h("span.symbol", icon(place ? "trophy" : "gift"));
     return listRow(picture, title, username ? t("Won by {username}", { username }) : way, summary);
   });
@@ -77,7 +77,7 @@ function inboxTab(onUnread) {
     if (page.unread) send("notifications.read", { through: page.items[0].position }).catch(() => {});
   }
   return {
-    node: h("div.stack", notices.node, empty),
+    node: h("div.stack.inbox", notices.node, empty),
     follow: (signal) => watch("notifications", { limit: 50 }, { signal, onResult }),
     check: () =>
       ask("notifications", { limit: 1 }).then(

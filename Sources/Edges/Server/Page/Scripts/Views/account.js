@@ -135,8 +135,9 @@ function forgetLogin(lead) {
   const wasGuest = browserMemory.get("login")?.guestOf;
   browserMemory.set("login", null);
   caller.token = null;
-  if (wasGuest) goHome();
-  else present(() => loginView(lead));
+  if (!wasGuest) return present(() => loginView(lead));
+  goHome();
+  toast(t("You are no longer in the show."));
 }
 
 /** The phone forgets the login at once, even if the server cannot be told. */

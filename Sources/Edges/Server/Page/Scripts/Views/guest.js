@@ -30,7 +30,7 @@ function welcomeView() {
 }
 
 function invitationView(invitation, code) {
-  const { title, starts, venue, guests } = invitation;
+  const { title, starts, venue, guests, locked } = invitation;
   async function join({ username }, node) {
     const name = username.trim().replace(/\s+/g, "-");
     try {
@@ -41,9 +41,11 @@ function invitationView(invitation, code) {
       browserMemory.set("login", { user, token, guestOf: show });
       enterShow(show);
     } catch (error) {
-      const number = 10 + Math.floor(90 * Math.random());
-      if (error.reason === "username_taken") node.elements.username.value = name.slice(0, 30) + number;
-      throw error;
+      if (error.reason !== "username_taken") throw error;
+      const suggestion = name.slice(0, 30) + (10 + Math.floor(90 * Math.random()));
+      node.elements.username.value = suggestion;
+      const message = t("{name} is taken. How about {suggestion}?", { name, suggestion });
+      throw new Refusal({ code: "conflict", message });
     }
   }
   function leave() {
@@ -51,18 +53,21 @@ function invitationView(invitation, code) {
     goHome();
   }
   const naming = { autocomplete: "nickname", autocapitalize: "words", minlength: 3, maxlength: 32 };
+  const entry = guests
+    ? form(
+        "stack",
+        join,
+        field(t("Your name"), "username", naming, t("Everyone sees it on the big screen.")),
+        submitButton(t("Join")),
+      )
+    : h("p.note", t("This show is for members. Log in to join."));
   const logInHere = () => present(() => loginView(t("Log in, and you are in {title}.", { title })));
   return doorway(
     title,
     [dayAndTime(starts), venue && [" · ", h("bdi", venue)]],
-    guests
-      ? form(
-          "stack",
-          join,
-          field(t("Your name"), "username", naming, t("Everyone sees it on the big screen.")),
-          submitButton(t("Join")),
-        )
-      : h("p.note", t("This show is for members. Log in to join.")),
+    locked && h("p.note", t("The crew has locked the door. Nobody else can join.")),
+    locked && button("secondary", goHome, t("Try again")),
+    !locked && entry,
     button(guests ? "link" : "primary", logInHere, guests ? t("I have an account") : t("Log in")),
     h(
       "div.asides",

@@ -42,7 +42,7 @@ function accountMenu(user) {
   }
   function learn(result) {
     profile = result;
-    opener.firstChild.replaceWith(avatar(user, profile.username));
+    opener.firstChild.replaceWith(avatar(user, profile.username, profile.photo));
     const login = browserMemory.get("login");
     if (login?.guestOf && !profile.guest) browserMemory.set("login", { ...login, guestOf: undefined });
   }

@@ -59,6 +59,7 @@ function phoneView(seat, signal) {
 
   function onStage(result) {
     stage = result;
+    setText(title, stage.title);
     if (asked) quiz.update(asked, stage);
     posts.update(stage);
     const own = ownWins(stage, seat.user);
@@ -93,7 +94,9 @@ function phoneView(seat, signal) {
   const leave = () => enterShow(null);
   poll("show", { show }, { seconds: 60, signal, onResult: onShow, onRefusal: leave });
   watch("questions", { show, limit: 1000 }, { signal, onResult: onQuestions, onRefusal: leave });
-  watch("stage", { show }, { signal, onResult: onStage });
+  // The stage is refused as soon as staff take the user out of the show, which the note then says.
+  const recheck = () => ask("show", { show }).then(onShow, () => {});
+  watch("stage", { show }, { signal, onResult: onStage, onRefusal: recheck });
   const buttons = tabs.map((tab) => tab.button);
   const contents = tabs.map((tab) => tab.node);
   return h(

@@ -24,6 +24,7 @@ function screenView({ show, code, title: givenTitle }, signal) {
   function entitle(text) {
     document.title = givenTitle ?? text;
     setText(title, givenTitle ?? text);
+    title.classList.toggle("long", title.textContent.length > 24);
   }
   function onStage(result) {
     entitle(result.title);
@@ -32,6 +33,7 @@ function screenView({ show, code, title: givenTitle }, signal) {
     showAnnouncement(left > 0 ? result.announcement.text : null);
     clearTimeout(bannerTimer);
     if (left > 0) bannerTimer = setTimeout(showAnnouncement, left, null);
+    posts.node.classList.toggle("closed", result.wallClosed);
     stage.update({ stage: result });
   }
   function onPosts(page) {
@@ -73,6 +75,7 @@ function lobby(address, code) {
       "div",
       h("h2", t("Scan to play")),
       h("p", t("or go to {address}", { address: h("strong", address) })),
+      h("p", t("with code"), " ", h("strong.code", code)),
       count,
     ),
   );
@@ -148,8 +151,10 @@ function keepAwake(signal) {
 }
 
 function closedScreenView() {
-  return doorway(
+  const node = doorway(
     t("This screen is off the air"),
     t("Its link is incomplete, has expired or was withdrawn. Open a new one."),
   );
+  node.classList.add("off-air");
+  return node;
 }

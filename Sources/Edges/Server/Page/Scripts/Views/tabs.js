@@ -36,7 +36,8 @@ function earlierQuestion(question) {
   const right = rightAnswers(question).join(" / ");
   return h(
     "li",
-    h("div", h("p", { dir: "auto" }, question.text), h("small", { dir: "auto" }, right)),
+    h("p", { dir: "auto" }, question.text),
+    h("small", { dir: "auto" }, right),
     h(`span.verdict.${tone}`, detail ?? title),
   );
 }
