@@ -142,6 +142,8 @@ def coding(it: Record) -> Iterator[str]:
     for field in it.fields:
         if field.default is not None:
             value = f"{name(field.name)}{'?.value' * ('nullable' in field.traits)} ?? {default(field)}"
+            # Paging is inlined into each query.
+            yield from ["@usableFromInline"] if field.name == "limit" else []
             yield from [f"package var {field.name}OrDefault: {field.value.swift} {{ {value} }}", ""]
     yield "@usableFromInline"
     yield "package init(fields: inout FieldReader) throws {"
@@ -220,7 +222,15 @@ def declaration(it: Declaration, folder: Role) -> Iterator[str]:
             yield from doc(f"Spelled `{case}` in JSON and on the command line.")
             yield f"case {name(case)}" + ("" if name(case).strip("`") == case else f" = {literal(case)}")
         yield from ["}", ""]
-    if not isinstance(it, Spelled):
+    if isinstance(it, Choice):
+        yield from [
+            f"extension {it.title}: TextCoded {{",
+            "@usableFromInline package init?(spelling: Bytes) {",
+        ]
+        yield "switch spelling {"
+        yield from [f"case {literal(case)}: self = .{name(case)}" for case in it.cases]
+        yield from ["default: return nil", "}", "}", "}"]
+    elif not isinstance(it, Spelled):
         yield f"extension {it.title}: TextCoded {{}}"
     elif it.feature != "core":
         yield f"extension {it.title}: Spelled {{"

@@ -83,8 +83,8 @@ package final class Store: Sendable {
     let directory = ViewDirectory(
       in: folder["views"], events: events, snapshots: snapshots, locks: locks,
       scratch: isBackup ? scratch : nil, warn: warn)
-    views = LiveViews(directory: directory, events: events, locks: locks) { [snapshots] position in
-      snapshots.takeIfDue(at: position, of: directory.linked)
+    views = LiveViews(directory: directory, events: events, locks: locks) { [snapshots] position, newEvents in
+      snapshots.takeIfDue(at: position, newEvents: newEvents, of: directory.linked)
     }
 
     let node = try Node(in: folder, events: events, locks: locks, driver: driver)

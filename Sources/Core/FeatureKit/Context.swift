@@ -29,7 +29,13 @@ public class Context {
   }
 
   /// A projection of one of the book's features, to read for as long as this context lasts.
-  public final func view<View: Projection>(_: View.Type = View.self) -> View { views.view() }
+  @inlinable
+  public final func view<View: Projection>(_: View.Type = View.self) -> View { box(of: View.self).view }
+
+  /// Inlined code copies only the tables that it uses out of the box.
+  @usableFromInline final func box<View: Projection>(of type: View.Type) -> ViewBox<View> {
+    views.box(of: type)
+  }
 
   /// Answers another query for the same caller, with their rights, at this same position.
   public final func query<Query: BookQuery>(_ query: Query) throws -> Query.Result {

@@ -59,8 +59,8 @@ public struct Feature: Sendable {
 /// A feature's commands, queries and events. Those of a standard feature are generated from its schemas.
 package struct Vocabulary: Sendable {
   package let name: String
-  package let commands: [MessagePlan]
-  package let queries: [MessagePlan]
+  package internal(set) var commands: [MessagePlan]
+  package internal(set) var queries: [MessagePlan]
   package let events: [EventType]
   /// Its projections then have versions, and their rows need not be probed for changes at every start.
   var isGenerated = false

@@ -68,12 +68,10 @@ extension [Feature] {
     forEach(add)
     return all.map { feature in
       let absent = feature.links.conditions.filter { !$0.features.allSatisfy(all.has) }.flatMap(\.messages)
-      func isOffered(_ plan: MessagePlan) -> Bool { !absent.contains { $0 == plan.type } }
-      var (feature, whole) = (feature, feature.vocabulary)
-      feature.vocabulary = Vocabulary(
-        name: whole.name, commands: whole.commands.filter(isOffered),
-        queries: whole.queries.filter(isOffered),
-        events: whole.events, isGenerated: whole.isGenerated)
+      func isAbsent(_ plan: MessagePlan) -> Bool { absent.contains { $0 == plan.type } }
+      var feature = feature
+      feature.vocabulary.commands.removeAll(where: isAbsent)
+      feature.vocabulary.queries.removeAll(where: isAbsent)
       return feature
     }
   }

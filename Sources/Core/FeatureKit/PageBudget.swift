@@ -1,15 +1,16 @@
 import Foundation
 
 /// Ends a page before its items take more than about 1 MiB of JSON.
+@usableFromInline
 package struct PageBudget {
   private static let bytes = 1 << 20
 
   private var used = 0
 
-  package init() {}
+  @usableFromInline package init() {}
 
   /// Counts an item of this size, and says whether it fits. The first always does, so that paging goes on.
-  package mutating func admits(bytes size: Int) -> Bool {
+  @usableFromInline package mutating func admits(bytes size: Int) -> Bool {
     let isFirst = used == 0
     used += max(1, size)
     return isFirst || used <= Self.bytes
@@ -34,7 +35,7 @@ package struct PageBudget {
 
   /// An estimate from the item's CBOR, which is far quicker to write. A byte below 32 is a field's number or a
   /// control character, and JSON spells either out.
-  static func size(of item: some CBORCoded) -> Int {
+  @usableFromInline static func size(of item: some CBORCoded) -> Int {
     ByteWriter.withScratch { writer in
       item.write(cbor: &writer)
       var size = writer.count

@@ -21,7 +21,8 @@ extension Table {
       size: { try PageBudget.size(of: $0, madeOf: $1) }, item: item)
   }
 
-  fileprivate func page<Item>(
+  @inlinable
+  func page<Item>(
     in range: KeyRange<Key>, after: PageCursor?, limit: Int, descending: Bool, total: Int,
     size: (Item, Value) throws -> Int, item: (Key, Value) throws -> Item?
   ) throws -> ResultPage<Item> {
@@ -34,7 +35,7 @@ extension Table {
     try scan(rest, descending: descending) { key, value in
       guard let item = try item(key, value) else { return true }
       guard items.count < limit, budget.admits(bytes: try size(item, value)) else {
-        next = last.map(PageCursor.init(key:))
+        next = last.map { PageCursor(key: $0) }
         return false
       }
       items.append(item)
@@ -46,6 +47,7 @@ extension Table {
 }
 
 /// A query with `limit` and `after`.
+@usableFromInline
 package protocol PagedQuery {
   var limitOrDefault: Int { get }
   var after: PageCursor? { get }
@@ -53,6 +55,7 @@ package protocol PagedQuery {
 
 extension PagedQuery {
   /// The page of a table's range. A row for which `item` gives nil is left out.
+  @inlinable
   package func page<Key, Value, Item: CBORCoded>(
     of table: Table<Key, Value>, in range: KeyRange<Key>, descending: Bool = false, total: Int,
     item: (Key, Value) throws -> Item?
@@ -126,7 +129,7 @@ extension ResultPage {
   }
 }
 
-private func checkPageLimit(_ limit: Int) throws {
+@usableFromInline func checkPageLimit(_ limit: Int) throws {
   guard (1...1000).contains(limit) else {
     throw Refusal.invalid("bad_value", "Field 'limit' must be a whole number from 1 to 1000.")
   }
@@ -148,7 +151,7 @@ extension ClosedRange<LocalDate> {
 }
 
 extension PageCursor {
-  package init(key: some TableKey) { self.init(bytes: key.keyBytes) }
+  @usableFromInline package init(key: some TableKey) { self.init(bytes: key.keyBytes) }
 
   /// The key, which must be one that a page of this range could have ended on.
   public func key<Key: TableKey>(in range: KeyRange<Key> = .all) throws -> Key {

@@ -164,4 +164,21 @@ import Testing
     store.close()
     #expect(store.snapshots.all.map(\.position) == [5])
   }
+
+  @Test func aSnapshotWaitsUntilTheLoadIsLow() throws {
+    let store = try Store(at: folder.path, features: Feature.base, sharing: driver, snapshotInterval: 200)
+    defer { store.close() }
+    func snapshots(afterFlushing count: Int, named prefix: String) throws -> [Int] {
+      let joins = try (1...count).map {
+        try store.catalog.request(Join(user: UserID("\(prefix)\($0)")), Envelope(.operator))
+      }
+      for reply in store.perform([Request(together: joins, id: nil)]) { _ = try reply.get() }
+      store.views.exclusively { store.views.flushIfDue(at: .now + .seconds(60)) }
+      try store.views.flush()
+      store.snapshots.finish()
+      return store.snapshots.all.map(\.position)
+    }
+    #expect(try snapshots(afterFlushing: 250, named: "crowd").isEmpty)
+    #expect(try snapshots(afterFlushing: 2, named: "late").count == 1)
+  }
 }

@@ -56,10 +56,16 @@ extension Double: CBORCoded {
   }
 }
 
+extension ByteReader {
+  /// The bytes of a text, which may not be UTF-8.
+  @usableFromInline
+  package mutating func readText() throws -> Bytes { try take(readHead(.text)) }
+}
+
 extension String: CBORCoded {
   @usableFromInline
   package init(cbor reader: inout ByteReader) throws {
-    guard let text = String(utf8: try reader.take(reader.readHead(.text))) else {
+    guard let text = String(utf8: try reader.readText()) else {
       throw Malformed("a text is not UTF-8")
     }
     self = text
@@ -124,13 +130,21 @@ extension Dictionary: CBORCoded where Key: TextCoded, Value: CBORCoded {
 @usableFromInline
 package protocol TextCoded: CBORCoded, JSONWritable {
   init?(text: String)
+  /// Reads the text as UTF-8. A type with few spellings can compare those, and make no `String`.
+  init?(spelling: Bytes)
   var text: String { get }
 }
 
 extension TextCoded {
   @inlinable
+  package init?(spelling: Bytes) {
+    guard let text = String(utf8: spelling) else { return nil }
+    self.init(text: text)
+  }
+
+  @inlinable
   package init(cbor reader: inout ByteReader) throws {
-    guard let value = Self(text: try String(cbor: &reader)) else { throw Malformed(textIsNo: Self.self) }
+    guard let value = Self(spelling: try reader.readText()) else { throw Malformed(textIsNo: Self.self) }
     self = value
   }
 

@@ -19,7 +19,14 @@ extension LocalDate: CBORCoded {
   @usableFromInline package func write(cbor writer: inout ByteWriter) { ordinal.write(cbor: &writer) }
 }
 
-extension Zone: TextCoded {}
+extension Zone: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    guard let zone = "UTC" ~= spelling ? .utc : String(utf8: spelling).flatMap(Zone.init(_:)) else {
+      return nil
+    }
+    self = zone
+  }
+}
 
 extension Clearable: CBORCoded where Value: CBORCoded {
   @usableFromInline package init(cbor reader: inout ByteReader) throws {

@@ -26,11 +26,8 @@ extension Amount: JSONWritable {
 }
 
 extension Timestamp: JSONWritable {
-  /// With three decimals, as every time is spelled over HTTP. Some readers take only one of the two spellings.
-  package var padded: String { milliseconds % 1000 == 0 ? description.dropLast() + ".000Z" : description }
-
   @usableFromInline package func write(json output: inout ByteWriter) {
-    output.writeJSON(output.padsTimes ? padded : description)
+    withText(padded: output.padsTimes) { output.writeJSON(utf8: $0) }
   }
 }
 

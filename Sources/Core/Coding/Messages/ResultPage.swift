@@ -8,6 +8,7 @@ public struct ResultPage<Item: Sendable & Equatable>: Sendable, Equatable {
   public let next: PageCursor?
 
   /// A page of these items.
+  @inlinable
   public init(items: [Item], total: Int, next: PageCursor?) {
     self.items = items
     self.total = total

@@ -93,7 +93,7 @@ package struct Request: Sendable {
   }
 
   /// Each part is a separate command. The first gets `id`; the others get `id#2` and so on, which no caller can send.
-  init(together parts: [Request], id: String?) {
+  package init(together parts: [Request], id: String?) {
     let numbered = parts.enumerated().map { index, part in
       guard case .command(let command, let content) = part.body else { return part }
       var (part, envelope) = (part, part.envelope)

@@ -78,7 +78,7 @@ extension LiveViews {
         try? flushAll(buffer, timeout: ViewBuffer.briefTimeout)
       }
       if exchange(&hasWritten, with: false) || directory.takeHasBuilt() {
-        if let position = buffer?.mark.position { atRest(position) }
+        if let position = buffer?.mark.position { didFlush(position, 0) }
         directory.makeDurable()
       }
       dropBuffer()
@@ -104,18 +104,18 @@ extension LiveViews {
     }
   }
 
-  func flushIfDue() {
+  package func flushIfDue(at now: ContinuousClock.Instant = .now) {
     guard let buffer, buffer.isUnwritten else { return }
     let (isFull, isOld) = (
-      buffer.isFull, buffer.changedSince.map { $0.duration(to: .now) > Self.flushAge } ?? true
+      buffer.isFull, buffer.changedSince.map { $0.duration(to: now) > Self.flushAge } ?? true
     )
     guard isFull || isOld && isOursToFlush else { return }
     hasWritten = true
+    let newEvents = buffer.newEvents
     do {
       try buffer.startFlush()
       try publish(buffer)
-      // Copying the views keeps their old pages in use, so under full load a snapshot would bloat them.
-      if !isFull { atRest(buffer.mark.position) }
+      if !isFull, newEvents > 0 { didFlush(buffer.mark.position, newEvents) }
     } catch is ViewBuffer.Superseded {
       dropBuffer()
     } catch {

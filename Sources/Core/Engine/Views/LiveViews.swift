@@ -36,11 +36,13 @@ package final class LiveViews: @unchecked Sendable {
     var serverLock: File?
   }
 
+  /// Called when a flush starts because of its age, with the number of events in it, and on closing with 0.
+  typealias FlushObserver = @Sendable (_ position: Int, _ newEvents: Int) -> Void
+
   package let directory: ViewDirectory
   let events: EventLog
   let locks: Locks
-  /// Called with the position when a flush starts because of age rather than size, and on closing.
-  let atRest: @Sendable (Int) -> Void
+  let didFlush: FlushObserver
   let condition = NSCondition()
   private let waiting = Atomic(0)
   let tidyings = Atomic(0)
@@ -51,11 +53,11 @@ package final class LiveViews: @unchecked Sendable {
   var committerLock: File?
   var hasWritten = false
 
-  init(directory: ViewDirectory, events: EventLog, locks: Locks, atRest: @escaping @Sendable (Int) -> Void) {
+  init(directory: ViewDirectory, events: EventLog, locks: Locks, didFlush: @escaping FlushObserver) {
     self.directory = directory
     self.events = events
     self.locks = locks
-    self.atRest = atRest
+    self.didFlush = didFlush
   }
 
   /// Limits how long anybody waits for views that are lost. They are then folded on another thread.
@@ -78,7 +80,7 @@ package final class LiveViews: @unchecked Sendable {
   var isWanted: Bool { waiting.load(ordering: .relaxed) > 0 }
 
   /// Runs `body` as the only thread that has the buffer, unless `shortcut` gives a result while it waits.
-  func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result)
+  package func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result)
     rethrows
     -> Result
   {

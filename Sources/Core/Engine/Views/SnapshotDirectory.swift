@@ -96,10 +96,13 @@ package final class SnapshotDirectory: Sendable {
   }
 
   /// Takes a snapshot in the background, if the log has grown enough since the last and the maintenance lock is free.
-  func takeIfDue(at position: Int, of live: @escaping @Sendable () throws -> Generation?) {
+  ///
+  /// It waits for a flush with few `newEvents`. The copy keeps LMDB from reusing the pages that are replaced meanwhile,
+  /// so under load it would bloat the views.
+  func takeIfDue(at position: Int, newEvents: Int, of live: @escaping @Sendable () throws -> Generation?) {
     @Sendable func due(after last: Int) -> Int { last + max(interval, last / 2) }
     @Sendable func newest() -> Int { all.first { objection(to: $0) == nil }?.position ?? 0 }
-    guard position >= nextDue.load(ordering: .relaxed) else { return }
+    guard position >= nextDue.load(ordering: .relaxed), newEvents <= interval / 100 else { return }
     let next = due(after: newest())
     // Whether it works or not, this process leaves it at one attempt until the log has grown again.
     nextDue.store(position < next ? next : due(after: position), ordering: .relaxed)
@@ -114,7 +117,7 @@ package final class SnapshotDirectory: Sendable {
   }
 
   /// Waits for an automatic snapshot that is in progress.
-  func finish() { background.wait() }
+  package func finish() { background.wait() }
 
   // MARK: - Dropping
 

@@ -44,6 +44,8 @@ package final class ViewBuffer {
   package private(set) var mark: LogMark
   /// When the active memtable got its first commit; nil if it has none.
   private(set) var changedSince: ContinuousClock.Instant?
+  /// How many events the active memtable holds.
+  private(set) var newEvents = 0
 
   private let events: EventLog
   /// The lock of the views; nil for private ones, which nobody else uses.
@@ -140,7 +142,9 @@ package final class ViewBuffer {
 
   /// Notes that the changes so far are those of the log up to `end`.
   func advance(to end: LogMark) {
-    if end != mark { (mark, changedSince) = (end, changedSince ?? .now) }
+    guard end != mark else { return }
+    newEvents += end.position - mark.position
+    (mark, changedSince) = (end, changedSince ?? .now)
   }
 
   // MARK: - Folding
@@ -237,7 +241,7 @@ package final class ViewBuffer {
       if lock != nil { try checkCanWrite() }
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
-      (flush, active, open, changedSince) = (frozen, MemTable(after: active), nil, nil)
+      (flush, active, open, changedSince, newEvents) = (frozen, MemTable(after: active), nil, nil, 0)
       fitCapacity()
       frozen.start(on: flushThread, timeout: timeout)
     }

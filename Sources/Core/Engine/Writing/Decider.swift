@@ -70,7 +70,11 @@ package final class Decider: EventSink {
       }
       if index + 2 < requests.endIndex { requests[index + 2].prefetch() }
       allowance = .limited
-      replies.append(try run(requests[index]).mapError { context(for: requests[index]).reworded($0) })
+      var reply = try run(requests[index])
+      if case .failure(let refusal) = reply {
+        reply = .failure(context(for: requests[index]).reworded(refusal))
+      }
+      replies.append(reply)
     }
     return (replies, commands)
   }

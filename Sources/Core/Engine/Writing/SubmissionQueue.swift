@@ -125,7 +125,10 @@ final class SubmissionQueue: @unchecked Sendable {
 
   /// Gives a durable group's replies to their callers.
   func acknowledge(_ parts: [CommitGroup.Part], appendedIn duration: Duration) {
-    for (submission, replies) in parts { submission.replies += replies }
+    for (submission, replies) in parts {
+      // Taking the array over copies no reply.
+      if submission.replies.isEmpty { submission.replies = replies } else { submission.replies += replies }
+    }
     let complete = condition.withLock {
       let complete = Array(decided.prefix { $0.replies.count == $0.requests.count })
       decided.removeFirst(complete.count)

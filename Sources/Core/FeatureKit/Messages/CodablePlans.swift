@@ -49,7 +49,7 @@ extension CodableMessage {
 }
 
 /// Makes a `CodableResult` of a result whose type is known to be `Codable` only at run time.
-private struct ResultBox {
+private struct ResultBox: Sendable {
   let type: any SchemaValue.Type
   let mistake: String?
   let wrap: @Sendable (any Sendable) throws -> (any SchemaValue)?

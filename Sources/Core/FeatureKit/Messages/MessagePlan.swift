@@ -4,23 +4,26 @@ package final class MessagePlan: Sendable {
   package let schema: Schema
   package let isCommand: Bool
   /// Nil where nothing comes back.
-  package let resultType: (any SchemaValue.Type)?
+  package var resultType: (any SchemaValue.Type)? { findResultType() }
   /// Why no book can take it.
   let mistake: String?
 
   /// A type may compute its access, so it is asked each time.
   private let currentAccess: @Sendable () -> Access
+  /// Finding a generic type is slow, and most processes need few of them.
+  private let findResultType: @Sendable () -> (any SchemaValue.Type)?
   private let decode: @Sendable (Bytes, MessagePlan) throws -> BoundMessage
   private let encode: @Sendable (any Sendable, inout ByteWriter, MessagePlan) throws -> BoundMessage
 
   private init<Value: BookMessage>(
-    _ schema: Schema, isCommand: Bool, result: (any SchemaValue.Type)?, mistake: String?,
+    _ schema: Schema, isCommand: Bool, result: @escaping @Sendable () -> (any SchemaValue.Type)?,
+    mistake: String?,
     access: @escaping @Sendable () -> Access, bind: @escaping @Sendable (Value, MessagePlan) -> BoundMessage
   ) {
     type = Value.self
     self.schema = schema
     self.isCommand = isCommand
-    resultType = result
+    findResultType = result
     self.mistake = mistake
     currentAccess = access
     let codec = Value.codec
@@ -33,7 +36,8 @@ package final class MessagePlan: Sendable {
   }
 
   convenience init<Command: BookCommand>(
-    command: Command.Type, schema: Schema, result: (any SchemaValue.Type)?, mistake: String? = nil,
+    command: Command.Type, schema: Schema,
+    result: @autoclosure @escaping @Sendable () -> (any SchemaValue.Type)?, mistake: String? = nil,
     access: @autoclosure @escaping @Sendable () -> Access,
     bind: @escaping @Sendable (Command, MessagePlan) -> BoundCommand
   ) {
@@ -43,7 +47,8 @@ package final class MessagePlan: Sendable {
   }
 
   convenience init<Query: BookQuery>(
-    query: Query.Type, schema: Schema, result: any SchemaValue.Type, mistake: String? = nil,
+    query: Query.Type, schema: Schema, result: @autoclosure @escaping @Sendable () -> (any SchemaValue.Type)?,
+    mistake: String? = nil,
     access: @autoclosure @escaping @Sendable () -> Access,
     bind: @escaping @Sendable (Query, MessagePlan) -> BoundQuery
   ) {

@@ -20,12 +20,13 @@ package final class ViewState {
     core = CoreProjection(&first)
   }
 
-  /// Each table of a projection that the book lacks throws an error that names it.
-  func view<View: Projection>() -> View {
-    if let index = catalog.index(of: View.self) { return (box(at: index) as ViewBox<View>).view }
+  /// The projection, which is made once for the transaction. If the book lacks it, its tables throw an error that
+  /// names it.
+  func box<View: Projection>(of _: View.Type) -> ViewBox<View> {
+    if let index = catalog.index(of: View.self) { return box(at: index) }
     let message = "\(View.self) is in no feature of this book. List it among the projections of a Feature."
     var tables = Tables(failingWith: Refusal(.unavailable, reason: "unlisted_projection", message: message))
-    return View(&tables)
+    return ViewBox(View(&tables))
   }
 
   /// The projection at this index of the catalog, which is made once for the transaction.
@@ -41,8 +42,9 @@ package final class ViewState {
 /// Does the next step of a fold, and tells whether there is more to do.
 package typealias SteppedFold = (ViewState) throws -> Bool
 
+@usableFromInline
 final class ViewBox<View: Projection> {
-  @exclusivity(unchecked) var view: View
+  @usableFromInline @exclusivity(unchecked) var view: View
 
   init(_ view: View) { self.view = view }
 }

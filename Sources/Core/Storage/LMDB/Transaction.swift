@@ -47,8 +47,10 @@ package final class Transaction {
   /// A row's value, which lives until the row changes or the transaction ends.
   @usableFromInline package func value(in table: TableID, at key: Bytes) throws -> Bytes? {
     guard key.fitsKey else { return nil }
-    guard mayChange else { return try valueBelow(RowName(table, key, seed: seed)) }
     // Skipping empty tables makes a feature that the book does not use nearly free.
+    guard mayChange else {
+      return try isEmptyBelow(table) ? nil : valueBelow(RowName(table, key, seed: seed))
+    }
     let isEmpty = try !own.hasChanges(in: table) && isEmptyBelow(table)
     let value = isEmpty ? nil : own.value(of: try cachedRow(in: table, at: key), in: table)
     try meter.count(bytes: value?.count ?? 0)

@@ -58,7 +58,7 @@ public struct KeyRange<Key: TableKey> {
   }
 
   /// What a scan in this direction meets after `key`.
-  package func resumed(after key: Key, descending: Bool = false) -> KeyRange {
+  @usableFromInline package func resumed(after key: Key, descending: Bool = false) -> KeyRange {
     KeyRange(bytes.resumed(after: key.keyBytes, descending: descending))
   }
 

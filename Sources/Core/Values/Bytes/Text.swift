@@ -1,6 +1,6 @@
 extension String {
   /// The text that `bytes` hold, or nil if they are not UTF-8.
-  package init?(utf8 bytes: Bytes) {
+  @usableFromInline package init?(utf8 bytes: Bytes) {
     // Repairing is the fast initializer; only text that could have been repaired needs a second look.
     self.init(decoding: bytes, as: UTF8.self)
     if !bytes.isASCII, !withBytes({ $0.isSame(as: bytes) }) { return nil }

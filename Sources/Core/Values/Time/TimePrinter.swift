@@ -4,11 +4,30 @@ struct TimePrinter {
   private var count = 0
 
   static func print(_ parts: (inout TimePrinter) -> Void) -> String {
+    var text = ""
+    print(parts) { text = String(decoding: $0, as: UTF8.self) }
+    return text
+  }
+
+  /// Lends `body` the text.
+  static func print(_ parts: (inout TimePrinter) -> Void, to body: (Bytes) -> Void) {
     withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 64) { text in
       var printer = TimePrinter(text: text)
       parts(&printer)
-      return String(decoding: UnsafeBufferPointer(rebasing: text[..<printer.count]), as: UTF8.self)
+      body(Bytes(start: text.baseAddress, count: printer.count))
     }
+  }
+
+  /// - Parameter padded: Whether it has three decimals also where they are all zero.
+  mutating func put(_ time: Timestamp, padded: Bool) {
+    let day = time.milliseconds.flooredDivision(by: Timestamp.millisecondsPerDay)
+    let rest = time.milliseconds &- day &* Timestamp.millisecondsPerDay
+    put(LocalDate(ordinal: day))
+    put("T", rest / 3_600_000)
+    put(":", rest / 60_000 % 60)
+    put(":", rest / 1000 % 60)
+    if padded || rest % 1000 != 0 { put(".", rest % 1000, digits: 3) }
+    put("Z")
   }
 
   mutating func put(_ date: LocalDate) {

@@ -53,16 +53,13 @@ extension Timestamp: LosslessStringConvertible, Codable, CodedAsDescription {
   }
 
   /// The time in UTC, with milliseconds only if there are any.
-  public var description: String {
-    let day = milliseconds.flooredDivision(by: Self.millisecondsPerDay)
-    let rest = milliseconds &- day &* Self.millisecondsPerDay
-    return TimePrinter.print { text in
-      text.put(LocalDate(ordinal: day))
-      text.put("T", rest / 3_600_000)
-      text.put(":", rest / 60_000 % 60)
-      text.put(":", rest / 1000 % 60)
-      if rest % 1000 != 0 { text.put(".", rest % 1000, digits: 3) }
-      text.put("Z")
-    }
+  public var description: String { TimePrinter.print { $0.put(self, padded: false) } }
+
+  /// With three decimals, as every time is spelled over HTTP. Some readers take only one of the two spellings.
+  package var padded: String { TimePrinter.print { $0.put(self, padded: true) } }
+
+  /// Lends `body` either of the two spellings.
+  package func withText(padded: Bool, _ body: (Bytes) -> Void) {
+    TimePrinter.print({ $0.put(self, padded: padded) }, to: body)
   }
 }

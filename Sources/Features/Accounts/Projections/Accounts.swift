@@ -79,6 +79,12 @@ package struct Accounts: Projection {
     return try row.property()
   }
 
+  /// The row's first two properties.
+  package func usernameAndRole(of user: UserID) throws -> (username: String, role: UserRole) {
+    guard var row = try accounts.bytes(at: user).map({ ByteReader($0) }) else { throw Refusal.unknown(user) }
+    return try (row.property(), row.property())
+  }
+
   package func named(_ user: UserID) throws -> NamedUser {
     NamedUser(user: user, username: try username(of: user))
   }

@@ -28,9 +28,9 @@ package struct HeldWords: Projection {
   }
 
   /// Whether one of them stands in the text as a whole word.
-  package func occur(in text: String) throws -> Bool {
+  package func occur(in text: @autoclosure () -> String) throws -> Bool {
     let listed = try all
-    return !listed.isEmpty && !Set(Self.words(in: text)).isDisjoint(with: listed)
+    return !listed.isEmpty && !Set(Self.words(in: text())).isDisjoint(with: listed)
   }
 
   /// A name has no spaces, so a word counts wherever it stands, and across its dots and hyphens.

@@ -64,7 +64,7 @@ struct Reader {
     let own =
       try likes + dislikes == 0 || !isUser
       ? PostReaction.none : context.fact { try $0.feeds.reactions.reaction(of: $0.user(), to: position) }
-    let author = try post.author.map { try accounts.existing($0) }
+    let author = try post.author.map { try accounts.usernameAndRole(of: $0) }
     let isByMember = author?.role == .member
     return try FeedPost(
       post: post.id, author: post.author, username: author?.username, title: post.title,

@@ -13,7 +13,16 @@ public enum FocusVisibility: String, CaseIterable, Codable, CodingKeyRepresentab
   case everyone
 }
 
-extension FocusVisibility: TextCoded {}
+extension FocusVisibility: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "nobody": self = .nobody
+    case "friends": self = .friends
+    case "everyone": self = .everyone
+    default: return nil
+    }
+  }
+}
 
 /// Who besides a user may read their health data.
 @nonexhaustive
@@ -26,7 +35,16 @@ public enum HealthVisibility: String, CaseIterable, Codable, CodingKeyRepresenta
   case nobody
 }
 
-extension HealthVisibility: TextCoded {}
+extension HealthVisibility: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "friends": self = .friends
+    case "everyone": self = .everyone
+    case "nobody": self = .nobody
+    default: return nil
+    }
+  }
+}
 
 /// What the host has read from the ID token that proved an identity.
 public struct IdentityProof: Sendable, Equatable, Codable {
@@ -184,7 +202,17 @@ public enum MailKind: String, CaseIterable, Codable, CodingKeyRepresentable, Sen
   case export
 }
 
-extension MailKind: TextCoded {}
+extension MailKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "verify-email": self = .verifyEmail
+    case "reset-password": self = .resetPassword
+    case "address-in-use": self = .addressInUse
+    case "export": self = .export
+    default: return nil
+    }
+  }
+}
 
 /// A user in a list.
 public struct NamedUser: Sendable, Equatable, Codable {
@@ -275,7 +303,15 @@ public enum UserLanguage: String, CaseIterable, Codable, CodingKeyRepresentable,
   case es
 }
 
-extension UserLanguage: TextCoded {}
+extension UserLanguage: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "en": self = .en
+    case "es": self = .es
+    default: return nil
+    }
+  }
+}
 
 /// What a user may do. Organizers and admins are staff.
 @nonexhaustive
@@ -288,7 +324,16 @@ public enum UserRole: String, CaseIterable, Codable, CodingKeyRepresentable, Sen
   case admin
 }
 
-extension UserRole: TextCoded {}
+extension UserRole: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "member": self = .member
+    case "organizer": self = .organizer
+    case "admin": self = .admin
+    default: return nil
+    }
+  }
+}
 
 /// What a user states as their sex.
 @nonexhaustive
@@ -301,4 +346,13 @@ public enum UserSex: String, CaseIterable, Codable, CodingKeyRepresentable, Send
   case other
 }
 
-extension UserSex: TextCoded {}
+extension UserSex: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "female": self = .female
+    case "male": self = .male
+    case "other": self = .other
+    default: return nil
+    }
+  }
+}

@@ -49,6 +49,7 @@ extension CommentsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -113,6 +114,7 @@ extension ConversationQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -257,6 +259,7 @@ extension ConversationsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -386,6 +389,7 @@ extension FeedQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -458,6 +462,7 @@ extension GroupMembersQuery: GeneratedMessage, FieldCoded {
         "Whether to list those who are barred instead. For its founder and staff."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   package var barredOrDefault: Bool { barred ?? false }
@@ -528,6 +533,7 @@ extension GroupsQuery: GeneratedMessage, FieldCoded {
 
   package var mineOrDefault: Bool { mine ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -700,6 +706,7 @@ extension HeldPostsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1245,6 +1252,7 @@ extension ReportsQuery: GeneratedMessage, FieldCoded {
 
   package var hiddenOrDefault: Bool { hidden ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1304,6 +1312,7 @@ extension TimelineQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

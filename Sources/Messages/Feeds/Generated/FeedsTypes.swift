@@ -239,4 +239,13 @@ public enum PostReaction: String, CaseIterable, Codable, CodingKeyRepresentable,
   case none
 }
 
-extension PostReaction: TextCoded {}
+extension PostReaction: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "like": self = .like
+    case "dislike": self = .dislike
+    case "none": self = .none
+    default: return nil
+    }
+  }
+}

@@ -911,7 +911,15 @@ public enum InterruptingTaskList: String, CaseIterable, Codable, CodingKeyRepres
   case inventory
 }
 
-extension InterruptingTaskList: TextCoded {}
+extension InterruptingTaskList: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "unplanned": self = .unplanned
+    case "inventory": self = .inventory
+    default: return nil
+    }
+  }
+}
 
 /// Moves a task within its list, or to another.
 public struct MoveFocusTask: BookCommand, Equatable, Codable {

@@ -21,7 +21,20 @@ public enum DayOfWeek: String, CaseIterable, Codable, CodingKeyRepresentable, Se
   case sunday
 }
 
-extension DayOfWeek: TextCoded {}
+extension DayOfWeek: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "monday": self = .monday
+    case "tuesday": self = .tuesday
+    case "wednesday": self = .wednesday
+    case "thursday": self = .thursday
+    case "friday": self = .friday
+    case "saturday": self = .saturday
+    case "sunday": self = .sunday
+    default: return nil
+    }
+  }
+}
 
 /// One day of focus.
 public struct FocusDay: Sendable, Equatable, Codable {
@@ -534,6 +547,7 @@ extension FocusKindsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -665,6 +679,7 @@ extension FocusProjectsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1069,7 +1084,25 @@ public enum FocusTaskColumn: String, CaseIterable, Codable, CodingKeyRepresentab
   case completed
 }
 
-extension FocusTaskColumn: TextCoded {}
+extension FocusTaskColumn: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "task": self = .task
+    case "title": self = .title
+    case "estimate": self = .estimate
+    case "pomodoros": self = .pomodoros
+    case "internal": self = .`internal`
+    case "external": self = .external
+    case "priority": self = .priority
+    case "project": self = .project
+    case "kind": self = .kind
+    case "due": self = .due
+    case "note": self = .note
+    case "completed": self = .completed
+    default: return nil
+    }
+  }
+}
 
 /// One of a user's lists, or their archive.
 public struct FocusTasksQuery: BookQuery, Equatable, Codable {
@@ -1153,6 +1186,7 @@ extension FocusTasksQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1316,7 +1350,16 @@ public enum PomodoroOutcome: String, CaseIterable, Codable, CodingKeyRepresentab
   case abandoned
 }
 
-extension PomodoroOutcome: TextCoded {}
+extension PomodoroOutcome: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "running": self = .running
+    case "completed": self = .completed
+    case "abandoned": self = .abandoned
+    default: return nil
+    }
+  }
+}
 
 /// A pomodoro, and how it went.
 public struct PomodoroSummary: Sendable, Equatable, Codable {
@@ -1512,6 +1555,7 @@ extension PomodorosQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

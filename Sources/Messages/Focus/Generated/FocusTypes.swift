@@ -22,7 +22,15 @@ public enum FocusLabelType: String, CaseIterable, Codable, CodingKeyRepresentabl
   case kind
 }
 
-extension FocusLabelType: TextCoded {}
+extension FocusLabelType: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "project": self = .project
+    case "kind": self = .kind
+    default: return nil
+    }
+  }
+}
 
 /// A list of open tasks.
 @nonexhaustive
@@ -35,7 +43,16 @@ public enum FocusList: String, CaseIterable, Codable, CodingKeyRepresentable, Se
   case unplanned
 }
 
-extension FocusList: TextCoded {}
+extension FocusList: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "todo": self = .todo
+    case "inventory": self = .inventory
+    case "unplanned": self = .unplanned
+    default: return nil
+    }
+  }
+}
 
 /// A list of open tasks, or the archive of completed ones.
 @nonexhaustive
@@ -50,7 +67,17 @@ public enum FocusShelf: String, CaseIterable, Codable, CodingKeyRepresentable, S
   case archive
 }
 
-extension FocusShelf: TextCoded {}
+extension FocusShelf: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "todo": self = .todo
+    case "inventory": self = .inventory
+    case "unplanned": self = .unplanned
+    case "archive": self = .archive
+    default: return nil
+    }
+  }
+}
 
 /// A task, with the work done on it.
 public struct FocusTask: Sendable, Equatable, Codable {
@@ -350,7 +377,17 @@ public enum FocusTimerState: String, CaseIterable, Codable, CodingKeyRepresentab
   case `break`
 }
 
-extension FocusTimerState: TextCoded {}
+extension FocusTimerState: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "idle": self = .idle
+    case "running": self = .running
+    case "ringing": self = .ringing
+    case "break": self = .`break`
+    default: return nil
+    }
+  }
+}
 
 /// Where an interruption came from: oneself, or someone else.
 @nonexhaustive
@@ -361,7 +398,15 @@ public enum InterruptionKind: String, CaseIterable, Codable, CodingKeyRepresenta
   case external
 }
 
-extension InterruptionKind: TextCoded {}
+extension InterruptionKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "internal": self = .`internal`
+    case "external": self = .external
+    default: return nil
+    }
+  }
+}
 
 /// The id of a pomodoro, among those of its user.
 public struct PomodoroID: BookID {

@@ -42,6 +42,7 @@ extension BlocksQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -165,6 +166,7 @@ extension FavoritesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -215,6 +217,7 @@ extension FriendGraphQuery: GeneratedMessage, FieldCoded {
       Field(1, "limit", .integer(1...1000), default: "10", "How many users to list.")
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 10 }
 
   @usableFromInline
@@ -462,6 +465,7 @@ extension FriendRequestsQuery: GeneratedMessage, FieldCoded {
 
   package var directionOrDefault: RequestDirection { direction ?? .received }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -604,6 +608,7 @@ extension FriendSuggestionsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -668,6 +673,7 @@ extension FriendsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -738,6 +744,7 @@ extension MutualFriendsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -798,6 +805,7 @@ extension NotesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

@@ -11,4 +11,12 @@ public enum RequestDirection: String, CaseIterable, Codable, CodingKeyRepresenta
   case sent
 }
 
-extension RequestDirection: TextCoded {}
+extension RequestDirection: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "received": self = .received
+    case "sent": self = .sent
+    default: return nil
+    }
+  }
+}

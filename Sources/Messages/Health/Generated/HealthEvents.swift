@@ -1137,7 +1137,18 @@ public enum WorkoutField: String, CaseIterable, Codable, CodingKeyRepresentable,
   case kcal
 }
 
-extension WorkoutField: TextCoded {}
+extension WorkoutField: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "kind": self = .kind
+    case "start": self = .start
+    case "minutes": self = .minutes
+    case "meters": self = .meters
+    case "kcal": self = .kcal
+    default: return nil
+    }
+  }
+}
 
 /// A user logged a workout.
 public struct WorkoutLogged: BookEvent, Equatable {

@@ -47,6 +47,7 @@ extension BadgesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -111,6 +112,7 @@ extension ChallengeQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -281,6 +283,7 @@ extension ChallengesQuery: GeneratedMessage, FieldCoded {
 
   package var joinedOrDefault: Bool { joined ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1101,6 +1104,7 @@ extension InsightsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1580,6 +1584,7 @@ extension SamplesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1765,6 +1770,7 @@ extension SourcesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1829,6 +1835,7 @@ extension StreaksQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -1893,6 +1900,7 @@ extension WorkoutsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

@@ -11,7 +11,15 @@ public enum ChallengeAudience: String, CaseIterable, Codable, CodingKeyRepresent
   case friends
 }
 
-extension ChallengeAudience: TextCoded {}
+extension ChallengeAudience: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "everyone": self = .everyone
+    case "friends": self = .friends
+    default: return nil
+    }
+  }
+}
 
 /// The id of a challenge.
 public struct ChallengeID: BookID {
@@ -47,7 +55,22 @@ public enum HealthMetric: String, CaseIterable, Codable, CodingKeyRepresentable,
   case sleep
 }
 
-extension HealthMetric: TextCoded {}
+extension HealthMetric: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "steps": self = .steps
+    case "distance": self = .distance
+    case "cycling": self = .cycling
+    case "energy": self = .energy
+    case "exercise": self = .exercise
+    case "stand": self = .stand
+    case "meditation": self = .meditation
+    case "water": self = .water
+    case "sleep": self = .sleep
+    default: return nil
+    }
+  }
+}
 
 /// What one source measured over an interval.
 public struct HealthSample: Sendable, Equatable, Codable {
@@ -165,7 +188,19 @@ public enum InsightKind: String, CaseIterable, Codable, CodingKeyRepresentable, 
   case streakAtRisk = "streak-at-risk"
 }
 
-extension InsightKind: TextCoded {}
+extension InsightKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "short-sleep": self = .shortSleep
+    case "falling-week": self = .fallingWeek
+    case "rising-week": self = .risingWeek
+    case "record-in-reach": self = .recordInReach
+    case "new-record": self = .newRecord
+    case "streak-at-risk": self = .streakAtRisk
+    default: return nil
+    }
+  }
+}
 
 /// Where a local day begins.
 public struct LocalDayStart: Sendable, Equatable, Codable {
@@ -311,7 +346,19 @@ public enum StreakKind: String, CaseIterable, Codable, CodingKeyRepresentable, S
   case sleep
 }
 
-extension StreakKind: TextCoded {}
+extension StreakKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "active": self = .active
+    case "steps": self = .steps
+    case "exercise": self = .exercise
+    case "meditation": self = .meditation
+    case "water": self = .water
+    case "sleep": self = .sleep
+    default: return nil
+    }
+  }
+}
 
 /// The id of a workout, among those of its user.
 public struct WorkoutID: BookID {
@@ -347,4 +394,19 @@ public enum WorkoutKind: String, CaseIterable, Codable, CodingKeyRepresentable, 
   case other
 }
 
-extension WorkoutKind: TextCoded {}
+extension WorkoutKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "walk": self = .walk
+    case "run": self = .run
+    case "hike": self = .hike
+    case "cycle": self = .cycle
+    case "swim": self = .swim
+    case "strength": self = .strength
+    case "yoga": self = .yoga
+    case "meditation": self = .meditation
+    case "other": self = .other
+    default: return nil
+    }
+  }
+}

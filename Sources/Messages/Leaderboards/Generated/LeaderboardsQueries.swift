@@ -179,6 +179,7 @@ extension CustomBoardsQuery: GeneratedMessage, FieldCoded {
 
   package var featuresOrDefault: Bool { features ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -365,6 +366,7 @@ extension LeaderboardQuery: GeneratedMessage, FieldCoded {
 
   package var friendsOrDefault: Bool { friends ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -629,6 +631,7 @@ extension ScoreHistoryQuery: GeneratedMessage, FieldCoded {
 
   package var periodOrDefault: BoardPeriod { period ?? .all }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -810,6 +813,7 @@ extension TrophiesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

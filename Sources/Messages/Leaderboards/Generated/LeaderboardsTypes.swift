@@ -17,4 +17,13 @@ public enum BoardPeriod: String, CaseIterable, Codable, CodingKeyRepresentable, 
   case all
 }
 
-extension BoardPeriod: TextCoded {}
+extension BoardPeriod: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "day": self = .day
+    case "week": self = .week
+    case "all": self = .all
+    default: return nil
+    }
+  }
+}

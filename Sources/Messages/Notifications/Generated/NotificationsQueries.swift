@@ -48,6 +48,7 @@ extension AnnouncementsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -106,6 +107,7 @@ extension DevicesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -546,6 +548,7 @@ extension NotificationsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

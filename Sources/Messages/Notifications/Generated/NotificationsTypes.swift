@@ -38,7 +38,23 @@ public enum NotificationKind: String, CaseIterable, Codable, CodingKeyRepresenta
   case notice
 }
 
-extension NotificationKind: TextCoded {}
+extension NotificationKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "friend-request": self = .friendRequest
+    case "friend-accepted": self = .friendAccepted
+    case "comment": self = .comment
+    case "message": self = .message
+    case "trophy": self = .trophy
+    case "prize": self = .prize
+    case "pomodoro": self = .pomodoro
+    case "reminder": self = .reminder
+    case "announcement": self = .announcement
+    case "notice": self = .notice
+    default: return nil
+    }
+  }
+}
 
 /// A device that takes pushes.
 public struct PushDevice: Sendable, Equatable, Codable {

@@ -475,6 +475,7 @@ extension PlacesInQuery: GeneratedMessage, FieldCoded {
 
   package var formatOrDefault: ViewportFormat { format ?? .list }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -582,6 +583,7 @@ extension PlacesNearQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -648,6 +650,7 @@ extension PlacesQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

@@ -119,4 +119,12 @@ public enum ViewportFormat: String, CaseIterable, Codable, CodingKeyRepresentabl
   case geojson
 }
 
-extension ViewportFormat: TextCoded {}
+extension ViewportFormat: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "list": self = .list
+    case "geojson": self = .geojson
+    default: return nil
+    }
+  }
+}

@@ -125,6 +125,7 @@ extension AnswerGroupsQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -189,6 +190,7 @@ extension AnswersQuery: GeneratedMessage, FieldCoded {
       Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
     ])
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline
@@ -612,6 +614,7 @@ extension QuestionsQuery: GeneratedMessage, FieldCoded {
 
   package var openOrDefault: Bool { open ?? false }
 
+  @usableFromInline
   package var limitOrDefault: Int { limit ?? 20 }
 
   @usableFromInline

@@ -24,4 +24,13 @@ public enum QuestionState: String, CaseIterable, Codable, CodingKeyRepresentable
   case closed
 }
 
-extension QuestionState: TextCoded {}
+extension QuestionState: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "unopened": self = .unopened
+    case "open": self = .open
+    case "closed": self = .closed
+    default: return nil
+    }
+  }
+}

@@ -26,7 +26,17 @@ public enum CrewKind: String, CaseIterable, Codable, CodingKeyRepresentable, Sen
   case staff
 }
 
-extension CrewKind: TextCoded {}
+extension CrewKind: TextCoded {
+  @usableFromInline package init?(spelling: Bytes) {
+    switch spelling {
+    case "guest": self = .guest
+    case "presenter": self = .presenter
+    case "collaborator": self = .collaborator
+    case "staff": self = .staff
+    default: return nil
+    }
+  }
+}
 
 /// A guest, presenter, collaborator or member of staff.
 public struct CrewMember: Sendable, Equatable, Codable {
