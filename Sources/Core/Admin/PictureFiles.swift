@@ -87,6 +87,9 @@ extension Folder {
     try writePicture(sealed(), as: id)
   }
 
+  /// Whether a picture has a file that is not empty.
+  func holdsPicture(_ id: String) -> Bool { shard(of: id)[id].size > 0 }
+
   /// The bytes of a picture's file; nil if there is no file.
   func picture(_ id: String) throws -> [UInt8]? {
     shard(of: id).contains(id) ? try File(shard(of: id).path(of: id), .read).contents : nil

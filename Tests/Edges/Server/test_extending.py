@@ -23,6 +23,9 @@ class ExtendingTests(unittest.TestCase):
         self.assertEqual(self.server.anonymous.call("GET", "/whoami?else=no%20one").body, b"no one")
         self.assertEqual(self.server.client("wrong").call("GET", "/whoami").status, 401)
 
+    def test_its_times_have_three_decimals(self):
+        self.assertEqual(self.ada.call("GET", "/epoch").json, {"at": "1970-01-01T00:00:00.000Z"})
+
     def test_it_sends_and_queries_as_that_caller(self):
         first, again = (
             self.ada.call("POST", "/runs", '{"minutes":30}', {"Idempotency-Key": "k"}) for _ in "12"

@@ -130,6 +130,23 @@ import Testing
     _ = try backup.verifyAndNote(progress: nil)
   }
 
+  @Test func anUpdateOfABackupReadsOnlyTheNewPicturesAndReplacesDeletedOnes() throws {
+    let (old, path) = (try posted(by: "ada"), book.scratch["backup"])
+    try book.store.backUp(to: path)
+    try damage(old, in: Folder(path))
+    try book.store.backUp(to: path)
+    let backup = try Store(at: path, features: Feature.standard)
+    #expect(named([old]) { try backup.verifyAndNote(progress: nil) } == [old])
+
+    try file(of: old, in: Folder(path)).remove()
+    try book.store.backUp(to: path)
+    _ = try backup.verifyAndNote(progress: nil)
+
+    let new = try posted(by: "ada")
+    try damage(new, in: book.store.folder)
+    #expect(named([old, new]) { try book.store.backUp(to: path) } == [new])
+  }
+
   @Test func aScreenFetchesThePictureOfAPrizeOnceItIsDrawnAtItsShow() throws {
     let (id, screen) = (try upload(as: "mod"), Caller.display(of: "s", results: true))
     try book.send(

@@ -16,7 +16,7 @@ extension Store {
     guard !faults.isEmpty else { return sound }
     let remedy =
       folder.isBackup
-      ? "Run 'tally backup' on it again, which takes those files from the store."
+      ? "Delete those files, and run 'tally backup' on it again, which takes them from the store."
       : PictureAudit.remedy + (node == nil ? "" : " A node fetches a file again if you delete it.")
     throw StoreError(.damaged, "The log of \(folder.path) is sound, but \(faults.summary) \(remedy)")
   }

@@ -28,6 +28,7 @@ extension [PictureFault] {
 struct PictureAudit {
   private struct Entry {
     let picture: SealedPicture
+    let position: Int
     var wasUsed = false
   }
 
@@ -38,14 +39,19 @@ struct PictureAudit {
 
   /// Checks the store's own files. On a node, a file that has not been fetched yet is checked in the database.
   func faults(progress: ProgressReport?) throws -> [PictureFault] {
-    try faults(in: store.folder, through: .max, session: store.pictureFiles.newSession(), progress: progress)
+    try faults(
+      in: store.folder, after: 0, through: .max, session: store.pictureFiles.newSession(), progress: progress)
   }
 
   /// Checks the files of a backup of the store, whose log ends at `position`.
-  func faults(inBackup backup: Folder, through position: Int, progress: ProgressReport?) throws
+  ///
+  /// The files of the pictures up to the position `checked` only have to be there.
+  func faults(
+    inBackup backup: Folder, after checked: Int = 0, through position: Int, progress: ProgressReport?
+  ) throws
     -> [PictureFault]
   {
-    try faults(in: backup, through: position, session: nil, progress: progress)
+    try faults(in: backup, after: checked, through: position, session: nil, progress: progress)
   }
 
   /// Replaces a backup's faulty files with the store's, where those are sound. Returns the faults that remain.
@@ -61,12 +67,14 @@ struct PictureAudit {
   }
 
   private func faults(
-    in folder: Folder, through position: Int, session: (any SharedLog)?, progress: ProgressReport?
+    in folder: Folder, after checked: Int, through position: Int, session: (any SharedLog)?,
+    progress: ProgressReport?
   ) throws -> [PictureFault] {
     var found: [(fault: PictureFault, wasUsed: Bool)] = []
     var outage: StoreError?
     for (id, entry) in try pictures(through: position, progress: progress).sorted(by: { $0.key < $1.key }) {
       try progress?(0, 0)
+      if entry.position <= checked, folder[PictureFiles.name].holdsPicture(id) { continue }
       let local = try folder[PictureFiles.name].picture(id)
       var sealed = local
       if local == nil, let session {
@@ -113,7 +121,7 @@ struct PictureAudit {
         switch (try batch.withSecrets(stored) as? any PictureEvent)?.change {
         case .key(let key, of: let id):
           let picture = SealedPicture(id: id, key: key, added: stored.recordedAt)
-          entries[id] = entries[id] ?? Entry(picture: picture)
+          entries[id] = entries[id] ?? Entry(picture: picture, position: stored.position)
         case .use(of: let id): entries[id]?.wasUsed = true
         case .removal(of: let id): entries[id] = nil
         case nil: break

@@ -8,8 +8,14 @@ extension Store {
   /// If a picture's file is sound in neither the store nor the backup, it keeps the backup and throws.
   @discardableResult
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
+    // An update reads only the new pictures, unless some are known to be damaged.
+    let isSuspect = upkeep.findings.contains {
+      [Upkeep.pictureFinding, Upkeep.backupPictureFinding].contains($0)
+    }
+    let checked = try isSuspect ? 0 : BackupUpdate(of: self, at: path)?.mark.position ?? 0
     let (position, backup) = (try copy(to: path, progress: progress), Folder(path).absolute.canonical)
-    var faults = try pictureAudit.faults(inBackup: backup, through: position, progress: progress)
+    var faults = try pictureAudit.faults(
+      inBackup: backup, after: checked, through: position, progress: progress)
     if !faults.isEmpty {
       faults = try lock(ofBackup: backup).holding { try pictureAudit.mend(faults, inBackup: backup) }
     }

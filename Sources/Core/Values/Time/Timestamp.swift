@@ -58,6 +58,15 @@ extension Timestamp: LosslessStringConvertible, Codable, CodedAsDescription {
   /// With three decimals, as every time is spelled over HTTP. Some readers take only one of the two spellings.
   package var padded: String { TimePrinter.print { $0.put(self, padded: true) } }
 
+  /// Encodes the time as its text.
+  public func encode(to encoder: any Encoder) throws {
+    var container = encoder.singleValueContainer()
+    try container.encode(Self.paddingKey.flatMap { encoder.userInfo[$0] } == nil ? description : padded)
+  }
+
+  /// An encoder with this key in its `userInfo` gets `padded` times.
+  package static let paddingKey = CodingUserInfoKey(rawValue: "tallybook.padsTimes")
+
   /// Lends `body` either of the two spellings.
   package func withText(padded: Bool, _ body: (Bytes) -> Void) {
     TimePrinter.print({ $0.put(self, padded: padded) }, to: body)

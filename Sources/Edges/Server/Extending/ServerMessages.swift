@@ -53,10 +53,11 @@ public struct ServerResponse: Sendable {
     (self.status, self.headers, self.body) = (status, headers, body)
   }
 
-  /// A value as JSON.
+  /// A value as JSON, in which each `Timestamp` has three decimals.
   public static func json(_ value: some Encodable, status: Int = 200) throws -> ServerResponse {
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+    if let key = Timestamp.paddingKey { encoder.userInfo[key] = true }
     return ServerResponse(
       status: status, headers: ["Content-Type": "application/json"], body: try encoder.encode(value))
   }

@@ -22,6 +22,36 @@ extension Account {
   }
 }
 
+extension ProfileDetails {
+  package init(cbor reader: inout ByteReader) throws {
+    givenName = try reader.property()
+    familyName = try reader.property()
+    birthdate = try reader.property()
+    sex = try reader.property()
+    weightKg = try reader.property()
+    heightCm = try reader.property()
+    job = try reader.property()
+    about = try reader.property()
+    links = try reader.property()
+    photo = try reader.property()
+    interests = try reader.property()
+  }
+
+  package func write(cbor writer: inout ByteWriter) {
+    writer.property(givenName)
+    writer.property(familyName)
+    writer.property(birthdate)
+    writer.property(sex)
+    writer.property(weightKg)
+    writer.property(heightCm)
+    writer.property(job)
+    writer.property(about)
+    writer.property(links)
+    writer.property(photo)
+    writer.property(interests)
+  }
+}
+
 extension Grant {
   package init(cbor reader: inout ByteReader) throws {
     user = try reader.property()

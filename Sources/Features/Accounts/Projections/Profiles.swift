@@ -1,7 +1,7 @@
 import TallybookFeatureKit
 
 /// What a user has told of themselves.
-package struct ProfileDetails: Row, Equatable {
+package struct ProfileDetails: PackedRow, Equatable {
   package static let none = ProfileDetails()
 
   package var givenName: String?
@@ -46,7 +46,7 @@ package struct ProfileDetails: Row, Equatable {
 /// Users' details, apart from the accounts that nearly every command reads.
 package struct Profiles: Projection {
   package static let name = "profiles"
-  package static let version = 1
+  package static let version = 2
 
   private var details: Table<UserID, ProfileDetails>
 

@@ -18,12 +18,12 @@ extension ApproveComment {
   package func decide(in context: DecisionContext) throws {
     let entry = try context.feeds.existing(comment)
     guard try entry.awaitsApproval(in: context) else { return }
-    let (remark, post) = (entry.item, try context.feeds.existing(entry.item.post))
+    let (stored, post) = (entry.item, try context.feeds.existing(entry.item.post))
     try context.emit(
       CommentApproved(
-        comment: comment, post: remark.post, feed: post.feed, author: remark.writer,
-        byAttendee: remark.byAttendee,
-        recipient: post.isHidden ? nil : post.recipient(ofCommentBy: remark.writer, in: context)))
+        comment: comment, post: stored.post, feed: post.feed, author: stored.writer,
+        byAttendee: stored.byAttendee,
+        recipient: post.isHidden ? nil : post.recipient(ofCommentBy: stored.writer, in: context)))
   }
 }
 

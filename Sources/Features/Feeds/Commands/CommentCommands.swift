@@ -51,11 +51,11 @@ extension DeleteComment {
   package func decide(in context: DecisionContext) throws {
     let entry = try context.feeds.existing(comment)
     try entry.checkDeletable(in: context)
-    let remark = entry.item
+    let stored = entry.item
     try context.emit(
       CommentDeleted(
-        comment: comment, post: remark.post, feed: context.feeds.existing(remark.post).feed,
-        author: remark.writer, byAttendee: remark.byAttendee, wasHidden: entry.isHidden,
+        comment: comment, post: stored.post, feed: context.feeds.existing(stored.post).feed,
+        author: stored.writer, byAttendee: stored.byAttendee, wasHidden: entry.isHidden,
         byMember: context.isStaff ? nil : true))
   }
 }

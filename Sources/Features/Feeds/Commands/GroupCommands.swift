@@ -40,7 +40,7 @@ extension RemoveGroup {
     context.liftWorkLimit()
     _ = try context.managed(group)
     let isStaff = try context.isStaff
-    guard try isStaff || context.feeds.holdsOnlyWritings(by: context.user(), in: .group(group)) else {
+    guard try isStaff || context.feeds.holdsOnlyItems(by: context.user(), in: .group(group)) else {
       throw Refusal.forbidden(
         "holds_others_posts", "Only staff may remove a group that holds what others wrote. Leave it instead.")
     }

@@ -81,11 +81,11 @@ extension HideComment {
     let entry = try context.feeds.existing(comment)
     let isHeld = try context.feeds.approvals.contains(entry.position)
     guard !entry.isHidden || isHeld else { return }
-    let remark = entry.item
+    let stored = entry.item
     try context.emit(
       CommentHidden(
-        comment: comment, post: remark.post, feed: context.feeds.existing(remark.post).feed,
-        author: remark.writer, byAttendee: remark.byAttendee, wasHeld: isHeld ? true : nil))
+        comment: comment, post: stored.post, feed: context.feeds.existing(stored.post).feed,
+        author: stored.writer, byAttendee: stored.byAttendee, wasHeld: isHeld ? true : nil))
   }
 }
 
@@ -95,11 +95,11 @@ extension RestoreComment {
   package func decide(in context: DecisionContext) throws {
     let entry = try context.feeds.existing(comment)
     guard entry.isHidden else { return }
-    let remark = entry.item
+    let stored = entry.item
     try context.emit(
       CommentRestored(
-        comment: comment, post: remark.post, feed: context.feeds.existing(remark.post).feed,
-        author: remark.writer, byAttendee: remark.byAttendee))
+        comment: comment, post: stored.post, feed: context.feeds.existing(stored.post).feed,
+        author: stored.writer, byAttendee: stored.byAttendee))
   }
 }
 

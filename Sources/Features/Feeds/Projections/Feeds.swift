@@ -33,7 +33,7 @@ struct Place<Parent: CBORCoded>: PackedRow {
 /// position in the log.
 package struct Feeds: Projection {
   package static let name = "feeds"
-  package static let version = 3
+  package static let version = 4
 
   private(set) var posts: AuthoredItems<FeedID, Post>
   /// Under the position of their post.
@@ -104,11 +104,11 @@ package struct Feeds: Projection {
   private static func foldComments(_ on: Folds<Feeds>) {
     on(CommentAdded.self) { feeds, event, stamp in
       let post = try feeds.existing(event.post).position
-      let remark = StoredComment(
+      let stored = StoredComment(
         id: event.comment, post: event.post, writer: event.author, byAttendee: event.byAttendee,
         text: event.text, at: stamp.at)
       try feeds.comments.insert(
-        ItemEntry(parent: post, position: stamp.position, item: remark, isHidden: false))
+        ItemEntry(parent: post, position: stamp.position, item: stored, isHidden: false))
       try feeds.commentPlaces.put(Place(parent: post, position: stamp.position), at: event.comment)
       if event.held == true { try feeds.hold(event.post, event.comment) }
     }
@@ -160,10 +160,10 @@ package struct Feeds: Projection {
 
   /// The comment if one is named, or else the post.
   func subject(_ post: PostID, _ comment: CommentID?) throws -> ModerationQueue.Subject {
-    let (entry, remark) = try (existing(post), comment.map { try existing($0) })
+    let (entry, stored) = try (existing(post), comment.map { try existing($0) })
     return ModerationQueue.Subject(
-      position: remark?.position ?? entry.position, post: post, comment: comment, feed: entry.feed,
-      owner: remark?.item.writer ?? (entry.feed.isNews ? nil : entry.item.author))
+      position: stored?.position ?? entry.position, post: post, comment: comment, feed: entry.feed,
+      owner: stored?.item.writer ?? (entry.feed.isNews ? nil : entry.item.author))
   }
 
   /// The number of the comment if one is named, or else of the post, even if it has been deleted.
@@ -184,7 +184,7 @@ package struct Feeds: Projection {
   }
 
   /// Whether every post of a feed, and every comment on them, is this user's.
-  func holdsOnlyWritings(by user: UserID, in feed: FeedID) throws -> Bool {
+  func holdsOnlyItems(by user: UserID, in feed: FeedID) throws -> Bool {
     try posts.keys(under: feed).allSatisfy { post in
       try posts[post]?.item.author == user
         && comments.keys(under: post.second).allSatisfy { try comments[$0]?.item.writer == user }

@@ -30,8 +30,8 @@ struct ModerationQueue {
   private var byOwner: KeySet<Pair<UserID, Int>>
 
   init(_ tables: inout Tables) {
-    subjects = tables.table("docket")
-    sizes = tables.table("docket.sizes")
+    subjects = tables.table("moderation")
+    sizes = tables.table("moderation.sizes")
     reports = tables.table("reports")
     reportCounts = tables.table("reports.counts")
     byReporter = tables.table("reports.users")

@@ -33,6 +33,6 @@ extension CommentsQuery {
     return try page(
       of: reader.feeds.comments.shown, in: .under(entry.position),
       total: reader.countComments(on: entry.position)
-    ) { _, remark in reader.sees(remark) ? try reader.show(remark) : nil }
+    ) { _, comment in reader.sees(comment) ? try reader.show(comment) : nil }
   }
 }

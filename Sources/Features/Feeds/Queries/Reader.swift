@@ -32,7 +32,7 @@ struct Reader {
     feed.isNews || post.author.map(unseenAuthors.contains) != true
   }
 
-  func sees(_ remark: StoredComment) -> Bool { !unseenAuthors.contains(remark.writer) }
+  func sees(_ comment: StoredComment) -> Bool { !unseenAuthors.contains(comment.writer) }
 
   /// The post, if the caller may read it.
   func readable(_ id: PostID) throws -> ItemEntry<FeedID, Post> {
@@ -88,9 +88,9 @@ struct Reader {
     return try context.agenda.existing(show).isModerated ? nil : photo
   }
 
-  func show(_ remark: StoredComment) throws -> PostComment {
+  func show(_ comment: StoredComment) throws -> PostComment {
     PostComment(
-      comment: remark.id, author: remark.writer, username: try accounts.username(of: remark.writer),
-      text: remark.text, at: remark.at, editedAt: remark.editedAt)
+      comment: comment.id, author: comment.writer, username: try accounts.username(of: comment.writer),
+      text: comment.text, at: comment.at, editedAt: comment.editedAt)
   }
 }

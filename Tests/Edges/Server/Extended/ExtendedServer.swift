@@ -39,6 +39,7 @@ import TallybookServer
           run, as: request.caller, id: request.header("Idempotency-Key"))
         return try .json(["position": receipt.position], status: 201)
       },
+      ServerRoute(.get, "/epoch", for: .anyone) { _ in try .json(["at": Timestamp(milliseconds: 0)]) },
       ServerRoute(.delete, "/runs", for: .admins) { _ in ServerResponse(status: 204) },
       ServerRoute(.get, "/broken", for: .staff) { _ in throw Mishap() },
     ] + (wrongPath.map { [ServerRoute(.get, $0, for: .anyone) { _ in ServerResponse() }] } ?? [])
