@@ -49,6 +49,8 @@ package final class Log: Sendable {
   private let folder: Folder
   private let durability: Environment.Durability
   private let opening: Mutex<Opening?>
+  /// Types of event that the log is known to list. Reading that list would be a third of a small commit's own work.
+  private let listedTypes = Mutex<[String: Int]>([:])
 
   package static func create(in folder: Folder, storeID: String) throws {
     Sodium.prepare()
@@ -123,16 +125,19 @@ package final class Log: Sendable {
     throws -> LogHead
   {
     precondition(base.length == batch.base.length, "Positions have no gaps.")
-    let opening = try opened()
+    let (opening, types) = (try opened(), batch.types)
+    let areListed = listedTypes.withLock { listed in types.allSatisfy { listed[$0] ?? .min >= $1 } }
     let head = try opening.write { log in
       opening.environment.makeRoom(for: batch.size)
       guard try log.head.mark == base.mark else {
         throw StoreError(.unavailable, "Another writer went past the store's lock. Nothing was written.")
       }
       let head = try log.append(batch, after: base)
+      if !areListed { try log.list(types) }
       try confirm(head)
       return head
     }
+    if !areListed { listedTypes.withLock { $0.merge(types, uniquingKeysWith: max) } }
     try? witness.note(head.length)
     return head
   }

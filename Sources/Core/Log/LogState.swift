@@ -161,11 +161,14 @@ package struct LogState {
       head.firstSetback = try firstSetback(from: max(base.position, 1), through: head.position)
     }
     try setMeta("head", to: head)
-
-    let known = try types
-    let merged = known.merging(batch.types, uniquingKeysWith: max)
-    if merged != known { try setMeta("types", to: merged) }
     return head
+  }
+
+  /// Adds types of event, with their versions, to those that the log lists.
+  mutating func list(_ added: [String: Int]) throws {
+    let known = try types
+    let merged = known.merging(added, uniquingKeysWith: max)
+    if merged != known { try setMeta("types", to: merged) }
   }
 
   private func firstSetback(from first: Int, through last: Int) throws -> Int? {
