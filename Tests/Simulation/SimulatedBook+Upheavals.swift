@@ -23,7 +23,9 @@ extension SimulatedBook {
   }
 
   /// Goes on in a new store from the backup. It learns of the erasures since from the old store, or is told of them.
-  func restore(_ backup: Folder, to bookmark: Bookmark, isItsEnd: Bool) throws {
+  /// Returns how many erasures the restore had to repeat.
+  func restore(_ backup: Folder, to bookmark: Bookmark, isItsEnd: Bool) throws -> Int {
+    var repeatedErasures = 0
     let (old, forgets) = (folder, options.fault == .forgottenErasures)
     let isLost = random.chance(50) || forgets
     let losesHistory = isLost || bookmark.position < position
@@ -36,7 +38,7 @@ extension SimulatedBook {
       try old.remove()
       try ensure(restored.position, is: bookmark.position, "the restored position")
       try ensure(restored.hasLostHistory, is: losesHistory, "the loss of history")
-      position = restored.position + restored.erased
+      (position, repeatedErasures) = (restored.position + restored.erased, restored.erased)
     }
     if losesHistory {
       // The end of the tokens takes events of its own.
@@ -45,6 +47,7 @@ extension SimulatedBook {
       try ensure(query(OutboxQuery()).total, is: 0, "the mail that waits")
     }
     ledger.removeLast(ledger.count - bookmark.ledger)
+    return repeatedErasures
   }
 
   /// Nobody who was erased can be seen, and their ids stay taken.

@@ -85,10 +85,11 @@ extension LiveViews {
     let (known, logCommit): (Published?, Int?) = condition.withLock {
       setTimer()
       let isLinked = now < state.linkChecked + Self.linkCheckInterval
-      return (isLinked ? state.published : nil, state.isWriting ? nil : state.logCommit)
+      // Holding on to views that have failed would keep them from being opened again below.
+      let isSound = state.published?.changes.generation.isSound == true
+      return (isLinked && isSound ? state.published : nil, state.isWriting ? nil : state.logCommit)
     }
-    if let known, known.changes.generation.isSound, try logCommit == nil || logCommit == events.log.lastCommit
-    {
+    if let known, try logCommit == nil || logCommit == events.log.lastCommit {
       return known
     }
 

@@ -115,7 +115,12 @@ package final class Environment: @unchecked Sendable {
     defer { transaction.end() }
     let result = try body(transaction)
     try transaction.apply(changes)
-    try transaction.raw.commit()
+    do { try transaction.raw.commit() } catch {
+      // LMDB gives up after a failed write of its header, but says so only at the next transaction. Finding out now
+      // sets `hasFailed`, so that the environment is opened again before any request fails.
+      try? begin().end()
+      throw error
+    }
     return result
   }
 

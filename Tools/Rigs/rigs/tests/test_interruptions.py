@@ -1,11 +1,14 @@
 """The moments at which a kill or a failure is most dangerous, which a brief round of a rig may miss."""
 
+import fcntl
 import signal
+import time
 from random import Random
 
 from .. import failing_disks
 from ..disk import read_journal, trace_step
 from ..oracle import check_copy, live_keys
+from ..tally import TIMEOUT
 from ..workload import PROBE, Step, Workload, verb
 from .fixtures import StoreTest
 
@@ -98,6 +101,22 @@ class Failures(StoreTest):
 
     def test_the_last_write_of_a_commit_to_the_views(self):
         self.fail_each(self.workload.commands(0), ["once"], "write", VIEWS, slice(-1, None))
+
+    def test_a_failed_header_of_the_views_fails_no_later_command(self):
+        step, flag = self.workload.commands(0), self.tally.side_file("flag")
+        operations = trace_step(self.tally, step)
+        header = next(n for n in self.numbers(step, "write", VIEWS) if operations[n].offset < 8192)
+        failing = self.tally.on(fault="once", flag=flag, at=header)
+        with failing.session(*step.words) as session:
+            session.ask(step.lines)
+            end = time.monotonic() + TIMEOUT
+            while not flag.exists():
+                self.assertLess(time.monotonic(), end)
+                time.sleep(0.02)
+            # The flush holds this lock until it has ended.
+            with (self.tally.store / "locks/views").open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            self.assertEqual([reply["ok"] for reply in session.ask(step.lines)], [True] * len(step.lines))
 
     def test_views_that_cannot_grow_are_still_read(self):
         step = Step(("run", "-"), self.workload.commands(40).lines)
