@@ -10,7 +10,7 @@ extension Simulation {
       date: day, steps: steps.map(Amount.init(_:)), distance: meters.map(Amount.init(_:)),
       water: Amount(water))
     let time = book.now.adding(minutes: -random.pick([0, 0, 1, 5]))
-    guard try accepts(command, as: .user(user), at: time, invalid: steps == 200_001) else { return }
+    guard try accepts(command, as: .user(user), at: time, breaksSchema: steps == 200_001) else { return }
     let named: [HealthMetric: Int?] = [.steps: steps, .distance: meters, .water: water]
     model.diaries[user, default: Diary()].statements.append(
       Diary.Statement(day: day, at: time, totals: named.compactMapValues(\.self)))

@@ -6,7 +6,9 @@ extension Simulation {
     let (lat, lon) = somePoint()
     guard let index = recent(of: model.places.indices, last: 5), random.chance(40) else {
       let command = AddPlace(place: PlaceID(index: model.places.count), category: "park", lat: lat, lon: lon)
-      if try acceptsFromStaff(command) { model.places.append((lat, lon)) }
+      let caller = mostlyTheOperator()
+      let isMuted = caller.user.map { model.isMuted($0, at: book.now) } ?? false
+      if try accepts(command, as: caller, forbidden: isMuted) { model.places.append((lat, lon)) }
       return
     }
     let (place, moves) = (PlaceID(index: index), random.chance(60))

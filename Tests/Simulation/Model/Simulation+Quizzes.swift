@@ -102,7 +102,7 @@ extension Simulation {
     }
   }
 
-  private func mostlyTheOperator() -> Caller { random.chance(80) ? .operator : .user(someUser()) }
+  func mostlyTheOperator() -> Caller { random.chance(80) ? .operator : .user(someUser()) }
 
   /// Makes a move on a recent question, mostly one that suits it.
   private func withQuestion(

@@ -60,7 +60,8 @@ final class Simulation: Storyline {
 
   /// Sends a command that must be refused with the first code whose condition holds, and accepted if none does.
   func accepts(
-    _ command: some BookCommand, as caller: Caller, at time: Timestamp? = nil, invalid: Bool = false,
+    _ command: some BookCommand, as caller: Caller, at time: Timestamp? = nil, breaksSchema: Bool = false,
+    invalid: Bool = false,
     notFound: Bool = false, forbidden: Bool = false, conflict: Bool = false
   ) throws -> Bool {
     let isUnknown = caller.user.map(model.exists) == false
@@ -68,7 +69,8 @@ final class Simulation: Storyline {
       try book.store.catalog.plan(of: command).access.description == Access.staff.description
       && !model.isStaff(caller)
     let conditions: [(code: Refusal.Code, holds: Bool)] = [
-      (.notFound, isUnknown), (.forbidden, isRejected), (.invalid, invalid), (.notFound, notFound),
+      (.invalid, breaksSchema), (.notFound, isUnknown), (.forbidden, isRejected), (.invalid, invalid),
+      (.notFound, notFound),
       (.forbidden, forbidden), (.conflict, conflict),
     ]
     let code = conditions.first(where: \.holds)?.code
