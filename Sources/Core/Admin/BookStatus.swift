@@ -80,7 +80,12 @@ public struct BookStatus: Sendable {
     if details["subscriptions"]?.elements?.count != subscriptions.count {
       problems.append("The cursors of the subscriptions cannot be read.")
     }
-    if details["backups"]?.elements?.contains(where: { $0["problem"] != nil }) == true {
+    let troubledBackups = (details["backups"]?.elements ?? []).filter { $0["problem"] != nil }
+    if troubledBackups.contains(where: { $0["state"] == "pending" }) {
+      problems.append(
+        "A write to a backup has failed, so it may still hold an erased user's key. 'tally status' names it.")
+    }
+    if troubledBackups.contains(where: { $0["state"] != "pending" }) {
       problems.append(
         "A backup is out of reach, and may still hold an erased user's key. 'tally status' names it.")
     }

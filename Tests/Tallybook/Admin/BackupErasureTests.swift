@@ -55,6 +55,53 @@ import Testing
     #expect(throws: Refusal.self) { try book.store.backups.remember(book.store.folder.path) }
   }
 
+  @Test func aBackupThatIsGoneLeavesNoPurgePending() throws {
+    try monday.remove()
+    try erase("ada", in: book.store)
+    #expect(try book.store.status()["purge"] == nil && states(of: book.store) == ["out of reach"])
+  }
+
+  @Test func aWriteThatFailsWhenTheBackupIsBackIsRetriedOnClosing() throws {
+    let away = book.scratch.folder["away"]
+    try away.create()
+    try monday.move(to: away["monday"])
+    try erase("ada", in: book.store)
+    try away["monday"].move(to: monday)
+    // A folder is in the way of the new list of erasures.
+    try monday["erasures.new"].create()
+    #expect(throws: StoreError.self) { try Purger(book.store).purge() }
+    #expect(try keyHolders(in: monday) == ["ada", "bob"] && states(of: book.store) == ["pending"])
+    try monday["erasures.new"].remove()
+    Purger(book.store).close()
+    #expect(try keyHolders(in: monday) == ["bob"] && states(of: book.store) == ["current"])
+  }
+
+  @Test func aFailedWriteToABackupThatIsBeingMadeKeepsThePurgePending() throws {
+    var failures = 0
+    try book.store.backUp(to: book.scratch["tuesday"]) { _, _ in
+      guard failures == 0, let name = book.scratch.folder.entries.first(where: { $0.hasPrefix(".tuesday") })
+      else { return }
+      let obstacle = book.scratch.folder[name]["erasures.new"]
+      try obstacle.create()
+      do { try erase("ada", in: book.store) } catch { failures += 1 }
+      try obstacle.remove()
+    }
+    #expect(try failures == 1 && book.store.status()["purge"]?["left"] == "backups")
+  }
+
+  @Test func aProcessThatHasOnlyReadDoesNotWaitForAHungBackup() throws {
+    _ = try book.store.perform(EraseUser(user: "ada"), Envelope(.operator))
+    // Opening a named pipe blocks until its other end is opened.
+    let pipe = monday.path(of: "erasures")
+    try #require(mkfifo(pipe, 0o600) == 0)
+    Purger(book.store, steps: [.views, .backups], readerTimeout: .milliseconds(10)).close()
+    #expect(try book.store.status()["purge"]?["left"] == "backups")
+    let otherEnd = try File(pipe, .update)
+    unlink(pipe)
+    try withExtendedLifetime(otherEnd) { try Purger(book.store).purge() }
+    #expect(try keyHolders(in: monday) == ["bob"])
+  }
+
   @Test func aBackupOfTheFirstVersionIsReachedOnceItIsRemembered() throws {
     try monday[BackupLabel.file].remove()
     try erase("ada", in: book.store)

@@ -10,12 +10,19 @@ struct BackupList: Equatable {
     var erasures = 0
     /// Why later erasures could not be applied to the backup.
     var problem: String?
+    /// Whether the problem is a failed write to a backup that is within reach. The purge then stays pending.
+    var needsRetry = false
     /// In a restored store: where the restore found the store that it came from.
     var parentStore: Folder?
+
+    var isOutOfReach: Bool { problem != nil && !needsRetry }
   }
 
   /// The hidden folder in which a backup or a restore is made.
   struct Draft: Equatable {
+    /// A draft is renamed to a name with this prefix before it is removed.
+    static let discardedPrefix = ".discarded" + Folder.draftMark
+
     let folder: Folder
     /// The parent folder's inode, which distinguishes a deleted draft from a draft on an unmounted disk.
     let parent: String?
@@ -36,7 +43,8 @@ struct BackupList: Equatable {
       backups.map {
         JSON(present: [
           "backup": .string($0.folder.path), "erasures": JSON($0.erasures),
-          "problem": $0.problem.map(JSON.string), "parentStore": $0.parentStore.map { .string($0.path) },
+          "problem": $0.problem.map(JSON.string), "retry": $0.needsRetry ? true : .none,
+          "parentStore": $0.parentStore.map { .string($0.path) },
         ])
       }
       + drafts.map {
@@ -59,7 +67,7 @@ extension BackupList {
         backups.append(
           Backup(
             folder: Folder(path), erasures: erasures, problem: entry?["problem"]?.string,
-            parentStore: entry?["parentStore"]?.string.map(Folder.init)))
+            needsRetry: entry?["retry"] == true, parentStore: entry?["parentStore"]?.string.map(Folder.init)))
       } else if let path = entry?["draft"]?.string {
         drafts.append(
           Draft(

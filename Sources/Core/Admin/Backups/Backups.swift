@@ -2,21 +2,23 @@ import Foundation
 import TallybookLog
 
 /// The backups that a store has made and the drafts that it has begun, which its erasures have to reach.
-package struct Backups {
+package struct Backups: Sendable {
   let folder: Folder
   let keys: KeyFile
   let storeID: String
   let locks: Locks
 
   /// Destroys the keys of all erased users in each backup that is within reach, also in one that is being made, and
-  /// removes abandoned drafts. What is out of reach is noted for `status`, and is tried again by the next call.
+  /// removes abandoned drafts. A backup that misses an erasure is noted for `status`, and the next call tries it again.
   ///
   /// - Parameter patience: How long to wait for a backup that is being made; by default as long as it takes.
-  /// - Throws: Only if the store's own files fail, or its patience ends.
+  /// - Throws: If the store's own files fail, if its patience ends, or if a copy that is within reach still holds a
+  ///   key because a write failed. The other copies are done first.
   package func applyErasures(patience: Duration? = nil) throws {
     // A backup's list is a copy of its store's, which only a restore reads.
     guard !folder.isBackup, folder.contains(BackupList.file) else { return }
-    try changingList(patience: patience) { list in
+    let failure = try changingList(patience: patience) { list in
+      var failures: [String] = []
       settleDrafts(in: &list)
       addRenamed(to: &list)
       // A restore continues even if a failing store cannot list its draft. Such a draft is usually in one of these
@@ -28,8 +30,13 @@ package struct Backups {
       }
       let erased = try erasures()
       for draft in list.drafts where draft.target != nil && draft.folder.contains("keys") {
-        // If this fails, the draft stays listed, and counts as behind on erasures once it is a backup.
-        try? erase(erased, inCopy: draft.folder)
+        do { try erase(erased, inCopy: draft.folder) } catch {
+          guard draft.folder.isWorthRetrying(after: error) else { continue }
+          failures.append("\(draft.folder.path) may still hold an erased user's key. \(error)")
+        }
+      }
+      for draft in list.drafts.flatMap(\.abandonedKeyFolders) where !erased.isEmpty && draft.isWritableCopy {
+        failures.append("Cannot remove \(draft.path), which holds keys. Delete it, or try again.")
       }
       list.backups = list.backups.map { backup in
         do {
@@ -37,19 +44,28 @@ package struct Backups {
           return BackupList.Backup(
             folder: backup.folder, erasures: erased.count, parentStore: backup.parentStore)
         } catch {
-          guard backup.erasures < erased.count else { return backup }
           var backup = backup
-          backup.problem = "\(error)"
+          guard backup.erasures < erased.count || backup.needsRetry else { return backup }
+          (backup.problem, backup.needsRetry) = ("\(error)", backup.folder.isWorthRetrying(after: error))
+          if backup.needsRetry {
+            failures.append("Backup \(backup.folder.path) may still hold an erased user's key. \(error)")
+          }
           return backup
         }
       }
+      return failures.joined(separator: " ")
     }
+    guard failure.isEmpty else { throw StoreError(.unavailable, failure) }
+  }
+
+  /// Whether the last `applyErasures` failed to write to a backup that was within reach. It reads only the store.
+  var needsRetry: Bool {
+    !folder.isBackup && (try? BackupList(in: folder))?.backups.contains(where: \.needsRetry) == true
   }
 
   /// The backups that the last `applyErasures` could not reach, each with the reason.
   package func outOfReach() throws -> [(path: String, problem: String)] {
-    try BackupList(in: folder).backups.compactMap { backup in backup.problem.map { (backup.folder.path, $0) }
-    }
+    try BackupList(in: folder).backups.filter(\.isOutOfReach).map { ($0.folder.path, $0.problem ?? "") }
   }
 
   /// Adds a backup to those that receive erasures: one that was moved or copied, made by version 1.0, or taken over
@@ -123,7 +139,7 @@ package struct Backups {
         let behind = max(0, erased - backup.erasures)
         return JSON(present: [
           "path": .string(backup.folder.path),
-          "state": .string(backup.problem != nil ? "out of reach" : behind > 0 ? "pending" : "current"),
+          "state": .string(backup.isOutOfReach ? "out of reach" : behind > 0 ? "pending" : "current"),
           "erasuresBehind": JSON(behind), "problem": backup.problem.map(JSON.string),
         ])
       }
@@ -155,7 +171,8 @@ package struct Backups {
       let place = draft.folder.parent
       place.removeAbandonedDrafts()
       // It stays listed until its removal is on the disk. A draft is renamed before it is removed.
-      let isGone = !draft.folder.exists && !place.entries.contains { $0.hasPrefix(".discarded.draft-") }
+      let isGone =
+        !draft.folder.exists && !place.entries.contains { $0.hasPrefix(BackupList.Draft.discardedPrefix) }
       guard place.fileID?.inode == draft.parent, isGone, (try? place.flush()) != nil else { continue }
       list.drafts.removeAll { $0 == draft }
       guard let target = draft.target, (try? checkIsOurs(target)) != nil else { continue }
@@ -218,7 +235,7 @@ package struct Backups {
       if let origin = try otherOwner(of: backup) {
         try backup.noteDisputedErasures(erased)
         throw StoreError(
-          .unavailable, "It belongs to \(origin.path). To take it over, run 'tally backup --remember' on it.")
+          .exists, "It belongs to \(origin.path). To take it over, run 'tally backup --remember' on it.")
       }
       try BackupLabel(origin: folder).write(to: backup)
     }
@@ -247,7 +264,30 @@ package struct Backups {
   }
 }
 
+extension BackupList.Draft {
+  /// The folders in which this draft's keys remain although no process uses it: its own, or the one that it was
+  /// renamed to for removal.
+  fileprivate var abandonedKeyFolders: [Folder] {
+    let discarded = folder.parent.entries.filter { $0.hasPrefix(Self.discardedPrefix) }.map {
+      folder.parent[$0]
+    }
+    return (discarded + [folder]).filter { draft in
+      var isAbandoned = false
+      (try? File(draft.path, .read))?.ifFree { isAbandoned = draft.contains("keys") }
+      return isAbandoned
+    }
+  }
+}
+
 extension Folder {
+  /// False for a copy that is gone, on a read-only disk, or closed to this user.
+  fileprivate var isWritableCopy: Bool { access(path, W_OK) == 0 && access(path(of: "keys"), W_OK) == 0 }
+
+  /// Whether the error is that of a full or failing disk. Any other error lasts until the operator acts.
+  fileprivate func isWorthRetrying(after error: any Error) -> Bool {
+    (error as? StoreError)?.kind == .unavailable && isWritableCopy
+  }
+
   /// In a backup: the users whom a copy of its store has erased. Only the operator knows which of the two is real.
   private static let disputedFile = "disputed-erasures"
 
@@ -269,18 +309,5 @@ extension Folder {
 
   func writeErasures(_ users: [UserID]) throws {
     try replace(Store.inheritedErasuresFile, with: users.map { "\($0)\n" }.joined())
-  }
-}
-
-extension PurgeStep {
-  /// Destroys erased keys in backups and drafts. An unreachable backup does not block the purge, since it may have been
-  /// deleted.
-  package static let backups = PurgeStep("backups") { store, request in
-    try store.backups.applyErasures(patience: request.patience)
-    for (path, problem) in try store.backups.outOfReach() {
-      store.warn("Backup \(path) may still hold an erased user's key. \(problem)")
-    }
-  } followUp: { store in
-    if try !store.backups.outOfReach().isEmpty { try store.backups.applyErasures(patience: .zero) }
   }
 }

@@ -42,9 +42,9 @@ package struct PurgeRecord {
   /// Whether the last purge ended too recently for another. A clock that was set back ends the rest.
   var isResting: Bool { rest.contains(Timestamp.now.milliseconds) }
 
-  /// The steps that have covered fewer than `count` erasures.
-  func owed(of steps: [PurgeStep], upTo count: Int) -> [PurgeStep] {
-    steps.filter { covered[$0.name, default: 0] < count }
+  /// The steps that have covered fewer than `count` erasures, or have failed since.
+  func owed(of steps: [PurgeStep], upTo count: Int, in store: Store) -> [PurgeStep] {
+    steps.filter { covered[$0.name, default: 0] < count || $0.needsRetry(store) }
   }
 
   /// Notes, durably, that some of the steps have covered `count` erasures, and begins a rest.

@@ -7,6 +7,8 @@ package struct PurgeStep: Sendable {
     package let erasures: Int
     /// How long to wait for a lock; nil for as long as it takes.
     package let patience: Duration?
+    /// How long to wait for a disk other than the store's; nil for as long as it takes.
+    package let otherDiskTimeout: Duration?
     package let progress: ProgressReport?
   }
 
@@ -19,13 +21,17 @@ package struct PurgeStep: Sendable {
   let run: @Sendable (Store, Request) throws -> Void
   /// Retries the work that `run` skipped as unreachable. A long-running process calls this once a minute.
   let followUp: (@Sendable (Store) throws -> Void)?
+  /// Whether the step has failed since the record counted it as done, as a follow-up or a forced purge can.
+  let needsRetry: @Sendable (Store) -> Bool
 
   package init(
     _ name: String, run: @escaping @Sendable (Store, Request) throws -> Void,
-    followUp: (@Sendable (Store) throws -> Void)? = nil
+    followUp: (@Sendable (Store) throws -> Void)? = nil,
+    needsRetry: @escaping @Sendable (Store) -> Bool = { _ in false }
   ) {
     self.name = name
     self.followUp = followUp
+    self.needsRetry = needsRetry
     self.run = run
   }
 

@@ -9,6 +9,8 @@ import Dispatch
 package final class Purger: @unchecked Sendable {
   /// Up to this many bytes of log and views, a purge takes about a second.
   package static let defaultSmallSize = 128 << 20
+  /// How long a process that has only read waits for a backup's disk on closing.
+  package static let defaultReaderTimeout = Duration.seconds(10)
   private static let pollInterval = DispatchTimeInterval.milliseconds(500)
   /// Long enough for a regular flush to write the erasure to the views, so the purge need not block writers to flush.
   private static let flushDelay = Duration.seconds(5)
@@ -19,6 +21,7 @@ package final class Purger: @unchecked Sendable {
   private let store: Store
   private let steps: [PurgeStep]
   private let smallSize: Int
+  private let readerTimeout: Duration
   private let startPosition: Int?
   private let queue = DispatchQueue(label: "tallybook.purge")
   private var timer: (any DispatchSourceTimer)?
@@ -31,10 +34,14 @@ package final class Purger: @unchecked Sendable {
   private var lastWarning: String?
   private var isClosed = false
 
-  package init(_ store: Store, steps: [PurgeStep], smallSize: Int = defaultSmallSize) {
+  package init(
+    _ store: Store, steps: [PurgeStep], smallSize: Int = defaultSmallSize,
+    readerTimeout: Duration = defaultReaderTimeout
+  ) {
     self.store = store
     self.steps = steps
     self.smallSize = smallSize
+    self.readerTimeout = readerTimeout
     startPosition = try? store.position
   }
 
@@ -78,7 +85,9 @@ package final class Purger: @unchecked Sendable {
               + "ended. 'tally purge' does it now.")
         }
       }
-      attempt(patience: hasLogGrown ? Self.closingPatience : .zero, progress: progress)
+      attempt(
+        patience: hasLogGrown ? Self.closingPatience : .zero,
+        otherDiskTimeout: hasLogGrown ? nil : readerTimeout, progress: progress)
     }
   }
 
@@ -102,12 +111,14 @@ package final class Purger: @unchecked Sendable {
     guard (try? store.views.directory.linked())?.stale.isEmpty == true,
       let record = try? PurgeRecord(of: store)
     else { return nil }
-    return record.owed(of: steps, upTo: record.erasures).isEmpty ? nil : record
+    return record.owed(of: steps, upTo: record.erasures, in: store).isEmpty ? nil : record
   }
 
-  private func attempt(upTo limit: Int? = nil, patience: Duration, progress: ProgressReport?) {
+  private func attempt(
+    upTo limit: Int? = nil, patience: Duration, otherDiskTimeout: Duration? = nil, progress: ProgressReport?
+  ) {
     do {
-      try run(upTo: limit, patience: patience, progress: progress)
+      try run(upTo: limit, patience: patience, otherDiskTimeout: otherDiskTimeout, progress: progress)
       (retry, lastWarning) = (nil, nil)
     } catch is PurgeStep.Postponed {
       retry = (Self.retryDelays.lowerBound, .now + Self.retryDelays.lowerBound)
@@ -121,17 +132,17 @@ package final class Purger: @unchecked Sendable {
 
   /// A failing step does not stop the others. The first failure is thrown at the end.
   private func run(
-    upTo limit: Int? = nil, forced: Bool = false, patience: Duration?, progress: ProgressReport?
-  )
-    throws
-  {
+    upTo limit: Int? = nil, forced: Bool = false, patience: Duration?, otherDiskTimeout: Duration? = nil,
+    progress: ProgressReport?
+  ) throws {
     try store.locks.named("purge").holding(patience: patience) {
       var record = try PurgeRecord(of: store)
       let count = min(limit ?? .max, record.erasures)
-      let request = PurgeStep.Request(erasures: count, patience: patience, progress: progress)
+      let request = PurgeStep.Request(
+        erasures: count, patience: patience, otherDiskTimeout: otherDiskTimeout, progress: progress)
       let start = ContinuousClock.now
       var (done, failure): ([PurgeStep], (any Error)?) = ([], nil)
-      for step in forced ? steps : record.owed(of: steps, upTo: count) {
+      for step in forced ? steps : record.owed(of: steps, upTo: count, in: store) {
         do {
           try step.run(store, request)
           done.append(step)

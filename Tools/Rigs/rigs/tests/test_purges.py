@@ -2,13 +2,14 @@
 
 import signal
 import time
+from itertools import count
 from random import Random
 
 from .. import failing_disks, power_cuts
-from ..disk import random_survival, trace_step
-from ..oracle import check_purged
+from ..disk import Disk, random_survival, read_journal, trace_step
+from ..oracle import check_purged, live_keys
 from ..tally import TIMEOUT, Violation, during
-from ..workload import PROBE, Step, Workload, verb
+from ..workload import BACKUP, PROBE, Step, Workload, verb
 from .fixtures import RigTest, StoreTest
 
 # How many moments of a purge each test tries.
@@ -64,6 +65,31 @@ class Interrupted(StoreTest):
                 self.assertLess(time.monotonic(), end)
                 time.sleep(0.02)
             check_purged(self.tally.store, ["u0"])
+
+
+class FailingBackup(StoreTest):
+    def test_the_next_command_destroys_the_key_whichever_write_or_flush_failed(self):
+        self.play(verb(f"backup {BACKUP}"))
+        erasure = [{"command": "user.erase", "user": "u0"}]
+        for number in count(1):
+            with self.tally.in_new_folder(copying=True) as copy, self.tally.in_new_folder() as image:
+                backup, flag, journal = copy.root / BACKUP, copy.side_file("flag"), copy.side_file("journal")
+                # Only the backup's operations are counted, since the store's vary from run to run.
+                disk, watched = Disk(backup), copy.on(root=backup, journal=journal)
+                run = watched.on(fault="once", at=number, flag=flag).done("run", "-", lines=erasure)
+                if not flag.exists():
+                    break
+                with self.subTest(number=number):
+                    self.assertEqual(watched.done("query", "users").errors, "")
+                    for entry in read_journal(journal):
+                        disk.note(entry)
+                    disk.cut(disk.time, lambda _: False, image.root)
+                    self.assertEqual([live_keys(backup), live_keys(image.root)], [{"u1"}, {"u1"}])
+                    self.assertEqual(
+                        copy.done("status", "--json").replies[0]["backups"][0]["state"], "current"
+                    )
+                    self.assertRegex(run.errors, "still pending.*may still hold")
+        self.assertGreater(number, 5)
 
 
 class PowerCuts(RigTest):
