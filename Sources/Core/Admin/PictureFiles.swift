@@ -83,7 +83,7 @@ extension Folder {
 
   /// Atomically creates a missing file, or empties an existing one. Only one caller may write at a time.
   func putPicture(_ id: String, isRemoved: Bool, _ sealed: () throws -> [UInt8]) throws {
-    guard !shard(of: id).contains(id) || (isRemoved && shard(of: id)[id].size > 0) else { return }
+    guard !shard(of: id).contains(id) || (isRemoved && holdsPicture(id)) else { return }
     try writePicture(sealed(), as: id)
   }
 

@@ -12,9 +12,27 @@ package enum PictureSize: String, CaseIterable, Sendable {
   }
 }
 
+/// A picture's file holds each size in turn: a length of 4 bytes, the most significant first, and a sealed box of that
+/// length.
+private enum PictureLayout {
+  static let lengthWidth = 4
+
+  /// Where the file says that a size's box is. In a damaged file, that may be past the end.
+  static func box(of size: PictureSize, reading bytes: (_ offset: Int, _ count: Int) throws -> [UInt8])
+    rethrows -> Range<Int>
+  {
+    var box = 0..<0
+    for next in PictureSize.allCases {
+      let length = try bytes(box.upperBound, lengthWidth).reduce(0) { $0 << 8 | Int($1) }
+      let start = box.upperBound + lengthWidth
+      box = start..<start + length
+      if next == size { break }
+    }
+    return box
+  }
+}
+
 /// Seals and opens the bytes of pictures, and keeps their files in step with the log. Its calls block.
-///
-/// A file holds each size in turn: a length of 4 bytes, the most significant first, and a sealed box of that length.
 package struct PictureStorage: Sendable {
   private let store: Store
   private let files: PictureFiles
@@ -37,7 +55,7 @@ package struct PictureStorage: Sendable {
       for size in PictureSize.allCases {
         var box = ByteWriter()
         (sizes[size] ?? []).withUnsafeBytes { picture.key.seal($0, random: &random, into: &box) }
-        file.append(bigEndian: UInt64(box.count), width: 4)
+        file.append(bigEndian: UInt64(box.count), width: PictureLayout.lengthWidth)
         file.append(box.bytes)
       }
     }
@@ -47,12 +65,7 @@ package struct PictureStorage: Sendable {
   /// One size of a picture; nil if its bytes have never come, or are gone.
   package func read(_ picture: SealedPicture, in size: PictureSize) throws -> [UInt8]? {
     guard let file = try files.open(picture.id, sharedOn: files.newSession()) else { return nil }
-    var box = 0..<0
-    for next in PictureSize.allCases {
-      let length = try file.read(upTo: 4, at: box.upperBound).reduce(0) { $0 << 8 | Int($1) }
-      box = box.upperBound + 4..<box.upperBound + 4 + length
-      if next == size { break }
-    }
+    let box = try PictureLayout.box(of: size) { try file.read(upTo: $1, at: $0) }
     let sealed = try file.read(upTo: min(box.count, file.size), at: box.lowerBound)
     do {
       var plain = ByteWriter()
@@ -129,16 +142,14 @@ extension SealedPicture {
 
   /// Whether the bytes of a file hold each size of this picture, and nothing else.
   func opens(_ file: [UInt8]) -> Bool {
-    var rest = file[...]
-    for _ in PictureSize.allCases {
-      let length = rest.prefix(4).reduce(0) { $0 << 8 | Int($1) }
-      var plain = ByteWriter()
-      guard rest.count >= 4 + length,
-        (try? rest.dropFirst(4).prefix(length).withUnsafeBytes { try key.open($0, into: &plain) }) != nil
-      else { return false }
-      rest = rest.dropFirst(4 + length)
+    let boxes = PictureSize.allCases.map { size in
+      PictureLayout.box(of: size) { Array(file.dropFirst($0).prefix($1)) }
     }
-    return rest.isEmpty
+    guard boxes.last?.upperBound == file.count else { return false }
+    return boxes.allSatisfy { box in
+      var plain = ByteWriter()
+      return (try? file[box].withUnsafeBytes { try key.open($0, into: &plain) }) != nil
+    }
   }
 }
 

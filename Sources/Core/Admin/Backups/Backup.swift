@@ -12,10 +12,10 @@ extension Store {
     let isSuspect = upkeep.findings.contains {
       [Upkeep.pictureFinding, Upkeep.backupPictureFinding].contains($0)
     }
-    let checked = try isSuspect ? 0 : BackupUpdate(of: self, at: path)?.mark.position ?? 0
-    let (position, backup) = (try copy(to: path, progress: progress), Folder(path).absolute.canonical)
+    let (start, position) = try copy(to: path, progress: progress)
+    let backup = Folder(path).absolute.canonical
     var faults = try pictureAudit.faults(
-      inBackup: backup, after: checked, through: position, progress: progress)
+      inBackup: backup, after: isSuspect ? 0 : start, through: position, progress: progress)
     if !faults.isEmpty {
       faults = try lock(ofBackup: backup).holding { try pictureAudit.mend(faults, inBackup: backup) }
     }
@@ -35,16 +35,17 @@ extension Store {
     try locks.named("backup-\(backup.path.blake2b.prefix(16))")
   }
 
-  /// `backUp` without the check of the pictures.
+  /// `backUp` without the check of the pictures. Returns the backup's position before and after.
   @discardableResult
-  func copy(to path: String, progress: ProgressReport?) throws -> Int {
+  func copy(to path: String, progress: ProgressReport?) throws -> (start: Int, end: Int) {
     let update = try BackupUpdate(of: self, at: path)
+    let start = try update?.mark.position ?? 0
     // An earlier backup that was out of reach may be reachable again.
     defer { if (try? backups.outOfReach().isEmpty) == false { try? backups.applyErasures() } }
     let position = try update?.run(progress: progress).position ?? makeBackup(at: path, progress: progress)
     try update?.copyPictures(onlyChanged: false)
     upkeep.write(.backup, path: Folder(path).absolute.path)
-    return position
+    return (start, position)
   }
 
   /// Copies the store's lists of backups and of mail folders to a backup. Call it after choosing the backup's last
