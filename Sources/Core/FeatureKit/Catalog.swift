@@ -86,7 +86,7 @@ package final class Catalog: @unchecked Sendable {
 
   package var vocabularies: [Vocabulary] { features.map(\.vocabulary) }
 
-  var boards: [any BoardProjection.Type] {
+  package var boards: [any BoardProjection.Type] {
     features.flatMap(\.projections).compactMap { $0 as? any BoardProjection.Type }
   }
 

@@ -32,10 +32,9 @@ public struct Feature: Sendable {
     due: (@Sendable (DecisionContext) throws -> Void)? = nil,
     afterLostHistory: (@Sendable (DecisionContext) throws -> Void)? = nil
   ) {
-    var vocabulary = Vocabulary(
+    let vocabulary = Vocabulary(
       name: name, commands: commands.map { $0.listedPlan }, queries: queries.map { $0.listedPlan },
       events: events.map { $0.listedType })
-    vocabulary.isGenerated = events.contains { $0 is any GeneratedMessage.Type }
     self.init(vocabulary, projections: projections, due: due, afterLostHistory: afterLostHistory)
     (links.requirements, links.guards) = (requirements, guards)
   }
@@ -62,8 +61,12 @@ package struct Vocabulary: Sendable {
   package internal(set) var commands: [MessagePlan]
   package internal(set) var queries: [MessagePlan]
   package let events: [EventType]
-  /// Its projections then have versions, and their rows need not be probed for changes at every start.
-  var isGenerated = false
+
+  /// A generated feature's projections have versions, so their rows need not be probed for changes at every start.
+  var isGenerated: Bool {
+    events.contains { $0.type is any GeneratedMessage.Type }
+      || queries.contains { $0.type is any GeneratedMessage.Type }
+  }
 }
 
 extension Vocabulary {
@@ -73,7 +76,7 @@ extension Vocabulary {
   ) {
     self.init(
       name: name, commands: commands.map { $0.plan }, queries: queries.map { $0.plan },
-      events: events.map { $0.eventType }, isGenerated: true)
+      events: events.map { $0.eventType })
   }
 }
 

@@ -182,6 +182,8 @@ private struct Nesting: CodableEvent {
     #expect(try book.query(red, as: ada).items.map(\.points) == [3, 2])
     #expect(try book.query(red).total == 2 && book.refusal(red, as: .user("cat")) == .forbidden)
     #expect(try book.query(LeaderboardQuery(board: .feature("teams"), period: .all)).total == 0)
+    #expect(
+      try book.query(CustomBoardsQuery(features: true), as: ada).items.map(\.board) == [.feature("teams")])
 
     func members() throws -> [UserID] {
       try book.store.read(as: Envelope(.operator)) { try $0.view(Teams.self).byTeam.keys(through: "red") }

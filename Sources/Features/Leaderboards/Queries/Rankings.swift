@@ -100,13 +100,11 @@ extension CustomBoardsQuery {
   }
 
   private func featureBoards(in context: Context) throws -> ResultPage<CustomBoard> {
-    let boards = try context.views.catalog.projections.compactMap { projection -> CustomBoard? in
-      guard let found = try unlessRefused({ try context.board(ofProjection: projection.name) }),
-        found.group.isEmpty
-      else { return nil }
+    let boards = try context.views.catalog.boards.map { projection in
+      let board = try context.board(ofProjection: projection.name).board
       return try CustomBoard(
         board: .feature(projection.name),
-        players: found.board.ranks.visible(in: .all(""), to: context).count())
+        players: board.ranks.visible(in: .all(""), to: context).count())
     }
     return try page(of: boards, by: \.board.description, item: { $0 })
   }
