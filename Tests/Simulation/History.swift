@@ -64,7 +64,7 @@ package final class History {
       upheaval != .restore || !["outbox", "displays"].contains($0["query"])
     }
     var wanted = answers(to: probes, from: book.store.perform)
-    var differing: [JSON?] = []
+    var handovers = Handovers()
     switch upheaval {
     case .restart: try book.restart()
     case .crash: try book.restart(closing: false)
@@ -90,16 +90,16 @@ package final class History {
         wanted = answers(
           to: probes, from: try PastBook(of: book.store, at: .position(bookmark.position)).perform)
       }
-      // A repeated erasure passes the user's groups and challenges on, which a view of the past does not. The model
-      // checks the groups' heirs.
       if try book.restore(backup, to: bookmark, isItsEnd: kept == count) > 0 {
-        differing = ["groups", "challenges"]
+        handovers = try Handovers(in: book.store, after: bookmark.position)
+        book.options.trace?("# \(handovers)")
       }
       try book.checkNoFileNamesTheErased()
       try bookmark.rewind()
     }
     for (probe, (found, wanted)) in zip(probes, zip(answers(to: probes, from: book.store.perform), wanted)) {
-      if !differing.contains(probe["query"]) { try ensure(found, is: wanted, "\(probe) after \(upheaval)") }
+      let comparable = handovers.comparable(found, wanted, for: probe)
+      try ensure(comparable.found, is: comparable.wanted, "\(probe) after \(upheaval)")
       try ensure(found != "unavailable", "The store fails at \(probe)")
     }
   }
