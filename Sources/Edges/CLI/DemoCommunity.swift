@@ -8,7 +8,7 @@ struct DemoCommunity {
     "ada", "bob", "cyd", "dev", "eli", "fay", "gus", "hana", "ivo", "jun", "kim", "lea", "max", "noor", "oli",
     "pia",
   ]
-  private static let remarks = [
+  private static let wallPosts = [
     "Hello from row three 👋", "That opening song!", "Anyone else guessing every answer?",
     "Best show of the season",
     "¡Qué nervios!", "I knew that one", "The band is on fire tonight", "Too slow on the buzzer, again",
@@ -106,9 +106,9 @@ struct DemoCommunity {
       }
       try add(CloseQuestion(question: question), at: opened.adding(seconds: 30))
       for minute in 1...8 {
-        let remark = PublishPost(
-          feed: .wall("live"), text: Self.remarks[(minute + 3 * index) % Self.remarks.count])
-        try add(remark, as: random.pick(Self.users), at: opened.adding(minutes: minute))
+        let post = PublishPost(
+          feed: .wall("live"), text: Self.wallPosts[(minute + 3 * index) % Self.wallPosts.count])
+        try add(post, as: random.pick(Self.users), at: opened.adding(minutes: minute))
       }
     }
   }

@@ -11,7 +11,7 @@ struct Community {
   }
 
   /// A post or a comment.
-  struct Writing {
+  struct AuthoredItem {
     let feed: FeedID
     var author: UserID?
     /// What it earns while it is neither hidden nor deleted.
@@ -73,7 +73,7 @@ struct Community {
   var asked: [[UserID]: Timestamp] = [:]
   var friendships: Set<Set<UserID>> = []
   var shows: [Show] = []
-  var writings: [Writing] = []
+  var authoredItems: [AuthoredItem] = []
   var questions: [Question] = []
   var awards: [(board: BoardID, user: UserID, points: Int, date: LocalDate)] = []
   var groups: [Group] = []
@@ -106,9 +106,9 @@ struct Community {
   }
 
   /// Whether it has been deleted, by itself or with its post or group.
-  func isGone(_ writing: Int) -> Bool {
-    writings[writing].isDeleted || isGone(writings[writing].feed)
-      || writings[writing].parent.map(isGone) == true
+  func isGone(_ item: Int) -> Bool {
+    authoredItems[item].isDeleted || isGone(authoredItems[item].feed)
+      || authoredItems[item].parent.map(isGone) == true
   }
 
   func isGone(_ feed: FeedID) -> Bool {
@@ -122,7 +122,7 @@ struct Community {
   }
 
   /// Whether a block stands between the user and the author of a post that is not news.
-  func isBlocked(_ user: UserID, from post: Writing) -> Bool {
+  func isBlocked(_ user: UserID, from post: AuthoredItem) -> Bool {
     post.feed != .news && isBlocked(between: user, post.author ?? user)
   }
 
@@ -139,9 +139,9 @@ struct Community {
   func scores(on board: BoardID) -> [UserID: Int] {
     var scores: [UserID: Int] = [:]
     if case .show(let show) = board {
-      for writing in writings where writing.worth > 0 && !writing.isHidden && !writing.isDeleted {
-        guard writing.feed == .wall(show), let author = writing.author else { continue }
-        scores[author] = min(100, scores[author, default: 0] + writing.worth)
+      for item in authoredItems where item.worth > 0 && !item.isHidden && !item.isDeleted {
+        guard item.feed == .wall(show), let author = item.author else { continue }
+        scores[author] = min(100, scores[author, default: 0] + item.worth)
       }
       for question in questions where question.isClosed && !question.isRemoved && question.show == show.index
       {
@@ -182,12 +182,12 @@ struct Community {
       shows[show].trophies?[user] = nil
     }
     for question in questions.indices { questions[question].answers[user] = nil }
-    for index in writings.indices {
-      writings[index].reactions[user] = nil
-      guard writings[index].author == user else { continue }
-      writings[index].author = nil
-      let isNews = writings[index].feed == .news && writings[index].parent == nil
-      if !isNews { writings[index].isDeleted = true }
+    for index in authoredItems.indices {
+      authoredItems[index].reactions[user] = nil
+      guard authoredItems[index].author == user else { continue }
+      authoredItems[index].author = nil
+      let isNews = authoredItems[index].feed == .news && authoredItems[index].parent == nil
+      if !isNews { authoredItems[index].isDeleted = true }
     }
   }
 }

@@ -16,15 +16,16 @@ extension Simulation {
     let manages = isStaff || group.founder == user && !group.barred.contains(user)
     switch random.int(1...11) {
     case 1:
-      let holdsOthers = model.writings.indices.contains {
-        model.writings[$0].feed == .group(id) && !model.isGone($0) && model.writings[$0].author != user
+      let holdsOthers = model.authoredItems.indices.contains {
+        model.authoredItems[$0].feed == .group(id) && !model.isGone($0)
+          && model.authoredItems[$0].author != user
       }
       let mayRemove = isStaff || manages && !holdsOthers
       if try accepts(
         RemoveGroup(group: id), as: .user(user), notFound: group.isRemoved, forbidden: !mayRemove)
       {
         model.groups[index] = Community.Group(members: [], isRemoved: true)
-        for post in model.writings.indices where model.writings[post].feed == .group(id) {
+        for post in model.authoredItems.indices where model.authoredItems[post].feed == .group(id) {
           model.inboxes.retract(.comment, about: post)
         }
       }

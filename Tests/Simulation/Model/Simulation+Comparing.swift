@@ -63,7 +63,7 @@ extension Simulation {
   }
 
   private func compareFeeds() throws {
-    let visible = model.writings.enumerated().filter { !model.isGone($0.offset) && !$0.element.isHidden }
+    let visible = model.authoredItems.enumerated().filter { !model.isGone($0.offset) && !$0.element.isHidden }
     let feeds =
       [FeedID.news] + model.shows.indices.map { .wall(ShowID(index: $0)) } + model.users.map(FeedID.user)
       + model.groups.indices.map { .group(GroupID(index: $0)) }

@@ -16,8 +16,8 @@ struct TerminalChart {
     return bars ?? columns
   }
 
-  private func heading(_ remark: String = "") -> String {
-    Terminal.bold("\(title)\(remark):".fitted(to: width))
+  private func heading(_ suffix: String = "") -> String {
+    Terminal.bold("\(title)\(suffix):".fitted(to: width))
   }
 
   /// A line for each point, with the series side by side on one scale. Nil where that does not fit.

@@ -94,8 +94,8 @@ final class EdgeReader: RowReader {
 
   /// The fields of a line, without its comment. Where it has a comma, semicolon or tab, spaces don't divide.
   private static func cells(of line: Line) -> [String] {
-    let remark = line.text.utf8.dropFirst().firstIndex(of: UInt8(ascii: "#")) ?? line.text.endIndex
-    let text = String(line.text[..<remark]).plain
+    let commentStart = line.text.utf8.dropFirst().firstIndex(of: UInt8(ascii: "#")) ?? line.text.endIndex
+    let text = String(line.text[..<commentStart]).plain
     guard !line.isFence, !line.isComment,
       !["%", "//", "sep="].contains(where: { text.utf8.starts(with: $0.utf8) })
     else { return [] }
