@@ -1,5 +1,6 @@
 // The calls of Linux that Swift's Glibc module lacks.
 #ifdef __linux__
+#include <fcntl.h>
 #include <features.h>
 #include <linux/capability.h>
 #include <linux/stat.h>
@@ -39,6 +40,11 @@ static inline bool tallybook_find_origin(int file, struct tallybook_origin *orig
   if (status.stx_mask & STATX_BTIME) origin->birth = status.stx_btime.tv_sec * 1000000000ull + status.stx_btime.tv_nsec;
   if (status.stx_mask & unique_mount) origin->mount = status.stx_mnt_id;
   return true;
+}
+
+// Makes a file in a folder, without a name. The flag O_TMPFILE is spelled so only with _GNU_SOURCE.
+static inline int tallybook_open_unnamed(const char *folder) {
+  return open(folder, __O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
 }
 
 // glibc otherwise reserves 64 MiB of address space for each thread that allocates.

@@ -48,13 +48,43 @@ import Testing
     #expect(try size(afterRemoving: 20_000) == size(afterRemoving: 2000))
   }
 
+  /// Else erasing a user would take memory for each of their posts, comments and reactions.
+  @Test func whatOneSavepointChangesPastTheThresholdLiesInUnnamedFiles() throws {
+    let tables = try TestTables(checked: true)
+    let folder = tables.scratch.folder.canonical
+    func mappedBytes() throws -> Int {
+      try #require(Folder("/proc/self").text(of: "maps")).split(separator: "\n")
+        .filter { $0.contains(folder.path) && $0.hasSuffix("(deleted)") }
+        .map { $0.prefix { $0 != " " }.split(separator: "-").compactMap { Int($0, radix: 16) } }
+        .reduce(0) { $0 + $1[1] - $1[0] }
+    }
+    func fill(_ changes: MemTable) throws {
+      let writer = try tables.environment.begin(changing: changes)
+      var table = Table<Int, String>(tables.ids[0], in: writer)
+      try writer.savepoint {
+        for key in 0..<20_000 { try table.put(String(repeating: "x", count: 100), at: key * 7919 % 20_000) }
+      }
+      #expect(try table.rows(in: .all).map(\.key) == Array(0..<20_000))
+    }
+
+    var changes = MemTable(spill: Spill(into: folder, past: 100_000))
+    try fill(changes)
+    #expect(try changes.size > 2_000_000 && changes.size - mappedBytes() <= 100_000)
+    #expect(folder.entries == ["tables"])
+    // Where no file can be made, as on a full disk, the changes stay in memory.
+    changes = MemTable(spill: Spill(into: folder["missing"], past: 100_000))
+    try fill(changes)
+    #expect(try mappedBytes() == 0)
+  }
+
   /// Readers keep a layer while the writer goes on, takes changes back, and has its memtables written to LMDB.
   @Test(arguments: 1...40)
   func eachLayerReadsAsTheTablesStoodWhenItWasSealed(seed: Int) throws {
     let tables = try TestTables(checked: seed.isMultiple(of: 2))
     var random = SeededRandom(seed: UInt64(seed))
     var model = Model(repeating: [:], count: 3)
-    var (active, frozen) = (MemTable(), [MemTable.Layer]())
+    let spill = seed.isMultiple(of: 3) ? Spill(into: tables.scratch.folder, past: 4000) : nil
+    var (active, frozen) = (MemTable(spill: spill), [MemTable.Layer]())
     var readers: [(transaction: Transaction, model: Model)] = []
     let keys = random.pick([5, 60, 600])
 
@@ -117,7 +147,7 @@ import Testing
       } else {
         try tables.environment.write { try $0.apply(active) }
       }
-      (active, frozen) = (MemTable(after: active), random.pick([[full], [full.stored], []]))
+      (active, frozen) = (MemTable(after: active, spill: spill), random.pick([[full], [full.stored], []]))
     }
     try tables.environment.write { try $0.apply(active) }
     try tables.environment.read { transaction in

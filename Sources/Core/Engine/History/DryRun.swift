@@ -4,10 +4,10 @@ package typealias Perform = ([Request]) -> [Reply]
 
 extension Store {
   /// Lets `body` run commands and queries on a private draft of the book, or of its `past`, and keeps nothing.
-  /// It takes no lock. The draft's changes are held in memory.
+  /// It takes no lock.
   package func dryRun<Result>(from past: PastBook? = nil, _ body: (Perform) throws -> Result) throws -> Result
   {
-    let changes = MemTable()
+    let changes = MemTable(spillingInto: folder)
     let (draft, mark) = try past?.draft(changing: changes) ?? views.draft(changing: changes)
     let decider = Decider(
       views: draft, changes: changes, log: log, keys: KeyRing(keys), settings: decisionSettings)

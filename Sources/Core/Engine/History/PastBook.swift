@@ -90,7 +90,7 @@ public final class PastBook: Sendable {
           "The keys lack the tombstone of an erased user. Run 'tally audit verify' to find or mend it.")
       }
       if erasures > 0 {
-        let changes = MemTable()
+        let changes = MemTable(spillingInto: generation.folder)
         try generation.begin(changing: changes).apply(erasures: tombstones, at: position)
         try generation.environment.write { try $0.apply(changes) }
       }

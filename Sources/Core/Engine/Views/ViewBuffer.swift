@@ -54,7 +54,7 @@ package final class ViewBuffer {
   private let isBesideServer: () -> Bool
   private let origin: Int
   private let flushThread = DispatchQueue(label: "tallybook.views")
-  private var active = MemTable()
+  private var active: MemTable
   private var flush: ViewFlush?
   /// The size at which `active` is full.
   private var capacity = ViewBuffer.sizeLimit
@@ -72,6 +72,7 @@ package final class ViewBuffer {
     self.events = events
     self.lock = lock
     keys = KeyRing(events.keys)
+    active = MemTable(spillingInto: generation.folder)
     (mark, origin) = try generation.environment.read { (try generation.mark(in: $0), $0.commit) }
     fitCapacity()
   }
@@ -235,13 +236,14 @@ package final class ViewBuffer {
     case .written:
       guard changedSince != nil else {
         // The memtable holds only cached reads, such as those of refused commands.
-        if isFull { (active, open) = (MemTable(), nil) }
+        if isFull { (active, open) = (MemTable(spillingInto: generation.folder), nil) }
         break
       }
       if lock != nil { try checkCanWrite() }
       let frozen = ViewFlush(
         active.seal(), of: generation, over: flush?.lastCommit ?? origin, through: mark, lock: lock)
-      (flush, active, open, changedSince, newEvents) = (frozen, MemTable(after: active), nil, nil, 0)
+      active = MemTable(after: active, spillingInto: generation.folder)
+      (flush, open, changedSince, newEvents) = (frozen, nil, nil, 0)
       fitCapacity()
       frozen.start(on: flushThread, timeout: timeout)
     }
@@ -277,6 +279,14 @@ package final class ViewBuffer {
 
   /// Where shared views cannot be written, as on a full disk, changes go on gathering in memory up to a limit.
   private var mayGrow: Bool { lock != nil && active.size < max(4 * Self.sizeLimit, 64 << 20) }
+}
+
+extension MemTable {
+  /// A memtable for changes to views, which spills into a folder once it is well past full.
+  convenience init(after predecessor: MemTable? = nil, spillingInto folder: Folder) {
+    self.init(
+      after: predecessor, spill: Spill(into: folder, past: max(5 * ViewBuffer.sizeLimit / 4, 8 << 20)))
+  }
 }
 
 extension Generation {

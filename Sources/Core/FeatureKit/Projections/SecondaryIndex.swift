@@ -33,7 +33,7 @@ public struct SecondaryIndex<Term: TableKey, Key: OwnedKey> {
   }
 
   private mutating func remove(in range: KeyRange<Pair<Key, Term>>) throws {
-    for (entry, _) in try terms.rows(in: range) {
+    try terms.forEach(in: range) { entry, _ in
       try entries.remove(Pair(entry.second, entry.first))
       try terms.remove(entry)
     }

@@ -19,7 +19,7 @@ package enum Platform {
     return UnsafeMutableRawBufferPointer(start: memory, count: size)
   }
 
-  /// Frees what `allocate` has returned.
+  /// Frees what `allocate` or `mapTemporaryFile` has returned.
   static func deallocate(_ block: UnsafeMutableRawBufferPointer) {
     if block.count < largePageSize { block.deallocate() } else { munmap(block.baseAddress, block.count) }
   }
@@ -42,6 +42,17 @@ package enum Platform {
     /// Finishes a flush that LMDB has made.
     static func flushDrive(_ descriptor: Int32) -> Int32 { 0 }
 
+    /// Maps a new file of at least `largePageSize`, which has no name and so ends with its map or its process.
+    static func mapTemporaryFile(of size: Int, in folder: String) -> UnsafeMutableRawBufferPointer? {
+      let descriptor = tallybook_open_unnamed(folder)
+      guard descriptor >= 0 else { return nil }
+      defer { close(descriptor) }
+      // Writing to a map whose blocks were not reserved would end the process when the disk fills.
+      guard posix_fallocate(descriptor, 0, size) == 0 else { return nil }
+      let memory = mmap(nil, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+      return memory == MAP_FAILED ? nil : UnsafeMutableRawBufferPointer(start: memory, count: size)
+    }
+
     /// A descriptor that becomes readable whenever a reader of the file closes it.
     static func watchForCloses(of path: String) -> Int32? {
       let descriptor = inotify_init1(Int32(IN_CLOEXEC | IN_NONBLOCK))
@@ -59,6 +70,8 @@ package enum Platform {
     static func flushFolder(_ descriptor: Int32) -> Int32 { flush(descriptor) }
 
     static func flushDrive(_ descriptor: Int32) -> Int32 { flush(descriptor) }
+
+    static func mapTemporaryFile(of size: Int, in folder: String) -> UnsafeMutableRawBufferPointer? { nil }
 
     static func watchForCloses(of path: String) -> Int32? { nil }
   #endif

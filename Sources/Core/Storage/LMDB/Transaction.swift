@@ -82,10 +82,9 @@ package final class Transaction {
       let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
       var stored = RangeCursor(try raw.cursor(table), bounds, descending: descending)
       try stored.start()
-      var changed = layers.reversed().compactMap { LayerCursor($0, table, bounds, descending: descending) }
-      if let cursor = LayerCursor(ownLayer, table, bounds, descending: descending) {
-        changed.append(cursor)
-      }
+      var changed: [LayerCursor] = []
+      for layer in layers.reversed() { changed.add(layer, table, bounds, descending: descending) }
+      changed.add(ownLayer, table, bounds, descending: descending)
       while !changed.isEmpty {
         // Of rows with one key, the newest layer's counts.
         var (key, value) = (stored.current?.key, stored.current?.value)
@@ -181,7 +180,7 @@ package final class Transaction {
   /// In a write transaction, writes a frozen memtable's changes to LMDB.
   package func apply(_ changes: MemTable) throws {
     for removed in changes.removedRanges.all { try raw.remove(removed.range, from: removed.table) }
-    try changes.forEachSortedTable { try raw.apply($1[...], to: $0) }
+    try changes.forEachSortedSegment { try raw.apply($1[...], to: $0) }
   }
 
   @inline(__always)

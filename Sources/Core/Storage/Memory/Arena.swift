@@ -1,11 +1,15 @@
 /// Memory that stays in place until it all goes, so that what is in it can be lent out.
 struct Arena: ~Copyable {
+  private let spill: Spill?
   private var blocks: [UnsafeMutableRawBufferPointer] = []
   private var next = UnsafeMutableRawPointer.allocate(byteCount: 2048, alignment: 8)
   private var room = 2048
   private(set) var size = 2048
 
-  init() { blocks = [UnsafeMutableRawBufferPointer(start: next, count: room)] }
+  init(spill: Spill?) {
+    self.spill = spill
+    blocks = [UnsafeMutableRawBufferPointer(start: next, count: room)]
+  }
 
   deinit { for block in blocks { Platform.deallocate(block) } }
 
@@ -19,14 +23,35 @@ struct Arena: ~Copyable {
     return next
   }
 
+  /// Room for `count` values, which is not initialized.
+  @inline(__always)
+  mutating func allocate<Value>(_: Value.Type, count: Int = 1) -> UnsafeMutablePointer<Value> {
+    allocate(count * MemoryLayout<Value>.stride).bindMemory(to: Value.self, capacity: count)
+  }
+
+  /// Frees all that was allocated, but keeps the last small block for what comes next.
+  @inline(__always)
+  mutating func reset() {
+    if blocks.count > 1 { keepOneBlock() }
+    guard let start = blocks[0].baseAddress else { preconditionFailure("A block is never empty.") }
+    (next, room, size) = (start, blocks[0].count, blocks[0].count)
+  }
+
+  @inline(never)
+  private mutating func keepOneBlock() {
+    let kept = blocks.remove(at: blocks.lastIndex { $0.count < Platform.largePageSize } ?? 0)
+    for block in exchange(&blocks, with: [kept]) { Platform.deallocate(block) }
+  }
+
   @inline(never)
   private mutating func allocateInNewBlock(_ count: Int) -> UnsafeMutableRawPointer {
-    let length = max(count, size < 1 << 20 ? size : Platform.largePageSize)
-    let block = Platform.allocate(length)
+    let block =
+      spill?.block(holding: count, after: size)
+      ?? Platform.allocate(max(count, size < 1 << 20 ? size : Platform.largePageSize))
     guard let start = block.baseAddress else { preconditionFailure("A block is never empty.") }
     blocks.append(block)
-    size += length
-    if length - count > room { (next, room) = (start + count, length - count) }
+    size += block.count
+    if block.count - count > room { (next, room) = (start + count, block.count - count) }
     return start
   }
 }

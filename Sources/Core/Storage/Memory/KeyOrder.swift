@@ -14,7 +14,7 @@ func compare(_ first: Bytes, _ second: Bytes) -> Int {
 ///
 /// Sendable because the keys that it points to never change.
 struct KeyOrder: @unchecked Sendable {
-  private static let runLength = 32
+  fileprivate static let runLength = 32
 
   /// A row with the start of its key at hand, so that most comparisons touch no other memory.
   struct Item {
@@ -38,6 +38,13 @@ struct KeyOrder: @unchecked Sendable {
     var upper: Bytes?
     var includesLower = true
     var includesUpper = false
+
+    fileprivate var limits: (lower: Limit, upper: Limit?) {
+      (
+        Limit(key: lower, start: keyStart(lower), isPassed: !includesLower),
+        upper.map { Limit(key: $0, start: keyStart($0), isPassed: includesUpper) }
+      )
+    }
   }
 
   /// Neighbouring rows from one end of some bounds.
@@ -80,8 +87,7 @@ struct KeyOrder: @unchecked Sendable {
   /// The first rows within the bounds, or with `descending` the last.
   func stretch(_ bounds: Bounds, _ descending: Bool) -> Stretch {
     guard !runs.isEmpty else { return Stretch(items: [], isLast: true) }
-    let lower = (key: bounds.lower, start: keyStart(bounds.lower), isPassed: !bounds.includesLower)
-    let upper = bounds.upper.map { (key: $0, start: keyStart($0), isPassed: bounds.includesUpper) }
+    let (lower, upper) = bounds.limits
     var run = max(
       0, (descending ? upper.map(firsts.count(before:)) ?? runs.count : firsts.count(before: lower)) - 1)
     var start = runs[run].count(before: lower)
@@ -93,7 +99,7 @@ struct KeyOrder: @unchecked Sendable {
   }
 
   private mutating func insert(_ item: Item) {
-    let bound = (key: item.row.key, start: item.start, isPassed: false)
+    let bound = Limit(key: item.row.key, start: item.start, isPassed: false)
     let run = max(0, firsts.count(before: bound) - 1)
     runs[run].insert(item, at: runs[run].count(before: bound))
     firsts[run] = runs[run][0]
@@ -103,6 +109,26 @@ struct KeyOrder: @unchecked Sendable {
     runs.insert(second, at: run + 1)
     firsts.insert(second[0], at: run + 1)
   }
+}
+
+extension KeyOrder.Stretch {
+  /// The first of some sorted items within the bounds, or with `descending` the last.
+  init(of sorted: UnsafeBufferPointer<KeyOrder.Item>, _ bounds: KeyOrder.Bounds, _ descending: Bool) {
+    let (lower, upper) = bounds.limits
+    let start = sorted.count(before: lower)
+    let within = sorted[start..<max(start, upper.map(sorted.count(before:)) ?? sorted.count)]
+    let length = KeyOrder.runLength
+    self.init(
+      items: ArraySlice(descending ? within.suffix(length) : within.prefix(length)),
+      isLast: within.count <= length)
+  }
+}
+
+/// A place among sorted items: just before a key, or with `isPassed` just after it.
+private struct Limit {
+  let key: Bytes
+  let start: KeyStart
+  let isPassed: Bool
 }
 
 /// The first 24 bytes of a key, padded with zeros.
@@ -122,13 +148,15 @@ private func keyStart(_ key: Bytes) -> KeyStart {
   return (word(0), word(8), word(16))
 }
 
-extension [KeyOrder.Item] {
+extension MutableCollection<KeyOrder.Item> where Self: RandomAccessCollection {
   /// The standard sort finds the runs that are in order already.
   mutating func sortByKey() { sort { $0.order(to: $1.row.key, $1.start) < 0 } }
+}
 
-  /// How many of the sorted items lie before a key. With `isPassed`, an item with the key itself counts too.
-  fileprivate func count(before bound: (key: Bytes, start: KeyStart, isPassed: Bool)) -> Int {
-    var range = indices
+extension RandomAccessCollection<KeyOrder.Item> where Index == Int {
+  /// How many of the sorted items lie before a place.
+  fileprivate func count(before bound: Limit) -> Int {
+    var range = startIndex..<endIndex
     while !range.isEmpty {
       let middle = range.lowerBound + range.count / 2
       let isBefore = self[middle].order(to: bound.key, bound.start) < (bound.isPassed ? 1 : 0)

@@ -1,6 +1,6 @@
 import TallybookCoding
 
-/// Walks the rows that one layer has changed in a range of a table.
+/// Walks the rows that one segment of a layer has changed in a range of a table.
 struct LayerCursor {
   private let rows: ChangedRows
   private let sequence: UInt32
@@ -11,9 +11,8 @@ struct LayerCursor {
   private(set) var current: MemRow?
 
   /// Nil if there is no such row.
-  init?(_ layer: MemTable.Layer, _ table: TableID, _ bounds: KeyOrder.Bounds, descending: Bool) {
-    guard !layer.isStored, let rows = layer.table.changes(in: table) else { return nil }
-    (self.rows, sequence, self.descending, rest) = (rows, layer.sequence, descending, bounds)
+  fileprivate init?(_ rows: ChangedRows, at sequence: UInt32, _ bounds: KeyOrder.Bounds, descending: Bool) {
+    (self.rows, self.sequence, self.descending, rest) = (rows, sequence, descending, bounds)
     advance()
     if current == nil { return nil }
   }
@@ -29,5 +28,16 @@ struct LayerCursor {
       }
       current = (descending ? items.popLast() : items.popFirst())?.row
     } while current != nil && current?.version(at: sequence)?.sequence ?? 0 == 0
+  }
+}
+
+extension [LayerCursor] {
+  /// Adds a cursor for each of a layer's segments that has rows within the bounds.
+  mutating func add(_ layer: MemTable.Layer, _ table: TableID, _ bounds: KeyOrder.Bounds, descending: Bool) {
+    var next = layer.isStored ? nil : layer.table.changes(in: table)
+    while let rows = next {
+      if let cursor = LayerCursor(rows, at: layer.sequence, bounds, descending: descending) { append(cursor) }
+      next = rows.earlier
+    }
   }
 }

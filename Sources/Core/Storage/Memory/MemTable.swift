@@ -32,30 +32,28 @@ package final class MemTable: @unchecked Sendable {
     }
   }
 
-  private enum Undo {
-    /// A version was added to a row that had this link.
-    case added(MemRow, link: UInt)
-    /// A version was overwritten in place. Its old value is this range of `overwritten`, or nil if it had none.
-    case overwrote(MemRow.Version, Range<Int>?)
-    case removedRange
-  }
-
   let index: RowIndex
   let removedRanges = RangeTombstones()
   @exclusivity(unchecked) private var arena: Arena
   @exclusivity(unchecked) private var sequence: UInt32 = 1
-  /// By the table's handle.
+  /// The newest segment of each table's changes, by the table's handle.
   private let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
-  @exclusivity(unchecked) private(set) var changedTables: [ChangedRows] = []
-  /// What has changed within the open savepoints, and the values that were overwritten there.
-  @exclusivity(unchecked) private var undo: [Undo] = []
-  @exclusivity(unchecked) private var overwritten = ByteWriter()
+  @exclusivity(unchecked) private(set) var segments: [ChangedRows] = []
+  private let spill: Spill?
+  /// The size at which the segments are closed, so that no sort needs more memory than that of one full memtable.
+  @exclusivity(unchecked) private var segmentsEnd: Int
+  @exclusivity(unchecked) private var undo: UndoLog
   @exclusivity(unchecked) private var savepoints = 0
 
-  /// - Parameter predecessor: The memtable whose place it takes, and whose size it is likely to reach.
-  package init(after predecessor: MemTable? = nil) {
-    var arena = Arena()
-    index = RowIndex(expecting: predecessor?.index.count ?? 0, in: &arena)
+  /// - Parameters:
+  ///   - predecessor: The memtable whose place it takes, and whose size it is likely to reach.
+  ///   - spill: Where it keeps what outgrows memory; nil if it stays small.
+  package init(after predecessor: MemTable? = nil, spill: Spill? = nil) {
+    var arena = Arena(spill: spill)
+    (self.spill, segmentsEnd) = (spill, spill?.threshold ?? .max)
+    let isAlike = predecessor?.size ?? 0 < segmentsEnd
+    index = RowIndex(expecting: isAlike ? predecessor?.index.count ?? 0 : 0, in: &arena)
+    undo = UndoLog(spill: spill?.divided(by: 8))
     changes = .allocate(capacity: TableID.limit)
     for handle in 0..<TableID.limit { (changes + handle).initialize(to: Atomic(nil)) }
     self.arena = arena
@@ -63,7 +61,7 @@ package final class MemTable: @unchecked Sendable {
 
   deinit { changes.deallocate() }
 
-  /// Roughly the memory in use.
+  /// Roughly the bytes in use, with those that have spilled.
   package var size: Int { arena.size }
 
   /// The changes so far, for readers. Later ones get a new sequence number.
@@ -75,14 +73,11 @@ package final class MemTable: @unchecked Sendable {
   /// Runs `body`, and takes its changes back if it throws.
   @inline(__always)
   func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
-    let start = undo.count
+    let start = undo.end
     savepoints += 1
     defer {
       savepoints -= 1
-      if savepoints == 0 {
-        undo.removeAll(keepingCapacity: true)
-        overwritten.truncate()
-      }
+      if savepoints == 0 { undo.removeAll() }
     }
     do {
       return try body()
@@ -104,29 +99,28 @@ package final class MemTable: @unchecked Sendable {
   func change(_ row: MemRow, of table: TableID, to value: Bytes?) {
     if !row.isListed { list(row, in: table) }
     guard let version = row.newest, version.sequence == sequence, version.hasRoom(for: value) else {
-      if savepoints > 0 { undo.append(.added(row, link: row.link)) }
+      if savepoints > 0 { undo.push(.added(row, link: row.link)) }
       return row.push(value, at: sequence, in: &arena)
     }
-    if savepoints > 0 {
-      let start = overwritten.count
-      if let old = version.value { overwritten.append(old) }
-      undo.append(.overwrote(version, version.value == nil ? nil : start..<overwritten.count))
-    }
+    if savepoints > 0 { undo.pushValue(of: version) }
     version.overwrite(with: value)
   }
 
   /// Removes a range without a version for each row that lies below.
   func remove(_ range: ByteRange, of table: TableID) {
     range.withBounds { lower, upper in
-      var cursor = LayerCursor(
+      var cursors: [LayerCursor] = []
+      cursors.add(
         Layer(table: self, sequence: .max), table, .init(lower: lower, upper: upper), descending: false)
-      while let row = cursor?.current {
-        change(row, of: table, to: nil)
-        cursor?.advance()
+      for var cursor in cursors {
+        while let row = cursor.current {
+          change(row, of: table, to: nil)
+          cursor.advance()
+        }
       }
     }
     removedRanges.append(.init(table: table, range: range, sequence: sequence))
-    if savepoints > 0 { undo.append(.removedRange) }
+    if savepoints > 0 { undo.push(.removedRange) }
   }
 
   /// The value that the memtable's writer sees. The row must have a version.
@@ -139,27 +133,36 @@ package final class MemTable: @unchecked Sendable {
   @inline(__always)
   func hasChanges(in table: TableID) -> Bool { changes[Int(table.handle)].load(ordering: .acquiring) != nil }
 
+  /// The newest segment of a table's changes.
   func changes(in table: TableID) -> ChangedRows? {
     changes[Int(table.handle)].load(ordering: .acquiring)?.takeUnretainedValue()
   }
 
-  private func rollBack(to count: Int) {
-    while undo.count > count {
-      switch undo.removeLast() {
+  private func rollBack(to mark: UndoLog.Mark) {
+    while let change = undo.pop(after: mark) {
+      switch change {
       case .added(let row, let link): row.restore(link)
       case .removedRange: removedRanges.removeLast()
-      case .overwrote(let version, let range):
-        version.overwrite(with: range.map { Bytes(rebasing: overwritten.bytes[$0]) })
+      case .overwrote(let version, let value): version.overwrite(with: value)
       }
     }
   }
 
   private func list(_ row: MemRow, in table: TableID) {
-    if !hasChanges(in: table) {
-      let rows = ChangedRows(of: table, in: &arena)
-      changedTables.append(rows)
-      changes[Int(table.handle)].store(.passUnretained(rows), ordering: .releasing)
-    }
-    changes(in: table)?.append(row, in: &arena)
+    if arena.size > segmentsEnd { closeSegments() }
+    if changes(in: table)?.append(row, in: &arena) != true { beginSegment(of: table, with: row) }
+  }
+
+  @inline(never)
+  private func beginSegment(of table: TableID, with row: MemRow) {
+    let segment = ChangedRows(of: table, after: changes(in: table), first: row, in: &arena)
+    segments.append(segment)
+    changes[Int(table.handle)].store(.passUnretained(segment), ordering: .releasing)
+  }
+
+  @inline(never)
+  private func closeSegments() {
+    for segment in segments where !segment.isClosed { segment.close(in: &arena) }
+    segmentsEnd = arena.size + (spill?.threshold ?? 0)
   }
 }

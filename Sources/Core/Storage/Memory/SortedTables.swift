@@ -1,18 +1,19 @@
 import Dispatch
 
 extension MemTable {
-  /// Visits each table's changed rows in key order. The memtable must change no more.
+  /// Visits each segment's changed rows in key order. The memtable must change no more.
   ///
-  /// The tables of a large one are sorted on another core, while `visit` writes those before them.
-  func forEachSortedTable(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
+  /// The segments of a large one are sorted on another core, while `visit` writes those before them.
+  func forEachSortedSegment(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
     guard index.count > 10_000 else {
-      for rows in changedTables { try visit(rows.table, rows.sorted) }
+      for segment in segments { try visit(segment.table, segment.sorted) }
       return
     }
     let queue = DispatchQueue(label: "tallybook.sort")
     // No sort may outlive the rows.
     defer { queue.sync {} }
-    var sorts = changedTables.map { BackgroundSort($0, on: queue) }[...]
+    var sorts = segments.filter { !$0.isClosed }.map { BackgroundSort($0, on: queue) }[...]
+    for segment in segments where segment.isClosed { try visit(segment.table, segment.sorted) }
     while let sort = sorts.popFirst() { try visit(sort.table, sort.wait()) }
   }
 }

@@ -94,6 +94,16 @@ public struct Table<Key: TableKey, Value: TableValue> {
     try transaction.scan(id, in: range.bytes, descending: descending) { try visit(Key(key: $0), decode($1)) }
   }
 
+  /// Visits every row of a range, without holding them in memory. `visit` may remove rows, which it may then still
+  /// meet. It must add none to the range.
+  @inlinable
+  public func forEach(in range: KeyRange<Key>, _ visit: (Key, Value) throws -> Void) throws {
+    try scan(range) { key, value in
+      try visit(key, value)
+      return true
+    }
+  }
+
   /// The first rows of a range, or with `descending` the last, up to `limit`.
   @inlinable
   public func rows(

@@ -59,7 +59,7 @@ struct Outbox: Projection {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try recipients.rows(in: .under(user)) { try remove(key.second) }
+    try recipients.forEach(in: .under(user)) { key, _ in try remove(key.second) }
   }
 
   var count: Int {

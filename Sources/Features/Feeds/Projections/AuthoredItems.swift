@@ -63,21 +63,27 @@ struct AuthoredItems<Parent: TableKey, Item: AuthoredItem> {
     return count
   }
 
-  /// The keys of an author's items, including hidden ones.
-  func keys(by author: UserID) throws -> [Pair<Parent, Int>] {
-    try authored.rows(in: .under(author)).map { Pair($0.key.second, $0.key.third) }
+  /// Visits the keys of an author's items, including hidden ones.
+  func forEachKey(by author: UserID, _ visit: (Pair<Parent, Int>) throws -> Void) throws {
+    try authored.forEach(in: .under(author)) { key, _ in try visit(Pair(key.second, key.third)) }
   }
 
-  /// The keys of a parent's items, including hidden ones.
-  func keys(under parent: Parent) throws -> [Pair<Parent, Int>] {
-    var keys: [Pair<Parent, Int>] = []
-    for table in [shown, hidden] {
-      try table.scan(.under(parent)) { key, _ in
-        keys.append(key)
-        return true
+  /// Visits the keys of a parent's items, including hidden ones.
+  func forEachKey(under parent: Parent, _ visit: (Pair<Parent, Int>) throws -> Void) throws {
+    try shown.forEach(in: .under(parent)) { key, _ in try visit(key) }
+    try hidden.forEach(in: .under(parent)) { key, _ in try visit(key) }
+  }
+
+  /// Whether all of a parent's items, including hidden ones, satisfy a condition.
+  func all(under parent: Parent, satisfy condition: (_ position: Int, Item) throws -> Bool) throws -> Bool {
+    try [shown, hidden].allSatisfy { table in
+      var holds = true
+      try table.scan(.under(parent)) { key, item in
+        holds = try condition(key.second, item)
+        return holds
       }
+      return holds
     }
-    return keys
   }
 
   mutating func insert(_ entry: Entry) throws { try set(entry, isPresent: true) }

@@ -47,7 +47,7 @@ struct Conversations: Projection {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, side) in try sides.rows(in: .under(user)) {
+    try sides.forEach(in: .under(user)) { key, side in
       let other = key.second
       try letters.removeAll(in: Self.between(user, other))
       try sides.remove(Pair(other, user))

@@ -70,7 +70,7 @@ package struct Feeds: Projection {
       try feeds.position(of: event.post, event.comment).map { try feeds.moderationQueue.close($0) }
     }
     on(GroupRemoved.self) { feeds, event, _ in
-      for key in try feeds.posts.keys(under: .group(event.group)) {
+      try feeds.posts.forEachKey(under: .group(event.group)) { key in
         try feeds.removePost(at: key, keepingReports: event.byMember == true)
       }
     }
@@ -127,14 +127,14 @@ package struct Feeds: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    for key in try posts.keys(by: user) {
+    try posts.forEachKey(by: user) { key in
       if key.first.isNews, let post = try posts[key] {
         try posts.update(post) { $0.item.author = nil }
       } else {
         try removePost(at: key)
       }
     }
-    for key in try comments.keys(by: user) { try removeComment(at: key) }
+    try comments.forEachKey(by: user) { try removeComment(at: $0) }
     try reactions.erase(user)
     try moderationQueue.erase(user)
   }
@@ -185,9 +185,8 @@ package struct Feeds: Projection {
 
   /// Whether every post of a feed, and every comment on them, is this user's.
   func holdsOnlyItems(by user: UserID, in feed: FeedID) throws -> Bool {
-    try posts.keys(under: feed).allSatisfy { post in
-      try posts[post]?.item.author == user
-        && comments.keys(under: post.second).allSatisfy { try comments[$0]?.item.writer == user }
+    try posts.all(under: feed) { position, post in
+      try post.author == user && comments.all(under: position) { _, comment in comment.writer == user }
     }
   }
 
@@ -223,7 +222,7 @@ package struct Feeds: Projection {
 
   private mutating func removePost(at key: Pair<FeedID, Int>, keepingReports: Bool = false) throws {
     guard let post = try posts[key] else { return }
-    for comment in try comments.keys(under: post.position) {
+    try comments.forEachKey(under: post.position) { comment in
       try removeComment(at: comment, keepingReports: keepingReports)
     }
     try reactions.removeAll(to: post.position)

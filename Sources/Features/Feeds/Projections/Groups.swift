@@ -99,7 +99,7 @@ struct Groups: Projection {
 
   mutating func erase(_ user: UserID) throws {
     for group in try groups(of: user) { try remove(user, from: group) }
-    for (key, _) in try bars.rows(in: .under(user)) { try setBarred(false, user, from: key.second) }
+    try bars.forEach(in: .under(user)) { key, _ in try setBarred(false, user, from: key.second) }
     for (id, _) in try groups(shapedBy: user) {
       try groups.update(id) { group in
         if group.nameAuthor == user, group.isNameSealed { group.name = Group.untitled }

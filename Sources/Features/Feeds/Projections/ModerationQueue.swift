@@ -74,7 +74,7 @@ struct ModerationQueue {
 
   /// Takes something off both lists, and drops the reports of it.
   mutating func close(_ position: Int) throws {
-    for (key, _) in try reports.rows(in: .under(position)) {
+    try reports.forEach(in: .under(position)) { key, _ in
       try withdrawReport(of: position, by: key.second)
     }
     try remove(position, from: .hidden)
@@ -86,8 +86,8 @@ struct ModerationQueue {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try byReporter.rows(in: .under(user)) { try withdrawReport(of: key.second, by: user) }
-    for (key, _) in try byOwner.rows(in: .under(user)) { try close(key.second) }
+    try byReporter.forEach(in: .under(user)) { key, _ in try withdrawReport(of: key.second, by: user) }
+    try byOwner.forEach(in: .under(user)) { key, _ in try close(key.second) }
   }
 
   private mutating func withdrawReport(of position: Int, by user: UserID) throws {

@@ -27,10 +27,10 @@ struct Reactions {
   }
 
   mutating func removeAll(to post: Int) throws {
-    for (key, _) in try reactions.rows(in: .under(post)) { try set(.none, by: key.second, to: post) }
+    try reactions.forEach(in: .under(post)) { key, _ in try set(.none, by: key.second, to: post) }
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try byUser.rows(in: .under(user)) { try set(.none, by: user, to: key.second) }
+    try byUser.forEach(in: .under(user)) { key, _ in try set(.none, by: user, to: key.second) }
   }
 }

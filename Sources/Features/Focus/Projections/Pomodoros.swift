@@ -94,7 +94,7 @@ package struct Pomodoros: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    for (key, _) in try running.rows(in: .under(user)) { try due.remove(Pair(key.second, user)) }
+    try running.forEach(in: .under(user)) { key, _ in try due.remove(Pair(key.second, user)) }
   }
 
   /// An erased user's pomodoro is absent in a replay, and then nothing changes.

@@ -55,7 +55,7 @@ package struct FriendGraph: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    for (link, _) in try links.rows(in: .under(user)) { try set(nil, from: user, to: link.third) }
+    try links.forEach(in: .under(user)) { link, _ in try set(nil, from: user, to: link.third) }
     try blocks.erase(user)
     try asked.erase(user)
   }

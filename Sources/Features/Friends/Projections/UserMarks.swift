@@ -46,7 +46,7 @@ struct UserMarks<Value: TableValue> {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try marks.rows(in: .under(user)) { try put(nil, from: user, on: key.second) }
-    for (key, _) in try reversed.rows(in: .under(user)) { try put(nil, from: key.second, on: user) }
+    try marks.forEach(in: .under(user)) { key, _ in try put(nil, from: user, on: key.second) }
+    try reversed.forEach(in: .under(user)) { key, _ in try put(nil, from: key.second, on: user) }
   }
 }

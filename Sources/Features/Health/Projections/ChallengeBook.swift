@@ -175,7 +175,7 @@ struct ChallengeBook {
   /// What the user still runs has found no heir, and goes with them.
   mutating func erase(_ user: UserID) throws {
     for id in try challenges(runBy: user) { try remove(id) }
-    for (key, _) in try titled.rows(in: .under(user)) { try titles.remove(key.second) }
+    try titled.forEach(in: .under(user)) { key, _ in try titles.remove(key.second) }
     try members.erase(user)
   }
 

@@ -74,10 +74,8 @@ package struct HealthDiary: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    var reporters = reporters
-    try days.scan(.under(user)) { key, _ in
+    try days.forEach(in: .under(user)) { key, _ in
       try reporters.remove(Pair(ReportShard(key.second, of: user).ordinal, user))
-      return true
     }
     try samples.erase(user)
     try workouts.erase(user)

@@ -35,10 +35,6 @@ struct WorkoutLog {
   }
 
   mutating func erase(_ user: UserID) throws {
-    var starts = starts
-    try byStart.scan(.under(user)) { key, _ in
-      try starts.remove(Pair(key.third, user))
-      return true
-    }
+    try byStart.forEach(in: .under(user)) { key, _ in try starts.remove(Pair(key.third, user)) }
   }
 }

@@ -42,7 +42,7 @@ struct QuizLedger {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try earners.rows(in: .under(user)) { try points.remove(Pair(key.second, user)) }
+    try earners.forEach(in: .under(user)) { key, _ in try points.remove(Pair(key.second, user)) }
   }
 
   /// Drops an answer, and gives what it earned.

@@ -44,7 +44,7 @@ package struct Trophies: Projection {
   }
 
   package mutating func erase(_ user: UserID) throws {
-    for (key, trophy) in try byUser.rows(in: .under(user)) { try set(trophy, at: key.second, isHeld: false) }
+    try byUser.forEach(in: .under(user)) { key, trophy in try set(trophy, at: key.second, isHeld: false) }
   }
 
   package func count(of user: UserID) throws -> Int { try userCounts.sum(user) }

@@ -63,7 +63,7 @@ struct Inboxes: Projection {
 
   mutating func erase(_ user: UserID) throws {
     try retract(Topic(naming: user))
-    for (key, _) in try notices.rows(in: .under(user)) { try remove(at: key.second) }
+    try notices.forEach(in: .under(user)) { key, _ in try remove(at: key.second) }
     try preferences.update(user) { $0 = Preferences() }
     try requests.erase(user)
   }
@@ -83,7 +83,7 @@ struct Inboxes: Projection {
 
   /// Takes back the notices on a topic, or only those of one kind.
   mutating func retract(_ topic: Topic, only kind: NotificationKind? = nil) throws {
-    for (key, _) in try topics.rows(in: topic.range) { try remove(at: key.third, only: kind) }
+    try topics.forEach(in: topic.range) { key, _ in try remove(at: key.third, only: kind) }
   }
 
   private mutating func remove(at position: Int, only kind: NotificationKind? = nil) throws {

@@ -120,6 +120,6 @@ struct PendingRequests {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try ends.rows(in: .under(user)) { try ends.remove(Pair(key.second, user)) }
+    try ends.forEach(in: .under(user)) { key, _ in try ends.remove(Pair(key.second, user)) }
   }
 }

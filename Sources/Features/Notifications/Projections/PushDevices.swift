@@ -38,7 +38,7 @@ struct PushDevices: Projection {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try registrations.rows(in: .under(user)) { try owners.remove(key.second) }
+    try registrations.forEach(in: .under(user)) { key, _ in try owners.remove(key.second) }
   }
 
   func owner(of token: String) throws -> UserID? { try owners[token.blake2b] }

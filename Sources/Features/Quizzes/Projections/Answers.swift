@@ -46,7 +46,7 @@ struct Answers: Projection {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try answered.rows(in: .under(user)) { try remove(user, from: key.second) }
+    try answered.forEach(in: .under(user)) { key, _ in try remove(user, from: key.second) }
   }
 
   func count(to question: QuestionID) throws -> Int {
@@ -66,7 +66,7 @@ struct Answers: Projection {
   }
 
   private mutating func removeAll(to question: QuestionID) throws {
-    for (key, _) in try all.rows(in: .under(question)) { try remove(key.second, from: question) }
+    try all.forEach(in: .under(question)) { key, _ in try remove(key.second, from: question) }
   }
 
   private mutating func remove(_ user: UserID, from question: QuestionID) throws {

@@ -61,7 +61,7 @@ struct Prizes: Projection {
   }
 
   mutating func erase(_ user: UserID) throws {
-    for (key, _) in try wins.rows(in: .under(user)) { try draws.update(key.second) { $0.winner = nil } }
+    try wins.forEach(in: .under(user)) { key, _ in try draws.update(key.second) { $0.winner = nil } }
   }
 
   func draw(of prize: PrizeID) throws -> Draw {
