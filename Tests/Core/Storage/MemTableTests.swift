@@ -1,3 +1,4 @@
+import Foundation
 import TallybookCoding
 import TallybookStorage
 import Testing
@@ -51,12 +52,15 @@ import Testing
   /// Else erasing a user would take memory for each of their posts, comments and reactions.
   @Test func whatOneSavepointChangesPastTheThresholdLiesInUnnamedFiles() throws {
     let tables = try TestTables(checked: true)
-    let folder = tables.scratch.folder.canonical
+    let folder = tables.scratch.folder
     func mappedBytes() throws -> Int {
-      try #require(Folder("/proc/self").text(of: "maps")).split(separator: "\n")
-        .filter { $0.contains(folder.path) && $0.hasSuffix("(deleted)") }
-        .map { $0.prefix { $0 != " " }.split(separator: "-").compactMap { Int($0, radix: 16) } }
-        .reduce(0) { $0 + $1[1] - $1[0] }
+      var total = 0
+      for line in try String(contentsOfFile: "/proc/self/maps", encoding: .utf8).split(separator: "\n")
+      where line.contains(folder.path) && line.hasSuffix("(deleted)") {
+        let bounds: [Int] = line.prefix { $0 != " " }.split(separator: "-").compactMap { Int($0, radix: 16) }
+        total += bounds[1] - bounds[0]
+      }
+      return total
     }
     func fill(_ changes: MemTable) throws {
       let writer = try tables.environment.begin(changing: changes)

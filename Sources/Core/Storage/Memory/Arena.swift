@@ -45,9 +45,8 @@ struct Arena: ~Copyable {
 
   @inline(never)
   private mutating func allocateInNewBlock(_ count: Int) -> UnsafeMutableRawPointer {
-    let block =
-      spill?.block(holding: count, after: size)
-      ?? Platform.allocate(max(count, size < 1 << 20 ? size : Platform.largePageSize))
+    let length = max(count, size < 1 << 20 ? size : Platform.largePageSize)
+    let block = spill?.block(holding: length, after: size) ?? Platform.allocate(length)
     guard let start = block.baseAddress else { preconditionFailure("A block is never empty.") }
     blocks.append(block)
     size += block.count
