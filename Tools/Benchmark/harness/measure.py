@@ -72,6 +72,18 @@ def heap_bytes(process: int) -> int:
     return 1024 * sum(map(int, re.findall(r"(?:RssAnon|VmSwap):\s*(\d+) kB", status)))
 
 
+def peak_heap(*call: str | Path) -> int:
+    """The most heap that a program takes, sampled while it runs."""
+    peak = 0
+    with subprocess.Popen(call, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, heap_bytes(process.pid))
+            time.sleep(0.005)
+    if process.returncode != 0:
+        raise BenchmarkError(f"`{' '.join(map(str, call))}` ended with status {process.returncode}")
+    return peak
+
+
 def median_rate(count: int, seconds: Iterable[float]) -> float:
     """The median of `count` things a second, over several runs."""
     return statistics.median(count / each for each in seconds)

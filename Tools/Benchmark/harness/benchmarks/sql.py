@@ -5,14 +5,12 @@
 
 import itertools
 import json
-import subprocess
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from ..disk import write_lines
-from ..measure import BenchmarkError, heap_bytes, in_turns, time_process
+from ..measure import BenchmarkError, in_turns, peak_heap, time_process
 from ..night.workload import Night
 from ..options import Options
 from ..store import Store
@@ -50,19 +48,6 @@ def filled_store(options: Options, scratch: Path) -> Store:
     return store
 
 
-def peak_heap(store: Store) -> int:
-    """In a run of its own, since looking 200 times a second takes time from it."""
-    peak = 0
-    call: list[str | Path] = [store.tally, "sql", COUNT, "--store", store.path]
-    with subprocess.Popen(call, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, heap_bytes(process.pid))
-            time.sleep(0.005)
-    if process.returncode != 0:
-        raise BenchmarkError(f"`tally sql` ended with status {process.returncode}")
-    return peak
-
-
 def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
     store = filled_store(options, scratch)
     events, from_jq = store.position(), scratch / "jq.output"
@@ -91,4 +76,6 @@ def run(options: Options, scratch: Path) -> Iterator[Table | Goal]:
         table.add(work, 1000 * each)
     yield table
     yield Goal(f"Counting {events:,} events in SQL", in_jq / in_sql, "at least", 3, "times jq")
-    yield Goal(f"Heap of `sql` at {events:,} events", peak_heap(store) / 2**20, "under", 64, "MiB")
+    # The heap is sampled in a run of its own, since sampling takes time from it.
+    heap = peak_heap(store.tally, "sql", COUNT, "--store", store.path)
+    yield Goal(f"Heap of `sql` at {events:,} events", heap / 2**20, "under", 64, "MiB")

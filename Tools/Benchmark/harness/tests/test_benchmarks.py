@@ -8,7 +8,20 @@ import unittest
 from dataclasses import replace
 from unittest.mock import patch
 
-from ..benchmarks import app_day, backup, costs, hostile, live, scale, show_night, soak, sql, twins, work
+from ..benchmarks import (
+    app_day,
+    backup,
+    costs,
+    erasure,
+    hostile,
+    live,
+    scale,
+    show_night,
+    soak,
+    sql,
+    twins,
+    work,
+)
 from ..costs.session import dry_run
 from ..disk import BUILD, scratch_folder, write_lines
 from ..measure import BenchmarkError, require_accepted, time_process
@@ -37,6 +50,10 @@ class BenchmarkTests(unittest.TestCase):
     def test_an_updated_backup_is_timed_beside_a_full_one(self) -> None:
         table, goal = backup.run(replace(TINY, runs=2, backup_events=2000), self.scratch)
         self.assertEqual((len(table.rows), goal.unit), (2, "times a full one"))
+
+    def test_erasures_of_two_sizes_are_measured(self) -> None:
+        table, goal = erasure.run(replace(TINY, commands=12), self.scratch)
+        self.assertEqual(([row[0] for row in table.rows], goal.reached), (["12", "60"], True))
 
     def test_costs_times_the_whole_catalog(self) -> None:
         _, table, _ = costs.run(TINY, self.scratch)
