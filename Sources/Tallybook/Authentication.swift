@@ -27,7 +27,7 @@ extension Store {
     return try authenticate { try $0.login(withTokenHash: Token.hash(token)) }
   }
 
-  /// What `find` makes of a token. Refuses if that is nothing.
+  /// The result of `find`, which looks up a token. Throws a refusal if the result is nil.
   package func authenticate<Holder>(_ find: (Context) throws -> Holder?) throws -> Holder {
     let holder: Holder?
     do { holder = try read(as: Envelope(.anonymous), find) } catch { throw Refusal(error) }
@@ -35,7 +35,7 @@ extension Store {
     return holder
   }
 
-  /// Whether this is the user's password. It takes the time of a hash.
+  /// Whether this is the user's password. The call blocks while the password is hashed.
   package func isPassword(_ password: String, of user: UserID) throws -> Bool {
     let hash = try read(as: Envelope(.user(user))) { try $0.passwordHash(of: user) }
     return try PasswordHash.matches(password, hash)

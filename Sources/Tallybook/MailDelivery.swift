@@ -1,7 +1,8 @@
 extension Book {
   /// Hands the outbox's mail to `send`, oldest first and at least once each, through the subscription `mail`.
   ///
-  /// A mail leaves the outbox once `send` returns. One whose token has expired leaves it unsent.
+  /// A mail leaves the outbox once `send` returns. A mail whose token has expired is dropped without being
+  /// sent.
   ///
   /// - Parameters:
   ///   - policy: How long to run, and how to retry.
@@ -12,7 +13,7 @@ extension Book {
   {
     try store.catalog.require(.accounts)
     var schedule = MailSchedule(policy)
-    // Mail that has gone out while the store could not note that, as on a full disk.
+    // Mail that was sent while the store could not record the delivery, as on a full disk.
     var unmarked: Set<MailID> = []
     // The event only triggers delivery. The outbox lists the unsent mail, so even a lost cursor sends nothing twice.
     try await subscribe("mail", to: [MailQueued.self, MailSkipped.self], policy: schedule.wakingPolicy) { _ in
@@ -28,12 +29,13 @@ extension Book {
           schedule.postpone(position, after: error)
         }
       }
-      // Otherwise the log's position would tell whether a reset was mailed.
+      // Mark skipped mail as delivered too, or the log's position would reveal whether a reset was mailed.
       while let skipped = try store.read(as: Envelope(.operator), { try $0.skippedMail }) {
         try Task.checkCancellation()
         try await markDelivered(skipped)
       }
-      // The failure shows in `tally status`, and has this handler called again.
+      // Throwing makes the failure show in `tally status`, and makes the subscription call this handler
+      // again.
       if let failure = schedule.failure { throw failure }
     }
   }
@@ -42,7 +44,7 @@ extension Book {
     do {
       try await send(MarkMailDelivered(mail: mail), as: .operator)
     } catch let refusal as Refusal where refusal.code == .notFound {
-      // It left the outbox meanwhile, as when its user is erased.
+      // The mail has left the outbox meanwhile, for example because its user was erased.
     }
   }
 }

@@ -1,8 +1,8 @@
-/// Which mail of the outbox to send next. Each mail that has failed waits by itself, behind all that is new.
+/// Chooses the outbox's next mail to send. Each failed mail has its own retry delay, and new mail goes first.
 struct MailSchedule {
   private struct Retry {
     let attempts: Int
-    /// Nil where the policy has no retries.
+    /// Nil if the policy has no retries.
     let due: ContinuousClock.Instant?
     let error: any Error
   }
@@ -14,13 +14,14 @@ struct MailSchedule {
 
   init(_ policy: DeliveryPolicy) { self.policy = policy }
 
-  /// While any mail waits, the outbox is looked at again after the policy's first delay, or a second at most.
+  /// While any mail waits for a retry, the outbox is checked again after the policy's first delay, or a
+  /// second at most.
   var wakingPolicy: DeliveryPolicy {
     policy.delay(afterAttempts: 1).map { min($0, .seconds(1)) }.map { .continuous(retryingAfter: $0...$0) }
       ?? policy
   }
 
-  /// Why the oldest of the mails that wait has failed.
+  /// The error of the oldest mail that waits for a retry.
   var failure: (any Error)? { retries.min { $0.key < $1.key }?.value.error }
 
   mutating func next(in context: Context) throws -> (position: Int, mail: OutgoingMail)? {

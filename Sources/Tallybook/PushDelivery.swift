@@ -1,7 +1,8 @@
 extension Book {
   /// Hands notifications to `push`, in order and at least once each, through the subscription `push`.
   ///
-  /// Those that are read, taken back or over a day old by then, or that meet their user's quiet hours, are not pushed.
+  /// A notification is not pushed if it has been read or retracted, is over a day old, or falls in its user's
+  /// quiet hours.
   ///
   /// - Parameters:
   ///   - policy: How long to run, and how to retry.
@@ -13,13 +14,14 @@ extension Book {
     try await deliverPushes(as: "push", inBatchesOf: 1, policy: policy) { try await push($0[0]) }
   }
 
-  /// The same through another subscription, for up to so many of an announcement's audience at a time.
+  /// Delivers pushes through a named subscription, in batches of up to `size` users of an announcement's
+  /// audience.
   package func deliverPushes(
     as name: String, inBatchesOf size: Int, policy: DeliveryPolicy = .continuous,
     _ push: ([PushMessage]) async throws -> Void
   ) async throws {
     try store.catalog.require(.notifications)
-    // A retry goes on within an announcement's audience, rather than from its start.
+    // A retry resumes within an announcement's audience, instead of starting again with the first user.
     var reached: (position: Int, next: PageCursor?) = (0, nil)
     try await subscribe(name, to: PushMessage.sources, policy: policy) { recorded in
       guard store.clock() < recorded.recordedAt.adding(days: 1) else { return }

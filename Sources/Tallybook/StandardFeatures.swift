@@ -1,5 +1,5 @@
 extension Feature {
-  /// Every standard feature, each after those that it builds on.
+  /// Every standard feature, each listed after the features that it builds on.
   package static let standard: [Feature] = [
     .accounts,
     .friends,
@@ -14,13 +14,14 @@ extension Feature {
     .overview,
   ]
 
-  /// The features of a book: those in `only`, or else the standard ones, and the program's `own`.
+  /// The features of a book: those in `only`, or else the standard features, plus the program's `own`.
   package static func list(only: [Feature]?, adding own: [Feature]) -> [Feature] {
     only.map { Feature.only($0 + own) } ?? standard + own
   }
 
-  /// The same for a program. One that names no features, such as `tally`, keeps to those that the store was last
-  /// opened with, so that it does not add the others' projections to the views of a running book.
+  /// The features for a program that opens an existing store. A program that names no features, such as
+  /// `tally`, uses those that the store was last opened with. So it adds no projections to the views of a
+  /// running book.
   package static func list(only: [Feature]?, adding own: [Feature], forStoreAt path: String) -> [Feature] {
     guard only == nil, own.isEmpty, let chosen = Folder(path).chosenFeatures else {
       return list(only: only, adding: own)
@@ -35,7 +36,8 @@ extension Book {
   /// - Parameters:
   ///   - path: The store's directory.
   ///   - create: Whether to make an empty store if there is none.
-  ///   - features: Your own. Once a store holds their events, only a program that has them can write to it.
+  ///   - features: Your own features. Once a store holds their events, only a program that has them can write
+  ///     to it.
   ///   - clock: Gives the time at which commands are recorded, and the "now" of rules and queries.
   ///   - hooks: Where log messages and measurements go.
   /// - Returns: The book, with its views up to date.

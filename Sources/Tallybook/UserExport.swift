@@ -1,9 +1,9 @@
 extension Book {
-  /// Gives the export that a mail of the kind `export` has promised, as `GET /v1/export` gives it.
+  /// Produces the export that a mail of the kind `export` offers, in the same form as `GET /v1/export`.
   ///
   /// - Parameters:
   ///   - token: The token from the mail.
-  ///   - line: Takes each line of the JSON, without its end.
+  ///   - line: Takes each line of the JSON, without the line break.
   /// - Throws: A `Refusal`, which is `forbidden` if the token is unknown or expired, or what `line` throws.
   public func export(forToken token: String, line: @escaping @Sendable (String) throws -> Void) async throws {
     try await offPool { [store] in
@@ -14,12 +14,12 @@ extension Book {
 }
 
 extension Store {
-  /// A user's export as it goes over HTTP, without what this reader may not know yet.
+  /// A user's export as it is sent over HTTP, without the data that this reader may not see yet.
   package func export(_ user: UserID, as reader: Caller, line: (String) throws -> Void) throws {
     try export(user, padsTimes: true, showing: { try json(of: $0, for: reader) }, line: line)
   }
 
-  /// An answer's points would give the key away while its question is open.
+  /// An answer's points would reveal the correct answer while the question is open.
   private func json(of event: ListedEvent, for reader: Caller) throws -> JSON {
     guard reader != .operator, event.data["points"] != nil, let question = event.data["question"]?.string,
       catalog.queries[QuestionResultsQuery.schema.name] != nil

@@ -30,7 +30,7 @@ extension Folder {
 }
 
 extension Store {
-  /// Gets the views ready for the catalog's features, and keeps the store's note of which were chosen.
+  /// Prepares the views for the catalog's features, and updates the store's record of the chosen features.
   package func prepareForFeatures(progress: ProgressReport? = nil) throws {
     if catalog.isSelection {
       try events.checkKnowsEveryEvent()

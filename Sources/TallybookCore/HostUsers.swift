@@ -34,7 +34,7 @@ public struct ForgetUser: CodableCommand {
   public static let name = "user.forget"
   /// Its sentence in `tally help`.
   public static let summary = "Erases a user of the host's login system, for good."
-  /// Only the operator knows whether the wish is really the user's.
+  /// Only the operator can confirm that the user has asked to be erased.
   public static let access = Access.operator
 
   /// The user.

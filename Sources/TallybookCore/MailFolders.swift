@@ -1,9 +1,11 @@
 import Foundation
 
-/// The folders in which a store's mail lies as files. The store lists them, so that any process can purge them.
+/// The folders that hold a store's mail as files. The store lists these folders, so that any process can
+/// purge them.
 package struct MailFolders: Sendable {
   private static let list = Store.mailFoldersFile
-  /// Each file begins with it and the user's id, since a restore may leave a mail that the log does not know.
+  /// Each file begins with this header and the user's id, since a restore may leave a mail that the log does
+  /// not know.
   private static let userHeader = "X-Tallybook-User: "
 
   private let store: Store
@@ -13,7 +15,8 @@ package struct MailFolders: Sendable {
   /// The store's path with `.mail`.
   package var standard: Folder { Folder(store.folder.path + ".mail") }
 
-  /// Has erasures reach a folder, those of the past too. It must be done before mail is written there.
+  /// Adds a folder to those that erasures purge, including past erasures. Call this before writing mail to
+  /// the folder.
   package func register(_ folder: Folder) throws {
     guard !folder.path.contains("\n") else {
       throw Refusal.invalid("bad_value", "The path of a mail folder cannot hold a line break.")
@@ -41,11 +44,11 @@ package struct MailFolders: Sendable {
 
   /// Removes every mail to an erased user, durably.
   func purge(patience: Duration?) throws {
-    // Whoever takes the lock after this sees the erasures, and so writes no such mail.
+    // A writer that takes the lock after this sees the erasures, and so writes no mail to an erased user.
     let listed = try lock().holding(patience: patience, listed)
     try removeErased(from: Set([standard, besideRealStore] + listed))
-    // One whose parent is there has been deleted. Otherwise its volume may not be mounted here, unless it lay
-    // beside a store that has moved.
+    // A missing folder whose parent exists was deleted. If the parent is missing too, the volume may be
+    // unmounted, unless the folder was the standard folder of a store that has since moved.
     if let lost = listed.first(where: { !$0.parent.exists && !$0.path.hasSuffix(".mail") }) {
       throw StoreError(
         .unavailable,
@@ -54,7 +57,7 @@ package struct MailFolders: Sendable {
     }
   }
 
-  /// For files of version 1.0, the log says whose each mail is, since a mail's id and user are not sealed.
+  /// For files of version 1.0, the log gives each mail's user, since a mail's id and user are not sealed.
   private func removeErased(from folders: Set<Folder>) throws {
     let folders = folders.filter(\.exists)
     let contents = try folders.map { folder in
@@ -84,11 +87,11 @@ package struct MailFolders: Sendable {
         }
       }
     }
-    // An interrupted purge may have removed files, and not flushed that.
+    // An interrupted purge may have removed files without flushing their folder.
     for folder in folders { try folder.flush() }
   }
 
-  /// The standard folder of a process that reaches the store by no symbolic link.
+  /// The standard folder beside the store's real path, with symbolic links resolved.
   private var besideRealStore: Folder { Folder(store.folder.resolved.path + ".mail") }
 
   private func listed() throws -> [Folder] {
@@ -107,6 +110,6 @@ package struct MailFolders: Sendable {
 }
 
 extension PurgeStep {
-  /// The files of mail to erased users.
+  /// Purges the files of mail to erased users.
   package static let mail = PurgeStep("mail") { try MailFolders(of: $0).purge(patience: $1.patience) }
 }

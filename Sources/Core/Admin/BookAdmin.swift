@@ -3,11 +3,11 @@ extension Book {
   public var admin: BookAdmin { BookAdmin(store, purger: purger, hooks: hooks) { try self.checkIsOpen() } }
 }
 
-/// The operator's jobs on a book. `tally` runs the same ones.
+/// The operator's jobs on a book. `tally` runs the same jobs.
 ///
-/// Each job runs on a thread of its own, while others go on reading and writing. If its task is cancelled, it throws
-/// `CancellationError` at its next step and leaves the store sound. Closing the book ends it in the same way, with a
-/// `Refusal`. A store that fails is a `StoreError`.
+/// Each job runs on its own thread, while other callers go on reading and writing. If its task is cancelled,
+/// the job throws `CancellationError` at its next step and leaves the store consistent. Closing the book ends
+/// the job in the same way, with a `Refusal`. A failure of the store is thrown as a `StoreError`.
 public struct BookAdmin: Sendable {
   /// Called on the job's thread with the number of events done and the total. Each pass of a job counts from zero.
   public typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
@@ -30,18 +30,19 @@ public struct BookAdmin: Sendable {
 
   // MARK: - Views
 
-  /// Folds the named projections, or all, again from position 1, beside the live views, and then switches.
+  /// Folds the named projections, or all of them, again from position 1. The live views stay in use until the
+  /// new views replace them.
   public func rebuild(_ projections: [String] = [], progress: Progress? = nil) async throws {
     try await run("rebuild", progress) { try store.maintenance.rebuild(projections, progress: $0) }
   }
 
-  /// Takes a snapshot of the views, and gives its position.
+  /// Takes a snapshot of the views, and returns its position.
   @discardableResult
   public func createSnapshot() async throws -> Int {
     try await run("snapshot", nil) { _ in try store.maintenance.createSnapshot() }
   }
 
-  /// The snapshots, oldest first. Each is read whole, to see whether it is sound.
+  /// The snapshots, oldest first. Each snapshot is read in full, to check that it is valid.
   public func snapshots() async throws -> [SnapshotSummary] {
     try await run("snapshots", nil) { progress in
       try store.snapshots.all.reversed().map { snapshot in
@@ -52,7 +53,8 @@ public struct BookAdmin: Sendable {
     }
   }
 
-  /// Drops the snapshots that are unsound or no longer needed, or all but the newest `count`. Gives how many went.
+  /// Drops the snapshots that are invalid or no longer needed, or all but the newest `count`. Returns how
+  /// many were dropped.
   @discardableResult
   public func pruneSnapshots(keeping count: Int? = nil) async throws -> Int {
     guard count ?? 0 >= 0 else {
@@ -66,7 +68,8 @@ public struct BookAdmin: Sendable {
   /// Checks every record, the tree, the keys, the cursors and the picture files, and that the log extends a checkpoint
   /// if one is given.
   ///
-  /// It gives the point up to which all is sound, or throws a `StoreError` that says where the first damage is.
+  /// Returns the point up to which the store was verified, or throws a `StoreError` that says where the first
+  /// damage is.
   @discardableResult
   public func verify(extending checkpoint: Checkpoint? = nil, progress: Progress? = nil) async throws
     -> Checkpoint
@@ -74,17 +77,18 @@ public struct BookAdmin: Sendable {
     try await run("verify", progress) { try store.verifyAndNote(extending: checkpoint, progress: $0) }
   }
 
-  /// Folds the log afresh, and gives the first few rows of each table in which the views or a snapshot differ.
+  /// Folds the log from the start, and returns the first few rows of each table in which the views or a
+  /// snapshot differ.
   public func replay(progress: Progress? = nil) async throws -> [ViewDifference] {
     try await run("replay", progress) { try store.replayAndNote(progress: $0) }
   }
 
-  /// The log's length and root now. Keep it on another machine.
+  /// The log's current length and root. Keep the checkpoint on another machine.
   public func checkpoint() async throws -> Checkpoint {
     try await run("checkpoint", nil) { _ in try store.audit.checkpoint() }
   }
 
-  /// A proof that the event at a position is in the log of a checkpoint, by default that of now.
+  /// A proof that the event at a position is in a checkpoint's log. The default is the current checkpoint.
   public func proof(of position: Int, in checkpoint: Checkpoint? = nil) async throws -> InclusionProof {
     try await run("proof", nil) { _ in
       try store.audit.proof(of: position, in: checkpoint ?? store.audit.checkpoint())
@@ -93,10 +97,12 @@ public struct BookAdmin: Sendable {
 
   // MARK: - Backups
 
-  /// Makes a verified backup in a new folder, or adds what is new to an earlier backup of this store. Gives its position.
+  /// Makes a verified backup in a new folder, or updates an earlier backup of this store. Returns the
+  /// backup's position.
   ///
-  /// If it is cut short, a new backup leaves nothing, and an earlier one can still be restored. If a picture's file
-  /// is damaged or missing in both the store and the backup, the backup is kept, and a `StoreError` names the file.
+  /// If the job is interrupted, a new backup leaves nothing behind, and an earlier backup can still be
+  /// restored. If a picture's file is damaged or missing in both the store and the backup, the backup is
+  /// kept, and a `StoreError` names the file.
   @discardableResult
   public func backup(to path: String, progress: Progress? = nil) async throws -> Int {
     try await run("backup", progress) { try store.backUp(to: path, progress: $0) }
@@ -107,13 +113,14 @@ public struct BookAdmin: Sendable {
     try await run("remember", nil) { _ in try store.backups.remember(path) }
   }
 
-  /// Takes a backup, such as one that was deleted, off the list of those that erasures reach.
+  /// Stops applying erasures to a backup, for example because the backup was deleted.
   public func forgetBackup(at path: String) async throws {
     try await run("forget", nil) { _ in try store.backups.forget(path) }
   }
 
-  /// Makes a new store at `path` from a backup, with this book's features, and leaves this book as it is. What came
-  /// after `point` is left out, but for erasures. Where the store is lost, `Book.restore` needs no open book.
+  /// Makes a new store at `path` from a backup, with this book's features, and leaves this book unchanged.
+  /// Events after `point` are left out, but later erasures still apply. If the store is lost, use
+  /// `Book.restore`, which needs no open book.
   @discardableResult
   public func restore(
     from backup: String, to path: String, upTo point: HistoryPoint? = nil, progress: Progress? = nil
@@ -141,8 +148,8 @@ public struct BookAdmin: Sendable {
 
   // MARK: - Personal data
 
-  /// Writes all that the book holds of a user to a file, as JSON. The file appears whole or not at all, in the place of
-  /// any other, and only its owner can read it.
+  /// Writes all of a user's data to a file, as JSON. The file is written atomically, replaces any existing
+  /// file, and is readable only by its owner.
   public func export(_ user: UserID, to path: String, progress: Progress? = nil) async throws {
     try await run("export", progress) { try store.export(user, toFile: path, progress: $0) }
   }
@@ -182,7 +189,7 @@ public struct BookAdmin: Sendable {
     try await hooks.timing("job", name) {
       try await job.run(progress, while: checkIsOpen) { report in
         let result = try work(report)
-        // A short job may not have reported at all.
+        // A short job may not have reported any progress.
         if let progress, let end = try? store.position, end > 0 { progress(end, end) }
         return result
       }
@@ -201,7 +208,7 @@ public struct BookAdmin: Sendable {
 
 /// A snapshot of a book's views.
 public struct SnapshotSummary: Sendable {
-  /// The last event that it holds.
+  /// The position of the snapshot's last event.
   public let position: Int
   /// Its size on the disk.
   public let bytes: Int

@@ -2,11 +2,11 @@
 public struct BookStatus: Sendable {
   /// A projection and its progress.
   public struct Projection: Sendable {
-    /// Its name, which `rebuild` takes.
+    /// The projection's name, which `rebuild` takes.
     public let name: String
-    /// The last event that it has folded.
+    /// The position of the last event that the projection has folded.
     public let position: Int
-    /// How far a rebuild of it has got, while one runs in any process.
+    /// The position that a rebuild of the projection has reached, while any process runs such a rebuild.
     public let rebuiltTo: Int?
   }
 
@@ -16,7 +16,7 @@ public struct BookStatus: Sendable {
     public let name: String
     /// How many events it has not processed yet.
     public let behind: Int
-    /// Whether its handler fails, or it has followed another history.
+    /// Whether the handler is failing, or the cursor belongs to another history.
     public let isFailing: Bool
   }
 
@@ -30,11 +30,11 @@ public struct BookStatus: Sendable {
   public let subscriptions: [Subscription]
   /// How many erasures wait for their purge.
   public let pendingErasures: Int
-  /// When a backup last had all of the log; nil if none has been made.
+  /// When a backup last held the whole log; nil if no backup has been made.
   public let lastBackup: Timestamp?
   /// The time of the last audit of the log or of the views, whichever is older; nil unless both have been audited.
   public let lastAudit: Timestamp?
-  /// What needs an operator, in sentences that hold no paths and no personal data. It is empty when all is well.
+  /// The problems that need an operator, as sentences without paths or personal data. Empty when all is well.
   public let problems: [String]
 
   /// What `tally status` shows.
@@ -94,7 +94,7 @@ public struct BookStatus: Sendable {
 }
 
 extension JSON {
-  /// Those entries of a list that have a name.
+  /// The entries of a list that have a name.
   fileprivate func named(_ list: String) -> [(name: String, entry: JSON)] {
     (self[list]?.elements ?? []).compactMap { entry in entry["name"]?.string.map { ($0, entry) } }
   }

@@ -11,10 +11,10 @@ package struct PictureFiles: Sendable {
   private let locks: Locks
   private let node: Node?
 
-  /// A session with a node's database, for the calls that take one. It connects when it is first used.
+  /// A session with a node's database, to pass to the other methods. The session connects on first use.
   package func newSession() -> (any SharedLog)? { node?.newSession() }
 
-  /// Returns once the bytes are durable. A picture that is there, or was removed, stays as it is.
+  /// Returns once the bytes are durable. An existing or removed picture is left unchanged.
   package func add(_ sealed: [UInt8], as id: String, sharedOn session: (any SharedLog)?) throws {
     try session?.save(picture: sealed, as: id)
     try keep(sealed, as: id)
@@ -24,7 +24,8 @@ package struct PictureFiles: Sendable {
     try add([], as: id, sharedOn: session)
   }
 
-  /// The picture's file, which a node fetches if it lacks it. Nil if there are no bytes.
+  /// The picture's file, which a node fetches from the database if necessary. Nil if the picture has no
+  /// bytes.
   package func open(_ id: String, sharedOn session: (any SharedLog)?) throws -> File? {
     let shard = folder.shard(of: id)
     if !shard.contains(id), let sealed = try session?.picture(id) { try keep(sealed, as: id) }
@@ -42,7 +43,8 @@ package struct PictureFiles: Sendable {
 extension Store {
   package var pictureFiles: PictureFiles { PictureFiles(of: self) }
 
-  /// Brings the pictures of a backup up to date. Those of a node include what only the database has, if it answers.
+  /// Brings a backup's pictures up to date. A node also copies the pictures that only the database has, if
+  /// the database is reachable.
   func copyPictures(to backup: Folder) throws {
     let files = pictureFiles
     do {
@@ -54,7 +56,7 @@ extension Store {
     try folder.copyPictures(to: backup)
   }
 
-  /// Gives a book's database the pictures that it lacks.
+  /// Uploads the pictures that the book's database lacks.
   func sharePictures(on session: any SharedLog) throws {
     let known = Set(try session.pictureIDs())
     try folder[PictureFiles.name].visitPictures { id, file in
@@ -70,8 +72,8 @@ extension PictureFiles {
 }
 
 extension Folder {
-  /// Gives another store or backup the pictures of this one that it lacks, and empties those that were removed or
-  /// erased here. It can be run again at any time, and while pictures are being added.
+  /// Copies the pictures that another store or backup lacks, and empties its files for pictures that were
+  /// removed or erased here. It is safe to repeat, even while pictures are being added.
   package func copyPictures(to destination: Folder) throws {
     try self[PictureFiles.name].visitPictures { id, file in
       try destination[PictureFiles.name].putPicture(id, isRemoved: file.size == 0) { try file.contents }
@@ -110,7 +112,7 @@ extension Folder {
   }
 
   fileprivate func visitPictures(_ visit: (String, File) throws -> Void) throws {
-    /// `entries` would take a folder that cannot be read for an empty one.
+    /// Unlike `entries`, this throws for an unreadable folder instead of treating it as empty.
     func names(in folder: Folder) throws -> [String] {
       do { return try FileManager.default.contentsOfDirectory(atPath: folder.path) } catch {
         throw StoreError(.unavailable, "Cannot list \(folder.path). Check its rights, and try again.")

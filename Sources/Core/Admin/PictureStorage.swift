@@ -2,7 +2,7 @@
 package enum PictureSize: String, CaseIterable, Sendable {
   case small, medium, full
 
-  /// The most pixels on its longer side.
+  /// The most pixels on the picture's longer side.
   package var pixels: Int {
     switch self {
     case .small: 160
@@ -12,12 +12,12 @@ package enum PictureSize: String, CaseIterable, Sendable {
   }
 }
 
-/// A picture's file holds each size in turn: a length of 4 bytes, the most significant first, and a sealed box of that
+/// A picture's file holds each size in turn: a big-endian length of 4 bytes, and then a sealed box of that
 /// length.
 private enum PictureLayout {
   static let lengthWidth = 4
 
-  /// Where the file says that a size's box is. In a damaged file, that may be past the end.
+  /// The byte range of a size's box, according to the file. In a damaged file, the range may be past the end.
   static func box(of size: PictureSize, reading bytes: (_ offset: Int, _ count: Int) throws -> [UInt8])
     rethrows -> Range<Int>
   {
@@ -48,7 +48,8 @@ package struct PictureStorage: Sendable {
     try store.read(as: Envelope(.operator)) { try index($0).sealed(of: user) }
   }
 
-  /// Writes the bytes of a picture that `picture.add` has made. The event goes first, so no file is left without one.
+  /// Writes the bytes of a picture that `picture.add` has created. The event is committed first, so every
+  /// file has an event.
   package func write(_ sizes: [PictureSize: [UInt8]], as picture: SealedPicture) throws {
     var random = RandomPool()
     let sealed = ByteWriter.collect { file in
@@ -62,7 +63,7 @@ package struct PictureStorage: Sendable {
     try files.add(sealed, as: picture.id, sharedOn: files.newSession())
   }
 
-  /// One size of a picture; nil if its bytes have never come, or are gone.
+  /// One size of a picture; nil if its bytes were never written or have been removed.
   package func read(_ picture: SealedPicture, in size: PictureSize) throws -> [UInt8]? {
     guard let file = try files.open(picture.id, sharedOn: files.newSession()) else { return nil }
     let box = try PictureLayout.box(of: size) { try file.read(upTo: $1, at: $0) }
@@ -87,7 +88,8 @@ package struct PictureStorage: Sendable {
     }
   }
 
-  /// Has a node fetch the pictures that others have added, so that its backups do not depend on the database.
+  /// On a node, fetches the pictures that other nodes have added, so that this node's backups do not depend
+  /// on the database.
   package func fetch() throws {
     guard let session = files.newSession() else { return }
     try followChanges(as: "fetched", in: files.folder) { id, picture in
@@ -96,7 +98,7 @@ package struct PictureStorage: Sendable {
     }
   }
 
-  /// Gives a backup the pictures that have come or gone since the last call.
+  /// Updates a backup with the pictures that were added or removed since the last call.
   func copyChanges(to backup: Folder) throws {
     let (session, copies) = (files.newSession(), backup[PictureFiles.name])
     try followChanges(as: "copied", in: copies) { id, picture in
@@ -112,8 +114,8 @@ package struct PictureStorage: Sendable {
     }
   }
 
-  /// Calls `settle` for each picture that was added or removed. A cursor file records how far every call has returned
-  /// true.
+  /// Calls `settle` for each picture that was added or removed. A cursor file records the last change up to
+  /// which `settle` has always returned true.
   private func followChanges(
     as cursor: String, in folder: Folder, _ settle: (String, SealedPicture?) throws -> Bool
   ) throws {
@@ -137,7 +139,8 @@ package struct PictureStorage: Sendable {
 }
 
 extension SealedPicture {
-  /// A picture's bytes follow its event. If they have not come in 10 minutes, the upload has failed.
+  /// A picture's bytes are written after its event. If they are still missing after 10 minutes, the upload
+  /// has failed.
   func isOverdue(at now: Timestamp) -> Bool { added.adding(minutes: 10) < now }
 
   /// Whether the bytes of a file hold each size of this picture, and nothing else.
@@ -154,11 +157,11 @@ extension SealedPicture {
 }
 
 extension PurgeStep {
-  /// The files of erased users' pictures, which no key opens any more.
+  /// Purges the files of erased users' pictures, whose keys are already destroyed.
   package static let pictures = PurgeStep("pictures") { store, _ in try PictureStorage(of: store)?.sweep() }
 }
 
 extension [UInt8] {
-  /// The media type of a picture that the store keeps: PNG for one that can be transparent, and otherwise JPEG.
+  /// The media type of a stored picture: PNG if the picture can be transparent, and otherwise JPEG.
   package var pictureType: String { first == 0x89 ? "image/png" : "image/jpeg" }
 }

@@ -3,7 +3,7 @@ import TallybookLog
 extension Store {
   /// The store's state. It changes nothing, so it also works when the views cannot be brought up to date.
   package func status() throws -> JSON {
-    // On a node this comes first, since it brings the log up to the cursors.
+    // Read the cursors first, since on a node that also catches the log up with them.
     let subscriptions = try cursors.status()
     let generation = try views.directory.linked()
     let purge =

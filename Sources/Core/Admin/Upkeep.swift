@@ -1,4 +1,5 @@
-/// A store's `upkeep` folder: when it was last backed up and audited, by any process, and what was found.
+/// A store's `upkeep` folder: when any process last backed up or audited the store, and what the audits
+/// found.
 ///
 /// The notes are only informational, so they are not flushed, and failures to read or write them are ignored.
 struct Upkeep {
@@ -14,11 +15,12 @@ struct Upkeep {
     let time: Timestamp
     /// A sentence without paths or personal data.
     let problem: String?
-    /// The backup that it is about.
+    /// The backup that the note is about.
     let path: String?
   }
 
-  /// A running backup notes its failure at each attempt, so an older note is from a backup that has stopped.
+  /// A running backup records its failure at each attempt, so a note older than this is from a backup that
+  /// has stopped.
   private static let failureLife = 120_000
 
   static let pictureFinding = "Picture files are damaged or missing. 'tally audit verify' names them."
@@ -37,7 +39,7 @@ struct Upkeep {
     return Note(time: time, problem: json["problem"]?.string, path: json["path"]?.string)
   }
 
-  /// Since when both the log and the views have been audited.
+  /// The time of the last log audit or the last views audit, whichever is older.
   var lastAudit: Timestamp? {
     guard let log = self[.logAudit], let views = self[.viewAudit] else { return nil }
     return min(log.time, views.time)

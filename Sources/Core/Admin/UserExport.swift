@@ -1,8 +1,8 @@
 import Foundation
 
 extension Store {
-  /// One JSON object, given line by line as the log is read: a user's profile as it stands, every event, and the
-  /// user's own pictures. With `padsTimes`, each time has three decimals, as over HTTP.
+  /// Exports a user as one JSON object, line by line as the log is read: the current profile, every event,
+  /// and the user's own pictures. With `padsTimes`, each time has three decimals, as over HTTP.
   package func export(
     _ user: UserID, padsTimes: Bool = false, progress: ProgressReport? = nil,
     showing json: (ListedEvent) throws -> JSON = { $0.json }, line: (String) throws -> Void

@@ -23,7 +23,7 @@ package struct Digest: Hashable, Sendable, CustomStringConvertible {
     }
   }
 
-  /// The hash of all the pieces that `next` gives before an empty one.
+  /// The hash of all the pieces that `next` returns before its first empty piece.
   package init(streaming next: () throws -> [UInt8]) rethrows {
     let state = UnsafeMutableRawPointer.allocate(byteCount: crypto_generichash_statebytes(), alignment: 64)
     defer { state.deallocate() }

@@ -10,11 +10,12 @@ package enum PasswordHash {
 
     /// libsodium's cost for interactive logins.
     static let standard = Cost(passes: 2, bytes: 64 << 20)
-    /// The least that Argon2id takes, which protects nothing.
+    /// The lowest cost that Argon2id accepts, which gives no protection.
     package static let forTests = Cost(passes: 1, bytes: 8 << 10)
   }
 
-  /// The cost of new hashes. Only code in this package can lower it, and only for a scope of its own.
+  /// The cost of new hashes. Only code in this package can lower the cost, and only within a task-local
+  /// scope.
   @TaskLocal package static var cost = Cost.standard
 
   /// Limits concurrent hashes to one per core, since each holds its memory while it runs.
@@ -44,7 +45,7 @@ package enum PasswordHash {
     return false
   }
 
-  /// Gives `body` the password in NFKC, since keyboards differ in how they spell an accent.
+  /// Gives `body` the password in NFKC, since keyboards differ in how they encode an accent.
   private static func inTurn(_ password: String, _ body: (UnsafePointer<CChar>, UInt64) -> Int32) -> Int32 {
     Sodium.prepare()
     let normal = password.precomposedStringWithCompatibilityMapping

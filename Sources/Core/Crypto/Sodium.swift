@@ -41,7 +41,7 @@ package struct RandomPool {
 }
 
 extension UnsafeRawBufferPointer {
-  /// The address, as libsodium takes it. Only an empty buffer has none.
+  /// The buffer's address, as libsodium takes it. Nil only for an empty buffer.
   var start: UnsafePointer<UInt8>? { baseAddress?.assumingMemoryBound(to: UInt8.self) }
 }
 

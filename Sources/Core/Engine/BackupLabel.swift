@@ -2,7 +2,7 @@
 package struct BackupLabel {
   package static let file = "backup"
 
-  /// The store whose erasures reach the backup, and which a restore asks for later ones.
+  /// The store that applies its erasures to this backup. A restore asks that store for later erasures.
   package let origin: Folder
   /// For a running backup: distinguishes its folder from a copy of that folder, which erasures would not reach.
   package let running: String?
@@ -11,7 +11,7 @@ package struct BackupLabel {
     (self.origin, self.running) = (origin.resolved, running)
   }
 
-  /// Nil if there is none, or it cannot be read.
+  /// Nil if the folder has no label, or the label cannot be read.
   package init?(in folder: Folder) {
     guard let json = folder.text(of: Self.file).flatMap({ try? JSON(parsing: $0) }),
       let path = json["origin"]?.string

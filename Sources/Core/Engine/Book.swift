@@ -13,7 +13,8 @@ public final class Book: Sendable {
 
   private static let closed = Refusal(.unavailable, reason: "closed", message: "The book is closed.")
 
-  /// The store's views should be prepared. If they are lost later, a request waits 5 seconds for them at most.
+  /// The store's views should already be prepared. If they are lost later, a request waits at most 5 seconds
+  /// for their rebuild.
   package init(
     _ store: Store, purger: Purger? = nil, hooks: BookHooks = BookHooks(),
     liveQueryTurn: Duration = .milliseconds(25)
@@ -54,13 +55,13 @@ public final class Book: Sendable {
     return CommandReceipt(outcome, result: try outcome.typed())
   }
 
-  /// Sends several commands that land all or not at all. Each sees the events of those before it.
+  /// Sends several commands that commit atomically. Each command sees the events of the commands before it.
   ///
   /// - Parameters:
   ///   - commands: Each with its caller: `(LogWorkout(…), as: .user(ada))`.
-  ///   - id: The idempotency key of them all, in the scope of the first caller.
+  ///   - id: The idempotency key for all the commands, scoped to the first command's caller.
   /// - Returns: Their results in order, and the position of the last.
-  /// - Throws: The `Refusal` of the first that is refused.
+  /// - Throws: The `Refusal` of the first command that is refused.
   @discardableResult
   public func send<each Command: BookCommand>(
     together commands: repeat (each Command, as: Caller), id: String? = nil
@@ -72,7 +73,7 @@ public final class Book: Sendable {
     return CommandReceipt(outcome, result: (repeat try parts.removeFirst().typed((each Command).Result.self)))
   }
 
-  /// Sends a list of commands that land all or not at all, and gives their results in order.
+  /// Sends a list of commands that commit atomically, and returns their results in order.
   @discardableResult
   public func send(together commands: [(any BookCommand, as: Caller)], id: String? = nil) async throws
     -> CommandReceipt<[any Sendable]>
@@ -100,20 +101,20 @@ public final class Book: Sendable {
 
   /// Lets `body` ask several queries, and read projections, all at one position.
   ///
-  /// Keep it short: while it runs, the store cannot reuse the pages that it sees. If it meets damaged views, they are
-  /// folded anew and it runs a second time.
+  /// Keep `body` short: while it runs, the store cannot reuse the pages that it sees. If the views turn out
+  /// to be damaged, they are rebuilt and `body` runs a second time.
   public func read<Result>(
     as caller: Caller, at time: Timestamp? = nil, zone: Zone? = nil, _ body: (Context) throws -> Result
   ) throws -> Result {
     try store.read(as: Envelope(caller, at: time, zone: zone), body)
   }
 
-  /// Sends `tick` again and again, until its task is cancelled or the book is closed. That completes pomodoros,
-  /// expires questions and sends reminders. Any number of processes may run one. Among the nodes of a shared book,
-  /// one at a time sends the ticks, and another takes over when it ends.
+  /// Sends `tick` repeatedly, until its task is cancelled or the book is closed. Ticks complete pomodoros,
+  /// expire questions and send reminders. Any number of processes may run the clock. In a shared book, one
+  /// node at a time sends the ticks, and another node takes over when that node stops.
   ///
-  /// A tick that finds nothing due writes nothing. After one that fails, the next is tried. A feature whose `due`
-  /// fails holds up no other, and the log and `tally status` name it.
+  /// A tick that finds nothing due writes nothing. A failed tick does not stop the clock. A feature whose
+  /// `due` fails delays no other feature, and is named in the log and in `tally status`.
   public func runClock(every interval: Duration = .seconds(1)) async {
     let lease = store.node?.lease("clock")
     var lastFailure: Refusal?
@@ -132,8 +133,9 @@ public final class Book: Sendable {
     await lease?.release()
   }
 
-  /// Finishes the sends that are under way, refuses later ones, ends each `observe`, finishes a pending purge, and
-  /// flushes the views. Nothing acknowledged is lost without it, but the next opening after a restart may take longer.
+  /// Finishes the sends in progress, refuses later sends, ends each `observe`, finishes a pending purge, and
+  /// flushes the views. If you never close the book, no acknowledged command is lost, but opening it after a
+  /// restart may take longer.
   public func close() async { try? await offPool { self.closeAndWait() } }
 
   package func closeAndWait() {

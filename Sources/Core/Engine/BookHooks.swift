@@ -5,11 +5,11 @@ public struct BookHooks: Sendable {
   /// How much a message matters. The raw values are those of swift-log's `Logger.Level`.
   @nonexhaustive
   public enum Level: String, Sendable {
-    /// Work in the background has gone well.
+    /// Background work has succeeded.
     case info
-    /// Trouble that the book has got past, or will try again.
+    /// A problem that the book has recovered from, or will retry.
     case warning
-    /// Trouble that needs an operator.
+    /// A problem that needs an operator.
     case error
   }
 

@@ -23,7 +23,7 @@ package struct EventLog: Sendable {
     }
   }
 
-  /// Refuses where the log holds events that this build would leave out of a fold, or misread.
+  /// Throws if the log holds events that this build would skip in a fold, or misread.
   package func checkKnowsEveryEvent() throws {
     try checkShapes()
     for (type, version) in try log.read({ try $0.types })

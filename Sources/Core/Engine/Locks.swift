@@ -1,4 +1,5 @@
-/// A store's `locks` folder. Each call opens a lock anew, so that it also excludes other threads.
+/// A store's `locks` folder. Each call opens its lock file again, so that the lock also excludes other
+/// threads.
 package struct Locks: Sendable {
   package let folder: Folder
   /// Signals each commit, by any process.
@@ -18,7 +19,7 @@ package struct Locks: Sendable {
   /// For writing the current views to LMDB.
   func views() throws -> File { try named("views") }
 
-  /// Shared by the processes that have committed something, and so will write the views themselves.
+  /// Shared by the processes that have committed something, and so will flush the views themselves.
   func committers() throws -> File { try named("committers") }
 
   /// Shared by the processes that keep a `Book` open. Any folding that they have to do delays their callers.

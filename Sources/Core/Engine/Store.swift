@@ -1,14 +1,14 @@
 import Foundation
 import TallybookLog
 
-/// A store on disk, with blocking calls. It opens the parts and ties them together, and each does its own job.
-/// `Book` is its face for asynchronous code; the CLI uses it directly.
+/// A store on disk, with blocking calls. It opens the store's components and connects them. `Book` wraps a
+/// store for asynchronous code, and the CLI uses the store directly.
 package final class Store: Sendable {
   package typealias Clock = @Sendable () -> Timestamp
-  /// Told of trouble that the store gets past, such as a damaged snapshot.
+  /// Called for a problem that the store recovers from, such as a damaged snapshot.
   package typealias Warning = @Sendable (String) -> Void
 
-  /// Lists erasures that the log may not hold: those that a restore was told of, or that have reached a backup.
+  /// Lists erasures that the log may lack: those that were passed to a restore, or were applied to a backup.
   package static let inheritedErasuresFile = "erasures"
 
   /// Lists the folders that the store's mail has been written to, one a line.
@@ -22,7 +22,7 @@ package final class Store: Sendable {
   package let views: LiveViews
   package let snapshots: SnapshotDirectory
   package let scratch: ScratchDirectory
-  /// What keeps it up with a log that several machines share; nil where its own log is the one of record.
+  /// Keeps the store up to date with a shared log; nil for an embedded store.
   package let follower: Follower?
   package let cursors: CursorStore
   package let dueFailures: DueFailures
@@ -41,7 +41,7 @@ package final class Store: Sendable {
     get throws { try events.head.position }
   }
 
-  /// Makes an empty store where there is nothing, or an empty folder. It appears whole or not at all.
+  /// Atomically creates an empty store. The path must be free, or an empty folder.
   package static func create(at path: String) throws {
     try Folder(path).absolute.createAtomically { try create(in: $0, storeID: newID()) }
   }
@@ -124,7 +124,7 @@ package final class Store: Sendable {
     }
   }
 
-  /// Gets the views ready for queries now, rather than at the first, and so can show progress.
+  /// Prepares the views now instead of at the first query, so that the caller can show progress.
   package func prepareViews(progress: ProgressReport? = nil) throws {
     views.directory.removeLeftovers()
     snapshots.removeLeftovers()
@@ -132,12 +132,12 @@ package final class Store: Sendable {
     try follower?.followIfReachable(progress: progress)
     try views.catchUp(progress: progress)
     try recordOverdueShapes()
-    // Folding may have taken longer than a node answers without contact.
+    // Folding may have taken longer than a node may answer without contacting the database.
     if node?.contact.isLost == true { follower?.refresh() }
   }
 
-  /// Finishes the commands that are under way, takes a snapshot that is due, and flushes the views so that they
-  /// outlast a restart of the machine. What is asked of the store later opens them again.
+  /// Finishes the commands in progress, takes a snapshot if one is due, and flushes the views so that they
+  /// survive a reboot. A later request opens the views again.
   package func close() {
     committer.finish()
     follower?.close()

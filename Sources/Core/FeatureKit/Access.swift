@@ -7,22 +7,23 @@ public enum Caller: Hashable, Sendable {
   case anonymous
   /// A registered user.
   case user(UserID)
-  /// A screen that shows one thing in public, such as the show with this id. It reads only what is meant for it:
-  /// what is going on or, with `results`, also how it went.
+  /// A public screen for one subject, such as the show with this id. A screen reads only what is meant for
+  /// display: the live state or, with `results`, also the final results.
   case display(of: String, results: Bool = false)
 
-  /// The user, if it is one.
+  /// The user, if the caller is a user.
   public var user: UserID? { if case .user(let user) = self { user } else { nil } }
 }
 
-/// Who may send a command or ask a query. Each has to name one, so that nothing is open by oversight.
+/// Who may send a command or ask a query. Every command and query must declare its access, so that none is
+/// open by oversight.
 public struct Access: Sendable {
   /// Ends the sentence "This is for …".
   package let description: String
   package let admitsAnonymous: Bool
   private var admitsDisplays = false
   package private(set) var admitsGuests = false
-  /// Whether it admits only staff. Their commands may touch every member, and so have no work limit.
+  /// Whether only staff are admitted. Staff's commands may touch every member, and so have no work limit.
   package private(set) var isTrusted = false
   private let admits: @Sendable (UserID, Context) throws -> Bool
 
@@ -61,7 +62,7 @@ public struct Access: Sendable {
     return access
   }
 
-  /// The same, without the limit on a command's work.
+  /// The same access, without the limit on a command's work.
   package var trusted: Access {
     var access = self
     access.isTrusted = true
@@ -87,7 +88,7 @@ public struct Access: Sendable {
   }
 }
 
-/// Gives the refusal for a user who is kept out whatever the message is, such as one who is banned.
+/// Returns the refusal for a user who may send no message at all, such as a banned user.
 package typealias Gate = @Sendable (UserID, Access, Context) throws -> Refusal?
 
 extension Refusal {

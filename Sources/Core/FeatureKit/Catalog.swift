@@ -1,4 +1,4 @@
-/// All that a book's features declare, arranged for looking up.
+/// Everything that a book's features declare, indexed for lookup.
 ///
 /// Sendable because nothing in it changes after `init`.
 package final class Catalog: @unchecked Sendable {
@@ -11,7 +11,7 @@ package final class Catalog: @unchecked Sendable {
   let guards: [ObjectIdentifier: [CommandGuard]]
   package private(set) var commands: [String: MessagePlan] = [:]
   package private(set) var queries: [String: MessagePlan] = [:]
-  /// In the order of folding; the first is the engine's own.
+  /// In the order of folding. The first is the engine's own projection.
   @exclusivity(unchecked) package private(set) var projections: [ProjectionPlan] = []
   /// The tables of all projections, in their order.
   package private(set) var tables: [TablePlan] = []
@@ -27,13 +27,13 @@ package final class Catalog: @unchecked Sendable {
   package let ownEvents: [EventPlan]
   private let eventsByName: HashIndex
   private let eventsByType: HashIndex
-  /// They are few, so a search is quicker than a hash.
+  /// There are few projections, so a linear search is faster than hashing.
   @exclusivity(unchecked) private var projectionTypes: [ObjectIdentifier] = []
 
   /// What is wrong with the features' declarations.
   private var mistakes: [String]
 
-  /// It adds the features that these require.
+  /// Also includes the features that the listed features require.
   package init(_ listed: [Feature]) {
     let features = listed.resolved
     self.features = [.core] + features
@@ -81,7 +81,7 @@ package final class Catalog: @unchecked Sendable {
     throw StoreError(.incompatible, "A feature is declared wrongly. \(mistake)")
   }
 
-  /// How many more tables the views have room for, beside the two that describe them.
+  /// How many more tables the views have room for, not counting their two metadata tables.
   package var spareTables: Int { TableID.capacity - 2 - tables.count }
 
   package var vocabularies: [Vocabulary] { features.map(\.vocabulary) }
@@ -192,7 +192,8 @@ package final class Catalog: @unchecked Sendable {
 package struct ProjectionPlan {
   package let name: String
   package let version: Int
-  /// For an embedder's projection, a digest of its tables and their types. The others change with their versions.
+  /// For an embedder's projection, a digest of its tables and their types. A standard projection has none,
+  /// and raises its version instead.
   package let layout: String?
   package let tables: Range<Int>
 }

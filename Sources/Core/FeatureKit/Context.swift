@@ -1,4 +1,4 @@
-/// What a query or a decision may know: who asks, when, and every projection at one position.
+/// The state that a query or a decision can read: the caller, the time, and every projection at one position.
 public class Context {
   /// Who asks or acts.
   public final var caller: Caller {
@@ -28,7 +28,7 @@ public class Context {
     self.archive = archive
   }
 
-  /// A projection of one of the book's features, to read for as long as this context lasts.
+  /// A projection of one of the book's features. It is valid for as long as this context is.
   @inlinable
   public final func view<View: Projection>(_: View.Type = View.self) -> View { box(of: View.self).view }
 
@@ -63,7 +63,7 @@ public class Context {
   /// Whether the user is registered and not erased.
   public final func userExists(_ user: UserID) throws -> Bool { try views.core.slot(of: user) != nil }
 
-  /// Whether the id is or ever was a user's.
+  /// Whether a user has, or ever had, this id.
   package final func isTaken(_ user: UserID) throws -> Bool { try views.core.knows(user) }
 
   /// The user, who must exist.
@@ -89,7 +89,7 @@ public class Context {
     try archive.withEvent(at: position) { type, _, _ in type } ?? ""
   }
 
-  /// A field of the event at such a position, if it has one of this name that is not sealed.
+  /// A field of the event at a folded position; nil unless the event has an unsealed field of this name.
   package final func field<Value: CBORCoded>(_ name: String, ofEventAt position: Int) throws -> Value? {
     try archive.withEvent(at: position) { type, version, clear in
       guard let schema = views.catalog.event(named: type, version: version)?.schema, let field = schema[name]
@@ -100,18 +100,18 @@ public class Context {
 }
 
 extension Refusal {
-  /// For an id that names nothing.
+  /// The refusal for an unknown user id.
   package static func unknown(_ user: UserID) -> Refusal {
     .notFound("unknown_user", "There is no user '\(user)'.")
   }
 
-  /// For the id of something new that is in use, or was.
+  /// The refusal for a new item whose id is or was in use.
   public static func idTaken(_ id: some BookID, field: String) -> Refusal {
     .conflict("id_taken", "The id '\(id)' is or was in use. Give another '\(field)', or none.")
   }
 }
 
-/// The events that the views have folded, for the few queries that look one up.
+/// Access to the folded events, for the few queries that look up an event.
 package protocol EventArchive: AnyObject {
   /// Lends `body` the event's type, its version and its fields that are not sealed.
   func withEvent<Result>(at position: Int, _ body: (String, Int, Bytes) throws -> Result?) throws -> Result?

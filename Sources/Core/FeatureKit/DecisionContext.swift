@@ -1,6 +1,6 @@
 /// Collects the events of the command that is being decided, and supplies its random numbers.
 package protocol EventSink: EventArchive {
-  /// Adds the event to the command's, and folds it.
+  /// Adds the event to the command's events, and folds it.
   func record<Event>(_ event: Event, _ plan: TypedEventPlan<Event>, at time: Timestamp) throws
   /// Runs `body`, and rolls back its events if it throws.
   func withSavepoint(_ body: () throws -> (any SchemaValue)?) throws -> (any SchemaValue)?
@@ -13,7 +13,7 @@ package protocol EventSink: EventArchive {
 public final class DecisionContext: Context {
   /// The outcome of the command's `preparation`.
   package let prepared: (any Sendable)?
-  /// The book's own time, even if the command names another in `at`. Use it for deadlines.
+  /// The book's clock time, even if the command gives another time in `at`. Use it for deadlines.
   public let recordedAt: Timestamp
   private let sink: any EventSink
   /// How deeply this command is nested in calls of `send`.
@@ -32,8 +32,8 @@ public final class DecisionContext: Context {
     super.init(caller, now: now, zone: zone, views: views, archive: sink)
   }
 
-  /// Records an event. It is folded at once, so the rest of the decision sees it, and it is taken
-  /// back with all others of the command if the decision goes on to throw.
+  /// Records an event. The event is folded at once, so the rest of the decision sees it. If the decision
+  /// later throws, all of the command's events are rolled back.
   public func emit(_ event: some BookEvent) throws {
     guard let plan = views.catalog.plan(for: type(of: event)) else { throw Refusal.unlisted(type(of: event)) }
     if plan.isErasure, let user = (event as? UserErased)?.user {
@@ -43,15 +43,18 @@ public final class DecisionContext: Context {
     try sink.record(event, plan, at: now)
   }
 
-  /// Sends another command, a standard one or any feature's, as a part of this decision.
+  /// Sends another command, from any feature, as a part of this decision.
   ///
-  /// Its fields, its caller's access and its guards are checked as ever, and the rest of the decision sees its events.
-  /// They land with this command's or not at all, and the log names this command's caller as their sender. If it is
-  /// refused, nothing of it stays, so the decision may catch the refusal and go on.
+  /// The nested command's fields, access and guards are checked as usual, and the rest of the decision sees
+  /// its events. Those events commit atomically with this command's events, and the log names this command's
+  /// caller as their sender. A refused command leaves no trace, so the decision may catch the refusal and go
+  /// on.
   ///
   /// - Parameters:
-  ///   - command: What to do. It cannot be one that has work to do outside the lock, such as hashing a password.
-  ///   - caller: Whose rights it has: `context.caller`, or `.operator` for what your feature does of its own accord.
+  ///   - command: What to do. It cannot be a command that has work to do outside the lock, such as hashing a
+  ///     password.
+  ///   - caller: Whose rights the command has: `context.caller`, or `.operator` for what your feature does of
+  ///     its own accord.
   /// - Returns: Its result.
   /// - Throws: Its `Refusal`.
   @discardableResult
@@ -83,8 +86,9 @@ public final class DecisionContext: Context {
 
   /// Lets the rest of this command read and write any number of rows.
   ///
-  /// A member's command is otherwise `too_large` past 250,000 rows or 32 MiB. Call this where a refusal would be
-  /// wrong, as in a command that removes what many earlier ones have added. Other commands wait while it runs.
+  /// A member's command is otherwise refused as `too_large` past 250,000 rows or 32 MiB. Call this where a
+  /// refusal would be wrong, as in a command that removes what many earlier commands have added. Other
+  /// commands wait while this command runs.
   public func liftWorkLimit() { views.transaction.meter.lift() }
 
   /// A new id. It is a ULID, so that new rows are stored next to each other.

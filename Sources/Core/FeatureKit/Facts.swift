@@ -1,7 +1,7 @@
-/// All that one run of a query has learnt about its caller, and whether it has read the clock.
+/// Everything that one run of a query has learned about its caller, and whether the query has read the clock.
 ///
-/// Two callers who ask the same query of the same views at the same moment can only get different answers by way
-/// of these facts. So whoever has the same facts may be given the same answer.
+/// If two callers ask the same query of the same views at the same moment, only these facts can make their
+/// answers differ. So callers with equal facts can share an answer.
 package final class Facts {
   package struct Fact {
     package let ask: (Context) throws -> AnyHashable
@@ -15,7 +15,7 @@ package final class Facts {
 
   package init() {}
 
-  /// Who the caller is settles every other fact.
+  /// The caller's identity determines every other fact.
   func learnIdentity(_ caller: Caller) {
     guard isRecording else { return }
     learnt.append(Fact(ask: { $0.caller }, value: caller))
@@ -31,8 +31,8 @@ package final class Facts {
 extension Context {
   /// Finds out something about the caller, such as whether they are staff.
   ///
-  /// Observers share the answer to a query that reads `caller` only in here, as long as their facts are equal.
-  /// A query that reads `caller` elsewhere is still correct, but runs once for each observer.
+  /// If a query reads `caller` only inside this closure, observers with equal facts share its answer. A query
+  /// that reads `caller` elsewhere is still correct, but runs once for each observer.
   public final func fact<Value: Hashable>(_ ask: @escaping @Sendable (Context) throws -> Value) throws
     -> Value
   {

@@ -8,7 +8,7 @@ public struct Feature: Sendable {
   let afterLostHistory: (@Sendable (DecisionContext) throws -> Void)?
   let rewording: Rewording?
   let gate: Gate?
-  /// Emits what must come before a user's erasure, such as the handover of what others have joined.
+  /// Emits the events that must precede a user's erasure, such as the handover of the user's groups.
   let beforeErasure: (@Sendable (UserID, DecisionContext) throws -> Void)?
 
   /// A feature of your own. A book refuses to open if one of its types is declared wrongly.
@@ -22,9 +22,10 @@ public struct Feature: Sendable {
   ///   - events: What its commands emit, with every older version that a log may hold.
   ///   - projections: Folds of these events, of the standard ones, and of those of other features.
   ///   - guards: Rules that it adds to the commands of other features.
-  ///   - due: Emits, for `tick`, what has come due by the context's `now`.
-  ///   - afterLostHistory: Emits, at the end of a restore that has lost later events or may have, what must not
-  ///     come back to life with it, such as the end of every token that the feature has issued.
+  ///   - due: Runs at each `tick`, and emits the events that are due by the context's `now`.
+  ///   - afterLostHistory: Runs at the end of a restore that has lost later events, or may have. It emits
+  ///     events to revoke whatever the lost events may have revoked, such as every token that the feature has
+  ///     issued.
   public init(
     _ name: String, requires requirements: [Feature] = [], commands: [any DecidableCommand.Type] = [],
     queries: [any AnswerableQuery.Type] = [], events: [any FoldableEvent.Type] = [],
@@ -81,7 +82,7 @@ extension Vocabulary {
 }
 
 extension Vocabulary {
-  /// For `Codable` commands whose events need what only a schema can say.
+  /// For a feature with `Codable` commands whose events need traits that only a schema can declare.
   package init(_ name: String, commands: [any CodableCommand.Type], events: [any Foldable.Type]) {
     self.init(
       name: name, commands: commands.map { $0.plan }, queries: [], events: events.map { $0.eventType })

@@ -7,11 +7,11 @@ extension Feature {
     var guards: [CommandGuard] = []
     /// Commands and queries that are left out of a book which lacks one of these features.
     var conditions: [(messages: [any BookMessage.Type], features: [Feature])] = []
-    /// The boards that it keeps under names of their own.
+    /// The boards that the feature registers under their own names.
     var boards: [String: @Sendable (Context) -> Board] = [:]
     var keepsUsers = false
     var pictures: (@Sendable (Context) -> any PictureIndex)?
-    /// Copies of a feature share it. Names need not be unique.
+    /// Identifies the feature and its copies, since names need not be unique.
     private let identity = Identity()
 
     var id: ObjectIdentifier { ObjectIdentifier(identity) }
@@ -22,7 +22,7 @@ extension Feature {
   /// A copy of the feature that adds these features to any book that has it.
   package func requiring(_ features: Feature...) -> Feature { linking { $0.requirements += features } }
 
-  /// The same feature, which has these commands and queries only in a book that also has those features.
+  /// A copy of the feature that has these commands and queries only in a book that also has `features`.
   package func offering(_ messages: any BookMessage.Type..., onlyWith features: Feature...) -> Feature {
     linking { $0.conditions.append((messages, features)) }
   }
@@ -32,16 +32,16 @@ extension Feature {
     linking { $0.boards[name] = board }
   }
 
-  /// A copy of the feature that is marked as the one that creates the book's users.
+  /// A copy of the feature, marked as the feature that creates the book's users.
   package var keepingUsers: Feature { linking { $0.keepsUsers = true } }
 
-  /// The same feature, as the one that knows which pictures a book has.
+  /// A copy of the feature, marked as the feature that indexes the book's pictures.
   package func keepingPictures(in index: @escaping @Sendable (Context) -> any PictureIndex) -> Feature {
     linking { $0.pictures = index }
   }
 
-  /// The list for a book that is opened with `only:`. Such a book may lack a feature that would change its answers,
-  /// so it does not even read a store that holds more than it knows.
+  /// The feature list for a book that is opened with `only:`. Such a book may lack a feature that would
+  /// change its answers, so it refuses even to read a store that holds events it does not know.
   package static func only(_ features: [Feature]) -> [Feature] { features + [selectionMark] }
 
   fileprivate static let selectionMark = Feature("only")
@@ -100,7 +100,7 @@ extension Catalog {
 
   package var hasUsers: Bool { features.contains(where: \.links.keepsUsers) }
 
-  /// Refuses what needs a feature that the book lacks.
+  /// Throws a refusal if the book lacks the feature.
   package func require(_ feature: Feature) throws {
     guard has(feature) else { throw Refusal.absentFeature(feature.name) }
   }
@@ -110,7 +110,7 @@ extension Context {
   /// Whether the book has a feature. Use it for a feature that yours can work without.
   public final func has(_ feature: Feature) -> Bool { views.catalog.has(feature) }
 
-  /// Refuses what needs a feature that the book lacks.
+  /// Throws a refusal if the book lacks the feature.
   package final func require(_ feature: Feature) throws { try views.catalog.require(feature) }
 
   /// The board that the feature of the same name has registered.

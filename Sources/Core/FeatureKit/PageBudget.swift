@@ -9,7 +9,8 @@ package struct PageBudget {
 
   @usableFromInline package init() {}
 
-  /// Counts an item of this size, and says whether it fits. The first always does, so that paging goes on.
+  /// Counts an item of this size, and returns whether it fits. The first item always fits, so that paging
+  /// makes progress.
   @usableFromInline package mutating func admits(bytes size: Int) -> Bool {
     let isFirst = used == 0
     used += max(1, size)
@@ -33,8 +34,8 @@ package struct PageBudget {
     return items
   }
 
-  /// An estimate from the item's CBOR, which is far quicker to write. A byte below 32 is a field's number or a
-  /// control character, and JSON spells either out.
+  /// Estimates the JSON size from the item's CBOR, which is far faster to write. A byte below 32 is a field
+  /// number or a control character, and both take more space in JSON.
   @usableFromInline static func size(of item: some CBORCoded) -> Int {
     ByteWriter.withScratch { writer in
       item.write(cbor: &writer)
@@ -50,7 +51,7 @@ package struct PageBudget {
     return (item as? any Encodable).flatMap { try? JSONEncoder().encode($0).count }
   }
 
-  /// The size of an embedder's item. One that has no JSON counts as the row that it was made of.
+  /// The size of an embedder's item. An item that has no JSON is measured by the row that it was made from.
   static func size<Item>(of item: Item, madeOf row: some TableValue) throws -> Int {
     if let size = size(ofAny: item) { return size }
     return try ByteWriter.withScratch { writer in

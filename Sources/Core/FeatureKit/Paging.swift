@@ -100,7 +100,7 @@ extension ResultPage {
   ) throws {
     try checkPageLimit(limit)
     let start = try after.map { (try $0.key() as Key).keyBytes }
-    // Only the page and one more are kept in order, so most elements cost one comparison.
+    // Only the page's elements and one more are kept sorted, so most elements cost one comparison.
     let wanted = limit + 1
     var first: [(key: [UInt8], element: Element)] = []
     var end: [UInt8]?
@@ -153,9 +153,10 @@ extension ClosedRange<LocalDate> {
 extension PageCursor {
   @usableFromInline package init(key: some TableKey) { self.init(bytes: key.keyBytes) }
 
-  /// The key, which must be one that a page of this range could have ended on.
+  /// The cursor's key. Throws unless a page of this range could have ended on that key.
   public func key<Key: TableKey>(in range: KeyRange<Key> = .all) throws -> Key {
-    // Bytes that no key is written as may lie in the range, and yet read as a key outside it.
+    // Bytes that are not a key's canonical encoding may lie in the range, and yet decode to a key outside the
+    // range.
     guard range.bytes.contains(bytes), let key = try? bytes.withUnsafeBytes({ try Key(key: $0) }),
       key.keyBytes == bytes
     else { throw Refusal.badCursor }

@@ -7,7 +7,8 @@ extension LogState {
     var cut = try endOfCommand(atOrBefore: position)
     guard let next = try receipt(following: cut) else { return cut }
     if next.earlierEvents > 0 { return max(0, cut - next.earlierEvents) }
-    // Version 1.0 wrote no count, so there only the ids tell.
+    // Version 1.0 did not record `earlierEvents`, so only the command ids show which commands were sent
+    // together.
     guard let shared = next.idOfFirstPart else { return cut }
     while cut > 0, let receipt = try record(.event(cut)).receipt {
       let isFirst = receipt.claim?.id.description == shared
@@ -52,7 +53,7 @@ extension LogState {
 }
 
 extension Receipt {
-  /// If its id is `ID#2` or later, the `ID` that the commands were sent together under.
+  /// If the command's id is `ID#2` or later, the `ID` under which the commands were sent together.
   fileprivate var idOfFirstPart: String? {
     guard let id = claim?.id.description, let mark = id.lastIndex(of: "#") else { return nil }
     return String(id[..<mark])

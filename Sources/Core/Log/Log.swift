@@ -19,7 +19,7 @@ package final class Log: Sendable {
     var tree: TableID { ids[3] }
   }
 
-  private struct Opening {
+  private struct OpenEnvironment {
     let environment: Environment
     let tables: Tables
 
@@ -48,8 +48,9 @@ package final class Log: Sendable {
   let witness: LogWitness
   private let folder: Folder
   private let durability: Environment.Durability
-  private let opening: Mutex<Opening?>
-  /// Types of event that the log is known to list. Reading that list would be a third of a small commit's own work.
+  private let opening: Mutex<OpenEnvironment?>
+  /// Caches the event types that the log is known to list. Reading the list would take a third of a small
+  /// commit's CPU time.
   private let listedTypes = Mutex<[String: Int]>([:])
 
   package static func create(in folder: Folder, storeID: String) throws {
@@ -73,7 +74,7 @@ package final class Log: Sendable {
     // The witness is read before the head, so that concurrent commits cannot put it ahead of the head.
     let witnessed = witness.length
     durability = readOnly ? .readOnly : .flushed
-    let opening = try Opening(folder, durability)
+    let opening = try OpenEnvironment(folder, durability)
     storeID = try opening.read { log in
       let format: Int = try log.meta("format")
       guard format == Self.format else {
@@ -102,7 +103,8 @@ package final class Log: Sendable {
     get throws { try opened().environment.lastCommit }
   }
 
-  /// The head, for the holder of the writer lock: it is on the disk, and no commit lies hidden behind it.
+  /// The head, for the holder of the writer lock. It guarantees that the head is on the disk, and that no
+  /// later commit is hidden.
   ///
   /// A writer that died or failed may have broken either guarantee. The next writer could then reuse a committed
   /// command's key slot, or acknowledge a retry before the original is durable.
@@ -112,7 +114,7 @@ package final class Log: Sendable {
     opening.environment.clearDeadReaders()
     let head = try opening.read { try $0.head }
     guard witness.length != head.length else { return head }
-    // Flushing again would not do: the system forgets a write that has failed.
+    // Rewrite the head. Another flush is not enough, since the kernel forgets a write that has failed.
     try opening.write { try $0.setMeta("head", to: head) }
     try? witness.note(head.length)
     return head
@@ -149,10 +151,10 @@ package final class Log: Sendable {
   package func checkPagesInUse() throws { try opened().environment.checkPages(of: Set(Tables.names)) }
 
   /// The open environment, which is reopened first if a commit has failed.
-  private func opened() throws -> Opening {
+  private func opened() throws -> OpenEnvironment {
     try opening.withLock { opening in
       if opening?.environment.hasFailed == true { opening = nil }
-      let current = try opening ?? Opening(folder, durability)
+      let current = try opening ?? OpenEnvironment(folder, durability)
       opening = current
       return current
     }

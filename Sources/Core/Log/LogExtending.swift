@@ -5,7 +5,7 @@ extension Log {
   /// A commit of the copy ends with the first command that takes it to this many bytes.
   private static let commitSize = 16 << 20
 
-  /// Whether this log is `other`, or goes on from it.
+  /// Whether this log equals or extends `other`.
   package func continues(_ other: Log) throws -> Bool {
     let end = try other.read { try $0.head.mark }
     return try read { log in
@@ -24,8 +24,8 @@ extension Log {
   /// - Parameters:
   ///   - copy: The log to append to. Nobody else may write it.
   ///   - head: A head that this log has had.
-  ///   - visit: Shown each new event.
-  ///   - willCommit: Told where each commit will end, before it is made.
+  ///   - visit: Called with each new event.
+  ///   - willCommit: Called before each commit, with the commit's end.
   /// - Throws: A `StoreError`, or what the closures throw.
   package func extend(
     _ copy: Log, to head: LogHead, visit: (LogRecord) throws -> Void,

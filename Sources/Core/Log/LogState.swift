@@ -3,18 +3,18 @@ import TallybookStorage
 
 /// The log as one transaction sees it. LMDB has no checksums, so every row here carries its own.
 package struct LogState {
-  /// The tree keeps the roots of subtrees of this height and more; lower ones are hashed when needed.
+  /// The tree stores the roots of subtrees of at least this height. Lower subtrees are hashed when needed.
   static let lowestStoredHeight = 4
-  /// A row begins with this much of the leaf hash of the rest.
+  /// The size of a row's checksum, which is the start of the leaf hash of the row's content.
   private static let checkSize = 8
 
-  private var meta: Table<String, Checked>
-  private var events: Table<Int, Checked>
-  private var receipts: Table<Int, Checked>
+  private var meta: Table<String, ChecksummedRow>
+  private var events: Table<Int, ChecksummedRow>
+  private var receipts: Table<Int, ChecksummedRow>
   /// Subtree roots, keyed by last position and height, which is the order in which they are created.
   var tree: Table<Pair<Int, Int>, Digest>
   private let folder: Folder
-  /// The number of the LMDB commit that it sees.
+  /// The number of the LMDB commit that this transaction sees.
   package let commit: Int
 
   init(_ transaction: Transaction, _ tables: Log.Tables, folder: Folder) {
@@ -51,7 +51,8 @@ package struct LogState {
     return row.content
   }
 
-  /// Visits events from `first` to `last` until `visit` returns false. Each is checked by itself.
+  /// Visits events from `first` to `last` until `visit` returns false. Each record is checked against its own
+  /// checksum.
   ///
   /// Use `onAllCores` for a long scan that runs to the end while the machine is otherwise idle. `visit` is still
   /// called in order, but on any thread.
@@ -74,7 +75,7 @@ package struct LogState {
       }
     }
     for start in stride(from: first, through: last, by: 1024) {
-      var (rows, wantsMore) = ([Checked](), Result<Bool, any Error>.success(true))
+      var (rows, wantsMore) = ([ChecksummedRow](), Result<Bool, any Error>.success(true))
       let reading = Result {
         try scanRows(from: start, through: min(start + 1023, last)) { _, row in
           rows.append(row)
@@ -93,7 +94,9 @@ package struct LogState {
     _ = try visitEarlier()
   }
 
-  private func scanRows(from first: Int, through last: Int, _ visit: (Int, Checked) throws -> Bool) throws {
+  private func scanRows(from first: Int, through last: Int, _ visit: (Int, ChecksummedRow) throws -> Bool)
+    throws
+  {
     guard first <= last else { return }
     var expected = first
     var wantsMore = true
@@ -137,7 +140,7 @@ package struct LogState {
     for range in batch.events {
       let leaf = Digest.leaf(batch.bytes(range))
       let position = head.frontier.size + 1
-      try events.append(Checked(batch.bytes(range), hash: leaf), at: position)
+      try events.append(ChecksummedRow(batch.bytes(range), hash: leaf), at: position)
       try head.frontier.append(leaf) { height, hash in
         if height >= Self.lowestStoredHeight { try tree.append(hash, at: Pair(position, height)) }
       }
@@ -146,7 +149,7 @@ package struct LogState {
       let leaf = Digest.leaf(batch.bytes(range))
       head.mark.receipts += 1
       head.receiptChain = .node(head.receiptChain, leaf)
-      try receipts.append(Checked(batch.bytes(range), hash: leaf), at: head.mark.receipts)
+      try receipts.append(ChecksummedRow(batch.bytes(range), hash: leaf), at: head.mark.receipts)
       if let shape = try LogRecord(batch.bytes(range)).shape.map(EventShape.init(cbor:)),
         case let known = try shapes,
         !known.contains(shape)
@@ -189,10 +192,10 @@ package struct LogState {
   }
 
   mutating func setMeta(_ name: String, to value: some CBORCoded) throws {
-    try value.cbor.withUnsafeBytes { try meta.put(Checked($0, hash: .leaf($0)), at: name) }
+    try value.cbor.withUnsafeBytes { try meta.put(ChecksummedRow($0, hash: .leaf($0)), at: name) }
   }
 
-  private func row(_ address: RecordAddress) throws -> Checked {
+  private func row(_ address: RecordAddress) throws -> ChecksummedRow {
     let row =
       switch address {
       case .event(let position): try events[position]
@@ -202,7 +205,9 @@ package struct LogState {
     return row
   }
 
-  private func decode(_ row: Checked, at address: RecordAddress) throws -> (record: LogRecord, leaf: Digest) {
+  private func decode(_ row: ChecksummedRow, at address: RecordAddress) throws -> (
+    record: LogRecord, leaf: Digest
+  ) {
     guard let leaf = row.verifiedHash else { throw damage(at: address, "the record fails its checksum") }
     do {
       let record = try LogRecord(row.content)
@@ -216,7 +221,7 @@ package struct LogState {
   }
 
   /// A row's borrowed content, prefixed with the first bytes of its hash as a checksum.
-  private struct Checked: TableValue {
+  private struct ChecksummedRow: TableValue {
     let check: UInt64?
     let content: Bytes
 
@@ -237,7 +242,7 @@ package struct LogState {
 
     var verifiedHash: Digest? {
       let hash = Digest.leaf(content)
-      return Checked(content, hash: hash).check == check ? hash : nil
+      return ChecksummedRow(content, hash: hash).check == check ? hash : nil
     }
   }
 }

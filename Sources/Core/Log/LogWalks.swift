@@ -5,7 +5,8 @@ import TallybookStorage
 extension Log {
   private static let sliceLength = 1 << 16
 
-  /// Checks every record, the bounds of each command, the tree and the head, and shows `visit` each event.
+  /// Checks every record, the bounds of each command, the tree and the head, and calls `visit` with each
+  /// event.
   @discardableResult
   package func verifyAll(progress: ((Int, Int) throws -> Void)?, _ visit: (LogRecord) throws -> Void) throws
     -> LogHead
@@ -55,7 +56,7 @@ extension Log {
         throw log.damage(
           at: RecordAddress.event(head.position), "the records do not end as the log's head says")
       }
-      // Each of the tree's rows has been compared, so any more are strays.
+      // Every expected row of the tree has been compared, so any extra row is damage.
       let rows = (LogState.lowestStoredHeight..<63).reduce(0) { $0 + head.position >> $1 }
       guard try log.tree.count(in: .firstParts(through: head.position)) == rows else {
         throw log.damage(at: "its tree", "it has a row that belongs to no subtree")
@@ -64,7 +65,7 @@ extension Log {
     return head
   }
 
-  /// Checks the events after a position against the tree, and shows `visit` each.
+  /// Checks the events after a position against the tree, and calls `visit` with each event.
   package func verify(after position: Int, through last: Int, _ visit: (LogRecord) throws -> Void) throws {
     var frontier = try read { try $0.frontier(at: position) }
     while frontier.size < last {
@@ -77,7 +78,7 @@ extension Log {
     }
   }
 
-  /// Checks the receipts of commands without events, and gives the time of the latest.
+  /// Checks the receipts of commands without events, and returns the time of the latest receipt.
   @discardableResult
   package func verifyReceipts(of head: LogHead) throws -> Timestamp {
     var (chain, latest) = (LogHead().receiptChain, LogHead().recordedAt)
@@ -102,7 +103,8 @@ extension Log {
   )
     throws
   {
-    // A copy that stops short of the end may be meant to save what lies before some damage.
+    // Check the pages only for a full copy. A partial copy may be meant to save the events before some
+    // damage.
     if try last == read({ try $0.head.position }) { try checkPagesInUse() }
     _ = try read { try $0.root(at: last) }
     try Self.create(in: folder, storeID: storeID)

@@ -21,7 +21,7 @@ struct LogWitness {
     file = Result { [path] in try File(path, readOnly ? .read : .create) }
   }
 
-  /// Nil if it is missing or unsound, which does no harm to the log.
+  /// Nil if the file is missing or damaged, which does no harm to the log.
   var length: Length? {
     try? file.get().read(upTo: 24, at: 0).withUnsafeBytes { bytes in
       var reader = ByteReader(bytes, at: min(8, bytes.count))

@@ -3,7 +3,7 @@ public struct Amount: Hashable, Comparable, AdditiveArithmetic, Sendable {
   /// The quantity times 1,000.
   public let thousandths: Int
 
-  /// So many thousandths.
+  /// An amount of this many thousandths.
   public init(thousandths: Int) { self.thousandths = thousandths }
 
   /// An amount of whole units. A value out of range is clamped, and every field refuses the clamped amount.
@@ -33,7 +33,7 @@ public struct Amount: Hashable, Comparable, AdditiveArithmetic, Sendable {
 }
 
 extension Amount: ExpressibleByIntegerLiteral, ExpressibleByFloatLiteral {
-  /// So many whole units.
+  /// An amount of this many whole units.
   public init(integerLiteral value: Int) { self.init(value) }
 
   /// The amount nearest to the literal.

@@ -1,4 +1,4 @@
-/// A change to a field that may be empty. Leaving it out, with nil, changes nothing.
+/// A change to an optional field. A nil `Clearable` leaves the field unchanged.
 public enum Clearable<Value: Equatable & Sendable>: Equatable, Sendable {
   /// Gives the field this value.
   case set(Value)

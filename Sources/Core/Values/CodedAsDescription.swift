@@ -1,4 +1,4 @@
-/// A value that `Codable` carries as the text that spells it.
+/// A value that `Codable` encodes as its description.
 public protocol CodedAsDescription: LosslessStringConvertible, Codable {}
 
 extension CodedAsDescription {

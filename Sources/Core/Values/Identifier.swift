@@ -1,6 +1,6 @@
 /// The id of a user, a post or the like: 1 to 64 of `A-Z a-z 0-9 . _ : | -`.
 ///
-/// Its spelling is checked when a command or query carries it, so making one never fails.
+/// An id's spelling is checked when a command or query carries the id, so creating an id never fails.
 public protocol BookID: RawRepresentable<String>, Hashable, Comparable, Codable, Sendable,
   ExpressibleByStringLiteral, CustomStringConvertible
 {
@@ -22,7 +22,7 @@ extension BookID {
 extension String {
   package static let idRule = "1 to 64 of A-Z a-z 0-9 . _ : | -"
 
-  /// The parts of a name such as `wall:s1`. Without a sound id after a colon, all of it is the kind.
+  /// The parts of a name such as `wall:s1`. If no valid id follows a colon, the whole name is the kind.
   package var kindAndID: (kind: String, id: String?) {
     withBytes { text in
       guard let colon = text.firstIndex(of: UInt8(ascii: ":")),
@@ -34,12 +34,12 @@ extension String {
     }
   }
 
-  /// Whether this is spelled as an id must be.
+  /// Whether the text is a valid id.
   package var isID: Bool { withBytes { $0.isID } }
 }
 
 extension Bytes {
-  /// Whether they are spelled as an id must be.
+  /// Whether the bytes are a valid id.
   package var isID: Bool {
     // A bit for each character that is allowed, for the codes below 64 and those from 64 to 127.
     let (low, high): (UInt64, UInt64) = (0x07ff_6000_0000_0000, 0x17ff_fffe_87ff_fffe)

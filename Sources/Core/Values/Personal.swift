@@ -1,4 +1,5 @@
-/// A property of an event that is sealed under the keys of the event's owners, and is gone once one is erased.
+/// A property of an event that is sealed under the keys of the event's owners. The value is gone once any
+/// owner is erased.
 public struct Personal<Value: Codable & Sendable>: Sendable {
   /// What was recorded; nil once an owner has been erased.
   public let value: Value?

@@ -1,7 +1,7 @@
 /// Why a command or a query was not carried out. A refused command leaves no trace.
 public struct Refusal: Error, Hashable, Sendable {
-  /// The kind of a refusal. Where several apply, the one that is listed first is given, except that a
-  /// caller whom `access` rejects is told only that.
+  /// The kind of a refusal. If several kinds apply, the first in this list is reported. The exception is a
+  /// caller whom `access` rejects, who always gets that refusal.
   @nonexhaustive
   public enum Code: String, CaseIterable, Sendable {
     /// The input is past a limit.
@@ -20,7 +20,7 @@ public struct Refusal: Error, Hashable, Sendable {
     case unauthenticated
     /// The caller has to slow down.
     case rateLimited = "rate_limited"
-    /// The store failed. A command may or may not have landed: send it again with the same id.
+    /// The store failed. A command may or may not have committed, so send it again with the same id.
     case unavailable
 
     /// The status with which an HTTP server answers it.
@@ -78,7 +78,7 @@ public struct Refusal: Error, Hashable, Sendable {
     Refusal(.conflict, reason: reason, message: message)
   }
 
-  /// The one to give where both apply.
+  /// The refusal to report if both apply.
   package func preceding(_ other: Refusal?) -> Refusal {
     guard let other, other.code != code else { return self }
     return Code.allCases.first { $0 == code || $0 == other.code } == code ? self : other

@@ -5,7 +5,8 @@ package struct ScaledDecimal {
   /// Whether nothing was rounded away.
   package private(set) var isExact = true
 
-  /// Reads digits with an optional sign, point and exponent. Nil if they are none, or the value does not fit.
+  /// Reads digits with an optional sign, point and exponent. Nil if the text is not a number, or the value
+  /// does not fit.
   package init?(_ text: String, decimals: Int) {
     guard let scaled = text.withBytes({ ScaledDecimal(utf8: $0, decimals: decimals) }) else { return nil }
     self = scaled
@@ -20,7 +21,7 @@ package struct ScaledDecimal {
         ? Int16(String(decoding: text[mantissa.endIndex...].dropFirst(), as: UTF8.self)) : 0
     else { return nil }
 
-    // How many more digits lie before the place at which it is rounded.
+    // The number of digits that remain before the rounding position.
     var kept = point - mantissa.startIndex + Int(exponent) + decimals
     for index in mantissa.indices where index != point {
       let digit = Int(text[index]) - 48

@@ -17,7 +17,7 @@ extension String {
     return " Did you mean \(spelled(name))?"
   }
 
-  /// The same for `homeZone`, `home-zone` and `home_zone`.
+  /// The name's letters, which are the same for `homeZone`, `home-zone` and `home_zone`.
   private var letters: [UInt8] {
     String(decoding: utf8.prefix(64), as: UTF8.self).lowercased().utf8.filter { !"-_".utf8.contains($0) }
   }

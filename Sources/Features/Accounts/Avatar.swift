@@ -1,6 +1,7 @@
 import TallybookFeatureKit
 
-/// A picture for a user without a photo: five by five squares, mirrored, in a hue that the id's hash picks.
+/// The picture for a user without a photo: five by five squares, mirrored, in a hue chosen by the hash of the
+/// user's id.
 package enum Avatar {
   /// An SVG as a `data:` URL, so that it goes wherever a photo's URL would.
   package static func drawn(for user: UserID) -> String {

@@ -1,11 +1,12 @@
 import TallybookFeatureKit
 
-/// The rules of addresses.
+/// How email addresses are validated and compared.
 enum EmailAddress {
-  /// What addresses are compared by.
+  /// The normalized form in which addresses are compared.
   static func key(_ address: String) -> String { address.caseless.boundedKey }
 
-  /// Takes `local@domain` in any script, and nothing that could end a mail header or name a second recipient.
+  /// Accepts `local@domain` in any script. Refuses anything that could end a mail header or name a second
+  /// recipient.
   static func validate(_ address: String) throws {
     let parts = address.unicodeScalars.split(separator: "@", omittingEmptySubsequences: false)
     guard parts.count == 2, address.utf8.count <= 254, address.isOneVisibleWord,

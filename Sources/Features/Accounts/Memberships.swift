@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// Who has joined what, such as a group or a challenge, and in which order.
+/// The members of groups, challenges or the like, and the order in which they joined.
 package struct Memberships<ID: TableKey> {
   /// The position at which the user joined.
   private var byUser: Table<Pair<UserID, ID>, Int>
@@ -13,7 +13,7 @@ package struct Memberships<ID: TableKey> {
 
   package func contains(_ user: UserID, in id: ID) throws -> Bool { try byUser.contains(Pair(user, id)) }
 
-  /// What the user has joined, by id.
+  /// The ids of everything that the user has joined, in order of id.
   package func joined(by user: UserID) throws -> [ID] { try byUser.rows(in: .under(user)).map(\.key.second) }
 
   /// The members, the longest-standing first.
@@ -21,7 +21,8 @@ package struct Memberships<ID: TableKey> {
     try byAge.rows(in: .under(id)).map { ($0.value, $0.key.second) }
   }
 
-  /// The member who takes over from a founder: the longest-standing, and one who is not banned if there is any.
+  /// The member who takes over from a founder: the longest-standing member who is not banned, or the
+  /// longest-standing of all if every member is banned.
   package func heir(to founder: UserID, in id: ID, _ context: Context) throws -> UserID? {
     var heir: UserID?
     try byAge.scan(.under(id)) { _, member in

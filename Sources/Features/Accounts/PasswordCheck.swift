@@ -2,10 +2,10 @@ import TallybookFeatureKit
 
 /// A password that was compared with a user's hash outside the writer lock.
 struct PasswordCheck: Sendable {
-  /// The hash that it matched.
+  /// The hash that the password matched.
   private let match: String?
 
-  /// Takes as long where `user` finds nobody, or they have no password.
+  /// Takes just as long if `user` finds nobody or the user has no password, so that timing reveals nothing.
   init(_ password: String?, _ lookup: Lookup, user: (Context) throws -> UserID?) throws {
     guard let password else {
       match = nil
@@ -15,7 +15,8 @@ struct PasswordCheck: Sendable {
     match = try PasswordHash.matches(password, hash) ? hash : nil
   }
 
-  /// Whether the password was right and is unchanged. Hashes are salted, so no other password has the same hash.
+  /// Whether the password was right and has not changed since. Hashes are salted, so a new password has a new
+  /// hash.
   func proves(_ credentials: UserCredentials) -> Bool { match != nil && match == credentials.passwordHash }
 }
 

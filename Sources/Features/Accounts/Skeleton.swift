@@ -2,7 +2,8 @@ import TallybookFeatureKit
 internal import _FoundationICU
 
 extension String {
-  /// The skeleton of Unicode Technical Standard #39. Texts that can be mistaken for each other have the same.
+  /// The skeleton of Unicode Technical Standard #39. Texts that can be mistaken for each other have the same
+  /// skeleton.
   var skeleton: String {
     get throws { try SpoofChecker.shared.get().skeleton(of: self) }
   }
@@ -31,7 +32,7 @@ private struct SpoofChecker: @unchecked Sendable {
       swift_uspoof_getSkeletonUTF8(
         checker, 0, text, Int32(text.utf8.count), &output, Int32(capacity), &status))
     if status == U_BUFFER_OVERFLOW_ERROR { return try skeleton(of: text, capacity: length + 1) }
-    // Warnings are negative.
+    // ICU reports warnings as negative codes.
     guard status.rawValue <= U_ZERO_ERROR.rawValue else { throw Failure(status: status.rawValue) }
     return output.withUnsafeBytes { String(decoding: $0.prefix(length), as: UTF8.self) }
   }

@@ -1,6 +1,5 @@
 import TallybookFeatureKit
 
-/// What a token is good for.
 enum TokenKind: String, Codable, CaseIterable, TextCoded, TableKey {
   case login
   case verification
@@ -24,7 +23,7 @@ enum TokenKind: String, Codable, CaseIterable, TextCoded, TableKey {
   }
 }
 
-/// 256 random bits, as text. They cannot be guessed, so a fast hash keeps them safe.
+/// A token is 256 random bits, as text. Tokens cannot be guessed, so a fast hash is enough to protect them.
 package enum Token {
   package static func new(in context: DecisionContext) -> String { String(hex: context.randomBytes(32)) }
 

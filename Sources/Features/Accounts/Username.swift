@@ -1,16 +1,18 @@
 import Foundation
 import TallybookFeatureKit
 
-/// The rules of usernames.
+/// How usernames are validated and compared.
 enum Username {
-  /// What names are compared by.
+  /// The normalized form in which names are compared.
   static func key(_ name: String) -> String { name.caseless.boundedKey }
 
-  /// Names that share one of these look alike. A capital and its small letter may resemble different things, as `I`
-  /// does `l`, so there is one for the name as it is written and one for it without case.
+  /// Two names look alike if they share a skeleton. A name has a skeleton for its written form and one for
+  /// its caseless form, since a capital and its small letter may resemble different letters: `I` resembles
+  /// `l`, and `i` does not.
   static func skeletons(_ name: String) throws -> [String] {
     let skeletons = try Set([name.precomposedStringWithCompatibilityMapping, name.caseless]).map {
-      // Taking the case from a skeleton can give a letter that has a skeleton of its own: `M`, `m`, `rn`.
+      // Removing a skeleton's case can produce a letter with another skeleton: `M` becomes `m`, whose
+      // skeleton is `rn`.
       try $0.skeleton.caseless.skeleton.caseless.boundedKey
     }
     return Set(skeletons).sorted()
@@ -23,7 +25,8 @@ enum Username {
     }
   }
 
-  /// Many scripts write vowels as marks on a letter. What cannot be seen would let one name pass for another.
+  /// Marks are allowed, since many scripts write vowels as marks on a letter. Invisible characters are
+  /// refused, since they would let one name pass for another.
   private static func isAllowed(_ character: Character) -> Bool {
     character.unicodeScalars.enumerated().allSatisfy { place, scalar in
       guard !scalar.properties.isDefaultIgnorableCodePoint else { return false }

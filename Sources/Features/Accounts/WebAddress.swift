@@ -2,7 +2,7 @@ import Foundation
 import TallybookFeatureKit
 
 extension String {
-  /// Refuses all but an `http` or `https` URL, since clients put it into links and pictures.
+  /// Refuses anything but an `http` or `https` URL, since clients use the text in links and pictures.
   package func checkWebAddress(field: String) throws {
     guard isWebAddress else {
       throw Refusal.invalid("bad_url", "Field '\(field)' takes only http or https URLs.")
@@ -14,7 +14,7 @@ extension String {
     return ["http", "https"].contains(url.scheme?.lowercased()) && url.host?.isEmpty == false
   }
 
-  /// Whether it holds no space and no control character.
+  /// Whether the text has no space and no control character.
   var isOneVisibleWord: Bool {
     !unicodeScalars.contains {
       $0.properties.isWhitespace || [.control, .format].contains($0.properties.generalCategory)

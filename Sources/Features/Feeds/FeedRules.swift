@@ -3,7 +3,8 @@ import TallybookFeatureKit
 import TallybookFriends
 import TallybookShows
 
-/// Who may post to a feed, read it and respond in it. Each throws if its show, user or group does not exist.
+/// Who may post to a feed, read it and respond in it. Each check throws if the feed's show, user or group
+/// does not exist.
 extension FeedID {
   /// News belongs to the community, and outlives the organizer who wrote it.
   var isNews: Bool {
@@ -15,7 +16,7 @@ extension FeedID {
 
   var wallShow: ShowID? { if case .wall(let show) = self { show } else { nil } }
 
-  /// The show whose wall or news it is.
+  /// The show, if this feed is a show's wall or news.
   var show: ShowID? { if case .showNews(let show) = self { show } else { wallShow } }
 
   /// Whether this is the wall of a show that the caller is attending.
@@ -28,8 +29,8 @@ extension FeedID {
     try wallShow.map(context.agenda.existing)?.isWallClosed == true && !context.isStaff
   }
 
-  /// Whether the caller's text must wait for approval. Only walls and news hold texts, since staff may not read
-  /// the other feeds.
+  /// Whether the caller's text must wait for approval. Texts wait only on walls and in news, since staff may
+  /// not read the other feeds.
   func holds(_ text: @autoclosure () -> String, in context: Context) throws -> Bool {
     guard isNews || wallShow != nil else { return false }
     return try (show.map(context.agenda.existing)?.isModerated == true || context.heldWords.occur(in: text()))
@@ -70,7 +71,8 @@ extension FeedID {
     }
   }
 
-  /// Readers comment and react, but on a wall only while they could post there.
+  /// Whether the caller may comment and react. Every reader may, except that on a wall the reader must also
+  /// be allowed to post.
   func takesResponses(in context: Context) throws -> Bool {
     if case .wall = self { try takesPosts(in: context) } else { try isReadable(in: context) }
   }

@@ -2,7 +2,8 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 extension Feeds: PictureHolder {
-  /// A post shows its picture to its readers. A report keeps the picture for staff, whatever becomes of the post.
+  /// A post's readers may see its picture. If the post was reported, staff may see the picture even after an
+  /// edit or a deletion.
   package static func status(of reference: String, at place: PicturePlace, in context: Context) throws
     -> PictureStatus?
   {

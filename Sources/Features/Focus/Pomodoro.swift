@@ -1,8 +1,7 @@
 import TallybookFeatureKit
 
-/// One pomodoro of a user.
 struct Pomodoro: PackedRow {
-  /// The interruptions of one local hour, which is all that the statistics know of them.
+  /// The interruptions of one local hour. The statistics need no finer detail.
   struct Interruptions: PackedRow {
     let date: LocalDate
     let hour: Int
@@ -11,32 +10,33 @@ struct Pomodoro: PackedRow {
 
   let id: PomodoroID
   var task: FocusTaskID?
-  /// Its position in the log, which orders two pomodoros with the same start, of which the first was abandoned at once.
+  /// The log position. It orders two pomodoros with the same start, which happens if the first was abandoned
+  /// at once.
   let position: Int
   var start: Timestamp
   var minutes: Int
-  /// The local day and hour of its start, on which it counts.
+  /// The local day and hour of the start. The pomodoro counts towards these.
   var date: LocalDate
   var hour: Int
   var note: String?
   var outcome = PomodoroOutcome.running
   var abandoned: Timestamp?
   var ringsUntilStopped = false
-  /// When its user stopped the ringing, if it waited for that.
+  /// When the user stopped the ringing, for a pomodoro that waited to be stopped.
   var stopped: Timestamp?
-  /// When the break after it was cut short.
+  /// When the following break was cut short.
   var breakEnded: Timestamp?
   /// In order of time, without empty hours.
   var interruptions: [Interruptions] = []
 
   var plannedEnd: Timestamp { start.adding(minutes: minutes) }
 
-  /// It covers its start, and not its end.
+  /// Exclusive: a pomodoro covers its start but not its end.
   var end: Timestamp { abandoned ?? plannedEnd }
 
   var breakStart: Timestamp { max(end, stopped ?? end) }
 
-  /// What it adds to the hour of its start. Its interruptions count on their own hours.
+  /// What the pomodoro adds to the counts of its starting hour. Each interruption counts in its own hour.
   var counts: FocusCounts {
     switch outcome {
     case .running: FocusCounts(started: 1)
@@ -45,15 +45,16 @@ struct Pomodoro: PackedRow {
     }
   }
 
-  /// What it adds to its task.
+  /// What the pomodoro adds to its task's counts.
   var work: FocusCounts { interruptions.reduce(counts) { $0 + $1.counts } }
 
-  /// Whether it has ended and waits for its user to stop it. A `tick` completes it, and it rings on.
+  /// Whether the pomodoro has ended and waits for the user to stop it. It keeps ringing after a `tick` has
+  /// completed it.
   func awaitsStop(at time: Timestamp) -> Bool {
     ringsUntilStopped && outcome != .abandoned && end <= time && stopped.map { time < $0 } != false
   }
 
-  /// Adds interruptions to an hour, or with negative counts takes them back.
+  /// Adds interruptions to an hour. Negative counts remove them.
   mutating func addInterruptions(_ change: FocusCounts, on date: LocalDate, hour: Int) {
     let place = interruptions.firstIndex { ($0.date, $0.hour) >= (date, hour) } ?? interruptions.count
     if place == interruptions.count || (interruptions[place].date, interruptions[place].hour) != (date, hour)
@@ -64,7 +65,7 @@ struct Pomodoro: PackedRow {
     if interruptions[place].counts == .zero { interruptions.remove(at: place) }
   }
 
-  /// An abandoned pomodoro keeps the time that it ran for, as far as its new length allows.
+  /// An abandoned pomodoro keeps its elapsed time, up to its new length.
   mutating func apply(_ update: PomodoroUpdated) {
     let ranFor = abandoned?.milliseconds(since: start)
     if let change = update.task { task = change.value }
@@ -75,10 +76,10 @@ struct Pomodoro: PackedRow {
   }
 }
 
-/// What happened in an hour, on a task, or in any sum of those.
+/// The counts of pomodoros and interruptions for an hour, a task or a sum of those.
 struct FocusCounts: PackedRow, AdditiveArithmetic {
   var started = 0
-  /// Completed ones, and their length together.
+  /// The number of completed pomodoros, and their total length.
   var pomodoros = 0
   var minutes = 0
   var abandoned = 0

@@ -1,6 +1,7 @@
 import TallybookFeatureKit
 
-/// One task of a user. A deleted one keeps its row, without its texts, for the statistics and for late devices.
+/// A user's task. A deleted task keeps its row, without its texts, for the statistics and for commands that
+/// arrive late.
 struct TaskEntry: Row {
   struct Completion: Codable {
     let at: Timestamp
@@ -8,7 +9,7 @@ struct TaskEntry: Row {
   }
 
   var title: String
-  /// Where it is, or where it returns from the archive.
+  /// The list that the task is on, or returns to from the archive.
   var list: FocusList
   var estimate: Int?
   var priority: Int?
@@ -16,14 +17,14 @@ struct TaskEntry: Row {
   var kind: FocusLabelID?
   var due: LocalDate?
   var note: String?
-  /// Its place on its shelf.
+  /// The task's sort key within its list or the archive.
   var rank = 0
   var completion: Completion?
-  /// The latest time at which it was moved, completed, reopened or deleted.
+  /// When the task was last moved, completed, reopened or deleted.
   var shifted: Timestamp?
   var deleted: Timestamp?
 
-  /// Nil once it is deleted.
+  /// Nil once the task is deleted.
   var shelf: FocusShelf? { deleted != nil ? nil : completion != nil ? .archive : FocusShelf(list) }
 
   mutating func apply(_ update: FocusTaskUpdated) {

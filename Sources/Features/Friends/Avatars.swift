@@ -1,10 +1,12 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-/// Users' photos for the rows of one list. A block hides a photo, and a screen gets none, since no host has approved it.
+/// Users' photos for the rows of one list. A block hides a photo. A screen gets no photos, since staff have
+/// not approved them.
 package final class Avatars {
   private let context: Context
-  /// Looked up at the first photo, so that a list without photos does not depend on its caller and can be shared.
+  /// Looked up when the first photo is needed, so that a list without photos is the same for all callers and
+  /// can be shared.
   private var viewer: (isScreen: Bool, blocked: Set<UserID>)?
 
   package init(_ context: Context) { self.context = context }
@@ -26,7 +28,7 @@ package final class Avatars {
 }
 
 extension FriendGraph: PictureHolder {
-  /// Staff see past a block, as they do in a profile.
+  /// Blocks do not apply to staff, just as in a profile.
   package static func status(of _: String, at place: PicturePlace, in context: Context) throws
     -> PictureStatus?
   {

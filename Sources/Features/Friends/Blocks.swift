@@ -9,12 +9,12 @@ extension Context {
     }
   }
 
-  /// Whether a block stands between the caller and the user.
+  /// Whether the caller or the user has blocked the other.
   package func isBlocked(_ user: UserID) throws -> Bool {
     try caller.user.map { try has(.friends) && friends.isBlocked(between: $0, user) } ?? false
   }
 
-  /// The user, unless a block stands between them and the caller.
+  /// Returns the user. Throws if the caller or the user has blocked the other.
   @discardableResult
   package func unblocked(_ user: UserID) throws -> UserID {
     guard try !isBlocked(user) else {

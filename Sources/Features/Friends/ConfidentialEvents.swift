@@ -1,6 +1,7 @@
 import TallybookFeatureKit
 
-// The subject of a note, block, favorite or refusal never sees the event, not even in their export.
+// The user whom a note, block, favorite or declined request is about never sees the event, not even in their
+// export.
 
 extension NoteWritten { package static var readers: EventReaders { .sender } }
 extension NoteRemoved { package static var readers: EventReaders { .sender } }

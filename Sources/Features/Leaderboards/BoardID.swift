@@ -3,7 +3,7 @@ import TallybookFeatureKit
 import TallybookShows
 
 extension BoardID {
-  /// Whether staff award its points, and so may see how they add up.
+  /// Whether staff award this board's points, and so may see how the points add up.
   var isRunByStaff: Bool {
     switch self {
     case .show, .custom: true
@@ -13,7 +13,7 @@ extension BoardID {
 
   var show: ShowID? { if case .show(let show) = self { show } else { nil } }
 
-  /// Where the points of a period are kept.
+  /// The board and the scope that hold the points of a period.
   func resolve(_ period: BoardPeriod, _ date: LocalDate?, in context: Context) throws -> (Board, Board.Scope)
   {
     func scope(_ name: String = "") throws -> Board.Scope {

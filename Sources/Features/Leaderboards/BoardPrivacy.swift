@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 import TallybookFriends
 
-/// What a member may read of the boards whose points tell how a user spends their days.
+/// What a member may read of the boards whose points reveal a user's daily routine.
 extension BoardID {
   var isPersonal: Bool { self == .health || self == .focus }
 
@@ -15,7 +15,8 @@ extension BoardID {
     }
   }
 
-  /// Refuses a member any period before yesterday or last week, since the history would reveal other users' routines.
+  /// Refuses a member's query for any period before yesterday or last week, since the history would reveal
+  /// other users' routines.
   func checkIsRecent(_ scope: Board.Scope, in context: Context) throws {
     guard isPersonal, let days = scope.days else { return }
     let today = try context.fact { context in try context.caller.user.map(context.today(for:)) }
@@ -25,7 +26,7 @@ extension BoardID {
       "Before yesterday and last week, you can read only your own rank and the board of your friends.")
   }
 
-  /// Refuses unless the caller may learn where this user stands.
+  /// Refuses unless the caller may see this user's standing.
   func checkShows(_ user: UserID, on board: Board, in context: Context) throws {
     guard isPersonal, !context.speaks(for: user) else { return }
     try context.unblocked(user)

@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 extension Feature {
-  /// Inboxes, announcements, reminders, and the wording of all that end users are told.
+  /// Inboxes, announcements, reminders, and the wording of every text that end users get.
   public static let notifications = Feature(
     .notifications, projections: [Inboxes.self, Announcements.self, PushDevices.self],
     due: { try $0.queueDueReminders() },

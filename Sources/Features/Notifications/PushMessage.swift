@@ -4,18 +4,19 @@ import TallybookShows
 
 /// A notification, to be pushed to one user's devices.
 public struct PushMessage: Sendable, Equatable {
-  /// To whom.
+  /// The user to notify.
   public let recipient: UserID
-  /// The notification as their inbox shows it. Its position and the recipient tell a push that comes again.
+  /// The notification as the recipient's inbox shows it. Use its position and the recipient to recognize a
+  /// repeated push.
   public let item: InboxItem
   /// The devices that the recipient has registered, and whose logins are open.
   public let devices: [PushDevice]
-  /// How many of their notifications are unread, for the app's badge.
+  /// How many of the recipient's notifications are unread, for the app's badge.
   public let unread: Int
   /// When a service should give up on a device that is offline: after a day, or as the next quiet hours begin.
   public let expires: Timestamp
 
-  /// The events that can cause one.
+  /// The events that can cause a push.
   package static var sources: [any BookEvent.Type] { Inboxes.sources + [AnnouncementSent.self] }
 }
 
@@ -26,7 +27,8 @@ private struct Step: PagedQuery {
 }
 
 extension Context {
-  /// The push for the next user whom an event concerns, if that user gets a push, and a cursor to the user after.
+  /// The push for the next user whom an event concerns, if that user gets a push, and a cursor for the
+  /// following user.
   package func push(of recorded: RecordedEvent, after cursor: PageCursor?) throws -> (
     PushMessage?, PageCursor?
   ) {

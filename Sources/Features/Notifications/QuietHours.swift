@@ -1,7 +1,7 @@
 import TallybookFeatureKit
 
 extension QuietHours {
-  /// When the quiet hours that cover `time` are over; nil if it is outside them.
+  /// The end of the quiet hours that cover `time`; nil if `time` is outside quiet hours.
   func end(covering time: Timestamp, in zone: Zone) -> Timestamp? {
     let local = zone.local(time)
     let clock = local.hour * 60 + local.minute
@@ -12,7 +12,8 @@ extension QuietHours {
     let end = time.adding(
       minutes: minutes(from: clock, to: until.minutes),
       milliseconds: -((time.milliseconds % 60_000 + 60_000) % 60_000))
-    // The clocks may change on the way. Where they skip the very time, it falls that much later.
+    // The clocks may change before the end. If they skip the end time, the end moves later by the skipped
+    // amount.
     let shifted = end.adding(seconds: zone.offsetSeconds(at: time) - zone.offsetSeconds(at: end))
     return zone.offsetSeconds(at: shifted) == zone.offsetSeconds(at: end) ? shifted : end
   }

@@ -2,7 +2,7 @@ import TallybookFeatureKit
 import TallybookFocus
 import TallybookHealth
 
-/// Where in the log each user's health and focus events are, for their other devices to catch up with.
+/// The log positions of each user's health and focus events, so that the user's other devices can catch up.
 package struct Changes: Projection {
   package static let name = "changes"
   package static let version = 2
@@ -51,7 +51,7 @@ package struct Changes: Projection {
     index(PomodoroUpdated.self) { $0.user }
   }
 
-  /// The first positions of the user's events after one, and how many there are.
+  /// The first `limit` positions of the user's events after `position`, and the number of such events.
   package func of(_ user: UserID, after position: Int, limit: Int) throws -> (positions: [Int], total: Int) {
     let range = KeyRange<Pair<UserID, Int>>.under(user).resumed(after: Pair(user, position))
     return try (positions.rows(in: range, limit: limit).map(\.key.second), positions.count(in: range))

@@ -1,13 +1,13 @@
 import TallybookFeatureKit
 import TallybookShows
 
-/// What it takes to judge an answer. The wording is kept apart, since every answer reads this.
+/// The fields needed to score an answer. The wording is stored separately, since every answer reads this row.
 struct Question: PackedRow {
   let show: ShowID
   /// How many choices there are; 0 if the answer is text.
   let choices: Int
   let correct: [Int]
-  /// The right texts, in their canonical form.
+  /// The correct texts, in their canonical form.
   let accepted: [String]
   let points: Int
   let seconds: Int?
@@ -25,13 +25,14 @@ struct Question: PackedRow {
 
   var state: QuestionState { isClosed ? .closed : opened == nil ? .unopened : .open }
 
-  /// A poll has no points and no key to give away, so its counts are public while it is open.
+  /// A poll has no points and no answer key to reveal, so its counts are public while it is open.
   var isPoll: Bool { choices > 0 && correct.isEmpty && points == 0 }
 
   /// The last moment at which an answer is in time.
   var deadline: Timestamp? { seconds.flatMap { opened?.adding(seconds: $0) } }
 
-  /// What an answer earns. If it is right: all the points under half a second, and half at the limit.
+  /// The points for an answer. With a time limit, a correct answer earns all the points in the first half
+  /// second, falling to half of them at the limit.
   func score(choice: Int?, text: String?, at time: Timestamp) -> Int {
     guard choice.map(correct.contains) ?? text.map({ accepted.contains($0.canonicalAnswer) }) ?? false else {
       return 0
@@ -55,7 +56,7 @@ extension Wording: TableValue {
   }
 }
 
-/// Refuses a key that does not fit a question with so many choices.
+/// Refuses an answer key that does not fit a question with this many choices.
 func requireKey(correct: [Int], accepted: [String], toFit choices: Int) throws {
   guard correct.allSatisfy({ $0 < choices }) else {
     throw Refusal.invalid(

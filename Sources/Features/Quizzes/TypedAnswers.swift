@@ -3,7 +3,7 @@ import TallybookFeatureKit
 extension String {
   /// The form in which typed answers are compared: without the differences that keyboards and habits make.
   var canonicalAnswer: String {
-    // Quotes come first, since Unicode's normalization takes some of them for accents.
+    // Replace quotes first, since Unicode's normalization treats some of them as accents.
     let plain = replacingScalars(\.plainMark).simplified.replacingScalars(\.plainLetter)
     let text = plain.allSatisfy(\.isPunctuation) ? plain : String(plain.withoutOuterPunctuation)
     return text.canonicalNumber ?? text
@@ -30,7 +30,8 @@ extension String {
     return rest
   }
 
-  /// The shortest spelling of a number, or nil for any other text. It stays text, so no digit is rounded away.
+  /// The shortest spelling of a number, or nil for any other text. The number stays text, so no digit is
+  /// rounded away.
   private var canonicalNumber: String? {
     let unsigned = dropFirst(first == "-" || first == "+" ? 1 : 0)
     guard let (whole, fraction) = unsigned.digitsAroundDecimalMark else { return nil }
@@ -42,8 +43,8 @@ extension String {
 }
 
 extension Substring {
-  /// The digits before and after the decimal mark, which may be a point or a comma. Where a lone mark could also
-  /// group thousands, a comma does and a point does not: 1,500 is 1500, and 1.500 is 1.5.
+  /// The digits before and after the decimal mark, which may be a point or a comma. If a single mark could
+  /// also separate thousands, a comma is read that way and a point is not: 1,500 is 1500, and 1.500 is 1.5.
   fileprivate var digitsAroundDecimalMark: (whole: String, fraction: String)? {
     let marks = filter { !("0"..."9").contains($0) || !$0.isASCII }
     guard marks.count < count, marks.allSatisfy({ $0 == "." || $0 == "," }) else { return nil }
@@ -66,14 +67,14 @@ extension Substring {
 }
 
 extension Unicode.Scalar {
-  /// The one spelling of every quote and of every dash.
+  /// The canonical character for any quote or dash.
   fileprivate var plainMark: String? {
     if properties.isQuotationMark || "`´ʹʻʼʽ′″".unicodeScalars.contains(self) { return "'" }
     return properties.isDash ? "-" : nil
   }
 
-  /// What is typed for a small letter that Unicode does not split into a base and an accent, or for a digit of
-  /// another script. Spaces and invisible characters are dropped.
+  /// The plain spelling of a small letter that Unicode does not split into a base and an accent, or of a
+  /// digit of another script. Spaces and invisible characters are dropped.
   fileprivate var plainLetter: String? {
     switch self {
     case "æ": "ae"

@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 extension Context {
-  /// The caller for which a display's token stands, while it is good.
+  /// The caller that a display's token stands for; nil once the token is no longer valid.
   package func display(withTokenHash hash: String) throws -> Caller? {
     try displays.display(withTokenHash: hash).flatMap {
       // A token that was issued while the clock was far ahead would otherwise work for more than 90 days.

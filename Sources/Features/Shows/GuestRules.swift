@@ -7,7 +7,7 @@ extension Context {
     guard try fact({ try $0.isOpenToCaller(show) }) else { throw Refusal.notForGuests }
   }
 
-  /// Whether the caller is no guest, or a guest of this show.
+  /// Whether the caller is a guest of this show, or not a guest at all.
   package func isOpenToCaller(_ show: ShowID?) throws -> Bool {
     try caller.user.flatMap(guests.show(of:)).map { $0 == show?.rawValue } ?? true
   }

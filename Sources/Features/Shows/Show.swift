@@ -11,17 +11,17 @@ package struct Show: PackedRow, Equatable {
   package var isLocked = false
   package var isWallClosed = false
 
-  /// Whether `time` is on one of its local days, from the one it starts on to the one it ends on.
+  /// Whether `time` is on one of the show's local days, from the day of its start to the day of its end.
   package func isOn(at time: Timestamp) -> Bool {
     !isCancelled && (starts <= time || zone.date(at: starts) <= zone.date(at: time)) && !isOver(at: time)
   }
 
-  /// Whether its last local day has passed.
+  /// Whether the show's last local day has passed.
   func isOver(at time: Timestamp) -> Bool { ends < time && zone.date(at: ends) < zone.date(at: time) }
 }
 
 extension ShowConfigured {
-  /// The rules that a show has now.
+  /// The show's current rules.
   init(_ id: ShowID, _ show: Show) {
     self.init(
       show: id, moderated: show.isModerated, guests: show.takesGuests, locked: show.isLocked,

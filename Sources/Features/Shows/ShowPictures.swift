@@ -1,7 +1,7 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-// The pictures of the crew, the prizes and the sponsors are the community's, and every user sees them.
+// The pictures of the crew, the prizes and the sponsors belong to the community, and every user may see them.
 
 extension Crew: PictureHolder {
   static func status(of reference: String, at place: PicturePlace, in context: Context) throws

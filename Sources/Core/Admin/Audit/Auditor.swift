@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// Checks a store: its log and keys against themselves, and its views against the log.
+/// Checks the integrity of a store's log and keys, and compares its views with the log.
 package struct Auditor {
   let folder: Folder
   let events: EventLog
@@ -13,10 +13,10 @@ package struct Auditor {
 
   var log: Log { events.log }
 
-  /// Checks every record, the tree, the keys, the cursors, and that nothing else in the store remembers a longer log.
-  /// It needs no views, and no knowledge of the events.
+  /// Checks every record, the tree, the keys and the cursors, and that no other file of the store refers to a
+  /// longer log. The check needs no views and no knowledge of the event types.
   ///
-  /// - Returns: The point up to which all is sound.
+  /// - Returns: The point up to which the log was verified.
   /// - Throws: A `StoreError` that says where the first damage is.
   @discardableResult
   package func verify(extending checkpoint: Checkpoint? = nil, progress: ProgressReport? = nil) throws
@@ -33,12 +33,12 @@ package struct Auditor {
   func verifyLogAndKeys(extending checkpoint: Checkpoint? = nil, progress: ProgressReport? = nil) throws
     -> Checkpoint
   {
-    // What is read before the head cannot be ahead of it, whatever others write meanwhile.
+    // Read these marks before the head, so that concurrent commits cannot put them ahead of the head.
     var witnesses = snapshots.all.filter { $0.storeID == log.storeID }.map { ($0.mark, $0.folder.path) }
     if let mark = try? views.directory.linked()?.mark {
       witnesses.append((mark, views.directory.folder.path))
     }
-    // A node writes a tombstone just before the erasure that it comes with.
+    // A node writes a key's tombstone just before it appends the matching erasure.
     func audit() throws -> KeyAudit { try KeyAudit(events.keys, catalog: events.catalog, in: folder) }
     var keyAudit = try follower == nil ? audit() : locks.writer().holding(audit)
     let head = try log.verifyAll(progress: progress) { try keyAudit.note($0) }

@@ -1,4 +1,4 @@
-/// Audits whose outcome is noted for `status`.
+/// Audits whose outcome is recorded for `status`.
 extension Store {
   func verifyAndNote(extending checkpoint: Checkpoint? = nil, progress: ProgressReport?) throws -> Checkpoint
   {
@@ -6,7 +6,7 @@ extension Store {
     do { sound = try audit.verify(extending: checkpoint, progress: progress) } catch let error as StoreError
       where error.kind == .damaged && checkpoint == nil
     {
-      // With a checkpoint, the fault may be the checkpoint's.
+      // Damage is recorded only without a checkpoint, since a wrong checkpoint causes the same error.
       upkeep.write(
         .logAudit, problem: "The last audit found damage in the store. 'tally audit verify' says where.")
       throw error
@@ -33,8 +33,8 @@ extension Store {
     }
   }
 
-  /// A backup update verifies only what it adds, so only this finds damage in the rest. An unreachable backup is
-  /// skipped.
+  /// A backup update verifies only the records that it adds, so only this check finds damage in older
+  /// records. An unreachable backup is skipped.
   fileprivate func verifyLastBackup(progress: ProgressReport?) throws {
     guard let path = upkeep[.backup]?.path, case let backup = Folder(path), backup.isBackup else {
       return upkeep.remove(.backupAudit)
@@ -57,12 +57,12 @@ extension Store {
     )
   }
 
-  /// Whether the disk can take a second copy of the views, with as much again left for the log.
+  /// Whether the disk has room for a second copy of the views, and the same amount again for the log.
   var hasRoomToCopyViews: Bool { folder.freeSpace ?? .max > 2 * folder["views"].size }
 }
 
 extension [ViewDifference] {
-  /// It leaves out the keys, which may be personal.
+  /// A summary of the differences. It leaves out the rows' keys, which may be personal.
   fileprivate var finding: String? {
     guard !isEmpty else { return nil }
     let names = Set(map(\.projection)).sorted().joined(separator: " ")
@@ -71,11 +71,11 @@ extension [ViewDifference] {
 }
 
 extension BookAdmin {
-  /// Audits the log, the views and the latest backup in the background, until its task is cancelled or the book is
-  /// closed. It works a tenth of the time. What it finds is logged, and shows in `status`.
+  /// Audits the log, the views and the latest backup in the background, until its task is cancelled or the
+  /// book is closed. The audit runs a tenth of the time. Its findings are logged, and show in `status`.
   ///
-  /// It looks once an hour whether an audit is due, or once in each `interval` if that is shorter. An audit by any
-  /// process counts, unless it has found something.
+  /// The method checks whether an audit is due once an hour, or once in each `interval` if that is shorter.
+  /// An audit by any process counts, unless that audit found a problem.
   ///
   /// - Parameter interval: The time from the end of one audit to the next; a second at least.
   public func keepAuditing(every interval: Duration = .seconds(86_400)) async {
@@ -107,7 +107,7 @@ extension BookAdmin {
     return age >= interval || age < .zero
   }
 
-  /// Returns whether it has passed.
+  /// Returns whether the audit passed.
   private func auditGently(
     _ subject: String, _ audit: @escaping @Sendable (Job, @escaping ProgressReport) throws -> Void
   ) async -> Bool {

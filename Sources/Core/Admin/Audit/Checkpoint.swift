@@ -1,6 +1,7 @@
 import TallybookLog
 
-/// The log's length and root at some moment. Kept elsewhere, it shows later that the log has only grown.
+/// The log's length and root at some moment. Keep a checkpoint elsewhere, to prove later that the log has
+/// only grown.
 ///
 /// Its JSON is what `tally audit checkpoint` prints.
 public struct Checkpoint: Equatable, Sendable {
@@ -28,7 +29,7 @@ extension Checkpoint {
 extension Checkpoint: Codable {
   private enum CodingKeys: CodingKey { case store, position, root, path }
 
-  /// Reads a checkpoint that was kept.
+  /// Decodes a saved checkpoint.
   public init(from decoder: any Decoder) throws {
     let fields = try decoder.container(keyedBy: CodingKeys.self)
     let position = try fields.decode(Int.self, forKey: .position)
@@ -86,7 +87,7 @@ extension Auditor {
     return Checkpoint(position: mark.position, root: mark.root, storeID: log.storeID)
   }
 
-  /// Throws unless the log is the checkpoint's, or goes on from it.
+  /// Throws unless the log equals or extends the checkpoint's log.
   func checkExtends(_ checkpoint: Checkpoint) throws {
     guard checkpoint.storeID ?? log.storeID == log.storeID else {
       throw StoreError(
@@ -106,7 +107,7 @@ extension Auditor {
     }
   }
 
-  /// A proof that an event is in the log of a checkpoint, which can be checked without the store.
+  /// A proof that an event is in a checkpoint's log. The proof can be checked without the store.
   package func proof(of position: Int, in checkpoint: Checkpoint) throws -> InclusionProof {
     try checkExtends(checkpoint)
     guard position >= 1, position <= checkpoint.position else {

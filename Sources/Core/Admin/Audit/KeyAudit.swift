@@ -1,6 +1,7 @@
 import TallybookLog
 
-/// Checks that each user's key opens what it sealed, or is destroyed by an erasure in the log or in a backup's list.
+/// Checks that each user's key decrypts the user's records. A destroyed key must have an erasure in the log
+/// or in a backup's list.
 struct KeyAudit {
   private let file: KeyFile
   private var keyCheck: KeyCheck
@@ -12,7 +13,7 @@ struct KeyAudit {
     self.file = file
     keyCheck = KeyCheck(file, catalog: catalog)
     unexplained = Dictionary(try file.tombstones().map { ($0.user, $0.slot) }, uniquingKeysWith: min)
-    // The list is written before the tombstones, so it is read after them.
+    // The list of erasures is written before the tombstones, so it is read after them.
     listed = folder.isBackup ? Set(try Store.inheritedErasures(in: folder).map(\.rawValue)) : []
   }
 

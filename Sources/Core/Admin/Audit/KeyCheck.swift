@@ -1,11 +1,11 @@
 import TallybookLog
 
-/// Checks, along a stretch of the log, that each key which is new there opens the first event that it sealed.
+/// Checks that each key that first appears in a range of the log decrypts the first event sealed under it.
 struct KeyCheck {
   private let file: KeyFile
   private let catalog: Catalog
   private let ring: KeyRing
-  /// Slots are given out in order, so the first record under a key is one that raises this.
+  /// Slots are assigned in order, so a record with a higher slot is the first record under that key.
   private var highestSlot = 0
 
   init(_ file: KeyFile, catalog: Catalog) { (self.file, self.catalog, ring) = (file, catalog, KeyRing(file)) }

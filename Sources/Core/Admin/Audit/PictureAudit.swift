@@ -1,4 +1,4 @@
-/// A picture that the log holds, but whose file is missing or does not open.
+/// A picture that is in the log, but whose file is missing or cannot be decrypted.
 struct PictureFault: CustomStringConvertible {
   enum Kind: String {
     case missing = "is missing"
@@ -15,16 +15,16 @@ struct PictureFault: CustomStringConvertible {
 extension [PictureFault] {
   private static let mostNamed = 20
 
-  /// Names the first few, as a sentence.
+  /// A sentence that names the first few faults.
   var summary: String {
     let rest = count > Self.mostNamed ? ", and so are \(count - Self.mostNamed) more pictures" : ""
     return prefix(Self.mostNamed).map(\.description).joined(separator: ", ") + rest + "."
   }
 }
 
-/// Checks that each picture which is neither removed nor erased has a file that its key opens.
+/// Checks that each picture that is neither removed nor erased has a file that its key decrypts.
 ///
-/// It takes the pictures from the log, so that it needs no views and can check a backup.
+/// The audit reads the pictures from the log, so that it needs no views and can check a backup.
 struct PictureAudit {
   private struct Entry {
     let picture: SealedPicture
@@ -45,7 +45,7 @@ struct PictureAudit {
 
   /// Checks the files of a backup of the store, whose log ends at `position`.
   ///
-  /// The files of the pictures up to the position `checked` only have to be there.
+  /// For pictures up to the position `checked`, it checks only that the file exists.
   func faults(
     inBackup backup: Folder, after checked: Int = 0, through position: Int, progress: ProgressReport?
   ) throws
@@ -54,7 +54,8 @@ struct PictureAudit {
     try faults(in: backup, after: checked, through: position, session: nil, progress: progress)
   }
 
-  /// Replaces a backup's faulty files with the store's, where those are sound. Returns the faults that remain.
+  /// Replaces a backup's faulty files with the store's files, where those are intact. Returns the remaining
+  /// faults.
   func mend(_ faults: [PictureFault], inBackup backup: Folder) throws -> [PictureFault] {
     try faults.filter { fault in
       let (id, copies) = (fault.picture.id, backup[PictureFiles.name])
@@ -97,11 +98,12 @@ struct PictureAudit {
     let current = try pictures(through: .max, progress: progress)
     var (faults, unfinished) = ([PictureFault](), [PictureFault]())
     for (fault, wasUsed) in found where current[fault.picture.id] != nil {
-      // A file is written after its event, and a running backup copies it after that event too.
+      // A picture's file is written after its event, and a running backup also copies the file after the
+      // event.
       let mayFollow = !wasUsed || (folder.isRunningBackup && !fault.picture.isOverdue(at: store.clock()))
       if fault.kind == .missing, mayFollow { unfinished.append(fault) } else { faults.append(fault) }
     }
-    // A backup often meets an upload, so only a check of the store itself tells of them.
+    // Backups often run during an upload, so only a check of the store itself warns of unfinished uploads.
     if !unfinished.isEmpty, folder == store.folder {
       store.warn("Some uploads are under way, or were cut short: \(unfinished.summary)")
     }

@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// A row that is not what a fresh fold of the log gives.
+/// A row that differs from the result of a fresh fold of the log.
 public struct ViewDifference: CustomStringConvertible, Sendable {
   /// The live views, or a snapshot.
   public let place: String
@@ -13,18 +13,18 @@ public struct ViewDifference: CustomStringConvertible, Sendable {
   /// What is wrong with the row.
   public let fault: String
 
-  /// All of it in a sentence.
+  /// The whole difference as a sentence.
   public var description: String {
     "In \(place), projection '\(projection)', table \(table), key \(key): \(fault)."
   }
 }
 
 extension Auditor {
-  /// Folds the log afresh, and compares the snapshots on the way and the live views at the end.
+  /// Folds the log from the start, compares each snapshot on the way, and compares the live views at the end.
   ///
   /// - Parameters:
-  ///   - progress: Told how far it has got.
-  ///   - rest: Called again and again at points where a pause holds up nobody.
+  ///   - progress: Called as the work advances.
+  ///   - rest: Called repeatedly, at points where a pause delays nobody else.
   /// - Returns: The first few differences of each table; none if all agree.
   /// - Throws: A `StoreError`, or what `progress` throws.
   package func replay(progress: ProgressReport? = nil, rest: @escaping () -> Void = {}) throws
@@ -54,7 +54,8 @@ extension Auditor {
     return try differences + compare(live, in: "the views", with: fresh, progress: progress)
   }
 
-  /// Folds fresh views from position 1 past each sound snapshot, and gives those that differ from them.
+  /// Folds fresh views from position 1 past each valid snapshot, and returns the snapshots that differ from
+  /// those views.
   func compareSnapshots(along fresh: ViewBuffer, progress: ProgressReport?) throws -> [(
     snapshot: Snapshot, differences: [ViewDifference]
   )] {
@@ -82,7 +83,8 @@ extension Auditor {
     do { try kept.apply(erasures: erasures, at: position) } catch let error
       where error is FoldFailure || error is Malformed
     {
-      // Only rows that are wrong can fail where the fresh ones did not, and the comparison names them.
+      // Only wrong rows can make the erasure fail here after it worked on the fresh views. The comparison
+      // reports those rows.
     }
     return try catalog.projections.flatMap { projection in
       try projection.tables.flatMap { index in

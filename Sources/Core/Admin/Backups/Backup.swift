@@ -2,13 +2,14 @@ import TallybookLog
 
 /// A backup is a store without views: a prefix of the log, and the keys of the users who have not been erased.
 extension Store {
-  /// Makes a verified copy in a new folder, or adds what is new to an earlier one, while others go on writing.
-  /// Gives its position.
+  /// Makes a verified copy in a new folder, or updates an earlier backup, without blocking writers. Returns
+  /// the backup's position.
   ///
-  /// If a picture's file is sound in neither the store nor the backup, it keeps the backup and throws.
+  /// If a picture's file is damaged or missing in both the store and the backup, the backup is kept and the
+  /// call throws.
   @discardableResult
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
-    // An update reads only the new pictures, unless some are known to be damaged.
+    // An update checks only the new pictures, unless some pictures are known to be damaged.
     let isSuspect = upkeep.findings.contains {
       [Upkeep.pictureFinding, Upkeep.backupPictureFinding].contains($0)
     }
@@ -64,7 +65,7 @@ extension Store {
     defer { try? backups.settleDrafts() }
     defer { lock.unlock() }
     try target.createAtomically(for: folder) { draft in
-      // The cursors go first, so that none is ahead of the copy.
+      // Copy the cursors first, so that no cursor is ahead of the copied log.
       try copyCursors(to: draft)
       // A concurrent erasure either destroys its key before this copy, or finds the draft listed and destroys the key
       // there.
@@ -90,7 +91,8 @@ extension Store {
     return position
   }
 
-  /// A backup of a node is needed most when its database is lost, so it does without the cursors then.
+  /// A node's backup is needed most when the database is lost, so the cursors are skipped if the database is
+  /// unreachable.
   private func copyCursors(to draft: Folder) throws {
     guard node != nil else { return try folder.copy(CursorStore.name, to: draft) }
     guard let all = try? cursors.all() else {

@@ -1,6 +1,7 @@
 import Foundation
 
-/// A store's `backups` file: every place outside it that holds its keys, one JSON object a line.
+/// A store's `backups` file, which lists every outside place that holds the store's keys, one JSON object a
+/// line.
 struct BackupList: Equatable {
   static let file = "backups"
 
@@ -10,9 +11,9 @@ struct BackupList: Equatable {
     var erasures = 0
     /// Why later erasures could not be applied to the backup.
     var problem: String?
-    /// Whether the problem is a failed write to a backup that is within reach. The purge then stays pending.
+    /// Whether the problem is a failed write to a reachable backup. The purge then stays pending.
     var needsRetry = false
-    /// In a restored store: where the restore found the store that it came from.
+    /// In a restored store, the path at which the restore found the original store.
     var parentStore: Folder?
 
     var isOutOfReach: Bool { problem != nil && !needsRetry }
@@ -26,14 +27,14 @@ struct BackupList: Equatable {
     let folder: Folder
     /// The parent folder's inode, which distinguishes a deleted draft from a draft on an unmounted disk.
     let parent: String?
-    /// The backup that it is to become; nil for a restore.
+    /// The backup that the draft will become; nil for a restore's draft.
     let target: Folder?
   }
 
   var backups: [Backup] = []
   var drafts: [Draft] = []
 
-  /// Lists a backup, in the place of an earlier one at its path.
+  /// Adds a backup to the list, replacing any entry with the same path.
   mutating func add(_ backup: Backup) {
     backups = backups.filter { $0.folder != backup.folder } + [backup]
   }
@@ -96,6 +97,6 @@ extension Folder {
     return mine == others
   }
 
-  /// The path without symbolic links, of a folder that may not exist.
+  /// The folder's path with symbolic links resolved. The folder need not exist.
   var canonical: Folder { exists ? resolved : parent.resolved[name] }
 }

@@ -4,7 +4,7 @@ import Synchronization
 extension PurgeStep {
   /// Destroys erased keys in backups and drafts.
   ///
-  /// A failed write keeps the step pending. A backup that is out of reach does not, since it may have been deleted.
+  /// A failed write keeps the step pending. An unreachable backup does not, since it may have been deleted.
   package static let backups = PurgeStep("backups") { store, request in
     let (backups, patience) = (store.backups, request.patience)
     if let limit = request.otherDiskTimeout {

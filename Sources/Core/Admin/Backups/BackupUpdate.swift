@@ -2,7 +2,8 @@ import TallybookLog
 
 /// Adds a store's new events to a backup. The backup stays restorable throughout.
 ///
-/// The order of writes ensures that: new keys, then a batch's erasures, then the batch itself, and the cursors last.
+/// The order of the writes ensures this: new keys, then a batch's erasures, then the batch itself, and the
+/// cursors last.
 struct BackupUpdate {
   let target: Folder
   private let store: Store
@@ -43,8 +44,9 @@ struct BackupUpdate {
   }
 
   /// - Parameters:
-  ///   - settledSlots: How many key slots an update that ended at `mark` has copied for good; nil to compare all.
-  ///   - progress: Told how far it has got.
+  ///   - settledSlots: How many key slots the update that ended at `mark` has already copied; nil to compare
+  ///     every slot.
+  ///   - progress: Called as the work advances.
   /// - Returns: The point of the store's log that the backup now holds.
   /// - Throws: A `StoreError`, or what `progress` throws.
   func run(settledSlots: Int? = nil, progress: ProgressReport?) throws -> LogMark {
@@ -79,7 +81,7 @@ struct BackupUpdate {
 
   /// Copies new pictures. A picture's bytes are written after its event, so this is needed even without new events.
   ///
-  /// - Parameter onlyChanged: Whether to ask the views what has changed, and not to compare every file.
+  /// - Parameter onlyChanged: Whether to ask the views what has changed, instead of comparing every file.
   /// - Throws: A `StoreError`.
   func copyPictures(onlyChanged: Bool) throws {
     try lock().holding {

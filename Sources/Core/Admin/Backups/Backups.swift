@@ -1,21 +1,22 @@
 import Foundation
 import TallybookLog
 
-/// The backups that a store has made and the drafts that it has begun, which its erasures have to reach.
+/// A store's backups and unfinished drafts. Every erasure in the store must be applied to them too.
 package struct Backups: Sendable {
   let folder: Folder
   let keys: KeyFile
   let storeID: String
   let locks: Locks
 
-  /// Destroys the keys of all erased users in each backup that is within reach, also in one that is being made, and
-  /// removes abandoned drafts. A backup that misses an erasure is noted for `status`, and the next call tries it again.
+  /// Destroys the keys of all erased users in each reachable backup, including a backup that is being made,
+  /// and removes abandoned drafts. A backup that misses an erasure is recorded for `status`, and the next
+  /// call retries it.
   ///
   /// - Parameter patience: How long to wait for a backup that is being made; by default as long as it takes.
-  /// - Throws: If the store's own files fail, if its patience ends, or if a copy that is within reach still holds a
+  /// - Throws: If the store's own files fail, if `patience` runs out, or if a reachable copy still holds a
   ///   key because a write failed. The other copies are done first.
   package func applyErasures(patience: Duration? = nil) throws {
-    // A backup's list is a copy of its store's, which only a restore reads.
+    // A backup's list is a copy of its store's list, and only a restore reads that copy.
     guard !folder.isBackup, folder.contains(BackupList.file) else { return }
     let failure = try changingList(patience: patience) { list in
       var failures: [String] = []
@@ -58,7 +59,7 @@ package struct Backups: Sendable {
     guard failure.isEmpty else { throw StoreError(.unavailable, failure) }
   }
 
-  /// Whether the last `applyErasures` failed to write to a backup that was within reach. It reads only the store.
+  /// Whether the last `applyErasures` failed to write to a reachable backup. This reads no backup.
   var needsRetry: Bool {
     !folder.isBackup && (try? BackupList(in: folder))?.backups.contains(where: \.needsRetry) == true
   }
@@ -68,8 +69,8 @@ package struct Backups: Sendable {
     try BackupList(in: folder).backups.filter(\.isOutOfReach).map { ($0.folder.path, $0.problem ?? "") }
   }
 
-  /// Adds a backup to those that receive erasures: one that was moved or copied, made by version 1.0, or taken over
-  /// from another store.
+  /// Adds a backup to the list of those that receive erasures. Use it for a backup that was moved or copied,
+  /// made by version 1.0, or taken over from another store.
   package func remember(_ path: String) throws {
     try folder.checkIsNoBackup()
     let backup = Folder(path).canonical
@@ -117,7 +118,8 @@ package struct Backups: Sendable {
     try isOrigin(of: backup) && BackupList(in: folder).backups.contains { $0.folder == backup }
   }
 
-  /// The store that the backup belongs to, if this one is only a copy of that, such as a trial restore.
+  /// The store that the backup belongs to, if this store is only a copy of that store, such as a trial
+  /// restore.
   func otherOwner(of backup: Folder) throws -> Folder? {
     guard !isOrigin(of: backup) else { return nil }
     let parent = try BackupList(in: folder).backups.first { $0.folder == backup }?.parentStore
@@ -129,7 +131,7 @@ package struct Backups: Sendable {
     BackupLabel(in: backup)?.origin.isSame(as: folder) == true
   }
 
-  /// The backups' part of the store's status. It reads only the store, since their disks may hang.
+  /// The backups' part of the store's status. This reads no backup, since a backup's disk may hang.
   func status() -> JSON? {
     guard !folder.isBackup else { return nil }
     do {
@@ -163,14 +165,15 @@ package struct Backups: Sendable {
     try list.write(to: folder)
   }
 
-  /// Removes the drafts that are abandoned, and lists those that have become backups as such.
+  /// Removes abandoned drafts, and lists each finished draft as a backup.
   func settleDrafts() throws { try changingList { settleDrafts(in: &$0) } }
 
   private func settleDrafts(in list: inout BackupList) {
     for draft in list.drafts {
       let place = draft.folder.parent
       place.removeAbandonedDrafts()
-      // It stays listed until its removal is on the disk. A draft is renamed before it is removed.
+      // A draft stays listed until its removal is durable. It is renamed before it is removed, so check for
+      // the new name too.
       let isGone =
         !draft.folder.exists && !place.entries.contains { $0.hasPrefix(BackupList.Draft.discardedPrefix) }
       guard place.fileID?.inode == draft.parent, isGone, (try? place.flush()) != nil else { continue }
@@ -183,7 +186,7 @@ package struct Backups: Sendable {
     }
   }
 
-  /// Lists this store's backups that lie beside a listed one, as after `mv daily daily.1`.
+  /// Lists this store's backups that are in the same folder as a listed backup, as after `mv daily daily.1`.
   private func addRenamed(to list: inout BackupList) {
     let listed = Set(list.backups.map(\.folder))
     for place in Set(listed.map(\.parent)) {
@@ -211,7 +214,7 @@ package struct Backups: Sendable {
 
   // MARK: - Reaching a backup
 
-  /// The users whose keys the store has destroyed, and those whom a restore was told of.
+  /// The users whose keys the store has destroyed, and the erased users that were passed to a restore.
   func erasures() throws -> [UserID] {
     try Set(keys.tombstones().map { UserID($0.user) } + Store.inheritedErasures(in: folder)).sorted()
   }
@@ -222,7 +225,8 @@ package struct Backups: Sendable {
     let keys = try KeyFile(at: copy.path(of: "keys"), store: storeID)
     try copy.addErasures(users)
     let doomed = Set(users.map(\.rawValue))
-    // Tombstones are written again, since after a failed flush the file reads as if the disk had them.
+    // Existing tombstones are rewritten, since after a failed flush they can be read although they are not on
+    // the disk.
     try keys.destroy(keys.holders { doomed.contains($0.user) })
   }
 
@@ -280,7 +284,7 @@ extension BackupList.Draft {
 }
 
 extension Folder {
-  /// False for a copy that is gone, on a read-only disk, or closed to this user.
+  /// False for a copy that is gone, is on a read-only disk, or denies this user write access.
   fileprivate var isWritableCopy: Bool { access(path, W_OK) == 0 && access(path(of: "keys"), W_OK) == 0 }
 
   /// Whether the error is that of a full or failing disk. Any other error lasts until the operator acts.
@@ -288,7 +292,8 @@ extension Folder {
     (error as? StoreError)?.kind == .unavailable && isWritableCopy
   }
 
-  /// In a backup: the users whom a copy of its store has erased. Only the operator knows which of the two is real.
+  /// A file in a backup that lists the users erased by a copy of its store. Only the operator knows whether
+  /// the copy or the original is the real store.
   private static let disputedFile = "disputed-erasures"
 
   var disputedErasures: Set<UserID> {

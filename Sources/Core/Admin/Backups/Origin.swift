@@ -1,16 +1,16 @@
 import TallybookLog
 
-/// The store that a backup came from, as a restore finds it. It may be gone, or damaged in any part.
+/// The store that a backup came from, as a restore finds it. The store may be gone, or damaged in any part.
 struct Origin {
-  /// What has happened there since the backup.
-  struct News {
-    /// With those that the backup knows of.
+  /// What has happened in the origin since the backup was made.
+  struct LaterChanges {
+    /// All of the origin's erasures, including those that the backup has.
     let erasures: [UserID]
-    /// Whether its log is known to end where the backup's does.
+    /// Whether the origin's log is known to end where the backup's log ends.
     let endsWithBackup: Bool
   }
 
-  /// Why not every erasure can be learned.
+  /// Why the origin's erasures cannot all be read.
   struct Unknown: Error { let reason: String }
 
   let folder: Folder
@@ -26,7 +26,7 @@ struct Origin {
   }
 
   /// Reads the later erasures from the origin's log or from its keys. One of the two must be undamaged.
-  func news() throws(Unknown) -> News {
+  func laterChanges() throws(Unknown) -> LaterChanges {
     let storeID = backup.log.storeID
     guard !folder.isBackup, folder.contains("log") || folder.contains("keys") else {
       throw Unknown(reason: "there is no store at \(folder.path)")
@@ -39,18 +39,18 @@ struct Origin {
     }
     do {
       let endsWithBackup = try readLog { erased.append($0) }
-      return News(erasures: erased, endsWithBackup: endsWithBackup)
+      return LaterChanges(erasures: erased, endsWithBackup: endsWithBackup)
     } catch let unknown as Unknown {
       throw unknown
     } catch {
       guard let keys, (try? keys.isSound && keys.count >= backup.keys.count) == true else {
         throw Unknown(reason: "neither the log nor the keys of \(folder.path) can be read whole")
       }
-      return News(erasures: erased, endsWithBackup: false)
+      return LaterChanges(erasures: erased, endsWithBackup: false)
     }
   }
 
-  /// Its list of backups, if it is a store with this id.
+  /// The origin's list of backups, if the origin is a store with this id.
   var backups: Backups? {
     guard !folder.isBackup,
       let keys = try? KeyFile(at: folder.path(of: "keys"), store: backup.log.storeID, readOnly: true),
@@ -72,7 +72,7 @@ struct Origin {
     guard !agrees || end.position >= copied.position else {
       throw Unknown(reason: "\(folder.path) is older than the backup")
     }
-    // A store that was itself restored may have left the backup's history anywhere.
+    // A store that was itself restored may have diverged from the backup's history at any point.
     try log.verify(after: agrees ? shared : 0, through: end.position) { record in
       guard let event = record.event, event.type == UserErased.schema.name else { return }
       visit(try UserErased(cbor: event.clear).user)
@@ -80,7 +80,7 @@ struct Origin {
     return agrees && end.position == copied.position
   }
 
-  /// A node lacks the erasures of other nodes until it has followed the book.
+  /// A node lacks the erasures made on other nodes until it has caught up with the shared log.
   private func catchUp() throws(Unknown) {
     let store = try? Store(at: folder.path, catalog: catalog, sharing: driver, warn: { _ in })
     defer { store?.close() }

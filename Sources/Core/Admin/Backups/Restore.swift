@@ -4,9 +4,10 @@ import TallybookLog
 public struct Restoration: Sendable {
   /// The last position that was taken from the backup.
   public let position: Int
-  /// How many users were erased after it.
+  /// How many users were erased after that position.
   public let erased: Int
-  /// Whether later events are gone, or may be. All logins, screens and mailed tokens have then ended.
+  /// Whether events after that position are lost, or may be. If so, all logins, screens and mailed tokens
+  /// have been revoked.
   public let hasLostHistory: Bool
   /// Set if the erasures came only from a running backup: the time of its last record. Later erasures are missing.
   public let erasuresKnownUntil: Timestamp?
@@ -15,21 +16,21 @@ public struct Restoration: Sendable {
 }
 
 extension Store {
-  /// Makes a new store from a backup, and verifies it. Every erasure is applied: those in the backup, even past
-  /// `point`, those of the store that it came from, and `erasures`.
+  /// Makes a new store from a backup, and verifies it. Every erasure is applied: those in the backup, even
+  /// past `point`, those in the backup's original store, and `erasures`.
   ///
   /// - Parameters:
   ///   - backupPath: A backup, or a store.
   ///   - path: Where the new store is to be.
-  ///   - point: The last to keep; by default all.
-  ///   - erasures: More users to erase. It must be given, if only empty, where the origin cannot tell its own
-  ///     and the backup is not a running one.
+  ///   - point: The last point of the history to keep; by default the end.
+  ///   - erasures: More users to erase. The list is required, even if it is empty, when the origin's erasures
+  ///     cannot be read. A running backup does not need it.
   ///   - originPath: Where the store that the backup came from is now, if it has been moved.
-  ///   - catalog: The book's.
-  ///   - driver: For an origin that is a node.
-  ///   - progress: Told how far it has got.
-  /// - Returns: What it has done.
-  /// - Throws: A `Refusal` or a `StoreError`. Nothing is made then.
+  ///   - catalog: The book's catalog.
+  ///   - driver: The database driver, for an origin that is a node.
+  ///   - progress: Called as the work advances.
+  /// - Returns: What was restored.
+  /// - Throws: A `Refusal` or a `StoreError`. No store is created then.
   package static func restore(
     _ backupPath: String, at path: String, upTo point: HistoryPoint? = nil, erasures: [UserID]? = nil,
     origin originPath: String? = nil, catalog: Catalog, sharing driver: (any SharedLog.Type)? = nil,
@@ -59,10 +60,10 @@ extension Store {
     let isRunning = originPath == nil && backup.isRunningBackup
     var erasuresKnownUntil: Timestamp?
     func learn() throws -> (erasures: [UserID], hasLostHistory: Bool) {
-      var news: Origin.News?
+      var laterChanges: Origin.LaterChanges?
       do throws(Origin.Unknown) {
         guard let origin else { throw Origin.Unknown(reason: "it does not say which store it came from") }
-        news = try origin.news()
+        laterChanges = try origin.laterChanges()
       } catch {
         guard erasures != nil || isRunning else {
           throw Refusal.erasuresUnknown(since: backupPath, error.reason)
@@ -70,13 +71,13 @@ extension Store {
         if erasures == nil { erasuresKnownUntil = head.recordedAt }
       }
       let own = try keys.tombstones().map { UserID($0.user) } + inheritedErasures(in: backup)
-      let all = Set(own + (news?.erasures ?? []) + (erasures ?? []))
+      let all = Set(own + (laterChanges?.erasures ?? []) + (erasures ?? []))
       if erasures == nil, originPath == nil, let disputed = backup.disputedErasures.subtracting(all).min() {
         throw Refusal.erasuresUnknown(
           since: backupPath,
           "a store that was restored or copied from it has erased '\(disputed)', and its own store has not")
       }
-      return (all.sorted(), position < head.position || news?.endsWithBackup != true)
+      return (all.sorted(), position < head.position || laterChanges?.endsWithBackup != true)
     }
 
     var restoration = Restoration(
@@ -105,7 +106,7 @@ extension Store {
       if hasLostHistory {
         _ = try store.perform([Request(SettleLostHistory(), Envelope(.operator))])[0].get()
       }
-      // Views that held a user before the erasure keep bytes of them in their free pages.
+      // Views that held a user before the erasure keep bytes of that user's data in their free pages.
       if !doomed.isSuperset(of: latest.map(\.rawValue)) { try store.maintenance.purge(progress: progress) }
       try store.audit.verifyLogAndKeys(progress: progress)
       // A lost picture must not keep the rest from being restored.
@@ -124,7 +125,8 @@ extension Store {
     return restoration
   }
 
-  /// Returns how many of the users the restored log contained. The ids of the others stay reserved.
+  /// Erases these users, and returns how many of them the restored log contained. The ids of the others stay
+  /// reserved.
   private func repeatErasures(of users: [UserID]) throws -> Int {
     let (enrolled, present, absent) = try views.read { views, _ in
       try (
@@ -186,7 +188,8 @@ private struct SettleLostHistory: Decidable {
   typealias Result = Void
 
   static let access = Access.operator
-  /// It has no fields either, and without an id the log keeps no command's name.
+  /// Borrows the schema of `tick`. This command has no fields either, and the log stores no name for a
+  /// command without an id.
   static var schema: Schema { Tick.schema }
 
   init() {}

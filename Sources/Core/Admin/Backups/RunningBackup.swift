@@ -1,17 +1,18 @@
 import TallybookLog
 
-/// A backup that is updated again and again, each time at a cost that depends only on what is new.
+/// A backup that is updated continuously. The cost of an update depends only on what is new.
 struct RunningBackup: Sendable {
   let store: Store
   let path: String
-  /// Where the last update left the backup, and how many key slots it has copied that only an erasure can change.
+  /// The backup's mark after the last update, and the number of copied key slots that only an erasure can
+  /// still change.
   private var last: (mark: LogMark, settledSlots: Int)?
 
   init(of store: Store, at path: String) { (self.store, self.path) = (store, Folder(path).absolute.path) }
 
   /// - Parameters:
-  ///   - mayReadViews: False once the store is closed, since a read would open them again.
-  ///   - progress: Told how far it has got.
+  ///   - mayReadViews: False once the store is closed, since a read would open the views again.
+  ///   - progress: Called as the work advances.
   /// - Throws: A `Refusal`, a `StoreError`, or what `progress` throws.
   mutating func update(mayReadViews: Bool, progress: ProgressReport?) throws {
     guard let update = try BackupUpdate(of: store, at: path) else {
@@ -45,13 +46,13 @@ extension BookAdmin {
   private static let backupInterval = Duration.seconds(1)
   private static let longestRetryDelay = Duration.seconds(30)
 
-  /// Keeps a backup within seconds of the log, until its task is cancelled or the book is closed. It then updates the
-  /// backup a last time.
+  /// Keeps a backup within seconds of the log, until its task is cancelled or the book is closed. The backup
+  /// is then updated a last time.
   ///
-  /// Such a backup has its store's erasures, so it restores without being given them. An update that fails is logged,
-  /// shows in `status`, and is tried again.
+  /// A running backup receives its store's erasures, so a restore needs no list of them. A failed update is
+  /// logged, shows in `status`, and is retried.
   ///
-  /// - Parameter path: An earlier backup of this store, or where to make one.
+  /// - Parameter path: An earlier backup of this store, or the folder for a new backup.
   public func keepBackup(in path: String) async {
     var backup = RunningBackup(of: store, at: path)
     var (delay, lastFailure): (Duration, String?) = (Self.backupInterval, nil)
@@ -93,7 +94,8 @@ extension BookAdmin {
     }
   }
 
-  /// Throws if no backup can ever be kept at the path. A disk that is away or failing may come back.
+  /// Throws if the path can never hold a backup. A missing or failing disk is accepted, since it may come
+  /// back.
   package func checkCanKeepBackup(in path: String) async throws {
     try await offPool {
       do { _ = try BackupUpdate(of: store, at: path) } catch let error as StoreError

@@ -1,9 +1,10 @@
 extension Book {
-  /// The log's events in order, as `tally log` lists them. Secrets are blank, and so is what has been erased.
+  /// The log's events in order, as `tally log` lists them. Secrets and erased fields are blank.
   ///
-  /// It keeps a few MiB in memory, holds up no writer, and reads only the parts of the log that the filters lead to.
-  /// It checks no permissions, so what it gives is for the operator's eyes. The sequence throws a `Refusal` for a type
-  /// that does not exist, a `StoreError` where it meets damage, and a `CancellationError` if its task is cancelled.
+  /// The sequence keeps a few MiB in memory, blocks no writer, and reads only the parts of the log that may
+  /// match the filters. It checks no permissions, so show its events only to the operator. It throws a
+  /// `Refusal` for a type that does not exist, a `StoreError` where it meets damage, and a
+  /// `CancellationError` if its task is cancelled.
   ///
   /// - Parameters:
   ///   - first: The position to start at.
@@ -65,7 +66,7 @@ private struct RecordedEvents: AsyncSequence, Sendable {
     case .end: return nil
     case .idle: return book.admin.isOpen ? [] : nil
     case .events(let batch):
-      // A node that is cut off may have missed an erasure.
+      // A disconnected node may have missed an erasure.
       try book.store.queries.checkIsCurrent()
       return batch.events.map { event in Result { try batch.recorded(event) } }[...]
     }

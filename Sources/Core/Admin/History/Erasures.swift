@@ -3,7 +3,7 @@ import TallybookLog
 extension Store {
   /// Every user that is known to be erased.
   package func erasures() throws -> [UserID] {
-    // This finishes an erasure that a crash has cut short, where this build can fold the log.
+    // The read completes an erasure that a crash interrupted, provided that this build can fold the log.
     let expected = try? views.read { views, _ in try views.core.erased }
     var erased = try events.keys.tombstones().map { UserID($0.user) }
     // The list is needed most when the store is damaged, so erasures that the key file has lost are read from the log.
@@ -12,7 +12,7 @@ extension Store {
     return try erased + Self.inheritedErasures(in: folder).filter { !found.contains($0) }
   }
 
-  /// As far as the log can be read.
+  /// The erasures in the log, up to the first record that cannot be read.
   private func loggedErasures() throws -> [UserID] {
     var erased: [UserID] = []
     do {

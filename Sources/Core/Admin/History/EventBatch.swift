@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// An event of a batch, which has its fields.
+/// An event in an `EventBatch`. The batch holds the event's fields.
 package struct StoredEvent {
   package let position: Int
   package let type: String
@@ -8,14 +8,14 @@ package struct StoredEvent {
   package let at: Timestamp
   package let recordedAt: Timestamp
   package let actor: UserID?
-  /// Nil if this build does not know it.
+  /// Nil if this build does not know the event's type.
   let plan: EventPlan?
   let clear: Range<Int>
   let sealed: (slots: KeySlots, box: Range<Int>)?
 }
 
-/// Events as the log holds them. Their fields are opened and decoded only when they are asked for. Only
-/// `withSecrets` gives the secrets. For one thread at a time.
+/// Events as the log stores them. Fields are decrypted and decoded on demand, and only `withSecrets` returns
+/// the secrets. Not thread-safe.
 package final class EventBatch {
   @exclusivity(unchecked) package internal(set) var events: [StoredEvent] = []
   private let source: EventLog

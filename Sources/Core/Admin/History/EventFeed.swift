@@ -4,7 +4,7 @@
 package final class EventFeed: @unchecked Sendable {
   package enum Step {
     case events(EventBatch)
-    /// It has reached the end of the log. The next step waits for a commit, or for a second.
+    /// The feed has reached the end of the log. The next step waits for a commit, for a second at most.
     case idle
     case end
   }

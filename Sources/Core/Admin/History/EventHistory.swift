@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// An event as an operator is shown it.
+/// An event as it is shown to an operator.
 package struct ListedEvent {
   package let position: Int
   package let type: String
@@ -12,7 +12,7 @@ package struct ListedEvent {
   package internal(set) var data: JSON
   /// Whether personal fields are missing, since an owner has been erased.
   package let isErased: Bool
-  /// The users whose keys seal it, in the order of its schema.
+  /// The users whose keys seal the event, in the order of its schema.
   package let owners: [UserID]
 
   package var json: JSON {
@@ -26,7 +26,7 @@ package struct ListedEvent {
 }
 
 package struct EventFilter: Sendable {
-  /// Empty for all.
+  /// An empty set keeps every type.
   package var types: Set<String>
   /// Keeps the events that this user sent or that name them.
   package var user: UserID?

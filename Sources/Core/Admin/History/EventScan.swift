@@ -1,16 +1,17 @@
 import Dispatch
 import TallybookLog
 
-/// Reads parts of the log a batch at a time, each checked against the tree. For one thread at a time.
+/// Reads ranges of the log in batches, and verifies each batch against the tree. Use it from one thread at a
+/// time.
 ///
-/// Batches start small, for a caller who wants only a few events. Once they are large, each is read on another core
-/// while the caller works on the one before.
+/// Batches start small, for a caller who wants only a few events. Once they are large, the next batch is read
+/// on another core while the caller works on the current batch.
 ///
 /// Sendable because `reading` hands its state from one thread to the other.
 package final class EventScan: @unchecked Sendable {
-  private struct Full: Error {}
+  private struct BatchIsFull: Error {}
 
-  /// A batch ends once it has looked at this many events, or holds this many bytes.
+  /// A batch ends after examining this many events, or once it holds this many bytes.
   private static let limits = (events: 4096, bytes: 4 << 20)
   /// The log can only be verified forwards, so a backward scan reads it in whole chunks.
   private static let backwardStep = 16
@@ -35,7 +36,7 @@ package final class EventScan: @unchecked Sendable {
     remaining = descending ? positions : positions.reversed()
   }
 
-  /// Nil after the last. A batch may be empty.
+  /// Nil after the last batch. A batch may be empty.
   package func next() throws -> EventBatch? {
     reading.wait()
     guard let batch = ahead.take() ?? (remaining.isEmpty ? nil : read()) else {
@@ -67,7 +68,8 @@ package final class EventScan: @unchecked Sendable {
     return batch
   }
 
-  /// Gives the number of events that it has looked at, and puts back the rest of the range.
+  /// Reads the start of a range, and puts the rest back in `remaining`. Returns the number of events
+  /// examined.
   private func readStart(
     of range: ClosedRange<Int>, upTo count: Int, in log: LogState, into batch: EventBatch
   )
@@ -80,9 +82,9 @@ package final class EventScan: @unchecked Sendable {
         batch.events.append(event)
         guard batch.size >= Self.limits.bytes else { return }
         last = record.position
-        throw Full()
+        throw BatchIsFull()
       }
-    } catch is Full {}
+    } catch is BatchIsFull {}
     if last < range.upperBound { remaining.append(last + 1...range.upperBound) }
     return last - range.lowerBound + 1
   }
@@ -98,7 +100,7 @@ package final class EventScan: @unchecked Sendable {
     return range.upperBound - first + 1
   }
 
-  /// Nil unless the filter keeps it.
+  /// Nil unless the record matches the filter.
   private func stored(_ record: LogRecord, in log: LogState, into batch: EventBatch) throws -> StoredEvent? {
     guard let event = record.event, filter.at.contains(record.at),
       filter.recordedAt.contains(record.recordedAt)

@@ -1,7 +1,6 @@
 extension EventHistory {
-  /// Visits all that the log holds of a user: the events that they sent or that name them, without the
-  /// personal fields that are only others', without what another user keeps to themselves, and without saying
-  /// which moderator acted.
+  /// Visits the events that a user sent or that name the user. It leaves out personal fields that belong only
+  /// to other users, events that are private to another user, and the identity of moderators.
   package func export(_ user: UserID, through position: Int, _ visit: (ListedEvent) throws -> Void) throws {
     try list(from: 1, through: position, filter: EventFilter(user: user)) { event in
       guard let plan = events.catalog.event(named: event.type, version: event.version) else {
@@ -13,7 +12,7 @@ extension EventHistory {
       case .owner: guard event.owners.contains(user) else { return }
       }
       var event = event
-      // A sender who is no party to the event has acted for the community.
+      // A sender whom the event does not name acted as a moderator, and stays anonymous.
       if let actor = event.actor, actor != user,
         !plan.schema.userFields.contains(where: { event.data[$0.name]?.string == actor.rawValue })
       {

@@ -1,5 +1,5 @@
 extension Shape {
-  /// The value with three decimals in each of its times, as they go over HTTP. Text is left as it is.
+  /// The value with three decimals in each timestamp, as over HTTP. Text fields are unchanged.
   package func paddingTimes(in json: JSON) -> JSON {
     switch (self, json) {
     case (.time, .string(let text)): .string(Timestamp(text)?.padded ?? text)
@@ -15,7 +15,7 @@ extension Shape {
 }
 
 extension ListedEvent {
-  /// The shape of `json`, as far as it holds times.
+  /// The shape of `json`, in just enough detail to locate its timestamps.
   package func shape(in catalog: Catalog) -> Shape {
     let data = catalog.event(named: type, version: version)?.schema
     let fields =

@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// Makes a store's views and snapshots anew, while others go on using it.
+/// Rebuilds a store's views and manages its snapshots, while other callers go on using the store.
 package struct Maintenance {
   let events: EventLog
   let views: LiveViews
@@ -10,7 +10,7 @@ package struct Maintenance {
   let auditor: Auditor
   let warn: Store.Warning
 
-  /// Folds the named projections, or all, again from position 1. Others go on reading and writing.
+  /// Folds the named projections, or all of them, again from position 1, without blocking readers or writers.
   package func rebuild(_ names: [String] = [], progress: ProgressReport? = nil) throws {
     let known = events.catalog.projectionNames
     let chosen = try names.map { name in
@@ -28,10 +28,10 @@ package struct Maintenance {
       let progress = notice.relaying(to: progress)
       let live = try directory.linked()
       try live?.checkCanWrite(events) ?? events.checkKnowsEveryEvent()
-      // Views that are ahead of the log are the only sign that it has lost something.
+      // Views that are ahead of the log are the only evidence that the log has lost events.
       if let mark = try? live?.mark { try events.checkHolds(mark, of: directory.folder.path) }
       try views.replace(progress: progress) { folder in
-        // The other projections are copied only from sound pages.
+        // The other projections are copied only if their pages are undamaged.
         if let live, !names.isEmpty, (try? live.environment.checkAllPages()) != nil {
           return try directory.build(in: folder, from: live, refolding: Set(chosen), progress: progress)
         }
@@ -49,25 +49,25 @@ package struct Maintenance {
     }
   }
 
-  /// Takes a snapshot of the views as they stand, while others go on writing. Gives its position.
+  /// Takes a snapshot of the current views without blocking writers, and returns its position.
   @discardableResult
   package func createSnapshot() throws -> Int {
     do { return try withCurrentViews(snapshots.take) } catch let error as StoreError
       where error.kind == .damaged
     {
-      // Views that the copy has found damaged are folded anew first.
+      // If the copy found the views damaged, they are rebuilt before this second attempt.
       return try withCurrentViews(snapshots.take)
     }
   }
 
-  /// Drops the snapshots that are unsound or that the retention rule does not keep, or all but the newest
-  /// `keeping`. Gives how many went.
+  /// Drops the snapshots that are invalid or that the retention rule does not keep, or all but the newest
+  /// `keeping`. Returns how many were dropped.
   @discardableResult
   package func pruneSnapshots(keeping count: Int? = nil) throws -> Int {
     try locks.maintenance().holding { try snapshots.prune(keeping: count) }
   }
 
-  /// Runs `body` under the maintenance lock, on views whose LMDB holds every commit so far.
+  /// Runs `body` under the maintenance lock, on views that have every commit so far flushed to LMDB.
   func withCurrentViews<Result>(
     patience: Duration? = nil, progress: ProgressReport? = nil, _ body: (Generation) throws -> Result
   ) throws -> Result {

@@ -7,7 +7,7 @@ struct RebuildNotice {
 
   private let file: File
 
-  /// The caller holds the maintenance lock, so there is no other.
+  /// The caller holds the maintenance lock, so no other notice exists.
   init(of projections: [String], in folder: Folder) throws {
     file = try File(folder.path(of: Self.name), .create)
     try file.resize(to: 0)
@@ -25,7 +25,7 @@ struct RebuildNotice {
 
   func withdraw() { file.unlock() }
 
-  /// The position that each projection which is being rebuilt has reached.
+  /// The position reached by each projection that is being rebuilt.
   static func current(in folder: Folder) -> [String: Int] {
     guard (try? File(folder.path(of: name), .read))?.isLockedElsewhere == true,
       let lines = folder.text(of: name)?.split(separator: "\n"),

@@ -1,7 +1,7 @@
 import TallybookLog
 
 extension PurgeStep {
-  /// The views' free pages, the snapshots and the scratch folder.
+  /// Purges the views' free pages, the snapshots and the scratch folder.
   package static let views = PurgeStep("views") { store, request in
     try store.maintenance.purge(
       erasures: request.erasures, patience: request.patience, progress: request.progress)
@@ -16,14 +16,15 @@ extension Maintenance {
   /// on, and those views have been unlinked.
   ///
   /// - Parameters:
-  ///   - erasures: How many of the log's erasures it must cover; by default all.
+  ///   - erasures: How many of the log's erasures the purge must cover; by default all.
   ///   - patience: How long to wait for a lock; by default as long as it takes.
-  ///   - progress: Told how far it has got.
-  /// - Throws: A `StoreError`, or `PurgeStep.Postponed` when its patience ends.
+  ///   - progress: Called as the work advances.
+  /// - Throws: A `StoreError`, or `PurgeStep.Postponed` when `patience` runs out.
   package func purge(erasures: Int = .max, patience: Duration? = nil, progress: ProgressReport? = nil) throws
   {
-    // The copy must come from views that have folded the erasures, or it would have freed pages of its own.
-    // Flushing them holds up writers, so it is done only if they lack one.
+    // Copy only from views that have folded the erasures. Otherwise the copy would fold them, and keep the
+    // erased data in its own free pages. Flushing the views blocks writers, so they are flushed only if they
+    // lack an erasure.
     let isDone = try locks.maintenance().holding(patience: patience) {
       guard let live = try views.directory.linked(), live.stale.isEmpty,
         let folded = try? live.begin().core.erased, folded >= erasures
@@ -56,7 +57,7 @@ extension Maintenance {
     try directory.removeOtherGenerations()
     if hadSnapshots { try replaceSnapshots() }
     try scratch.clear(patience: patience.map { max($0, .seconds(2)) })
-    // An interrupted purge may have removed the snapshots, and not flushed that.
+    // An interrupted purge may have removed the snapshots without flushing their folder.
     for folder in [directory.folder.parent, directory.folder, snapshots.folder] where folder.exists {
       try folder.flush()
     }

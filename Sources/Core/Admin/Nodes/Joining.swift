@@ -1,9 +1,8 @@
 import TallybookLog
 
-/// Making a new node.
 extension Store {
-  /// Makes a node of a book, which is created if it is new. The node appears whole or not at all, and has yet to
-  /// follow.
+  /// Atomically creates a node of a book, and creates the book too if it is new. The node has yet to catch up
+  /// with the shared log.
   package static func createNode(at path: String, of address: BookAddress, through driver: any SharedLog.Type)
     throws
   {
@@ -34,13 +33,13 @@ extension Store {
       throw Refusal.conflict("other_book", "\(backupPath) is not a backup of \(address).")
     }
     try Folder(path).absolute.createAtomically { draft in
-      // What is copied before the log cannot be ahead of it.
+      // Copy the snapshot before the log, so that the snapshot cannot be ahead of the log.
       try backup.copyNewestSnapshot(to: draft)
       let head = try log.read { try $0.head }
       try log.copy(through: head.position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
       try keys.copy(keys.count, to: draft.path(of: "keys"))
       try draft.enrol(under: charter, at: address)
-      // This destroys the keys of those who were erased since.
+      // Catching up with the shared log destroys the keys of the users who were erased after the backup.
       let store = try Store(at: draft.path, features: features, sharing: driver)
       do { try store.node?.follow(progress: progress) } catch let fault as StoreError
         where fault.kind == .damaged

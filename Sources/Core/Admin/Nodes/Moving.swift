@@ -2,13 +2,14 @@ import TallybookLog
 
 /// Turning an embedded store into the first node of a shared book.
 extension Store {
-  /// A history goes to the database in commits of about this many bytes.
+  /// The log is sent to the database in commits of about this many bytes.
   private static let changeSetSize = 1 << 20
 
-  /// Makes a new book of the log, the keys and the cursors, and makes this store a node of it. Writers wait
-  /// meanwhile, and those that opened the store before are refused afterwards. If it is cut short, it can be run again.
+  /// Creates a shared book from this store's log, keys and cursors, and makes this store a node of that book.
+  /// Writers wait meanwhile, and processes that opened the store earlier are refused afterwards. An
+  /// interrupted move can be run again.
   ///
-  /// - Returns: The point at which it was moved.
+  /// - Returns: The end of the log at the time of the move.
   package func move(
     to address: BookAddress, through driver: any SharedLog.Type, progress: ProgressReport? = nil
   )
@@ -27,7 +28,7 @@ extension Store {
     return try locks.writer().holding(timeout: .seconds(60)) {
       if node == nil { try folder.checkHasNotMoved() }
       let head = try log.settledHead()
-      // This finishes any erasure, so that no key is sent that should be gone.
+      // Catching up completes any pending erasure, so that no erased user's key is sent.
       try views.catchUp()
       try views.directory.linked()?.checkCanWrite(events)
       let charter = BookCharter(

@@ -1,4 +1,4 @@
-/// Stored bytes that do not have the form they should.
+/// The error for stored bytes that do not have the expected form.
 @usableFromInline
 package struct Malformed: Error, CustomStringConvertible {
   @usableFromInline package let description: String
@@ -7,13 +7,13 @@ package struct Malformed: Error, CustomStringConvertible {
 
   @usableFromInline package init(textIsNo type: Any.Type) { description = "a text is no \(type)" }
 
-  /// Out of line, so that the readers that throw it stay small.
+  /// Not inlined, so that the readers that throw this error stay small.
   @usableFromInline @inline(never)
   static func endsTooEarly() -> any Error { Malformed("it ends too early") }
 }
 
-/// Reads borrowed bytes from front to back, and throws rather than run past their end.
-/// Outside the library it is only handed on, by a `TableKey` or `TableValue` to its parts.
+/// Reads borrowed bytes from front to back, and throws rather than run past their end. Code outside the
+/// library only passes the reader on, from a `TableKey` or `TableValue` to its parts.
 public struct ByteReader {
   @usableFromInline package let bytes: Bytes
   @usableFromInline package var offset: Int

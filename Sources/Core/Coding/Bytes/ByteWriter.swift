@@ -6,7 +6,7 @@ public struct ByteWriter: ~Copyable {
   @usableFromInline package var count = 0
   /// False while the storage lies on the stack.
   @usableFromInline var ownsStorage = true
-  /// Whether a time in JSON has three decimals also where they are all zero.
+  /// Whether a time in JSON has three decimals even if they are all zero.
   package var padsTimes = false
 
   @usableFromInline package init(capacity: Int = 112) {
@@ -22,7 +22,7 @@ public struct ByteWriter: ~Copyable {
 
   deinit { if ownsStorage { storage.deallocate() } }
 
-  /// Lends `body` an empty writer, which allocates nothing until it holds a kilobyte.
+  /// Lends `body` an empty writer, which uses the stack for its first kilobyte.
   @inlinable @inline(__always)
   package static func withScratch<Result>(_ body: (inout ByteWriter) throws -> Result) rethrows -> Result {
     try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in

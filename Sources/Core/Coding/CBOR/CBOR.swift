@@ -39,7 +39,7 @@ extension ByteReader {
   @inline(__always)
   package var nextMajor: CBOR.Major? { next.map { unsafeBitCast($0 &>> 5, to: CBOR.Major.self) } }
 
-  /// Reads the head of an item that must be of type `major`, and gives its argument.
+  /// Reads the head of an item that must be of type `major`, and returns the head's argument.
   @inline(__always)
   package mutating func readHead(_ major: CBOR.Major) throws -> Int {
     let initial = try byte()
@@ -68,7 +68,7 @@ extension ByteReader {
   /// Consumes a null, if that is next.
   @usableFromInline package mutating func readNull() -> Bool { next == CBOR.null && (try? byte()) != nil }
 
-  /// Passes over one item, and gives its encoding.
+  /// Skips one item, and returns its encoding.
   @discardableResult
   package mutating func skipItem() throws -> Bytes {
     let start = offset

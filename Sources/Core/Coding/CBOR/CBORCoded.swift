@@ -126,11 +126,11 @@ extension Dictionary: CBORCoded where Key: TextCoded, Value: CBORCoded {
   }
 }
 
-/// A value that is spelled as text wherever it goes: an id, a choice, the name of a feed.
+/// A value that is always encoded as text, such as an id, a choice or the name of a feed.
 @usableFromInline
 package protocol TextCoded: CBORCoded, JSONWritable {
   init?(text: String)
-  /// Reads the text as UTF-8. A type with few spellings can compare those, and make no `String`.
+  /// Reads the text as UTF-8. A type with few spellings can compare bytes instead of creating a `String`.
   init?(spelling: Bytes)
   var text: String { get }
 }

@@ -1,7 +1,7 @@
-/// An item of the CBOR that a typed value has written, read where it lies.
+/// An item in the CBOR that a typed value has written, read in place.
 ///
-/// An integer may be the stored form of an amount, a time or a date. Those may also come as JSON spells them, from
-/// a `Codable` type that encodes another type than it decodes.
+/// An integer may be the stored form of an amount, a time or a date. Those values may also appear in their
+/// JSON spelling, if a `Codable` type encodes a different type than it decodes.
 struct CBORView: InputValue {
   struct Elements: Sequence, IteratorProtocol {
     fileprivate var reader: ByteReader
@@ -83,7 +83,7 @@ struct CBORView: InputValue {
     read(reader.nextMajor == .negative ? .negative : .unsigned) { try Int(cbor: &$0) }
   }
 
-  /// Nil unless it is finite, since JSON has no other numbers.
+  /// Nil unless the number is finite, since JSON has no other numbers.
   private var double: Double? {
     guard reader.next == CBOR.double else { return nil }
     return read(.simple) { try Double(cbor: &$0) }.flatMap { $0.isFinite ? $0 : nil }

@@ -37,6 +37,7 @@ extension Clearable: CBORCoded where Value: CBORCoded {
 }
 
 extension Amount {
-  /// Whether it has at most 15 digits, and so comes back unchanged from the double that `Codable` carries.
+  /// Whether the amount has at most 15 digits, and so survives the conversion to a double that `Codable`
+  /// makes.
   var survivesDouble: Bool { thousandths.magnitude < 1_000_000_000_000_000 }
 }

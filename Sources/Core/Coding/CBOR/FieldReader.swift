@@ -1,13 +1,13 @@
 /// Reads a map of numbered fields in one pass, or an event's clear and personal maps side by side.
 ///
-/// Ask for each field once. That is quickest in the order in which they were written, and works in any.
-/// Fields that nobody asks for are passed over.
+/// Ask for each field once. Any order works, but the order of writing is fastest. Fields that are not asked
+/// for are skipped.
 @usableFromInline
 package struct FieldReader {
   @usableFromInline
   struct Map {
     @usableFromInline var reader: ByteReader
-    /// How many entries lie ahead of the reader.
+    /// The number of unread entries.
     var remaining: Int
 
     /// Consumes the next key, if it is `number`.
@@ -27,7 +27,7 @@ package struct FieldReader {
       return true
     }
 
-    /// Where the value of a field that lies ahead starts.
+    /// The offset of an unread field's value.
     func offset(of number: Int) throws -> Int? {
       var reader = reader
       for _ in 0..<remaining {
@@ -37,7 +37,7 @@ package struct FieldReader {
       return nil
     }
 
-    /// Adds the fields that lie ahead to a set of bits.
+    /// Adds the numbers of the unread fields to a bit set.
     func list(in numbers: inout Int) throws {
       var reader = reader
       for _ in 0..<remaining {
@@ -60,7 +60,7 @@ package struct FieldReader {
   /// The offset at which `current` resumes after a field was read out of order.
   private var resumption: Int?
 
-  /// Starts on the map at which `reader` stands.
+  /// Starts reading the map at the position of `reader`.
   @usableFromInline package init(_ reader: ByteReader) throws {
     var reader = reader
     let count = try reader.readCount(.map)
@@ -92,7 +92,7 @@ package struct FieldReader {
     try seek(number) ? current.reader.readByteString() : nil
   }
 
-  /// Passes over the fields that are left, and gives a reader that stands after the map.
+  /// Skips the remaining fields, and returns a reader positioned after the map.
   @usableFromInline package mutating func finish() throws -> ByteReader {
     resume()
     if current.remaining > 0 || other.remaining > 0 {
@@ -142,7 +142,7 @@ package struct FieldReader {
 }
 
 extension ByteReader {
-  /// Reads the key of a field, and adds it to a set of bits that must not have it yet.
+  /// Reads a field's number, and adds it to a bit set. Throws if the set already has that number.
   package mutating func readFieldNumber(notIn seen: inout Int) throws -> Int {
     let number = try readHead(.unsigned)
     guard (1...Fields.limit).contains(number), seen & 1 &<< number == 0 else {

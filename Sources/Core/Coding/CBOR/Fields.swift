@@ -1,4 +1,4 @@
-/// A CBOR map of fields, indexed for reading in any order. To read all of one, a `FieldReader` is quicker.
+/// A CBOR map of fields, indexed for reading in any order. A `FieldReader` is faster for reading a whole map.
 @usableFromInline
 package struct Fields {
   /// The highest field number. A map of at most this many entries has a head of two bytes at most.
@@ -8,7 +8,7 @@ package struct Fields {
   /// Where each field's value starts; 0 where it is absent.
   private var offsets = SIMD32<UInt32>()
 
-  /// With a schema that is keyed by name, the keys are its names, and those that it lacks are passed over.
+  /// If the schema is keyed by name, the map's keys are field names, and unknown names are skipped.
   package init(_ reader: inout ByteReader, of schema: Schema? = nil) throws {
     bytes = reader.bytes
     var seen = 0
@@ -38,7 +38,7 @@ package struct Fields {
     return schema.index(of: try BorrowedText(cbor: &reader).bytes).map { schema.layout[$0].number }
   }
 
-  /// A reader that stands at the value of a field, or nil if it is absent.
+  /// A reader positioned at a field's value, or nil if the field is absent.
   @usableFromInline package func reader(_ number: Int) -> ByteReader? {
     offsets[number] == 0 ? nil : ByteReader(bytes, at: Int(offsets[number]))
   }

@@ -11,7 +11,8 @@ final class CodableCodec<Value: Codable>: Codec<Value>, @unchecked Sendable {
     super.init(schema, mistake: mistake)
   }
 
-  /// The type's codec. Its schema is worked out once, and an error in that becomes its `mistake`.
+  /// The type's codec. The schema is computed once, and any error in computing it becomes the codec's
+  /// `mistake`.
   static func cached(describe: () throws -> Schema) -> CodableCodec {
     let type = ObjectIdentifier(Value.self)
     if let known = knownCodecs.withLock({ $0[type] }) { return unsafeDowncast(known, to: CodableCodec.self) }

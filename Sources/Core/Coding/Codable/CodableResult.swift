@@ -1,6 +1,6 @@
-/// The box around what a `Codable` command or query gives back. It makes a record of any result, even an `Int`.
+/// Wraps the result of a `Codable` command or query, so that any result, even an `Int`, is a record.
 package struct CodableResult<Result: Codable & Sendable>: SchemaValue {
-  /// A result is a JSON object, so one that is no struct goes under `value`.
+  /// A result must be a JSON object, so a result that is not a struct goes under `value`.
   private struct Record: Codable {
     private enum CodingKeys: CodingKey { case value }
 

@@ -1,11 +1,11 @@
-/// Reads and writes a property whose type has a binary form of its own, as generated code would.
-/// That takes a fraction of the time of the way through its `Codable` conformance.
+/// Reads and writes a property in its type's own binary form, as generated code would. This is several times
+/// faster than going through the type's `Codable` conformance.
 class DirectCoder: @unchecked Sendable {
   private let type: Any.Type
 
   fileprivate init(of type: Any.Type) { self.type = type }
 
-  /// Nil unless it is for just this type.
+  /// Nil unless the coder is for exactly this type.
   @inline(__always)
   final func typed<Value>(_: Value.Type) -> TypedCoder<Value>? {
     type == Value.self ? unsafeDowncast(self, to: TypedCoder<Value>.self) : nil

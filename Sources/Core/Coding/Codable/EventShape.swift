@@ -1,7 +1,7 @@
-/// The properties that one version of a `Codable` event had in a build that wrote it.
+/// The properties that one version of a `Codable` event had in the build that wrote the event.
 ///
-/// The log keeps each shape, since the stored values alone do not tell an `Int` from an `Amount`, or a property that
-/// was left out from one that has been renamed.
+/// The log keeps each shape, since stored values alone do not distinguish an `Int` from an `Amount`, or an
+/// omitted property from a renamed property.
 package struct EventShape: Hashable, Sendable {
   package static let cure =
     "Undo the change, or keep the old type with an 'upcast' and give the changed one the next 'version'."
@@ -16,7 +16,7 @@ package struct EventShape: Hashable, Sendable {
     properties = try ShapeProbe.examine(type).stored.dropFirst().sorted { $0.path < $1.path }
   }
 
-  /// Why a type of this shape would misread events of the `stored` one; nil if it reads them as they were meant.
+  /// Why a type of this shape would misread events of the `stored` shape; nil if it reads them correctly.
   package func misreading(of stored: EventShape) -> String? {
     for old in stored.properties {
       guard let new = self[old.path] else { return Self.missing(old.path) }
@@ -36,7 +36,7 @@ package struct EventShape: Hashable, Sendable {
   private subscript(path: String) -> StoredProperty? { properties.first { $0.path == path } }
 }
 
-/// A property of an event, or a part of one.
+/// A property of an event, or a part of a property.
 struct StoredProperty: Hashable, Sendable {
   /// Such as `items[].price`, where `[]` stands for the elements of an array or the values of a dictionary.
   var path = ""
@@ -47,7 +47,7 @@ struct StoredProperty: Hashable, Sendable {
   /// The names of an enum's cases, by their raw values.
   var cases: [String: String] = [:]
 
-  /// The same property, seen from what holds it.
+  /// The same property, with the name of its container prefixed to its path.
   func under(_ name: String) -> StoredProperty {
     var property = self
     property.path = name + (path.isEmpty || path.hasPrefix("[") ? path : "." + path)
@@ -59,7 +59,7 @@ struct StoredProperty: Hashable, Sendable {
     return path.lastIndex(of: ".").map { String(path[..<$0]) }
   }
 
-  /// What has changed so that old values would be misread, to follow the property's name.
+  /// The change that would make old values be misread, as a phrase that follows the property's name.
   fileprivate func change(from old: StoredProperty) -> String? {
     let isWider =
       type == "Int" && (old.type.hasPrefix("Int") || old.type.hasPrefix("UInt"))
@@ -68,7 +68,7 @@ struct StoredProperty: Hashable, Sendable {
     guard isPersonal == old.isPersonal else { return isPersonal ? "was not Personal" : "was Personal" }
     guard isOptional || !old.isOptional else { return "was optional" }
     for (value, name) in old.cases.sorted(by: <) {
-      // A case may be renamed, as long as no other takes its name.
+      // A case may be renamed, as long as no other case takes its old name.
       if cases[value] == nil || cases[value] != name && cases.values.contains(name) {
         return "had a case '\(name)' with the raw value '\(value)'"
       }
@@ -112,7 +112,8 @@ extension StoredProperty: CBORCoded {
 }
 
 extension Shape {
-  /// The path of the first property in a stored value that this shape has no place for. It reads past the value.
+  /// The path of the first property in a stored value that this shape lacks. The reader advances past the
+  /// value.
   package func unknownProperty(in reader: inout ByteReader, at path: String = "") throws -> String? {
     switch (self, reader.nextMajor) {
     case (.record(let schema), .map):

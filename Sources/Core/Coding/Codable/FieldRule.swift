@@ -1,4 +1,4 @@
-/// A `Codable` struct that says more about its properties than their types do: a message, a result or a part of one.
+/// A `Codable` struct that adds help and bounds to its properties: a message, a result, or a part of either.
 public protocol DescribedFields {
   /// Help, bounds and secrecy, by the name of the property. A property needs no entry.
   static var fieldRules: [String: FieldRule] { get }
@@ -36,8 +36,9 @@ public struct FieldRule: Sendable {
 
   /// The same rule for a secret, such as a password or a code.
   ///
-  /// A command's secret is left out of the digest in the log. An event's is sealed, and no listing or export shows
-  /// it. A result's is not stored, so a repeated command does not get it again, and the property must be optional.
+  /// A command's secret is left out of the digest in the log. An event's secret is sealed, and no listing or
+  /// export shows it. A result's secret is not stored, so a repeated command does not return it again, and
+  /// the property must be optional.
   public var secret: FieldRule {
     var rule = self
     rule.isSecret = true
@@ -63,7 +64,7 @@ public struct FieldRule: Sendable {
 
   static let misplacedSecret = Malformed("a secret must be a property of the message or the result itself")
 
-  /// Nil where the bounds are not for such a value.
+  /// The shape with this rule's bounds; nil if the bounds do not apply to such a shape.
   private func bounding(_ shape: Shape) -> Shape? {
     switch (bounds, shape) {
     case (nil, _): return shape

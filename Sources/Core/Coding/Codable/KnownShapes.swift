@@ -21,7 +21,7 @@ extension ShapeProbe {
     case let type as any Spelled.Type: return type.finding
     case let type as any BookID.Type:
       let kind = "\(type)".hasSuffix("ID") ? String("\(type)".dropLast(2)) : "\(type)"
-      // The name of an id's type means nothing, but a user's id decides about exports and erasure.
+      // All id types are stored alike, except `UserID`, which affects exports and erasure.
       return known(
         type.init(path.last?.stringValue ?? "id"), .id(of: kind.lowercased()),
         storedAs: kind == "User" ? "UserID" : "an id")
@@ -71,7 +71,7 @@ extension CaseIterable where Self: RawRepresentable {
   }
 }
 
-/// A type whose shape follows from that of what it holds.
+/// A container type, whose shape is derived from the shape of its contents.
 private protocol Composite {
   static func finding(at path: [any CodingKey]) throws -> ShapeProbe.Finding<Any>
 }

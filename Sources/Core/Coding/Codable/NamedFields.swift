@@ -1,4 +1,4 @@
-// What the `Codable` conformance of a generated type is made of. It follows the JSON of the wire.
+// The building blocks of a generated type's `Codable` conformance, which matches the JSON on the wire.
 
 private struct FieldName: CodingKey {
   let stringValue: String
@@ -10,15 +10,16 @@ private struct FieldName: CodingKey {
 }
 
 package struct FieldDecoder {
-  /// What a line may hold beside the fields of its command or query.
+  /// The fields that a JSON line may have besides those of its command or query.
   private static let envelope: Set = ["command", "query", "id", "actor", "at", "zone"]
 
   private let container: KeyedDecodingContainer<FieldName>
 
-  /// For a result or an event, which a later release may give more fields.
+  /// Ignores unknown fields. Use it for a result or an event, to which a later release may add fields.
   package init(_ decoder: any Decoder) throws { container = try decoder.container(keyedBy: FieldName.self) }
 
-  /// For a command, a query or a part of one, where an unknown field is most likely a mistyped one.
+  /// Refuses unknown fields. Use it for a command, a query or their parts, where an unknown field is most
+  /// likely a typo.
   package init(_ decoder: any Decoder, closedTo schema: Schema) throws {
     try self.init(decoder)
     for key in container.allKeys

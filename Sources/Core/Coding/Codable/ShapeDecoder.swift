@@ -1,4 +1,5 @@
-/// Reads a `Decodable` value from CBOR along a shape. The value sees what it would see in the JSON of that CBOR.
+/// Decodes a `Decodable` value from CBOR, guided by a shape. The value sees the same data as it would in the
+/// equivalent JSON.
 final class ShapeDecoder: Decoder {
   private let item: StoredValue
   private let parent: ShapeDecoder?
@@ -66,12 +67,13 @@ final class ShapeDecoder: Decoder {
     return StoredValue(reader: fields?.reader(field.number), shape: field.shape)
   }
 
-  /// Null for a `Personal` that is missing. A generic type reads it without asking whether it is there.
+  /// Null for a missing `Personal` property, since a generic type decodes the property without checking that
+  /// it is present.
   fileprivate func erasedProperty(_ name: String) -> StoredValue? {
     schema?[name].flatMap { $0.traits.isPersonal ? StoredValue(reader: nil, shape: $0.shape) : nil }
   }
 
-  /// A reader at the value of a property that is stored, and the coder that it has.
+  /// A stored property's direct coder, and a reader positioned at the property's value.
   fileprivate func direct(_ name: String) -> (coder: DirectCoder, reader: ByteReader)? {
     guard let schema, let index = index(of: name, in: schema),
       let reader = fields?.reader(schema.layout[index].number),
@@ -168,7 +170,7 @@ private struct Properties<Key: CodingKey>: KeyedDecodingContainerProtocol {
 private struct Elements: UnkeyedDecodingContainer {
   let decoder: ShapeDecoder
   let shape: Shape
-  /// It stands at the next element, and stays there if that does not decode.
+  /// Positioned at the next element. The reader does not advance if that element fails to decode.
   var reader: ByteReader
   let count: Int?
   var currentIndex = 0

@@ -1,7 +1,7 @@
 import Foundation
 
-/// Writes an `Encodable` value as CBOR along a shape, in the order in which the value gives its properties.
-/// It checks nothing: validation does that, and makes the result canonical.
+/// Encodes an `Encodable` value as CBOR, guided by a shape, in the order in which the value encodes its
+/// properties. The encoder checks nothing: validation does that later, and makes the result canonical.
 final class ShapeEncoder: Encoder {
   private final class Output {
     @exclusivity(unchecked) var writer = ByteWriter(capacity: 256)
@@ -10,13 +10,13 @@ final class ShapeEncoder: Encoder {
   /// Nil for a property that the schema lacks.
   let shape: Shape?
   private let output: Output
-  /// Where its item starts in the output.
+  /// The offset of this encoder's item in the output.
   private let start: Int
   private unowned let parent: ShapeEncoder?
   private let key: (any CodingKey)?
-  /// How many entries its map or array has.
+  /// The number of entries in this encoder's map or array.
   @exclusivity(unchecked) fileprivate var count = 0
-  /// Nested containers may be filled at any time, so each has an output of its own that is inserted in the end.
+  /// Nested containers may be filled at any time, so each has its own output, which is inserted at the end.
   @exclusivity(unchecked) private var nested: [(offset: Int, encoder: ShapeEncoder)] = []
 
   var codingPath: [any CodingKey] { (parent?.codingPath ?? []) + (key.map { [$0] } ?? []) }
@@ -73,7 +73,7 @@ final class ShapeEncoder: Encoder {
     }
   }
 
-  /// Writes the key of a property, and gives the shape of its value.
+  /// Writes the key of a property, and returns the shape of its value.
   fileprivate func begin(property name: String) -> Shape? {
     count += 1
     name.write(cbor: &output.writer)
@@ -84,7 +84,7 @@ final class ShapeEncoder: Encoder {
     }
   }
 
-  /// Writes a property that has a coder of its own, under its number. Returns false for any other.
+  /// Writes a property that has a direct coder, under its field number. Returns false for any other property.
   fileprivate func put<Value>(direct value: Value, named name: String) -> Bool {
     guard case .record(let schema) = shape,
       let index = schema.index(of: name, near: min(count, schema.layout.count)),
@@ -100,13 +100,14 @@ final class ShapeEncoder: Encoder {
     return true
   }
 
-  /// Counts an element, and gives its shape.
+  /// Counts an element, and returns its shape.
   fileprivate func beginElement() -> Shape? {
     count += 1
     if case .list(let element, _) = shape { return element } else { return nil }
   }
 
-  /// Writes a property or an element. One that throws leaves no trace, since its owner may catch the error.
+  /// Writes a property or an element. If that throws, its output is removed, since the enclosing value may
+  /// catch the error.
   fileprivate func put(_ value: some Encodable, at key: some CodingKey, begin: () -> Shape?) throws {
     let before = (length: output.writer.count, count: count)
     let shape = begin()
@@ -126,7 +127,7 @@ final class ShapeEncoder: Encoder {
     return part
   }
 
-  /// Writes a value that has a form of its own, and returns false for any other.
+  /// Writes a value that has its own binary form. Returns false for any other value.
   private func put<Value>(scalar value: Value, as shape: Shape?) -> Bool {
     if let text: String = exactly(value) { return put(text) }
     if let number: Int = exactly(value) { return put(integer: number, as: shape) }

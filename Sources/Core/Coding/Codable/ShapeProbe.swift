@@ -1,6 +1,7 @@
 /// Learns the shape of a `Decodable` type, by letting it decode a made-up value and noting what it asks for.
 package final class ShapeProbe: Decoder {
-  /// A made-up value, and what making it has shown. Each id in it is spelled as the name of its property.
+  /// A made-up value, and the shape learned while decoding it. Each id in the value is spelled as the name of
+  /// its property.
   package struct Finding<Value> {
     package let sample: Value
     package let shape: Shape
@@ -98,9 +99,10 @@ extension ShapeProbe: SingleValueDecodingContainer {
 
 private final class Properties<Key: CodingKey>: KeyedDecodingContainerProtocol {
   private let probe: ShapeProbe
-  /// A type asks whether a property is there only if it can do without.
+  /// The properties whose presence the type has checked, which it does only for optional properties.
   private var optional: Set<String> = []
-  /// A `Personal` may always be missing, but only an optional one is also asked whether it is null.
+  /// The properties that the type has checked for null. Any `Personal` may be missing, but only an optional
+  /// `Personal` is checked for null.
   private var nullable: Set<String> = []
 
   init(probe: ShapeProbe) { self.probe = probe }

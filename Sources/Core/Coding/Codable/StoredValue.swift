@@ -1,6 +1,6 @@
 import Foundation
 
-/// One value that a `ShapeDecoder` reads, with the shape that its type now has.
+/// One value that a `ShapeDecoder` reads, with the current shape of its type.
 ///
 /// Scalars are read by their stored type, so that an error can name the property whose type has changed.
 struct StoredValue {

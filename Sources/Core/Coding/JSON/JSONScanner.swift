@@ -4,7 +4,8 @@ struct JSONScanner: ~Copyable {
   private var offset = 0
   /// The tokens, one after another.
   private var tokens: ByteWriter
-  /// The strings that had escapes, without them. They are never longer than the text, so this never moves.
+  /// The unescaped copies of strings that had escapes. They are never longer than the text, so this buffer is
+  /// never reallocated.
   private var unescaped: ByteWriter?
 
   private init(_ bytes: Bytes, tokens: consuming ByteWriter) {
@@ -47,7 +48,7 @@ struct JSONScanner: ~Copyable {
     .invalid("malformed_json", "This is not JSON: \(what) at byte \(offset + 1).")
   }
 
-  /// Passes over white space, and gives what follows it.
+  /// Skips white space, and returns the next byte.
   @discardableResult
   @inline(__always)
   private mutating func skipSpace() -> Unicode.Scalar? {
@@ -134,7 +135,7 @@ struct JSONScanner: ~Copyable {
     add(.init(.number, Bytes(rebasing: bytes[start..<offset])))
   }
 
-  /// Most strings are ASCII without an escape, which one pass over their words shows.
+  /// The fast path: most strings are ASCII without escapes, which one pass over their machine words confirms.
   @inline(__always)
   private mutating func string() throws {
     let (bytes, start) = (bytes, offset &+ 1)

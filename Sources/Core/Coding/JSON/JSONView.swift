@@ -1,4 +1,4 @@
-/// A value in a JSON text, read where it lies. It is valid only inside the `read` that lends it.
+/// A value in a JSON text, read in place. The view is valid only inside the `read` that lends it.
 @usableFromInline package struct JSONView {
   @usableFromInline package enum Kind: UInt8 { case null, `false`, `true`, number, string, array, object }
 
@@ -47,19 +47,19 @@
 
   @inlinable package var kind: Kind { token.pointee.kind }
 
-  /// A string's UTF-8, or a number's digits. Any other value has none.
+  /// A string's UTF-8, or a number's digits. Empty for any other value.
   @inlinable package var bytes: Bytes {
     Bytes(start: token.pointee.start, count: token.pointee.start == nil ? 0 : token.pointee.count)
   }
 
   package var text: String { String(decoding: bytes, as: UTF8.self) }
 
-  /// Empty unless it is an array.
+  /// Empty unless the value is an array.
   package var elements: Elements {
     Elements(token: token + 1, count: kind == .array ? token.pointee.count : 0)
   }
 
-  /// In their order, with repeated names. Empty unless it is an object.
+  /// The members in order, including repeated names. Empty unless the value is an object.
   package var members: Members {
     Members(parts: Elements(token: token + 1, count: kind == .object ? 2 * token.pointee.count : 0))
   }

@@ -15,7 +15,7 @@ extension Bool: JSONWritable {
 }
 
 extension Double: JSONWritable {
-  /// JSON has no infinity, and text in its place fails validation as it should.
+  /// JSON has no infinity, so a number that is not finite is written as text, which validation then refuses.
   @usableFromInline package func write(json output: inout ByteWriter) {
     isFinite ? output.append(utf8: description) : output.writeJSON(description)
   }

@@ -1,4 +1,4 @@
-/// A command's id as it is stored. Most are UUIDs, which take half the room as bytes.
+/// A command's id as it is stored. Most ids are UUIDs, which take half the space when stored as bytes.
 package enum CommandID: Equatable, Sendable {
   case text(String)
   case uuid(UInt64, UInt64, isUppercase: Bool)
@@ -17,7 +17,7 @@ package enum CommandID: Equatable, Sendable {
 
   package init(_ text: String) { self = text.withBytes(Self.uuid) ?? .text(text) }
 
-  /// Nil unless it is spelled as an id must be.
+  /// Nil unless the text is a valid id.
   package init?(checking text: Bytes) {
     guard let id = Self.uuid(text) ?? (text.isID ? .text(String(decoding: text, as: UTF8.self)) : nil) else {
       return nil

@@ -1,8 +1,8 @@
-// A codec is Sendable because all that it stores is constant.
+// A codec is Sendable because all its stored properties are constant.
 
 /// How the library checks, stores and reads one type of ``BookMessage``. It has nothing for a program to call.
 public class MessageCodec: @unchecked Sendable {
-  /// Empty for a type with a mistake.
+  /// Empty if the type has a `mistake`.
   package final let schema: Schema
   /// Why the type has no schema. No book opens with such a type in its features.
   package final let mistake: String?
@@ -13,7 +13,8 @@ public class MessageCodec: @unchecked Sendable {
   }
 }
 
-/// Goes between values and their canonical CBOR. A generated type and a `Codable` one each have a subclass.
+/// Converts between values and their canonical CBOR. Generated types and `Codable` types each have a
+/// subclass.
 package class Codec<Value>: MessageCodec, @unchecked Sendable {
   static var unusable: Codec<Value> {
     Codec(Schema("\(Value.self)", "", []), mistake: "It is neither generated nor a CodableMessage.")
@@ -23,14 +24,14 @@ package class Codec<Value>: MessageCodec, @unchecked Sendable {
     throw Refusal.unlisted(Value.self)
   }
 
-  /// Also refuses a value as its JSON would be refused.
+  /// Writes the value, and refuses it wherever its JSON would be refused.
   package func write(validating value: Value, to writer: inout ByteWriter) throws {
     try write(value, to: &writer)
   }
 
   package func read(_ cbor: Bytes) throws -> Value { throw Refusal.unlisted(Value.self) }
 
-  /// For a caller who has found its fields already.
+  /// Decodes a value whose fields the caller has already indexed.
   package func read(_ cbor: Bytes, as fields: Fields?) throws -> Value { try read(cbor) }
 }
 
@@ -49,7 +50,7 @@ final class GeneratedCodec<Value: SchemaValue>: Codec<Value>, @unchecked Sendabl
 }
 
 extension Refusal {
-  /// For a command, query or event that the book was not opened with.
+  /// The refusal for a command, query or event that none of the book's features lists.
   package static func unlisted(_ type: Any.Type) -> Refusal {
     .invalid(
       "unknown_name",

@@ -33,7 +33,7 @@ extension BookMessage {
 
   package static var codec: Codec<Self> { messageCodec as? Codec<Self> ?? .unusable }
 
-  /// The message as programs outside see it.
+  /// The message's fields as JSON, as other programs see them.
   package func fieldsAsJSON() throws -> JSON {
     let codec = Self.codec
     return try Shape.record(codec.schema).json(from: ByteWriter.collect { try codec.write(self, to: &$0) })

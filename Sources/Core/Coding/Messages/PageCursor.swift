@@ -1,4 +1,5 @@
-/// Where a page ended. It holds a key, not a count, so writes between pages make it neither skip nor repeat.
+/// Where a page ended. A cursor holds a key instead of an offset, so writes between pages cause no skipped or
+/// repeated items.
 public struct PageCursor: LosslessStringConvertible, CodedAsDescription, Hashable, Sendable {
   package let bytes: [UInt8]
 

@@ -1,7 +1,7 @@
-/// A record that knows its schema and its binary form: a generated type, or the box around a `Codable` result.
+/// A record that knows its schema and its binary form: a generated type, or a `CodableResult`.
 package protocol SchemaValue: CBORCoded, Sendable {
   static var schema: Schema { get }
-  /// The value itself, or the result in the box.
+  /// The value itself, or the result inside a `CodableResult`.
   var unwrapped: any Sendable { get }
 
   func write(json output: inout ByteWriter) throws
@@ -12,7 +12,7 @@ extension SchemaValue {
 
   package func write(json output: inout ByteWriter) throws { try writeBySchema(json: &output) }
 
-  /// Goes by way of its binary form. Most generated results write themselves directly.
+  /// Writes the JSON by converting the binary form. Most generated results write their JSON directly instead.
   package func writeBySchema(json output: inout ByteWriter) throws {
     try ByteWriter.withScratch { binary in
       write(cbor: &binary)
@@ -20,7 +20,7 @@ extension SchemaValue {
     }
   }
 
-  /// The value as programs outside see it.
+  /// The value as JSON, as other programs see it.
   package func json() throws -> JSON {
     try ByteWriter.collect(write(json:)).withUnsafeBytes { try JSON(parsing: $0) }
   }

@@ -1,5 +1,5 @@
-/// A value that is yet to be validated, read where it lies: the JSON of a line, or the CBOR of a typed message.
-/// It says what it holds, and the validator alone says what is allowed.
+/// An unvalidated value, read in place: the JSON of a line, or the CBOR of a typed message. The value only
+/// reports its content; the validator decides what is allowed.
 protocol InputValue {
   associatedtype Elements: Sequence<Self>
   associatedtype Members: Sequence<(name: Self, value: Self)>
@@ -16,7 +16,7 @@ protocol InputValue {
   var elements: Elements { get }
   var members: Members { get }
 
-  // Each of these is nil if the value is no such thing.
+  // Each of these is nil if the value has another type.
   var integer: Int? { get }
   var amount: Amount? { get }
   var number: Double? { get }
@@ -45,7 +45,7 @@ extension JSONView: InputValue {
 
   func fieldIndex(in schema: Schema) -> Int? { schema.index(of: bytes) }
 
-  /// The number, if it is nothing but a few digits, as most are.
+  /// The number, if it is only a few digits, as most numbers are.
   private var plainInteger: Int? {
     guard bytes.count < 15 else { return nil }
     var value = 0

@@ -1,4 +1,4 @@
-/// Takes a record apart into what is sealed and what is not, and puts it together again.
+/// Splits a record into its clear and personal fields, and joins them again.
 extension Schema {
   /// Writes a map of just the fields that `isKept` chooses.
   package func write(
@@ -27,7 +27,7 @@ extension Schema {
     }
   }
 
-  /// Writes the whole record. Without its personal part, the fields that must be there are blank.
+  /// Writes the whole record. If the personal part is missing, its required fields are written blank.
   package func join(clear: Fields, personal: Fields?, to writer: inout ByteWriter) throws {
     var output = FieldWriter(&writer)
     for (index, field) in layout.enumerated() {

@@ -1,4 +1,4 @@
-/// Turns CBOR into JSON text along a shape.
+/// Converts CBOR to JSON text, guided by a shape.
 extension Shape {
   package func write(json reader: inout ByteReader, to output: inout ByteWriter) throws {
     if reader.readNull() { return output.append(utf8: "null") }
@@ -32,7 +32,7 @@ extension Shape {
     }
   }
 
-  /// The same as a tree, for whoever lays it out or picks from it.
+  /// The same JSON as a tree, for callers that format it or pick values from it.
   package func json(from reader: inout ByteReader) throws -> JSON {
     try ByteWriter.collect { try write(json: &reader, to: &$0) }.withUnsafeBytes { try JSON(parsing: $0) }
   }
@@ -79,7 +79,8 @@ extension ByteWriter {
 }
 
 extension JSON {
-  /// Any binary value, without its shape: field numbers stand for names, and byte strings are hexadecimal.
+  /// Converts any binary value without a shape. Field numbers replace names, and byte strings become
+  /// hexadecimal.
   package init(cbor reader: inout ByteReader, depth: Int = 0) throws {
     guard depth < CBOR.maximumDepth else { throw Malformed("it is nested too deep") }
     switch reader.nextMajor {
@@ -96,7 +97,7 @@ extension JSON {
         })
     case _ where reader.next == CBOR.double:
       let value = try Double(cbor: &reader)
-      // JSON has no infinity, and text in its place fails validation as it should.
+      // JSON has no infinity, so a number that is not finite becomes text, which validation then refuses.
       self = value.isFinite ? .number(String(value)) : .string(String(value))
     default: self = reader.readNull() ? .null : .boolean(try Bool(cbor: &reader))
     }

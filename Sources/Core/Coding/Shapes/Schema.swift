@@ -1,7 +1,7 @@
 /// A command, query, event or other object with numbered fields.
 package final class Schema: Sendable {
   package let name: String
-  /// The name again, valid as long as the schema.
+  /// The name as borrowed text, valid for the schema's lifetime.
   nonisolated(unsafe) package let borrowedName: BorrowedText
   package let summary: String
   /// In the order of the schema, which is the order in which they are shown and encoded.
@@ -43,7 +43,8 @@ package final class Schema: Sendable {
 
   package subscript(name: String) -> Field? { name.withBytes(index).map { fields[$0] } }
 
-  /// For a type that asks for its fields in order, or for one several times, as `Codable` types do.
+  /// Finds a field, trying the index `last` and the next index first. `Codable` types usually ask for their
+  /// fields in order, and often several times each.
   @inline(__always)
   func index(of name: String, near last: Int) -> Int? {
     for guess in last..<min(last + 2, fields.count) where fields[guess].name == name { return guess }
@@ -80,15 +81,15 @@ package struct Field: Sendable {
 
     /// Always present in JSON.
     package static let required = Traits(rawValue: 1)
-    /// May be null: a required field then has no value, and any other is being cleared.
+    /// May be null. In a required field, null means no value. In any other field, null clears the value.
     package static let nullable = Traits(rawValue: 2)
     /// Sealed in the log under the keys of the owners.
     package static let personal = Traits(rawValue: 4)
-    /// Personal, and besides never shown, digested or repeated.
+    /// Personal, and also never shown, included in a digest or returned for a repeated command.
     package static let secret = Traits(rawValue: 8)
     /// Names a user whose key seals the personal fields.
     package static let owner = Traits(rawValue: 16)
-    /// Names the user whom this event brings into being, and who gets a key.
+    /// Names the user whom this event creates, and who gets a key.
     package static let enrols = Traits(rawValue: 32)
 
     package var isPersonal: Bool { contains(.personal) || contains(.secret) }
@@ -101,7 +102,7 @@ package struct Field: Sendable {
   /// The default in JSON, for help. The generated type applies it.
   package let defaultValue: String?
   package let summary: String
-  /// For a property of a `Codable` type, if it has one.
+  /// The direct coder for a property of a `Codable` type, if the property has one.
   var coder: DirectCoder?
 
   package init(

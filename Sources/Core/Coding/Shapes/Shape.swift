@@ -9,7 +9,8 @@ package indirect enum Shape: Sendable {
   /// The id of a kind of thing, such as "user".
   case id(of: String)
   case choice([String])
-  /// Text that a Swift type reads, such as a zone or the name of a feed. The type gives its usual spelling.
+  /// Text that a Swift type parses, such as a zone or the name of a feed. `normalize` returns the canonical
+  /// spelling.
   case spelled(examples: [String], normalize: @Sendable (String) -> String?)
   case time
   case date
@@ -50,7 +51,7 @@ package indirect enum Shape: Sendable {
 
 /// Text with a grammar of its own.
 package protocol Spelled: TextCoded, Sendable {
-  /// For help and refusals. The first also stands in for an erased value.
+  /// Examples for help and refusals. The first example also replaces an erased value.
   static var examples: [String] { get }
 }
 

@@ -37,7 +37,7 @@ extension Schema {
 }
 
 extension Shape {
-  /// Nil for an unknown choice, and for a record that cannot do without one.
+  /// Nil for an unknown choice, and for a record whose required field has an unknown choice.
   fileprivate func value(_ json: JSONView, of field: Field) throws -> [UInt8]? {
     var mismatch: Malformed { Malformed("field '\(field.name)' is not \(expectation)") }
     func required(_ value: (some CBORCoded)?) throws -> [UInt8] {

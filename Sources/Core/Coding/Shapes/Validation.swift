@@ -1,6 +1,6 @@
 extension Schema {
-  /// Checks the fields of a command or query, and writes their canonical binary form.
-  /// The fields `besides` are passed over, and offered for a mistyped name.
+  /// Checks the fields of a command or query, and writes their canonical binary form. The fields of `besides`
+  /// are skipped, but may be suggested for a mistyped name.
   package func validate(json object: JSONView, besides: Schema?, into output: inout ByteWriter) throws {
     try validate(object, besides: besides, into: &output)
   }
@@ -39,7 +39,8 @@ extension Shape {
   }
 }
 
-/// Turns input into canonical CBOR along a shape. It goes on after a fault, since `too_large` outranks `invalid`.
+/// Converts input to canonical CBOR, guided by a shape. Validation continues after a fault, since `too_large`
+/// takes precedence over `invalid`.
 private struct Validator<Input: InputValue> {
   var refusal: Refusal?
 

@@ -3,8 +3,8 @@ import TallybookLog
 package typealias Perform = ([Request]) -> [Reply]
 
 extension Store {
-  /// Lets `body` run commands and queries on a private draft of the book, or of its `past`, and keeps nothing.
-  /// It takes no lock.
+  /// Lets `body` run commands and queries on a private draft of the book, or of its `past`, and then discards
+  /// the draft. No lock is taken.
   package func dryRun<Result>(from past: PastBook? = nil, _ body: (Perform) throws -> Result) throws -> Result
   {
     let changes = MemTable(spillingInto: folder)

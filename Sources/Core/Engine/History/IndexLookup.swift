@@ -3,8 +3,8 @@ import TallybookLog
 extension ViewDirectory {
   /// Queries the event index as flushed to LMDB. Returns the answer and the position that the index has reached.
   ///
-  /// It folds nothing and waits for nobody. The log must stay readable when all else is lost, so views that are
-  /// missing, outdated, damaged or of another history just give nil.
+  /// The lookup folds nothing and never waits. The log must stay readable when everything else is lost, so
+  /// the result is nil if the views are missing, outdated, damaged or from another history.
   package func lookUp<Answer>(in events: EventLog, _ ask: (EventIndex) throws -> Answer?) -> (
     answer: Answer, position: Int
   )? {

@@ -4,14 +4,14 @@ import TallybookLog
 /// A point in a book's history.
 @nonexhaustive
 public enum HistoryPoint: Hashable, Sendable {
-  /// After the event at this position. Inside a command, or commands that were sent together, it is the point
-  /// before them.
+  /// After the event at this position. A position inside a command, or inside commands that were sent
+  /// together, means the point before those commands.
   case position(Int)
   /// After the last event that had been recorded by this time.
   case time(Timestamp)
 }
 
-/// A book as it stood at some point, less what belonged to users who have been erased since.
+/// A book as it was at some point, without the data of users who have been erased since.
 public final class PastBook: Sendable {
   /// The position of the last event that it holds.
   public let position: Int
@@ -20,10 +20,10 @@ public final class PastBook: Sendable {
   private let generation: Generation
   /// The default "now" of its queries.
   private let time: Timestamp
-  /// How many erasures the store had when they were last applied here.
+  /// How many erasures the store had when erasures were last applied to these views.
   private let knownErasures = Mutex<Int?>(nil)
 
-  /// Folds from the nearest snapshot, into views of its own.
+  /// Folds private views, starting from the nearest snapshot.
   package init(of store: Store, at point: HistoryPoint, progress: ProgressReport? = nil) throws {
     try store.views.catchUp(progress: progress)
     let (position, root, recordedAt) = try store.log.read { log in

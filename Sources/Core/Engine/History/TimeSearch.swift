@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// Finds a time in a log, some of whose events may have been recorded under a wrong clock.
+/// Searches a log by time, even if some events were recorded while the clock was wrong.
 extension LogState {
   /// The last event that had been recorded by `time`, or 0. `clock` is the time now.
   func lastEvent(recordedBy time: Timestamp, clock: Timestamp) throws -> Int {

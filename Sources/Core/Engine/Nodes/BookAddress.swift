@@ -1,9 +1,10 @@
-/// Where a shared book is. A node keeps it in its `node` file, which is what makes a store a node.
+/// The location of a shared book. A node keeps the address in its `node` file, and that file makes the store
+/// a node.
 package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   package static let defaultBook = "main"
   package static let file = "node"
 
-  /// The database. It holds no password.
+  /// The database's URL, without a password.
   package let url: String
   package let book: String
 
@@ -32,7 +33,7 @@ package struct BookAddress: Equatable, Sendable, CustomStringConvertible {
   package func write(to folder: Folder) throws {
     let json: JSON = ["log": .string(url), "book": .string(book)]
     try folder.replace(Self.file, with: "\(json)\n")
-    try Contact.create(in: folder)
+    try LastContact.create(in: folder)
   }
 }
 

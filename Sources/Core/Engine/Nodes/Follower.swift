@@ -1,7 +1,7 @@
 import Foundation
 import Synchronization
 
-/// Keeps a node's log and views up with the other nodes.
+/// Keeps a node's log and views up to date with the shared log.
 package final class Follower: Sendable {
   /// How long the follower waits for a commit notification before it polls the shared log.
   private static let pollInterval = Duration.seconds(1)
@@ -22,7 +22,7 @@ package final class Follower: Sendable {
     self.warn = warn
   }
 
-  /// Brings the log up to the shared one. If the database is away, it only warns, and returns false.
+  /// Catches up with the shared log. If the database is unreachable, it warns and returns false.
   @discardableResult
   package func followIfReachable(progress: ProgressReport? = nil) throws -> Bool {
     do { try node.follow(progress: progress) } catch let error as StoreError where error.kind == .unavailable
@@ -83,7 +83,7 @@ package final class Follower: Sendable {
     defer { working.leave() }
     do {
       try node.checkRunning()
-      // While this process writes, the commits are its own.
+      // While this process is the writer, every new commit is its own.
       if node.isWriting { return true }
       if let announced, try announced <= node.tip.length {
         node.contact.note()
@@ -100,7 +100,7 @@ package final class Follower: Sendable {
     return (try? node.checkRunning()) != nil
   }
 
-  /// Warns when trouble begins and when it ends.
+  /// Warns when following starts to fail, and when it recovers.
   private func report(_ trouble: StoreError?) {
     guard node.note(trouble) else { return }
     switch trouble {

@@ -5,7 +5,8 @@ import TallybookLog
 /// A store's connection to a book that several machines share. The store's own log and keys are then a verified
 /// replica, which is never ahead of the shared log.
 ///
-/// The book's lock is taken before the store's, so that the store goes on following while a writer waits its turn.
+/// The book's lock is taken before the store's lock, so that the store keeps following the shared log while a
+/// writer waits.
 package final class Node: Sendable {
   /// A writer that is more records behind than this releases the book's lock while it catches up.
   private static let longestCatchUp = 50_000
@@ -13,7 +14,7 @@ package final class Node: Sendable {
   /// A session that threads take turns with.
   ///
   /// Sendable because `turn` guards the session.
-  private final class Line: @unchecked Sendable {
+  private final class SerializedSession: @unchecked Sendable {
     let turn = NSLock()
     let session: any SharedLog
 
@@ -21,7 +22,7 @@ package final class Node: Sendable {
   }
 
   private struct State {
-    /// Why the shared log was last out of reach, or could not be followed.
+    /// Why the shared log was last unreachable, or could not be followed.
     var trouble: StoreError?
     var isWriting = false
     var isClosed = false
@@ -30,15 +31,15 @@ package final class Node: Sendable {
   }
 
   package let address: BookAddress
-  let contact: Contact
+  let contact: LastContact
   package let driver: any SharedLog.Type
   private let folder: Folder
   private let events: EventLog
   private let locks: Locks
-  private let writer: Line
-  private let reader: Line
+  private let writer: SerializedSession
+  private let reader: SerializedSession
   private let state = Mutex(State())
-  /// Set for good once the shared log is found to have another history.
+  /// Set permanently once the shared log turns out to have a different history.
   private let stop = Mutex<StoreError?>(nil)
 
   /// Nil for an embedded store.
@@ -54,20 +55,20 @@ package final class Node: Sendable {
       throw StoreError(.damaged, "\(folder.path(of: BookAddress.file)) will not do. \(refusal.message)")
     }
     self.address = address
-    contact = try Contact(in: folder)
+    contact = try LastContact(in: folder)
     self.driver = driver
     self.folder = folder
     self.events = events
     self.locks = locks
-    writer = Line(driver.init(address, storeID: events.storeID))
-    reader = Line(driver.init(address, storeID: events.storeID))
+    writer = SerializedSession(driver.init(address, storeID: events.storeID))
+    reader = SerializedSession(driver.init(address, storeID: events.storeID))
   }
 
   package func newSession() -> any SharedLog { driver.init(address, storeID: events.storeID) }
 
   func lease(_ name: String) -> Lease { Lease(name, session: newSession()) }
 
-  /// Throws once the node has found a history other than its own.
+  /// Throws once the shared log has turned out to have a different history.
   package func checkRunning() throws { if let fault = stop.withLock({ $0 }) { throw fault } }
 
   var isClosed: Bool { state.withLock { $0.isClosed } }
@@ -86,8 +87,8 @@ package final class Node: Sendable {
     get throws { SharedTip(try events.head) }
   }
 
-  /// Runs `body` as the book's only writer, once the store's log has every commit.
-  /// If it was far behind, `catchingUp` runs before others are kept waiting.
+  /// Runs `body` as the book's only writer, once the store's log has every commit. If the store was far
+  /// behind, `catchingUp` runs first, without the book's lock.
   func writing(catchingUp: () throws -> Void, _ body: () throws -> Void) throws {
     try writer.turn.withLock {
       let session = writer.session
@@ -96,16 +97,16 @@ package final class Node: Sendable {
         state.withLock { $0.isWriting = false }
       }
       try stoppingAtFault {
-        let intake = intake(on: session)
+        let replicator = replicator(on: session)
         var (own, shared) = try (tip, session.lock())
         if try shared.length - tip.length > Self.longestCatchUp {
           session.release()
-          try intake.run(from: own, to: shared)
+          try replicator.run(from: own, to: shared)
           try catchingUp()
           (own, shared) = try (tip, session.lock())
         }
         state.withLock { $0.isWriting = true }
-        try intake.run(from: own, to: shared)
+        try replicator.run(from: own, to: shared)
         contact.note()
       }
       try body()
@@ -138,7 +139,7 @@ package final class Node: Sendable {
     }
     return try stoppingAtFault {
       let (own, shared) = try (tip, session.tip())
-      try intake(on: session, progress: progress).run(from: own, to: shared)
+      try replicator(on: session, progress: progress).run(from: own, to: shared)
       contact.note()
       return own != shared
     }
@@ -166,8 +167,8 @@ package final class Node: Sendable {
     for line in [writer, reader] { line.turn.withLock { line.session.disconnect() } }
   }
 
-  private func intake(on session: any SharedLog, progress: ProgressReport? = nil) -> Intake {
-    Intake(
+  private func replicator(on session: any SharedLog, progress: ProgressReport? = nil) -> LogReplicator {
+    LogReplicator(
       folder: folder, events: events, locks: locks, address: address, session: session, progress: progress)
   }
 

@@ -1,9 +1,10 @@
 import TallybookLog
 
-/// One session with the database that keeps a book's lock, keys and log of record for several machines.
+/// One session with the database that holds a book's lock, keys and authoritative log for several machines.
 ///
-/// It connects when it is first used, and again after a failure, which ends whatever lock or lease it had. Its calls
-/// block, and come from one thread at a time. They throw a `StoreError`.
+/// The session connects on first use, and reconnects after a failure. A failure releases any lock or lease
+/// that the session held. Its methods block, throw a `StoreError`, and must be called from one thread at a
+/// time.
 package protocol SharedLog: AnyObject, SendableMetatype {
   /// Throws a `Refusal` if the address is invalid.
   static func check(_ address: BookAddress) throws
@@ -11,9 +12,10 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   /// If `storeID` is given, the session refuses a book with a different store id.
   init(_ address: BookAddress, storeID: String?)
 
-  /// What the book was made with; nil if there is no such book.
+  /// The data that the book was created with; nil if there is no such book.
   func charter() throws -> BookCharter?
-  /// Makes the book with the commits that `fill` appends, whole or not at all. Returns false if it exists.
+  /// Atomically creates the book with the commits that `fill` appends. Returns false if the book already
+  /// exists.
   func create(
     _ charter: BookCharter, cursors: [String: [UInt8]],
     fill: (_ append: (SharedCommit) throws -> Void) throws -> Void
@@ -22,12 +24,13 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   func tip() throws -> SharedTip
   /// The next few commits that end beyond `length`, in order.
   func commits(past length: Int) throws -> [SharedCommit]
-  /// Waits until a commit is announced, or for `limit`. Gives the greatest length that was announced.
+  /// Waits until a commit is announced, for `limit` at most. Returns the greatest log length that was
+  /// announced.
   func waitForCommit(atMost limit: Duration) throws -> Int?
 
   /// Waits to become the book's only writer. A session that stops responding loses the lock.
   func lock() throws -> SharedTip
-  /// Returns once the commit is durable. It needs the lock.
+  /// Returns once the commit is durable. Requires the lock.
   func append(_ commit: SharedCommit) throws
   /// Returns once every earlier commit is as durable as `append` would make it. Requires the lock.
   func vouch() throws
@@ -40,7 +43,7 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   func release()
 
   func cursors() throws -> [String: [UInt8]]
-  /// Sets a cursor, or with nil removes it. It needs a lease.
+  /// Sets a cursor, or removes it if `cursor` is nil. Requires a lease.
   func save(cursor: [UInt8]?, named name: String) throws
 
   /// The ids of the pictures whose bytes the database holds.
@@ -70,7 +73,7 @@ package struct BookCharter {
   }
 }
 
-/// The end of a history, with the hashes that cover all of it.
+/// The end of a log, with the hashes that cover its whole history.
 package struct SharedTip: Equatable, Sendable {
   package static let empty = SharedTip(LogHead())
 
@@ -90,7 +93,7 @@ package struct SharedTip: Equatable, Sendable {
 
 /// A group of commands as it travels between nodes.
 package struct SharedCommit {
-  /// The length of the log before it.
+  /// The length of the log before this commit.
   package let start: Int
   package let end: SharedTip
   /// See `LogBatch.changeSet`.

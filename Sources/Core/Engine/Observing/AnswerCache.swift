@@ -4,7 +4,7 @@ import TallybookLog
 /// Caches query answers at one position. Each caller is authorized separately, and callers share an answer if they
 /// agree in every fact that the query read about its caller.
 final class AnswerCache: Sendable {
-  /// An answer with the facts that it rests on. Sendable because the facts change no more.
+  /// An answer with the facts that it depends on. Sendable because the facts no longer change.
   private final class Variant: @unchecked Sendable {
     let answer: SharedAnswer
     let facts: Facts
@@ -28,7 +28,8 @@ final class AnswerCache: Sendable {
   }
 
   let position: Int
-  /// Whether all its callers have one clock reading, so that they can share an answer that depends on it.
+  /// Whether all callers of this cache have the same clock reading, and so can share an answer that depends
+  /// on the clock.
   private let isAtOneMoment: Bool
   private let variants = Mutex<[Key: Variant]>([:])
   private let runCount = Atomic(0)
@@ -41,7 +42,7 @@ final class AnswerCache: Sendable {
   /// How many times a query was run.
   var runs: Int { runCount.load(ordering: .relaxed) }
 
-  /// - Parameter subject: The same for all who ask the same thing.
+  /// - Parameter subject: A digest that is equal for all callers who ask the same query.
   func answer(_ query: BoundQuery, about subject: Digest, in context: Context) throws -> (
     answer: SharedAnswer, followsClock: Bool
   ) {
@@ -67,7 +68,7 @@ final class AnswerCache: Sendable {
     context.facts = facts
     let variant = Variant(SharedAnswer(try query.answer(context), at: position), facts)
     if let key, isAtOneMoment || !facts.hasReadClock, context.views.transaction.damage == nil {
-      // A variant is never replaced, since the keys of its forks hold its address.
+      // A variant is never replaced, since the cache keys that `fork` returns contain the variant's address.
       variants.withLock { if $0[key] == nil { $0[key] = variant } }
     }
     return (variant.answer, own.hasReadClock || facts.hasReadClock)
@@ -75,7 +76,7 @@ final class AnswerCache: Sendable {
 }
 
 extension Request {
-  /// The query, and a digest that is the same for all who ask the same thing. Nil for a command.
+  /// The query, and a digest that is equal for all callers who ask the same query. Nil for a command.
   var querySubject: (query: BoundQuery, subject: Digest)? {
     guard case .query(let query, let content) = body else { return nil }
     return (query, Digest(of: content))

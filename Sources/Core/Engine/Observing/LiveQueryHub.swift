@@ -26,14 +26,14 @@ package final class LiveQueryHub: Sendable {
     (slowCallers.all.contains(observer.envelope.caller) ? slow : quick).add(observer)
   }
 
-  /// Ends every observer, and any that comes later.
+  /// Ends every observer, including observers that are added later.
   package func close() {
     quick.close()
     slow.close()
   }
 }
 
-/// The callers whose observers have lately run past their turn.
+/// The callers whose observers have recently exceeded their time slice.
 final class SlowCallers: Sendable {
   private static let memory = Duration.seconds(30)
 

@@ -1,11 +1,12 @@
 import TallybookLog
 
 extension Book {
-  /// Follows a query: gives its result now, and again whenever that has changed, by a command from any process or
-  /// by the clock.
+  /// Follows a query. The sequence gives the current result, and a new result whenever a command from any
+  /// process or the clock changes it.
   ///
-  /// A slow consumer skips to the latest result, and holds up nobody. The sequence ends when its task is cancelled
-  /// or the book is closed. It throws a `Refusal` as soon as `query` would, as when the caller has lost the right.
+  /// A slow consumer skips to the latest result, and delays nobody else. The sequence ends when its task is
+  /// cancelled or the book is closed. It throws a `Refusal` as soon as `query` would, for example when the
+  /// caller loses access.
   ///
   /// - Parameters:
   ///   - query: What to ask.

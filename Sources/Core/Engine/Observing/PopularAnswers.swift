@@ -1,9 +1,10 @@
 import Synchronization
 import TallybookLog
 
-/// Lets a crowd that asks for one thing, such as the top of a board, share the answer for as long as nothing commits.
+/// Lets many callers of one query, such as the top of a board, share the answer until the next commit.
 ///
-/// A query counts as popular from the second time that it is asked within a tenth of a second. Others are not kept.
+/// A query is popular once it is asked twice within a tenth of a second. Answers to other queries are not
+/// cached.
 package final class PopularAnswers: Sendable {
   private static let window = Duration.milliseconds(100)
 

@@ -6,11 +6,11 @@ import TallybookLog
 /// Sendable because one of the hub's threads at a time touches `last`.
 package final class QueryObserver: @unchecked Sendable {
   package enum Update: Sendable {
-    /// The first result, or one that differs from the one before.
+    /// The first result, or a result that differs from the previous result.
     case answer(SharedAnswer)
-    /// Nothing follows.
+    /// The query was refused, and no update follows.
     case refused(Refusal)
-    /// The book was closed, and nothing follows.
+    /// The book was closed, and no update follows.
     case closed
   }
 
@@ -21,7 +21,7 @@ package final class QueryObserver: @unchecked Sendable {
 
   let query: BoundQuery
   let envelope: Envelope
-  /// The same for all who ask the same thing.
+  /// A digest that is equal for all observers of the same query.
   let subject: Digest
   let identify: Identify?
   let receive: @Sendable (Update) -> Void
@@ -64,7 +64,8 @@ package final class QueryObserver: @unchecked Sendable {
     if let last, last.position == refresh.position, time < last.until { return false }
     let (answer, followsClock) = try refresh.answer(self)
     if answer.digest != last?.digest { receive(.answer(answer)) }
-    // Without a commit, only the clock can change a result, or end a token.
+    // Without a commit, a result can change or a token can expire only as time passes, so schedule the next
+    // check.
     last = (answer.digest, refresh.position, time + (followsClock ? .milliseconds(500) : .seconds(5)))
     return true
   }

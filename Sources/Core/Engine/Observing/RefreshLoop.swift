@@ -1,7 +1,8 @@
 import Foundation
 import Synchronization
 
-/// Keeps observers up to date, from one thread that runs while there are any and sleeps until a commit lands.
+/// Keeps observers up to date from one thread. The thread runs while there are observers, and sleeps until
+/// the next commit.
 ///
 /// Sendable because `condition` guards its state.
 final class RefreshLoop: @unchecked Sendable {
@@ -47,7 +48,7 @@ final class RefreshLoop: @unchecked Sendable {
     }
   }
 
-  /// Ends every observer, and any that comes later.
+  /// Ends every observer, including observers that are added later.
   func close() {
     condition.withLock {
       isClosed = true
@@ -61,7 +62,7 @@ final class RefreshLoop: @unchecked Sendable {
   }
 
   private func run() {
-    // It listens from before the first read, so no commit falls between a read and the wait.
+    // Listen before the first read, so that no commit is missed between a read and the wait.
     let listener = notifier.listen()
     var observers: [QueryObserver] = []
     var restsUntil = ContinuousClock.now

@@ -1,7 +1,7 @@
 /// A store's `purged` file: how many of the log's erasures each step of the purge has covered.
 ///
-/// The log itself says what is owed, so an erasure writes nothing here and no crash can lose one. If the file is lost
-/// or damaged, the purge is done again.
+/// The pending work is derived from the log, so an erasure writes nothing here and a crash cannot lose a
+/// pending purge. If the file is lost or damaged, the purge runs again.
 package struct PurgeRecord {
   private static let file = "purged"
   /// The pause after a purge lasts this many times as long as the purge, so purging takes at most 10% of the time.
@@ -11,10 +11,10 @@ package struct PurgeRecord {
   /// How many erasures the log holds.
   let erasures: Int
   private var covered: [String: Int] = [:]
-  /// In milliseconds of the system's clock, which all processes share.
+  /// The pause after the last purge, in milliseconds of the system clock, which all processes share.
   private var rest = 0..<0
 
-  /// It brings the views up to the log, in memory.
+  /// Also catches the views up with the log, in memory.
   package init(of store: Store) throws {
     // The file is read first, so that it is not ahead of the views.
     let json = store.folder.text(of: Self.file).flatMap { try? JSON(parsing: $0) }
@@ -39,7 +39,7 @@ package struct PurgeRecord {
     ]
   }
 
-  /// Whether the last purge ended too recently for another. A clock that was set back ends the rest.
+  /// Whether the pause after the last purge is still running. Setting the clock back ends the pause.
   var isResting: Bool { rest.contains(Timestamp.now.milliseconds) }
 
   /// The steps that have covered fewer than `count` erasures, or have failed since.
@@ -47,7 +47,8 @@ package struct PurgeRecord {
     steps.filter { covered[$0.name, default: 0] < count || $0.needsRetry(store) }
   }
 
-  /// Notes, durably, that some of the steps have covered `count` erasures, and begins a rest.
+  /// Durably records that some steps have covered `count` erasures, and starts the pause before the next
+  /// purge.
   mutating func save(
     done: [PurgeStep], of steps: [PurgeStep], upTo count: Int, after duration: Duration, in folder: Folder
   ) throws {

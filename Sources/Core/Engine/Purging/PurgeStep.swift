@@ -1,6 +1,6 @@
-/// One place that keeps bytes of erased users, and the work that removes them. Doing it twice does no harm.
+/// One place that may keep erased users' data, and the work that removes the data. A step is idempotent.
 ///
-/// The engine runs the steps that it is given, so the modules above it can add their own.
+/// The engine runs the steps that it is given, so higher modules can add their own steps.
 package struct PurgeStep: Sendable {
   package struct Request {
     /// The step must cover this many of the log's erasures, counted from the first.
@@ -12,16 +12,17 @@ package struct PurgeStep: Sendable {
     package let progress: ProgressReport?
   }
 
-  /// Thrown by a step that has to wait for somebody else. It is tried again, and nobody is warned.
+  /// Thrown by a step that has to wait for another process or thread. The step is retried without a warning.
   package struct Postponed: Error {}
 
-  /// Its name in the store's record and in `status`.
+  /// The step's name in the `purged` file and in `status`.
   package let name: String
   /// Returns once the removal is durable.
   let run: @Sendable (Store, Request) throws -> Void
   /// Retries the work that `run` skipped as unreachable. A long-running process calls this once a minute.
   let followUp: (@Sendable (Store) throws -> Void)?
-  /// Whether the step has failed since the record counted it as done, as a follow-up or a forced purge can.
+  /// Whether the step has failed after being recorded as done, which can happen in a follow-up or a forced
+  /// purge.
   let needsRetry: @Sendable (Store) -> Bool
 
   package init(
@@ -35,7 +36,7 @@ package struct PurgeStep: Sendable {
     self.run = run
   }
 
-  /// The old versions of keys that the database of a shared book keeps.
+  /// Purges the old versions of keys that a shared book's database keeps.
   package static let database = PurgeStep("database") { store, _ in
     guard let node = store.node else { return }
     if let trouble = node.trouble { throw trouble }
@@ -46,7 +47,8 @@ package struct PurgeStep: Sendable {
 }
 
 extension File {
-  /// Runs `body` with the lock. Throws `PurgeStep.Postponed` if another keeps it for longer than `patience`.
+  /// Runs `body` with the lock. Throws `PurgeStep.Postponed` if another holder keeps the lock for longer than
+  /// `patience`.
   package func holding<Result>(patience: Duration?, _ body: () throws -> Result) throws -> Result {
     guard let patience else { return try holding(body) }
     guard lock(until: .now + patience) else { throw PurgeStep.Postponed() }

@@ -27,7 +27,7 @@ package final class Purger: @unchecked Sendable {
   private var timer: (any DispatchSourceTimer)?
   /// A lock shared by the long-running processes, which will finish any purge that others leave pending.
   private var residence: File?
-  /// The erasures that a large store's next purge is for, and when it may begin.
+  /// For a large store, the number of erasures that the next purge will cover, and when that purge may begin.
   private var planned: (erasures: Int, start: ContinuousClock.Instant)?
   private var retry: (delay: Duration, start: ContinuousClock.Instant)?
   private var nextFollowUp = ContinuousClock.now
@@ -66,7 +66,7 @@ package final class Purger: @unchecked Sendable {
     }
   }
 
-  /// Waits for a purge that is under way, and finishes one that is owed.
+  /// Waits for a running purge, and runs any pending purge.
   ///
   /// A large store's purge is left to a long-running process. If there is none, the purge runs here, unless the log
   /// has not grown since this purger was created or the last purge is too recent.
@@ -107,7 +107,7 @@ package final class Purger: @unchecked Sendable {
 
   /// Nil if no purge is pending. The read also makes an idle process release views that a purge has replaced.
   private func pendingRecord() -> PurgeRecord? {
-    // Views that are lost or cannot be read are for the next request to fold or to report.
+    // If the views are lost or unreadable, leave it to the next request to rebuild them or report the error.
     guard (try? store.views.directory.linked())?.stale.isEmpty == true,
       let record = try? PurgeRecord(of: store)
     else { return nil }

@@ -13,10 +13,10 @@ package final class Client: Sendable {
 
   package init(hasHungUp: @escaping @Sendable () -> Bool) { self.hasHungUp = hasHungUp }
 
-  /// Whether nobody would read the answer any more.
+  /// Whether the client has hung up.
   package var isGone: Bool { start.duration(to: .now) > Self.grace && hasHungUp() }
 
-  /// How long its requests have kept the writer and the readers busy.
+  /// How long the client's requests have kept the writer and the readers busy.
   package var timeUsed: Duration { time.withLock { $0 } }
 
   package func use(_ duration: Duration) { time.withLock { $0 += duration } }

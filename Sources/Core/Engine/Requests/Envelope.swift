@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// What goes with any command or query.
+/// The caller and the options that accompany any command or query.
 package struct Envelope: Sendable {
   package var caller: Caller
   var commandID: CommandID?
@@ -28,7 +28,7 @@ package struct Envelope: Sendable {
     }
   }
 
-  /// How far ahead of the clock `at` may lie, for devices whose own runs fast.
+  /// How far ahead of the book's clock `at` may be, to allow for devices whose clocks run fast.
   private static let leadMinutes = 5
 
   /// Checks the ids of a typed request. Those of a JSON line are checked during parsing.

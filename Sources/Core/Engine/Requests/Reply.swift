@@ -1,12 +1,12 @@
-/// What came of a request that was not refused.
+/// The outcome of a request that was not refused.
 package struct Outcome: Sendable {
-  /// The command's last event, or the position that the query saw.
+  /// The position of the command's last event, or the position that the query saw.
   package let position: Int
   package let isDuplicate: Bool
   /// How many events the command emitted; none for a query, a duplicate, or a command that changed nothing.
   package let events: Int
   package let result: (any SchemaValue)?
-  /// For commands that were sent together, what came of each.
+  /// For commands that were sent together, the outcome of each.
   var parts: [Outcome] = []
 
   package func resultJSON() throws -> JSON { try result?.json() ?? .object([]) }
@@ -15,7 +15,7 @@ package struct Outcome: Sendable {
 package typealias Reply = Result<Outcome, Refusal>
 
 extension Refusal {
-  /// What a caller is told of any error.
+  /// Converts any error to the refusal that the caller gets.
   package init(_ error: any Error) {
     switch error {
     case let refusal as Refusal: self = refusal
@@ -34,7 +34,7 @@ extension Refusal {
 }
 
 extension [Result<Request, Refusal>] {
-  /// The requests that were read.
+  /// The requests that were parsed successfully.
   package var accepted: [Request] { compactMap { try? $0.get() } }
 
   /// One reply per element: the next of `replies` for an accepted request, or else the element's own refusal.

@@ -5,7 +5,7 @@ package struct Request: Sendable {
     case command(BoundCommand, content: [UInt8])
     /// `content` is the canonical form that identifies the query.
     case query(BoundQuery, content: [UInt8])
-    /// Commands that land all or not at all, each prepared.
+    /// Prepared commands that commit atomically.
     case together([Request])
   }
 
@@ -45,7 +45,7 @@ package struct Request: Sendable {
 
   package var isCommand: Bool { parts.isCommand }
 
-  /// Whether it is a command with a field such as a password.
+  /// Whether the request is a command with a secret field, such as a password.
   package var mayHoldSecret: Bool {
     if case .command(let command, _) = body { command.plan.schema.hasSecretFields } else { false }
   }
@@ -70,7 +70,7 @@ package struct Request: Sendable {
     for offset in stride(from: 0, through: 256, by: 64) { Platform.prefetch(start + offset) }
   }
 
-  /// A generated command or query, held to the same rules as JSON.
+  /// Validates a generated command or query by the same rules as JSON.
   package init(_ message: some Message, _ envelope: Envelope) throws {
     try self.init(message, type(of: message).plan, envelope)
   }
@@ -105,7 +105,8 @@ package struct Request: Sendable {
     self.parts = Parts(.together(numbered), Envelope(parts.first?.envelope.caller ?? .anonymous))
   }
 
-  /// The canonical form of a message, which holds the fields as sent, before any default. A command's has no secret.
+  /// The canonical form of a message: its fields as sent, before defaults are applied. A command's secrets
+  /// are left out.
   private static func content(_ cbor: Bytes, of plan: MessagePlan, _ envelope: Envelope) throws -> [UInt8] {
     try ByteWriter.collect { content in
       plan.schema.borrowedName.write(cbor: &content)
@@ -152,7 +153,7 @@ extension Request {
 }
 
 extension Catalog {
-  /// A typed command or query of one of the features, held to the same rules as JSON.
+  /// Validates a typed command or query of one of the features by the same rules as JSON.
   package func request(_ value: any Sendable, _ envelope: Envelope) throws -> Request {
     try Request(value, plan(of: value), envelope)
   }

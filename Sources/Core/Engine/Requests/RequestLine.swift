@@ -13,7 +13,7 @@ extension Request {
       Field(4, "zone", .zone, "The zone for the local day and hour. By default the user's home zone."),
     ])
 
-  /// What a line may hold that is no field of its command or query.
+  /// The fields of a line that are not fields of its command or query.
   fileprivate static let lineSchema = Schema(
     "line", "",
     envelopeSchema.fields + [
@@ -22,7 +22,7 @@ extension Request {
 
   /// Reads a line such as `{"command":"post.publish","actor":"ada",…}`.
   ///
-  /// - Parameter caller: Who sends it if it names no `actor`.
+  /// - Parameter caller: The sender of a line that names no `actor`.
   package init(line: Bytes, from caller: Caller, catalog: Catalog) throws {
     self = try JSONView.read(line) { try Request(line: $0, from: caller, catalog: catalog) }
   }
@@ -52,16 +52,16 @@ extension Request {
 }
 
 extension MessagePlan {
-  /// The request with the fields of a JSON object, which may hold those of a line too.
+  /// Makes a request from a JSON object, which may also hold a line's envelope fields.
   ///
-  /// - Parameter adjust: Has the last word on the envelope.
+  /// - Parameter adjust: Changes the envelope after it has been parsed.
   package func request(
     _ fields: JSONView, from caller: Caller, adjust: (inout Envelope) -> Void = { _ in }
   ) throws -> Request {
     try ByteWriter.withScratch { cbor in
       try schema.validate(json: fields, besides: Request.lineSchema, into: &cbor)
       var envelope = try Envelope(fields, from: caller)
-      // A show has a zone of its own.
+      // If the message has its own `zone` field, as a show does, that field is not the envelope's zone.
       if envelope.zone != nil, schema["zone"] != nil { envelope.zone = nil }
       adjust(&envelope)
       return try Request(bind(validated: cbor.bytes), cbor: cbor.bytes, envelope)

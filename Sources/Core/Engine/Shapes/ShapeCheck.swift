@@ -1,16 +1,16 @@
 import Synchronization
 import TallybookLog
 
-/// Makes sure that this build reads an embedder's events as they were meant.
+/// Checks that this build reads an embedder's events as they were written.
 ///
-/// Version 1.0 recorded no shapes. Its events are decoded once instead, and the shapes that suit them are recorded.
+/// Version 1.0 recorded no shapes. So its events are decoded once, and the shapes that fit them are recorded.
 final class ShapeCheck: Sendable {
   /// The shapes that were found by decoding events of version 1.0, by event name.
   private let surveyed = Mutex<[String: [EventShape]]>([:])
 
   /// The recorded shapes, and the shapes of stored events that still have to be recorded.
   ///
-  /// - Throws: A `StoreError` of kind `incompatible`, which names the property and the cure.
+  /// - Throws: A `StoreError` of kind `incompatible`, which names the property and the fix.
   func shapes(of events: EventLog) throws -> (recorded: [EventShape], unrecorded: [EventShape]) {
     let catalog = events.catalog
     guard !catalog.ownEvents.isEmpty else { return ([], []) }
@@ -32,7 +32,7 @@ final class ShapeCheck: Sendable {
     }
   }
 
-  /// Decodes each event of these types, and refuses a property that is unknown or does not suit.
+  /// Decodes each event of these types, and throws for a property that is unknown or has the wrong type.
   private static func survey(_ names: Set<String>, in events: EventLog) throws -> [EventShape] {
     var found: [EventPlan] = []
     let keys = KeyRing(events.keys)
@@ -58,12 +58,12 @@ final class ShapeCheck: Sendable {
 }
 
 extension EventLog {
-  /// Refuses where this build would misread events that the log holds.
+  /// Throws if this build would misread events in the log.
   package func checkShapes() throws { _ = try shapeCheck.shapes(of: self) }
 }
 
 extension Catalog {
-  /// Nil for the events of another feature or of a later build, which this one can show but never folds.
+  /// Nil for the events of an absent feature or of a later build, which this build can list but never folds.
   fileprivate func reader(of name: String, version: Int) throws -> EventPlan? {
     if let plan = event(named: name, version: version) { return plan }
     guard let later = ownEvents.first(where: { $0.schema.name == name && $0.version > version }) else {

@@ -1,7 +1,7 @@
 import TallybookLog
 
-/// Adds to the log each shape that it lacks, just before the first event that has it.
-/// So a type that has never been emitted can be changed at will.
+/// Writes each new event shape to the log, just before the first event with that shape. So a type that has
+/// never been emitted can be changed freely.
 struct ShapeRecorder {
   /// The unrecorded shapes of events that are already in the log.
   private var overdue: [EventShape] = []
@@ -32,7 +32,7 @@ struct ShapeRecorder {
 }
 
 extension Store {
-  /// Records the shapes of what version 1.0 has written, before any type can be changed.
+  /// Records the shapes of the events that version 1.0 wrote, before any of their types can be changed.
   func recordOverdueShapes() throws {
     guard !folder.isBackup, try !events.shapeCheck.shapes(of: events).unrecorded.isEmpty else { return }
     // Every commit records the overdue shapes, so an empty request is enough.

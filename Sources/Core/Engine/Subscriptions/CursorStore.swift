@@ -1,9 +1,9 @@
 import TallybookLog
 
-/// The subscriptions' cursors. They lie outside the views, so that no rebuild makes anything happen again: for a node
-/// in the shared log, and else in the store's `cursors` file.
+/// The subscriptions' cursors. They are stored outside the views, so that a rebuild delivers no event again.
+/// A node keeps them in the shared log, and an embedded store in its `cursors` file.
 ///
-/// The file holds the store's id, the cursors by name and a hash of both, and is replaced in one step.
+/// The file holds the store's id, the cursors by name and a hash of both, and is replaced atomically.
 package struct CursorStore: Sendable {
   package static let name = "cursors"
 
@@ -65,7 +65,7 @@ package struct CursorStore: Sendable {
     }
   }
 
-  /// Sets one cursor, or with nil removes it, and returns once that is on the disk.
+  /// Durably sets one cursor, or removes it if `cursor` is nil.
   func write(_ cursor: SubscriptionCursor?, named name: String) throws {
     try folder.checkHasNotMoved()
     let lock = try locks.named(Self.name)
@@ -76,7 +76,8 @@ package struct CursorStore: Sendable {
     try write(cursors, in: folder)
   }
 
-  /// Sets the cursors that lie past the end of the log to its end, for a store that nobody else has open yet.
+  /// Moves each cursor that is past the end of the log back to the end. Nobody else may have the store open
+  /// yet.
   package func rewindToEndOfLog() throws {
     // A damaged file is left unchanged, so that the next reader reports the damage.
     guard let cursors = try? readFile(), !cursors.isEmpty else { return }

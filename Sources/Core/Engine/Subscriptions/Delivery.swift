@@ -53,7 +53,8 @@ struct Delivery {
     throw CancellationError()
   }
 
-  /// Gives the handler's error, if it threw one. A retry reads the event again, so it sees any erasure since.
+  /// Returns the handler's error, if the handler threw. A retry reads the event again, and so sees any later
+  /// erasure.
   private mutating func deliverBatch(to handler: (RecordedEvent) async throws -> Void) async throws -> (
     any Error
   )? {

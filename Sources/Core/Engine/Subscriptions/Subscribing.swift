@@ -1,6 +1,6 @@
 /// How long a subscription runs, and what it does when its handler throws.
 public struct DeliveryPolicy: Sendable {
-  /// Nil where a failure ends the run.
+  /// Nil if a failure ends the run.
   let delays: ClosedRange<Duration>?
 
   /// Runs until its task is cancelled. A failed event is tried again after 1 second, and then after twice as long
@@ -10,7 +10,7 @@ public struct DeliveryPolicy: Sendable {
   /// Returns once it has caught up with the log, or throws the handler's first error: for a scheduled job.
   public static let once = DeliveryPolicy(delays: nil)
 
-  /// Like `continuous`, with another first and longest delay.
+  /// Like `continuous`, but with your own first and longest retry delays.
   public static func continuous(retryingAfter delays: ClosedRange<Duration>) -> DeliveryPolicy {
     DeliveryPolicy(delays: delays)
   }
@@ -25,17 +25,18 @@ public struct DeliveryPolicy: Sendable {
 }
 
 extension Book {
-  /// Hands the log's events to `handler`, in order and at least once each, and remembers on the disk how far it
-  /// has got. A new name starts at the first event, and no rebuild moves it.
+  /// Delivers the log's events to `handler`, in order and at least once each, and saves its position on the
+  /// disk. A new subscription starts at the first event, and a rebuild does not move its position.
   ///
-  /// One caller at a time, in any process and on any node, delivers under a name. The others wait, and take over
-  /// when it ends.
+  /// Only one caller at a time, across all processes and nodes, runs a subscription of a given name. The
+  /// other callers wait, and take over when that caller stops.
   ///
   /// - Parameters:
   ///   - name: The subscription, spelled like an id.
   ///   - types: The events to hand over, such as `[PostPublished.self]`; by default all.
   ///   - policy: How long to run, and how to retry.
-  ///   - handler: Takes one event. If it throws, nothing later is handed over, and the log and `tally status` say so.
+  ///   - handler: Takes one event. If it throws, nothing later is handed over, and the failure shows in the
+  ///     log and in `tally status`.
   /// - Throws: A `StoreError`; `CancellationError` when its task is cancelled; with `.once`, the handler's error.
   public func subscribe(
     _ name: String, to types: [any BookEvent.Type]? = nil, policy: DeliveryPolicy = .continuous,
@@ -43,7 +44,7 @@ extension Book {
   ) async throws {
     let names = try types.map { Set(try $0.flatMap(store.catalog.storedNames)) }
     let subscription = try subscription(named: name)
-    // A node outlasts the loss of its database, and then competes for the subscription again.
+    // A node waits out the loss of its database, and then competes for the subscription again.
     let isPatient = store.node != nil && policy.delays != nil
     while true {
       do {
@@ -58,8 +59,8 @@ extension Book {
     }
   }
 
-  /// Puts a subscription after a position: to start it at the present, to pass an event that its handler can never
-  /// take, or to have events again.
+  /// Moves a subscription's cursor. Use this to start a subscription at the present, to skip an event that
+  /// its handler can never process, or to deliver events again.
   ///
   /// - Parameters:
   ///   - name: The subscription, which must not be running.

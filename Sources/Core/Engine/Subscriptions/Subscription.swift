@@ -2,7 +2,7 @@ import TallybookLog
 
 /// An exclusive lock on one named cursor, across threads, processes and nodes. Its methods block.
 struct Subscription: Sendable {
-  /// A batch ends at this many events or this many bytes of them, or once this many records are looked at.
+  /// A batch ends at this many events, this many bytes, or this many records examined.
   private static let limits = (events: 256, bytes: 4 << 20, records: 65_536)
 
   let name: String
@@ -61,7 +61,8 @@ struct Subscription: Sendable {
     }
   }
 
-  /// The next events of the given types, or of any, and the last position that was looked at for them.
+  /// The next events of the given types, or of any type if `types` is nil, and the last position that was
+  /// examined.
   func read(after cursor: SubscriptionCursor, types: Set<String>?) throws -> (
     events: [RecordedEvent], end: Int
   ) {

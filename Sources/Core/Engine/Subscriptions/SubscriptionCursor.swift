@@ -1,8 +1,8 @@
 import TallybookLog
 
-/// How far a subscription has got in one history, and what holds it up.
+/// A subscription's position in one history, and the failure that blocks it, if any.
 package struct SubscriptionCursor: Equatable {
-  /// An event that the handler has not taken yet.
+  /// An event on which the handler has failed.
   struct Failure: Equatable {
     let position: Int
     let attempts: Int

@@ -9,14 +9,15 @@ package final class Generation: Sendable {
   let layouts: [String: String]
   /// The catalog's projections that are missing here, or differ in version or layout. Their tables cannot be used.
   package let stale: Set<Int>
-  /// A stored projection that this build cannot update, because the build lacks it or has an older version.
+  /// A stored projection that this build cannot update, because the build lacks the projection or has an
+  /// older version of it.
   let foreignProjection: String?
   let tables: [TableID]
   /// The table whose one row says how far the log is folded. Nil in views of an older layout.
   private let markTable: TableID?
   private let catalog: Catalog
   let readers = ReaderPool()
-  /// Tells other processes that the views can be trusted.
+  /// A shared lock that tells other processes that the views can be trusted.
   private let voucher: File
 
   package var folder: Folder { environment.folder }
@@ -94,7 +95,7 @@ package final class Generation: Sendable {
   /// False once the environment has failed or is known to be damaged.
   var isSound: Bool { !environment.hasFailed && !environment.isDamaged }
 
-  /// How far LMDB has the log folded.
+  /// How much of the log is folded into the flushed views.
   package var mark: LogMark {
     get throws { try environment.read(mark(in:)) }
   }

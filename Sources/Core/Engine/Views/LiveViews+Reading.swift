@@ -1,8 +1,8 @@
 import TallybookLog
 
 extension LiveViews {
-  /// Runs `body` on views that hold every acknowledged command, and gives it their position.
-  /// If it meets damage, the views are folded anew and it runs again.
+  /// Runs `body` on views that hold every acknowledged command, and passes their position. If the views turn
+  /// out to be damaged, they are rebuilt and `body` runs again.
   package func read<Result>(_ body: (ViewState, _ position: Int) throws -> Result) throws -> Result {
     var mayRetry = true
     while true {
@@ -11,7 +11,8 @@ extension LiveViews {
       let result = Swift.Result { try body(views, published.mark.position) }
       let generation = published.changes.generation
       guard let damage = views.transaction.damage else {
-        // A context that has escaped must not see the next reader's state.
+        // Reuse the read only if no context has escaped, since an escaped context must not see the next
+        // reader's state.
         if isKnownUniquelyReferenced(&views) {
           generation.readers.put(views)
           // The cleanup timer fired during this read and may not fire again, so the pool is emptied here.
@@ -38,7 +39,7 @@ extension LiveViews {
   /// Brings the views up to the log, in memory.
   package func catchUp(progress: ProgressReport? = nil) throws { _ = try current(progress: progress) }
 
-  /// How far this process has the log folded, if it has views of this generation.
+  /// The position up to which this process has folded the log, if its views are of this generation.
   package func position(in generation: Generation) -> Int? {
     condition.withLock {
       state.published.flatMap { $0.changes.generation === generation ? $0.mark.position : nil }
@@ -85,7 +86,7 @@ extension LiveViews {
     let (known, logCommit): (Published?, Int?) = condition.withLock {
       setTimer()
       let isLinked = now < state.linkChecked + Self.linkCheckInterval
-      // Holding on to views that have failed would keep them from being opened again below.
+      // Do not keep a reference to failed views, since that would prevent reopening them below.
       let isSound = state.published?.changes.generation.isSound == true
       return (isLinked && isSound ? state.published : nil, state.isWriting ? nil : state.logCommit)
     }

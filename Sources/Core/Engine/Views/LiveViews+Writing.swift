@@ -2,10 +2,11 @@ import Foundation
 import TallybookLog
 
 extension LiveViews {
-  /// Changes are flushed once the oldest is this old, which bounds what another process has to fold for itself.
+  /// Changes are flushed once the oldest change reaches this age. That bounds how much another process has to
+  /// fold itself.
   private static let flushAge = Duration.seconds(3)
 
-  /// Does what may take long before the writer lock is taken: folding, and waiting for room in memory.
+  /// Does the slow work before the writer lock is taken: folding, and waiting for room in memory.
   func prepareForWriting() throws {
     try catchUp()
     try exclusively {
@@ -21,7 +22,8 @@ extension LiveViews {
   /// If `body` throws, the changes that it has not published are dropped.
   func writing(at head: LogMark, _ body: (ViewBuffer) throws -> Void) throws {
     try exclusively {
-      // Views that have been lost since they were prepared are folded anew without the lock.
+      // If the views were lost after they were prepared, return so that they are rebuilt outside the writer
+      // lock.
       guard let generation = try directory.linked(), generation.stale.isEmpty else { return }
       let buffer = try update(generation, through: head, progress: nil)
       try buffer.checkCanWrite()
@@ -41,7 +43,7 @@ extension LiveViews {
 
   // MARK: - Flushing
 
-  /// Brings LMDB up to the log, and gives the generation.
+  /// Flushes the views up to the end of the log, and returns the generation.
   @discardableResult
   package func flush(progress: ProgressReport? = nil) throws -> Generation {
     var mayRetry = true
@@ -119,11 +121,12 @@ extension LiveViews {
     } catch is ViewBuffer.Superseded {
       dropBuffer()
     } catch {
-      // This build may not write the views. The next read or command says why, if it matters there.
+      // This build is not allowed to write the views. The next read or command reports why, if it is
+      // affected.
     }
   }
 
-  /// While the views are in use, a timer ends the reads that are kept open and flushes changes that have grown old.
+  /// While the views are in use, a timer ends the pooled reads and flushes old changes.
   func setTimer() {
     guard !exchange(&state.hasTimer, with: true) else { return }
     timerThread.asyncAfter(deadline: .now() + 1) { [weak self] in self?.tidy() }

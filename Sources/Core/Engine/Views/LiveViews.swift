@@ -2,19 +2,19 @@ import Foundation
 import Synchronization
 import TallybookLog
 
-/// Damage that was met in the views. They have been discarded, so the work can be tried again.
+/// Damage that was found in the views. The views have been discarded, so the work can be retried.
 struct ViewDamage: Error {
   let cause: any Error
 }
 
 /// This process's views: the current generation, and the commits that LMDB does not have yet.
 ///
-/// Readers share the changes that were published last, and take no lock of another process. One thread at a time has
-/// the buffer: the committer, or a reader who folds what other processes have appended to the log.
+/// Readers share the most recently published changes, and take no cross-process lock. One thread at a time
+/// owns the buffer: the committer, or a reader that folds what other processes have appended to the log.
 ///
 /// Sendable because `condition` guards `state`, and `buffer` belongs to whoever has set `isBusy`.
 package final class LiveViews: @unchecked Sendable {
-  /// How often a reader looks whether a rebuild has replaced the generation.
+  /// How often a reader checks whether a rebuild has replaced the generation.
   static let linkCheckInterval = Duration.milliseconds(100)
 
   struct Published {
@@ -28,7 +28,8 @@ package final class LiveViews: @unchecked Sendable {
     var logCommit = -1
     var linkChecked = ContinuousClock.now
     var isBusy = false
-    /// Set while this process has the writer lock, so that nothing is acknowledged before it is published here.
+    /// Set while this process holds the writer lock. Every acknowledged commit is then already published
+    /// here.
     var isWriting = false
     var hasTimer = false
     var recoveryTimeout: Duration?
@@ -36,7 +37,8 @@ package final class LiveViews: @unchecked Sendable {
     var serverLock: File?
   }
 
-  /// Called when a flush starts because of its age, with the number of events in it, and on closing with 0.
+  /// Called with the number of new events when a flush starts because the changes are old, and with 0 on
+  /// closing.
   typealias FlushObserver = @Sendable (_ position: Int, _ newEvents: Int) -> Void
 
   package let directory: ViewDirectory
@@ -60,7 +62,7 @@ package final class LiveViews: @unchecked Sendable {
     self.didFlush = didFlush
   }
 
-  /// Limits how long anybody waits for views that are lost. They are then folded on another thread.
+  /// Limits how long a request waits for lost views. With a limit, the views are rebuilt on another thread.
   package func setRecoveryTimeout(_ timeout: Duration) {
     condition.withLock { state.recoveryTimeout = timeout }
   }
@@ -79,7 +81,8 @@ package final class LiveViews: @unchecked Sendable {
   /// Whether somebody in this process waits for the buffer.
   var isWanted: Bool { waiting.load(ordering: .relaxed) > 0 }
 
-  /// Runs `body` as the only thread that has the buffer, unless `shortcut` gives a result while it waits.
+  /// Runs `body` as the only thread that owns the buffer. If `shortcut` returns a result during the wait,
+  /// that result is returned instead.
   package func exclusively<Result>(unless shortcut: () -> Result? = { nil }, _ body: () throws -> Result)
     rethrows
     -> Result
@@ -105,7 +108,7 @@ package final class LiveViews: @unchecked Sendable {
 
   func currentGeneration(progress: ProgressReport?) throws -> Generation {
     let timeout = condition.withLock {
-      // LMDB can open an environment afresh only once nobody in the process has it.
+      // LMDB can reopen an environment only once the process has released every reference to it.
       if state.published?.changes.generation.isSound == false, !state.isBusy {
         state.published = nil
         dropBuffer()
@@ -115,7 +118,7 @@ package final class LiveViews: @unchecked Sendable {
     return try directory.current(timeout: timeout, progress: progress)
   }
 
-  /// Folds the log's tail, with views that are folded anew if they turn out to be damaged.
+  /// Folds the log's tail. If the views turn out to be damaged, they are rebuilt.
   func update(progress: ProgressReport?) throws -> Published {
     var mayRetry = true
     while true {
@@ -130,7 +133,7 @@ package final class LiveViews: @unchecked Sendable {
     }
   }
 
-  /// The buffer of this generation, folded up to `head` or else to the end of the log, and published.
+  /// Folds this generation's buffer up to `head`, or else to the end of the log, and publishes the changes.
   func update(_ generation: Generation, through head: LogMark?, progress: ProgressReport?) throws
     -> ViewBuffer
   {
@@ -147,7 +150,7 @@ package final class LiveViews: @unchecked Sendable {
           if case let target = try head ?? events.head.mark, target != buffer.mark {
             try directory.notingFoldFailure { try buffer.fold(through: target, progress: progress) }
           }
-          // Once the draft is open, it stays good whatever others write.
+          // Open the draft before publishing, since an open draft stays valid whatever other processes write.
           _ = try buffer.views()
           try publish(buffer)
           return buffer
@@ -172,7 +175,7 @@ package final class LiveViews: @unchecked Sendable {
 
   func dropBuffer() { buffer.take()?.generation.readers.empty() }
 
-  /// Shows readers changes whose events are durable.
+  /// Makes changes visible to readers. Their events must already be durable.
   func publish(_ changes: ViewBuffer.Changes, at mark: LogMark) {
     let earlier = condition.withLock {
       if !state.isWriting { condition.broadcast() }

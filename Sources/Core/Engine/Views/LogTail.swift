@@ -1,8 +1,8 @@
 import Dispatch
 import TallybookLog
 
-/// What the log holds between two marks: checked against the tree, opened and decoded, a passage at a time.
-/// Each passage is read on another core while its caller works on the one before.
+/// Reads the log between two marks in chunks, which are verified against the tree, decrypted and decoded. The
+/// next chunk is read on another core while the caller works on the current chunk.
 ///
 /// Sendable because `reading` hands its state from one thread to the other.
 final class LogTail: @unchecked Sendable {
@@ -14,14 +14,14 @@ final class LogTail: @unchecked Sendable {
     let erased: UserID?
   }
 
-  /// Whole commands.
-  struct Passage {
+  /// A run of whole commands.
+  struct Chunk {
     var entries: [Entry] = []
     var claims: [(id: CommandID, sender: Sender, address: RecordAddress)] = []
     var end: LogMark
   }
 
-  /// A passage ends with the command that takes it to this many records, or bytes.
+  /// A chunk ends with the command that brings it to this many records or bytes.
   private static let limits = (records: 2048, bytes: 4 << 20)
 
   private let log: Log
@@ -34,9 +34,9 @@ final class LogTail: @unchecked Sendable {
   private let reading = DispatchGroup()
   private var mark: LogMark
   private var frontier: MerkleFrontier
-  private var ahead: Result<Passage, any Error>?
+  private var ahead: Result<Chunk, any Error>?
 
-  /// Nothing else may use `keys` until the last passage has been returned.
+  /// Nothing else may use `keys` until the last chunk has been returned.
   init(
     _ events: EventLog, from mark: LogMark, to target: LogMark, keys: KeyRing, of viewsPath: String,
     skipsUnknownTypes: Bool
@@ -53,27 +53,27 @@ final class LogTail: @unchecked Sendable {
     reader = EventReader(catalog: events.catalog, keys: keys)
   }
 
-  /// Nil after the last.
-  func next() throws -> Passage? {
+  /// Nil after the last chunk.
+  func next() throws -> Chunk? {
     reading.wait()
-    guard let passage = try ahead?.get() ?? (mark == target ? nil : read()) else { return nil }
+    guard let chunk = try ahead?.get() ?? (mark == target ? nil : read()) else { return nil }
     ahead = nil
     if mark != target { queue.async(group: reading) { [self] in ahead = Result(catching: read) } }
-    return passage
+    return chunk
   }
 
-  private func read() throws -> Passage {
-    var (passage, size) = (Passage(end: mark), 0)
+  private func read() throws -> Chunk {
+    var (chunk, size) = (Chunk(end: mark), 0)
     var hasRoom: Bool {
-      max(passage.entries.count, passage.claims.count) < Self.limits.records && size < Self.limits.bytes
+      max(chunk.entries.count, chunk.claims.count) < Self.limits.records && size < Self.limits.bytes
     }
     try log.read { log in
       try log.verify(after: &frontier, through: target.position) { record in
         if !skipsUnknownTypes || record.event.map({ catalog.knowsEvent(named: $0.name) }) == true {
-          passage.entries.append(try entry(record, in: log))
+          chunk.entries.append(try entry(record, in: log))
         }
         if let id = record.receipt?.claim?.id {
-          passage.claims.append((id, record.sender, .event(record.position)))
+          chunk.claims.append((id, record.sender, .event(record.position)))
         }
         size += record.size
         return record.receipt == nil || hasRoom
@@ -86,13 +86,13 @@ final class LogTail: @unchecked Sendable {
         mark.receipts += 1
         let record = try log.record(.receipt(mark.receipts))
         if let id = record.receipt?.claim?.id {
-          passage.claims.append((id, record.sender, .receipt(mark.receipts)))
+          chunk.claims.append((id, record.sender, .receipt(mark.receipts)))
         }
         size += record.size
       }
     }
-    passage.end = mark
-    return passage
+    chunk.end = mark
+    return chunk
   }
 
   private func entry(_ record: LogRecord, in log: LogState) throws -> Entry {

@@ -26,7 +26,7 @@ package struct QueryRunner: Sendable {
   let log: Log
   let clock: Store.Clock
   let follower: Follower?
-  /// Set for a node that has lost its `node` file, and so follows nothing.
+  /// Set for a node that has lost its `node` file, and so no longer follows the shared log.
   let lossOfNodeFile: StoreError?
 
   /// Throws on a node that may have missed an erasure.
@@ -35,7 +35,8 @@ package struct QueryRunner: Sendable {
     try follower?.checkIsCurrent()
   }
 
-  /// Runs `body` on views that hold every acknowledged command. It runs again if it meets damage, once that is mended.
+  /// Runs `body` on views that hold every acknowledged command. If the views turn out to be damaged, they are
+  /// rebuilt and `body` runs again.
   package func read<Result>(_ body: (Reading) throws -> Result) throws -> Result {
     try checkIsCurrent()
     return try views.read { try body(Reading(position: $1, views: $0, clock: clock(), log: log)) }

@@ -1,10 +1,11 @@
 import Foundation
 
-/// The store's `scratch` folder, for views of one process's own, such as those of the past.
+/// The store's `scratch` folder, for views that are private to one process, such as those of a `PastBook`.
 package struct ScratchDirectory: Sendable {
   let folder: Folder
   let locks: Locks
-  /// A backup's disk gets nothing in the clear, so the system's temporary folder serves instead.
+  /// No unencrypted data may be written to a backup's disk, so a backup uses the system's temporary folder
+  /// instead.
   private let isOfBackup: Bool
 
   init(of store: Folder, locks: Locks) {
@@ -13,7 +14,8 @@ package struct ScratchDirectory: Sendable {
     isOfBackup = store.isBackup
   }
 
-  /// The views that `make` opens in a new folder. Their files are unlinked at once, so they go when the process does.
+  /// The views that `make` opens in a new folder. Their files are unlinked at once, so they disappear when
+  /// the process exits.
   package func views<Views>(_ make: (Folder) throws -> Views) throws -> Views {
     try locks.scratch().holding(shared: true) {
       if !isOfBackup { try folder.create() }
@@ -25,11 +27,11 @@ package struct ScratchDirectory: Sendable {
     }
   }
 
-  /// Waits for those who are making views, and removes all.
+  /// Waits until no process is creating views here, and then empties the folder.
   package func clear(patience: Duration?) throws {
     try locks.scratch().holding(patience: patience, folder.remove)
   }
 
-  /// Removes what a process left when it died. What is in use stays.
+  /// Removes the files that dead processes left behind. Files in use are kept.
   func removeLeftovers() { if !folder.entries.isEmpty { try? locks.scratch().ifFree(folder.remove) } }
 }

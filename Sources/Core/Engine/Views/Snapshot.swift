@@ -66,7 +66,7 @@ package struct Snapshot {
     (try? Self.checksum(of: File(folder.path(of: Environment.dataFile), .read))) == checksum
   }
 
-  /// Copies its data into `destination`, and gives whether that was intact.
+  /// Copies the snapshot's data into `destination`, and returns whether the data was intact.
   func copy(into destination: Folder) throws -> Bool {
     guard let data = try? File(folder.path(of: Environment.dataFile), .read) else { return false }
     // Hashing is slower than copying, so it runs on another core. `hashing.wait()` synchronizes `found`.

@@ -25,7 +25,8 @@ package final class SnapshotDirectory: Sendable {
     self.warn = warn
   }
 
-  /// Where a snapshot lies while it is made, and while it is removed, so that none is ever seen in part.
+  /// The folders that hold a snapshot while it is created and while it is removed, so that a partial snapshot
+  /// is never visible.
   private var draft: Folder { folder["draft"] }
   private var dropped: Folder { folder["dropped"] }
 
@@ -36,14 +37,15 @@ package final class SnapshotDirectory: Sendable {
     }
   }
 
-  /// Why a snapshot would be skipped; nil if it is sound. This reads the whole snapshot.
+  /// Why a snapshot would be skipped; nil if it is valid. This reads the whole snapshot.
   package func fault(in snapshot: Snapshot) -> String? {
     objection(to: snapshot) ?? (snapshot.isIntact ? nil : "is damaged")
   }
 
   // MARK: - Opening
 
-  /// Views in `destination` from the newest sound snapshot at or before `position`, or else empty ones.
+  /// Creates views in `destination` from the newest valid snapshot at or before `position`, or else empty
+  /// views.
   package func startingPoint(in destination: Folder, upTo position: Int = .max) throws -> Generation {
     for name in folder.entries where Int(name) != nil && Snapshot(in: folder[name]) == nil {
       warn("Snapshot \(folder.path(of: name)) is damaged, and is passed over.")
@@ -54,7 +56,7 @@ package final class SnapshotDirectory: Sendable {
     return try Generation.create(in: destination, storeID: events.storeID, catalog: events.catalog)
   }
 
-  /// A copy of a snapshot as views. Nil, after a warning, if it is unsound.
+  /// Opens a copy of a snapshot as views. Warns and returns nil if the snapshot is invalid.
   package func open(_ snapshot: Snapshot, in destination: Folder) throws -> Generation? {
     var fault = objection(to: snapshot)
     if fault == nil {
@@ -95,16 +97,17 @@ package final class SnapshotDirectory: Sendable {
     return position
   }
 
-  /// Takes a snapshot in the background, if the log has grown enough since the last and the maintenance lock is free.
+  /// Takes a snapshot in the background, if the log has grown enough since the last snapshot and the
+  /// maintenance lock is free.
   ///
-  /// It waits for a flush with few `newEvents`. The copy keeps LMDB from reusing the pages that are replaced meanwhile,
-  /// so under load it would bloat the views.
+  /// The snapshot waits for a flush with few `newEvents`. While the copy runs, LMDB cannot reuse replaced
+  /// pages, so under load the views' file would grow.
   func takeIfDue(at position: Int, newEvents: Int, of live: @escaping @Sendable () throws -> Generation?) {
     @Sendable func due(after last: Int) -> Int { last + max(interval, last / 2) }
     @Sendable func newest() -> Int { all.first { objection(to: $0) == nil }?.position ?? 0 }
     guard position >= nextDue.load(ordering: .relaxed), newEvents <= interval / 100 else { return }
     let next = due(after: newest())
-    // Whether it works or not, this process leaves it at one attempt until the log has grown again.
+    // This process makes one attempt, successful or not, until the log has grown again.
     nextDue.store(position < next ? next : due(after: position), ordering: .relaxed)
     guard position >= next else { return }
     DispatchQueue(label: "tallybook.snapshot").async(group: background) { [self] in
@@ -121,8 +124,8 @@ package final class SnapshotDirectory: Sendable {
 
   // MARK: - Dropping
 
-  /// Drops the snapshots that are unsound or that the retention rule does not keep, or all but the newest
-  /// `keeping`. Gives how many went.
+  /// Drops the snapshots that are invalid or that the retention rule does not keep, or all but the newest
+  /// `keeping`. Returns how many were dropped.
   package func prune(keeping count: Int?) throws -> Int {
     let sound = all.filter { fault(in: $0) == nil && (try? events.checkHolds($0.mark, of: "")) != nil }
     return try dropAll(except: count.map { Array(sound.prefix($0)) } ?? Self.retained(of: sound))
@@ -137,7 +140,7 @@ package final class SnapshotDirectory: Sendable {
 
   package func drop(_ snapshot: Folder) throws {
     try dropped.remove()
-    // On a full disk the move may fail, and removing is what makes room.
+    // On a full disk the move may fail. The snapshot is removed anyway, since that frees space.
     try? snapshot.move(to: dropped)
     for folder in [snapshot, dropped] { try folder.remove() }
   }
@@ -154,7 +157,8 @@ package final class SnapshotDirectory: Sendable {
     snapshot.objection(storeID: events.storeID, catalog: events.catalog)
   }
 
-  /// The newest two, and the oldest from each doubling of the log, for the last four doublings.
+  /// The snapshots to keep: the newest two, and the oldest from each of the log's last four doublings in
+  /// length.
   private static func retained(of snapshots: [Snapshot]) -> [Snapshot] {
     let doublings = Dictionary(grouping: snapshots, by: \.position.leadingZeroBitCount)
     return snapshots.prefix(2) + doublings.keys.sorted().prefix(4).compactMap { doublings[$0]?.last }

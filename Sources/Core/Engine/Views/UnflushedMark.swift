@@ -1,10 +1,11 @@
 import TallybookLog
 
-/// A marker file that says the views have writes that may not be on disk, and identifies the page cache that holds
-/// them. It is kept outside LMDB, whose pages are the ones in doubt.
+/// A marker file that says that the views have writes that may not be on disk, and identifies the page cache
+/// that holds those writes. The marker is kept outside LMDB, since LMDB's pages are what may be lost.
 ///
-/// Marked views are sound while that page cache lasts. It has lasted if this process computes the same identity, or if
-/// another process, which may see another boot id or mount, still has the views open.
+/// Marked views can be trusted as long as that page cache exists. It still exists if this process computes
+/// the same identity, or if another process, which may see another boot id or mount, still has the views
+/// open.
 struct UnflushedMark {
   private static let name = "unflushed"
   /// Appended only after the identity is on disk, so that a mark that was never flushed is not relied on.
@@ -44,7 +45,7 @@ struct UnflushedMark {
     guard let file = try? File(folder.path(of: Self.name), .read),
       let text = try? file.read(upTo: 512, at: 0)
     else { return !exists }
-    // An unfinished mark is one that is being written, before any change to the views.
+    // An incomplete mark is still being written, so the views have not been changed yet.
     return (file.cacheIdentity + Self.ending).utf8.starts(with: text)
   }
 

@@ -3,8 +3,8 @@ import TallybookLog
 
 /// A generation's views with the changes that LMDB does not have yet. One thread at a time uses it.
 ///
-/// Changes gather in a memtable. When that is full or old, it is frozen and flushed on another thread while a new one
-/// takes its place. The frozen one then serves as a cache.
+/// Changes collect in a memtable. When the memtable is full or old, it is frozen and flushed on another
+/// thread, and a new memtable takes its place. The frozen memtable then serves as a cache.
 package final class ViewBuffer {
   /// The changes up to some point, which readers can share.
   struct Changes: Sendable {
@@ -24,7 +24,8 @@ package final class ViewBuffer {
   /// Thrown once another process has written the views, so that the buffer has to be dropped.
   struct Superseded: Error {}
 
-  /// A memtable is full at this size, which is smaller under a limit on memory. `TALLYBOOK_CACHE_KIB` sets another.
+  /// The size at which a memtable is full. It is smaller under a memory limit, and `TALLYBOOK_CACHE_KIB`
+  /// overrides it.
   static let sizeLimit = {
     let kibibytes = ProcessInfo.processInfo.environment["TALLYBOOK_CACHE_KIB"].flatMap { Int32($0) }
     return kibibytes.map { Int(max(1, $0)) << 10 }
@@ -48,7 +49,7 @@ package final class ViewBuffer {
   private(set) var newEvents = 0
 
   private let events: EventLog
-  /// The lock of the views; nil for private ones, which nobody else uses.
+  /// The views lock; nil for private views, which no other process uses.
   private let lock: File?
   /// Tells whether another process serves callers from the same views.
   private let isBesideServer: () -> Bool
@@ -58,7 +59,7 @@ package final class ViewBuffer {
   private var flush: ViewFlush?
   /// The size at which `active` is full.
   private var capacity = ViewBuffer.sizeLimit
-  /// Whether `checkCanWrite` has passed since it last folded others' commits.
+  /// Whether `checkCanWrite` has passed since the buffer last folded other processes' commits.
   private var isChecked = false
   /// The open draft over `active`, and the decider that works on it.
   private var open: (views: ViewState, decider: Decider?)?
@@ -94,7 +95,7 @@ package final class ViewBuffer {
       && (try? generation.environment.read { fits($0.commit) }) != true
   }
 
-  /// Refuses if the log holds events that this build has passed over.
+  /// Throws if the log holds events that this build has skipped.
   func checkCanWrite() throws {
     if !isChecked { try generation.checkCanWrite(events) }
     isChecked = true
@@ -132,16 +133,16 @@ package final class ViewBuffer {
     return decider
   }
 
-  /// Ends the draft, which keeps LMDB from using its pages again. The next use begins another.
+  /// Ends the draft, since an open draft stops LMDB from reusing pages. The next use begins a new draft.
   func endDraft() { open = nil }
 
-  /// The changes so far, for readers. It throws if they were made from rows that are damaged.
+  /// The changes so far, for readers. Throws if the changes were computed from damaged rows.
   func seal() throws -> Changes {
     if let damage = open?.views.transaction.damage { throw damage }
     return Changes(generation: generation, newest: active.seal(), flush: flush, origin: origin)
   }
 
-  /// Notes that the changes so far are those of the log up to `end`.
+  /// Records that the buffer now covers the log up to `end`.
   func advance(to end: LogMark) {
     guard end != mark else { return }
     newEvents += end.position - mark.position
@@ -150,13 +151,13 @@ package final class ViewBuffer {
 
   // MARK: - Folding
 
-  /// Folds the log up to `target`, which is the end of a command, and checks it against the tree on the way.
-  /// If that throws, the buffer has to be dropped.
+  /// Folds the log up to `target`, which must be the end of a command, and verifies the records against the
+  /// tree. If this throws, the buffer has to be dropped.
   ///
   /// - Parameters:
   ///   - target: Where to stop.
   ///   - projections: The projections to fold; nil for all.
-  ///   - progress: Told how far it has got.
+  ///   - progress: Called as the work advances.
   /// - Throws: A `StoreError`, a `FoldFailure` or `Superseded`.
   package func fold(
     through target: LogMark, only projections: Set<Int>? = nil, progress: ProgressReport? = nil
@@ -167,22 +168,23 @@ package final class ViewBuffer {
       events, from: mark, to: target, keys: keys, of: generation.folder.parent.path,
       skipsUnknownTypes: lock != nil && !events.catalog.isSelection)
     var erasedSlots: [Int] = []
-    while let passage = try tail.next() {
+    while let chunk = try tail.next() {
       isChecked = false
-      let erased = try fold(passage, only: projections)
+      let erased = try fold(chunk, only: projections)
       // A crash may have come between an erasure's commit and the destruction of its key.
       try events.keys.destroy(erased)
       erasedSlots += erased.map(\.slot)
-      advance(to: passage.end)
-      if passage.end != target { try progress?(passage.end.position, target.position) }
-      // A flush of shared views may be waiting for a process that has been stopped, and a reader must not.
+      advance(to: chunk.end)
+      if chunk.end != target { try progress?(chunk.end.position, target.position) }
+      // A flush of shared views may be waiting for a stopped process, so a reader does not wait for the
+      // flush.
       if isFull { try makeRoom(waits: !mayGrow) }
     }
     for slot in erasedSlots { keys.forget(slot: slot) }
   }
 
-  /// Folds a passage, and returns the key slots of the users that it erases.
-  private func fold(_ passage: LogTail.Passage, only projections: Set<Int>?) throws -> [(
+  /// Folds a chunk, and returns the key slots of the users that the chunk erases.
+  private func fold(_ chunk: LogTail.Chunk, only projections: Set<Int>?) throws -> [(
     slot: Int, user: String
   )] {
     func begin() throws -> ViewState {
@@ -203,10 +205,10 @@ package final class ViewBuffer {
 
     let foldsCore = projections?.contains(0) != false
     var erased: [(slot: Int, user: String)] = []
-    for claim in passage.claims where foldsCore {
+    for claim in chunk.claims where foldsCore {
       try views.core.claim(claim.id, from: claim.sender, at: claim.address)
     }
-    for entry in passage.entries {
+    for entry in chunk.entries {
       if let user = entry.enrolled, foldsCore { try views.core.enrol(user) }
       if let event = entry.indexed, foldsCore { try views.core.index.add(event, entry.stamp) }
       if let user = entry.erased, let slot = try views.core.slot(of: user) {
@@ -264,7 +266,7 @@ package final class ViewBuffer {
     if let flush, flush.outcome == nil, isBesideServer() { _ = flush.wait() }
   }
 
-  /// Starts the next flush, once the one before has ended.
+  /// Starts the next flush, once the previous flush has ended.
   func makeRoom(waits: Bool = true) throws {
     let (earlier, mayGrow) = (waits ? flush?.wait() : nil, mayGrow)
     do { try startFlush() } catch is StoreError where mayGrow {}
@@ -277,7 +279,8 @@ package final class ViewBuffer {
     capacity = min(Self.sizeLimit, max(free / 32, 1 << 20), isBesideServer() ? Self.sizeBesideServer : .max)
   }
 
-  /// Where shared views cannot be written, as on a full disk, changes go on gathering in memory up to a limit.
+  /// Whether the memtable may grow past full. If shared views cannot be written, as on a full disk, changes
+  /// collect in memory up to a limit.
   private var mayGrow: Bool { lock != nil && active.size < max(4 * Self.sizeLimit, 64 << 20) }
 }
 

@@ -2,10 +2,10 @@ import Dispatch
 import Synchronization
 import TallybookLog
 
-/// The store's `views` folder: finding the current generation, and building another to take its place.
+/// The store's `views` folder: finds the current generation, and builds a new generation to replace it.
 ///
-/// Replacing it keeps nobody waiting. Each process goes on with the old generation until it notices the switch, and
-/// then folds for itself what the new one lacks.
+/// Replacing a generation blocks nobody. Each process uses the old generation until it notices the switch,
+/// and then folds the events that the new generation lacks.
 package final class ViewDirectory: Sendable {
   /// The symbolic link that names the current generation.
   private static let currentLink = "current"
@@ -22,7 +22,7 @@ package final class ViewDirectory: Sendable {
   private let hasBuilt = Atomic(false)
   /// Whether this process has ever opened views that match its catalog.
   private let hasServed = Atomic(false)
-  /// A recovery on another thread, and why the last one failed.
+  /// The recovery that runs on another thread, and the error of the last failed recovery.
   private let recovery = DispatchGroup()
   private let recoveryState = Mutex<(isRunning: Bool, failure: (any Error)?)>((false, nil))
 
@@ -56,8 +56,8 @@ package final class ViewDirectory: Sendable {
     }
   }
 
-  /// Views that can be used, folded anew first if they are missing, outdated, damaged or from another boot.
-  /// With a `timeout` that happens on another thread, and goes on after the wait has been given up.
+  /// Returns usable views. They are rebuilt first if they are missing, outdated, damaged or from another
+  /// boot. With a `timeout`, the rebuild runs on another thread, and continues after the timeout.
   func current(timeout: Duration?, progress: ProgressReport?) throws -> Generation {
     while true {
       if let generation = try linked(), generation.stale.isEmpty {
@@ -79,7 +79,7 @@ package final class ViewDirectory: Sendable {
     warn("The views in \(generation.folder.path) are damaged. They are folded again.")
   }
 
-  /// Flushes the current views to the disk, so that they outlast a restart of the machine.
+  /// Flushes the current views to the disk, so that they survive a reboot.
   func makeDurable() {
     guard let generation = try? linked(), !generation.isFlushed, let lock = try? locks.views() else { return }
     // Most pages are flushed before the lock is taken, so that other processes can keep writing.
@@ -89,16 +89,16 @@ package final class ViewDirectory: Sendable {
       if isSound { try? generation.markFlushed() }
       lock.unlock()
     }
-    // The system forgets the pages that it failed to write, so the next flush would succeed without them.
+    // The kernel forgets the pages that it failed to write, so the next flush would succeed without them.
     if !isSound { discard(generation) }
   }
 
-  /// Whether this process has made new views since it was last asked.
+  /// Whether this process has built new views since the last call.
   func takeHasBuilt() -> Bool { hasBuilt.exchange(false, ordering: .relaxed) }
 
   // MARK: - Replacing
 
-  /// Catches up the views that `make` gives, and makes them the current ones. The caller holds the maintenance lock.
+  /// Catches up the views that `make` returns, and makes them current. The caller holds the maintenance lock.
   func replace(progress: ProgressReport?, make: (Folder) throws -> Generation) throws {
     try folder.parent.checkIsNoBackup()
     try folder.create()
@@ -138,7 +138,7 @@ package final class ViewDirectory: Sendable {
     }
   }
 
-  /// Removes what a rebuild left when its process died. What is in use stays.
+  /// Removes the files that a rebuild left behind when its process died. Files in use are kept.
   func removeLeftovers() {
     if !otherGenerations.isEmpty { try? locks.maintenance().ifFree(removeOtherGenerations) }
   }
@@ -147,12 +147,13 @@ package final class ViewDirectory: Sendable {
   package func removeOtherGenerations() throws { for folder in otherGenerations { try folder.remove() } }
 
   private var otherGenerations: [Folder] {
-    // A copy that followed links has a folder in the link's place.
+    // If the store was copied by a tool that follows links, the link has become a folder.
     let kept = [Self.failureNote] + (folder.link(Self.currentLink).map { [Self.currentLink, $0] } ?? [])
     return folder.entries.filter { !kept.contains($0) }.map { folder[$0] }
   }
 
-  /// Replaces views that are missing, untrustworthy or outdated, unless somebody else has meanwhile.
+  /// Replaces views that are missing, untrustworthy or outdated, unless another process has just replaced
+  /// them.
   private func recover(progress: ProgressReport?) throws {
     try locks.maintenance().holding {
       let live = try linked()
@@ -170,7 +171,7 @@ package final class ViewDirectory: Sendable {
     }
   }
 
-  /// Folds a backup's whole log, less the users whose erasure has reached it since.
+  /// Folds a backup's whole log, without the users whose erasures were applied to the backup later.
   private func foldBackup(in scratch: ScratchDirectory, progress: ProgressReport?) throws {
     try events.checkKnowsEveryEvent()
     let generation = try scratch.views {
@@ -203,7 +204,7 @@ package final class ViewDirectory: Sendable {
 
   // MARK: - Failing folds
 
-  /// The projection, the position and the type of event at which a fold failed last, until one succeeds.
+  /// The projection, position and event type of the last failed fold. A successful fold clears the record.
   package var foldFailure: (projection: String, position: Int, type: String)? {
     let lines = folder.text(of: Self.failureNote)?.split(separator: "\n").map(String.init) ?? []
     return lines.count == 3 ? (lines[0], Int(lines[1]) ?? 0, lines[2]) : nil
@@ -214,7 +215,7 @@ package final class ViewDirectory: Sendable {
       try body()
       try? folder[Self.failureNote].remove()
     } catch let failure as FoldFailure {
-      // The cause may quote personal data, so it is not written down.
+      // The cause may quote personal data, so it is not saved.
       try? folder.write("\(failure.projection)\n\(failure.position)\n\(failure.type)", to: Self.failureNote)
       throw StoreError(.unavailable, failure.description)
     }
@@ -222,8 +223,8 @@ package final class ViewDirectory: Sendable {
 }
 
 extension Generation {
-  /// Layouts have no order, so of two builds that differ in one, the later to start wins. Otherwise each would
-  /// fold the projection anew after the other, without end.
+  /// Layouts are not ordered as versions are, so if two builds have different layouts, the build that started
+  /// later wins. Otherwise the two builds would rebuild the projection in turn forever.
   fileprivate func checkKeepsLayouts(of catalog: Catalog) throws {
     guard let name = catalog.layouts.first(where: { layouts[$0.key] ?? $0.value != $0.value })?.key else {
       return

@@ -16,9 +16,9 @@ final class ViewFlush: Sendable {
   let layer: MemTable.Layer
   private let generation: Generation
   private let end: LogMark
-  /// The LMDB commit that it was folded over.
+  /// The LMDB commit that the memtable was folded over.
   private let base: Int
-  /// The lock of the views; nil for private ones.
+  /// The views lock; nil for private views.
   private let lock: File?
   /// The first and last LMDB commits of this flush that hold the whole memtable; 0 until just before they are made.
   private let first = Atomic(0)
@@ -35,10 +35,10 @@ final class ViewFlush: Sendable {
     self.lock = lock
   }
 
-  /// Nil while it is running.
+  /// Nil while the flush is running.
   var outcome: Outcome? { result.withLock { $0 } }
 
-  /// The commit that LMDB stands at once it is written.
+  /// LMDB's last commit once the flush has finished.
   var lastCommit: Int { last.load(ordering: .acquiring) }
 
   /// The memtable as a layer for a transaction at `commit`; nil if another process made that commit.
@@ -86,7 +86,8 @@ final class ViewFlush: Sendable {
     return .written
   }
 
-  /// Readers must know a commit's number by the time that they can see it.
+  /// Publishes the commit's number first, since readers must know the number by the time they can see the
+  /// commit.
   private func commit(_ body: (Transaction) throws -> Void) throws {
     let before = (first: first.load(ordering: .relaxed), last: lastCommit)
     do {

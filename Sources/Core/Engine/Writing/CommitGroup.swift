@@ -2,15 +2,16 @@ import TallybookLog
 
 /// Commands that share one commit of the log, with the replies that wait for it.
 ///
-/// Sendable because the deciding thread changes it no more once the log thread has it.
+/// Sendable because the deciding thread stops changing a group once it has passed the group to the log
+/// thread.
 final class CommitGroup: @unchecked Sendable {
   typealias Part = (submission: Submission, replies: [Reply])
 
   let batch: LogBatch
   private(set) var parts: [Part] = []
-  /// When its first request was decided.
+  /// When the group's first request was decided.
   private(set) var start: ContinuousClock.Instant?
-  /// How many more commands it takes.
+  /// How many more commands the group can take.
   private(set) var room = Int.max
   private var commands = 0
 

@@ -2,7 +2,7 @@ import Foundation
 import Synchronization
 import TallybookLog
 
-/// The one way in which commands reach the log, from every edge.
+/// The commit pipeline, through which every command reaches the log.
 ///
 ///     submit ──▶ queue ──▶ decide and fold ──▶ log thread: append, flush ──▶ publish ──▶ acknowledge
 ///
@@ -15,7 +15,7 @@ final class Committer: @unchecked Sendable {
   static let defaultGroupLimit = 1024
   /// While there is work, the writer lock is held for at least `least` and released after `most`. A node releases it
   /// after `onNode`, since it cannot tell whether other nodes are waiting.
-  private static let tenure = (
+  private static let holdTimes = (
     least: Duration.milliseconds(20), most: Duration.seconds(1), onNode: Duration.milliseconds(100)
   )
 
@@ -54,20 +54,22 @@ final class Committer: @unchecked Sendable {
     notifier = locks.notifier
   }
 
-  /// Runs a submission's requests, which need no preparation, and completes it once all are durable.
+  /// Runs a submission's requests, which must need no preparation, and completes the submission once all are
+  /// durable.
   func submit(_ submission: Submission) {
     guard !submission.requests.isEmpty else { return submission.completion([]) }
     if queue.add(submission) { decidingThread.async(execute: drain) }
   }
 
-  /// Lets commands gather for this long after a group of several callers, as PostgreSQL's `commit_delay` does.
-  /// Fewer commits leave more of the processor to queries. It only slows callers who each await one send after another.
+  /// After a group with several callers, waits this long for more commands, as PostgreSQL's `commit_delay`
+  /// does. Fewer commits leave more CPU time for queries. The delay slows only callers who await each send
+  /// before the next.
   func setCommitDelay(_ delay: Duration) { commitDelay.withLock { $0 = delay } }
 
   /// Whether a commit has failed, and nothing has been written since.
   var isFailing: Bool { failing.load(ordering: .relaxed) }
 
-  /// Returns once every submission has its replies, and the lock is let go.
+  /// Returns once every submission has its replies and the lock is released.
   func finish() { queue.waitUntilDrained() }
 
   // MARK: - The deciding thread
@@ -79,7 +81,7 @@ final class Committer: @unchecked Sendable {
         try withLock(commitGroups)
         mayRetry = true
       } catch is ViewDamage where mayRetry {
-        // The views are folded anew before the next try.
+        // The views are rebuilt before the next attempt.
         queue.rewind()
         mayRetry = false
       } catch {
@@ -92,7 +94,7 @@ final class Committer: @unchecked Sendable {
 
   /// Runs `body` as the book's only writer, on views that hold every commit so far.
   private func withLock(_ body: (ViewBuffer) throws -> Void) throws {
-    // Whatever takes long is done before others are kept waiting.
+    // Do the slow work before taking the lock.
     try views.prepareForWriting()
     func locally() throws {
       try lock.holding {
@@ -105,10 +107,10 @@ final class Committer: @unchecked Sendable {
     try node.writing(catchingUp: views.prepareForWriting, locally)
   }
 
-  /// Commits one group after another, until the queue is empty or it is time to let go of the lock.
+  /// Commits one group after another, until the queue is empty or it is time to release the lock.
   private func commitGroups(to buffer: ViewBuffer) throws {
     let decider = try buffer.decider(settings)
-    var tenure = Tenure(lock: lock, most: node == nil ? Self.tenure.most : Self.tenure.onNode)
+    var hold = LockHold(lock: lock, most: node == nil ? Self.holdTimes.most : Self.holdTimes.onNode)
     var group = CommitGroup(LogBatch(after: head))
     do {
       repeat {
@@ -123,7 +125,7 @@ final class Committer: @unchecked Sendable {
         if erases { break }
         if group.parts.count >= Self.crowd { delayNextGroup() }
         group = CommitGroup(LogBatch(following: group.batch))
-      } while !buffer.isFull && !buffer.isSuperseded && !views.isWanted && !tenure.isOver()
+      } while !buffer.isFull && !buffer.isSuperseded && !views.isWanted && !hold.isOver()
     } catch {
       try? queue.finishAppends()
       throw error
@@ -160,15 +162,15 @@ final class Committer: @unchecked Sendable {
 
   // MARK: - The log thread
 
-  /// Returns once the batch is durable. On a node, the shared log takes it first.
+  /// Returns once the batch is durable. On a node, the batch is appended to the shared log first.
   private func append(_ batch: LogBatch, sharing keys: KeyFile.Changes) throws {
     guard !batch.isEmpty else { return try node?.vouch(for: head) ?? () }
     head = try events.log.append(batch, after: head) { try node?.publish(batch, endingAt: $0, keys: keys) }
     failing.store(false, ordering: .relaxed)
   }
 
-  /// How long the lock has been held.
-  private struct Tenure {
+  /// Tracks how long the lock has been held.
+  private struct LockHold {
     let lock: WriterLock
     let most: Duration
     let start = ContinuousClock.now
@@ -176,7 +178,7 @@ final class Committer: @unchecked Sendable {
 
     mutating func isOver() -> Bool {
       let now = ContinuousClock.now
-      guard lastAsked.duration(to: now) > Committer.tenure.least else { return false }
+      guard lastAsked.duration(to: now) > Committer.holdTimes.least else { return false }
       lastAsked = now
       return start.duration(to: now) > most || lock.isWanted
     }

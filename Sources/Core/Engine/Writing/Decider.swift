@@ -1,11 +1,12 @@
 import TallybookLog
 
-/// Decides commands against the views, which hold the events of those before them, and adds their records to a batch.
+/// Decides commands and adds their records to a batch. Each command sees the events of the earlier commands
+/// in the views.
 package final class Decider: EventSink {
   /// What decisions depend on besides the views.
   package struct Settings: Sendable {
     let clock: Store.Clock
-    /// Ids that were erased in a history that a restore left behind. They stay taken.
+    /// The ids of users who were erased in events that a restore left out. These ids cannot be used again.
     let barredUsers: Set<UserID>
   }
 
@@ -16,7 +17,7 @@ package final class Decider: EventSink {
   @exclusivity(unchecked) private(set) var clock = Timestamp(milliseconds: 0)
   @exclusivity(unchecked) private(set) var recordedAt = Timestamp(milliseconds: 0)
   @exclusivity(unchecked) package var random = RandomPool()
-  /// What has failed in the ticks since it was last taken; nil if there was no tick.
+  /// The failures of the ticks since this property was last cleared; nil if there was no tick.
   var dueFailures: [DueFailures.Failure]?
 
   private let log: Log
@@ -51,7 +52,7 @@ package final class Decider: EventSink {
       || changes.size > 3 * ViewBuffer.sizeLimit / 2
   }
 
-  /// Runs requests from the front, up to so many commands, or until the deadline or `mustEndGroup`.
+  /// Runs requests from the front, until the command limit, the deadline or `mustEndGroup` stops it.
   ///
   /// - Returns: Their replies, and how many of them were commands.
   /// - Throws: Only if the store fails, which ends the whole group.
@@ -96,7 +97,8 @@ package final class Decider: EventSink {
   private func begin(_ batch: LogBatch) {
     self.batch = batch
     clock = settings.clock()
-    // Ignore a small step back of the clock. Keeping a time that is far ahead would stop everything from expiring.
+    // Ignore a small backward step of the clock, but not a time that is far ahead: keeping that time would
+    // stop everything from expiring.
     func held(_ time: Timestamp) -> Timestamp { time.isFarAhead(of: clock) ? clock : max(time, clock) }
     recordedAt = max(held(recordedAt), held(batch.recordedAt))
     shapes.recordOverdue(in: batch, at: recordedAt)
@@ -192,7 +194,8 @@ package final class Decider: EventSink {
       envelope.caller, now: envelope.at ?? clock, zone: envelope.zone, recordedAt: recordedAt,
       prepared: request.prepared,
       views: views, sink: self)
-    // A repeat gets its first answer, even if the caller's rights or the clock have changed since.
+    // A repeated command gets its original result, even if the caller's rights or the clock have changed
+    // since.
     let receipt = try id.flatMap { try views.core.receipt(for: $0, from: sender) }
     if let receipt,
       let first = try withRecord(receipt, { try plan.repeating($0, content: content, keys: keys) })

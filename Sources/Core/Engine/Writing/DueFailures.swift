@@ -4,7 +4,7 @@ import Synchronization
 package final class DueFailures: Sendable {
   package struct Failure: Equatable, Sendable {
     package let feature: String
-    /// It may quote personal data, so it is not written down.
+    /// The message may quote personal data, so it is not saved.
     package let message: String
   }
 
@@ -22,7 +22,7 @@ package final class DueFailures: Sendable {
   /// The features that failed at the last tick, whichever process ran it.
   package var features: [String] { folder.text(of: Self.note)?.split(separator: "\n").map(String.init) ?? [] }
 
-  /// Takes the outcome of a tick. A failure that goes on is reported once.
+  /// Records the outcome of a tick. A persistent failure is reported only once.
   func report(_ failures: [Failure]) {
     let known = state.withLock { exchange(&$0, with: failures) }
     for failure in failures where !known.contains(where: { $0.feature == failure.feature }) {

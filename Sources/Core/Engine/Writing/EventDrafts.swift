@@ -9,7 +9,7 @@ final class EventDrafts {
   }
 
   private let keys: KeyRing
-  /// Ids that nobody may get, though the log does not know them.
+  /// User ids that must not be assigned, although the log does not contain them.
   private let barred: Set<UserID>
   @exclusivity(unchecked) private var drafts: [Draft] = []
   @exclusivity(unchecked) private var enrolled: [Int] = []

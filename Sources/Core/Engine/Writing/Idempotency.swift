@@ -1,6 +1,6 @@
 import TallybookLog
 
-/// How a command's id is remembered, and how a repeat of it is answered.
+/// How a command's id is recorded, and how a repeated command is answered.
 extension Receipt.Claim {
   /// The claim borrows its result from `buffer`.
   init(
@@ -53,7 +53,7 @@ extension Receipt.Claim {
 }
 
 extension MessagePlan {
-  /// The first outcome, if `record` is the receipt of this same content.
+  /// The original outcome, if `record` is the receipt of a command with the same content.
   func repeating(_ record: LogRecord, content: [UInt8], keys: KeyRing) throws -> Outcome? {
     guard let claim = record.receipt?.claim else { throw Malformed("a command id leads to no receipt") }
     // Once the owner is erased there is no digest to compare, and the id alone decides.

@@ -1,9 +1,9 @@
 import Foundation
 import Synchronization
 
-/// One caller's commands and queries, which run in the order in which they are submitted. It is for one thread.
+/// One caller's commands and queries, which run in the order of submission. Not thread-safe.
 package final class RequestStream {
-  /// Replies that may still be on their way. Any thread may wait for them.
+  /// Replies that may still be pending. Any thread may wait for them.
   package struct Ticket: Sendable {
     fileprivate let parts: [Part]
     fileprivate let queries: QueryRunner
@@ -25,7 +25,7 @@ package final class RequestStream {
   }
 
   fileprivate final class Part: Sendable {
-    /// Empty where it was answered without the committer.
+    /// Empty if the requests were answered without the committer.
     let requests: [Request]
     private let replies = Mutex<[Reply]?>(nil)
     private let done = DispatchGroup()
@@ -78,7 +78,7 @@ package final class RequestStream {
       }
       rest = rest.dropFirst()
       if first.preparation != nil {
-        // A preparation may read, so what comes before it is committed first.
+        // A preparation may read the book, so the earlier commands are committed first.
         _ = last.take()?.wait()
         do { try queries.prepare(&first) } catch {
           parts.append(

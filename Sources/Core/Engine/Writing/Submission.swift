@@ -2,7 +2,7 @@
 ///
 /// Sendable because the queue passes it from one thread to the next.
 final class Submission: @unchecked Sendable {
-  /// Those who take turns at the writer.
+  /// Who a submission belongs to. Owners take turns at the writer.
   enum Owner: Hashable {
     case caller(Caller)
     /// A bulk load, whose lines keep their order whoever their actors are.
@@ -11,11 +11,11 @@ final class Submission: @unchecked Sendable {
 
   let requests: [Request]
   let owner: Owner
-  /// How many commands may share a commit with any of these.
+  /// The most commands that may share a commit with any of these requests.
   let groupLimit: Int
   let client: Client?
   let completion: @Sendable ([Reply]) -> Void
-  /// How many of the requests have been decided, and the replies to those whose group is durable.
+  /// How many of the requests have been decided, and the replies to those that are durable.
   var decided = 0
   var replies: [Reply] = []
 

@@ -1,25 +1,25 @@
 import Foundation
 
-/// Where callers, the deciding thread and the log thread meet. Callers take turns in it, and a submission stays until
-/// it has all its replies.
+/// The queue that callers, the deciding thread and the log thread share. Callers take turns, and a submission
+/// stays in the queue until it has all its replies.
 ///
 /// Sendable because `condition` guards its state.
 final class SubmissionQueue: @unchecked Sendable {
-  /// A turn ends with the command that takes it past this.
+  /// A turn ends after the first command that exceeds this duration.
   static let turn = Duration.milliseconds(5)
 
   private let condition = NSCondition()
   private var waiting = RoundRobin<Submission.Owner, Submission>()
   /// The fully decided submissions, in the order in which they were decided.
   private var decided: [Submission] = []
-  /// The owners whose last turn ran far over.
+  /// The owners whose last turn took far longer than `turn`.
   private var slowOwners: Set<Submission.Owner> = []
   private var isDraining = false
   private var groupsInFlight = 0
   private var appendFailure: (any Error)?
   private var lastAppend = Duration.zero
 
-  /// Returns true if nobody is draining the queue, so that the caller has to start that.
+  /// Returns true if no thread is draining the queue. The caller must then start draining it.
   func add(_ submission: Submission) -> Bool {
     condition.withLock {
       waiting.append(submission, of: submission.owner)
@@ -46,9 +46,10 @@ final class SubmissionQueue: @unchecked Sendable {
 
   /// The submission to decide next, or nil if it is time to close the group.
   ///
-  /// While the log is busy, the group stays open for whatever arrives. Once the log is free, it closes when nothing
-  /// waits, or between two callers' turns when it has taken as long as an append does. It also closes before a turn
-  /// that is likely to be slow, so that the commands in it need not wait for that.
+  /// While the log thread is busy, the group stays open for new submissions. Once that thread is free, the
+  /// group closes if nothing is waiting, or between two callers' turns if it has been open for as long as an
+  /// append takes. The group also closes before a turn that is likely to be slow, so that its commands need
+  /// not wait for that turn.
   func take(for group: CommitGroup) -> Submission? {
     condition.withLock {
       while waiting.isEmpty, groupsInFlight > 0 { condition.wait() }
@@ -120,13 +121,13 @@ final class SubmissionQueue: @unchecked Sendable {
 
   // MARK: - The log thread
 
-  /// Whether a group has failed, so that those after it must not be appended.
+  /// Whether a group has failed. Later groups must then not be appended.
   var hasFailed: Bool { condition.withLock { appendFailure != nil } }
 
   /// Gives a durable group's replies to their callers.
   func acknowledge(_ parts: [CommitGroup.Part], appendedIn duration: Duration) {
     for (submission, replies) in parts {
-      // Taking the array over copies no reply.
+      // Assigning the array avoids copying the replies.
       if submission.replies.isEmpty { submission.replies = replies } else { submission.replies += replies }
     }
     let complete = condition.withLock {

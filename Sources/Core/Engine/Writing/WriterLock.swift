@@ -2,12 +2,13 @@ import Foundation
 
 /// The lock, across threads and processes, that covers the log and the keys. Readers never take it.
 package final class WriterLock: Sendable {
-  /// How long a command waits for it. Its holder may be a process that has been stopped.
+  /// How long a command waits for the lock, whose holder may be a stopped process.
   package static let timeout = Duration.seconds(5)
 
   /// The lock file, which holds the signature of the process that locked it last.
   private let file: File
-  /// Held while waiting for `file`. A holder who wants the lock again must queue here, and so cannot starve others.
+  /// Held while waiting for `file`. A holder that wants the lock again must queue here, and so cannot starve
+  /// other writers.
   private let turnstile: File
   /// This process's id, its PID namespace, the name of its host or container, and the store's path.
   private let signature: [UInt8]
@@ -35,7 +36,7 @@ package final class WriterLock: Sendable {
   /// Whether somebody waits for the lock.
   var isWanted: Bool { turnstile.isLockedElsewhere }
 
-  /// Runs `body` with the lock. It is for one thread at a time.
+  /// Runs `body` with the lock. Only one thread at a time may call this.
   package func holding<Result>(timeout: Duration = timeout, _ body: () throws -> Result) throws -> Result {
     let start = ContinuousClock.now
     // The turnstile's holder may be a stopped process too, so this wait is short.

@@ -1,16 +1,17 @@
-/// Where in the log the events of each type, time and user lie. It is a part of the core projection.
+/// Indexes the log's events by type, time and user. The index is a part of the core projection.
 ///
-/// Every event updates it, so it is coarse: it lists stretches of the log, and a reader filters their events. An
-/// event reads a row for its type and one for each of its users, and writes only those that change.
+/// Every event updates the index, so it is kept coarse: it lists stretches of 16 events, which a reader then
+/// filters. An event reads a row for its type and a row for each of its users, and writes only the rows that
+/// change.
 package final class EventIndex {
-  /// Longer ids than any user has would not fit into a key.
+  /// The longest id that is indexed. It exceeds any valid user id, and a longer id would not fit into a key.
   private static let longestID = 255
 
   /// By type and page, so that each type's rows grow at their end.
   @exclusivity(unchecked) private var pages: Table<Pair<String, Int>, PageSummary>
   /// Each user's latest stretches. One short row for each user keeps the number of dirty LMDB pages low.
   @exclusivity(unchecked) private var recent: Table<UserID, Postings>
-  /// The rows that have filled up, by their last stretch.
+  /// The full rows, keyed by user and last stretch.
   @exclusivity(unchecked) private var older: Table<Pair<UserID, Int>, Postings>
   @exclusivity(unchecked) package private(set) var activity: UserActivity
   private let slots: Table<UserID, Int>
@@ -24,7 +25,7 @@ package final class EventIndex {
     self.slots = slots
   }
 
-  /// Takes in an event, just before it is folded.
+  /// Indexes an event, just before the event is folded.
   package func add(_ event: IndexedEvent, _ stamp: Stamp) throws {
     let stretch = Stretches.number(holding: stamp.position)
     let key = Pair(event.type, stretch / Stretches.perPage)
@@ -57,7 +58,7 @@ package final class EventIndex {
 
   private func isErased(_ user: UserID) throws -> Bool { try slots.sum(user) < 0 }
 
-  /// The stretches with events that the user has sent or that name them. Nil once they are erased.
+  /// The stretches with events that the user has sent or that name the user. Nil once the user is erased.
   package func stretches(of user: UserID) throws -> Stretches? {
     guard user.rawValue.utf8.count <= Self.longestID, try !isErased(user) else { return nil }
     var found = Stretches()
@@ -88,7 +89,7 @@ package final class EventIndex {
   }
 }
 
-/// Where a page has events of one type, and between which times.
+/// Which stretches of a page have events of one type, and the range of those events' times.
 private struct PageSummary: TableValue, Equatable {
   /// Whole minutes, so that most events change nothing.
   struct Minutes: Equatable {
@@ -136,7 +137,8 @@ private struct PageSummary: TableValue, Equatable {
   }
 }
 
-/// Some of a user's stretches, each as its distance from the one before. It borrows the row that it was read from.
+/// Some of a user's stretches, each stored as its distance from the previous stretch. The value borrows the
+/// row that it was read from.
 private struct Postings: TableValue {
   /// The day of the user's last event. Later events of that day can then skip the lookup in `UserActivity`.
   var activeDay: Int

@@ -1,10 +1,11 @@
-/// What the index takes from an event. All of it lies in the clear in the log, so an erasure changes none of it.
+/// The parts of an event that the index uses. They are all unencrypted in the log, so an erasure changes none
+/// of them.
 package struct IndexedEvent {
   let type: String
   let sender: UserID?
-  /// The users whom it names, besides its sender.
+  /// The users whom the event names, besides its sender.
   private(set) var named: [UserID] = []
-  /// The user whom it brings into being.
+  /// The user whom the event creates.
   private(set) var enrolled: UserID?
 
   /// - Parameter clear: The fields that are not sealed.

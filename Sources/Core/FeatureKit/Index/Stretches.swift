@@ -1,7 +1,7 @@
 /// A set of stretches of the log. A stretch is 16 events, the fewest that can be checked against the tree.
 package struct Stretches {
   static let length = 16
-  /// The stretches of a page, which has a bit for each.
+  /// The number of stretches in a page of the index, which has a bit for each.
   static let perPage = 64
 
   private var pages: [Int: Int] = [:]
@@ -20,7 +20,7 @@ package struct Stretches {
     return common
   }
 
-  /// Their positions in order, with neighbours joined.
+  /// The stretches' positions in order, with adjacent ranges merged.
   package var positions: [ClosedRange<Int>] {
     var ranges: [ClosedRange<Int>] = []
     for (page, bits) in pages.sorted(by: { $0.key < $1.key }) {

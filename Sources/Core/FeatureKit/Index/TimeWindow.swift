@@ -1,4 +1,4 @@
-/// The times from `since` up to, but without, `until`. An end that is nil is open.
+/// The times from `since` up to, but not including, `until`. A nil bound is open.
 package struct TimeWindow: Equatable, Sendable {
   package var since: Timestamp?
   package var until: Timestamp?

@@ -49,7 +49,7 @@ package struct UserActivity {
 
   package func active(inWeekOf monday: LocalDate) throws -> Int { try counts.sum(Triple(.week, monday, 0)) }
 
-  /// How many of those who joined in one week were active so many weeks later.
+  /// How many of the users who joined in one week were active a given number of weeks later.
   package func active(ofCohort monday: LocalDate, after weeks: Int) throws -> Int {
     try counts.sum(Triple(.cohort, monday, weeks))
   }

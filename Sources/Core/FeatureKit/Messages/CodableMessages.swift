@@ -33,8 +33,8 @@ public protocol CodableQuery: AnswerableQuery, CodableMessage where Result: Coda
 
 /// An event of your own. The log keeps its properties by name, and seals those that are `Personal`.
 ///
-/// Properties may be reordered, and optional ones added. Any other change needs a new `version`, and a book does not
-/// open without it.
+/// You may reorder properties and add optional properties. Any other change needs a new `version`, or the
+/// book does not open.
 public protocol CodableEvent: FoldableEvent, CodableMessage {
   /// The type of `upcast`: the event of a later version, or `Never?` for the latest.
   associatedtype Upcast = Never?
@@ -46,7 +46,8 @@ public protocol CodableEvent: FoldableEvent, CodableMessage {
   /// The one or two users whose keys seal its `Personal` properties. By default the only `UserID` that it has.
   static var owners: [KeyPath<Self, UserID>] { get }
 
-  /// For a version that is no longer written: the same event in the next one. Folds see only the latest.
+  /// For a version that is no longer written, the same event in the next version. Folds see only the latest
+  /// version.
   var upcast: Upcast { get }
 }
 

@@ -34,7 +34,7 @@ extension CodableQuery {
 }
 
 extension CodableMessage {
-  /// Why it cannot be a command or a query.
+  /// Why the type cannot be a command or a query.
   fileprivate static var requestMistake: String? {
     for field in codec.schema.fields {
       if field.traits.contains(.personal) {
@@ -93,7 +93,7 @@ extension CodableEvent {
             try codec.write(event, to: &whole)
             let fields = try Fields(whole.bytes, of: schema)
             try encoded.split(whole.bytes, as: fields, along: schema)
-            // It is read back, so that the first fold sees just what a replay will.
+            // Decode the event again, so that the first fold sees exactly what a replay will see.
             return try reading { try codec.read(whole.bytes, as: fields) }
           }
         },
@@ -112,14 +112,14 @@ extension CodableEvent {
     return target == Never.self ? nil : target
   }
 
-  /// What `upcast` gives, unless that would lead in a circle.
+  /// The result of `upcast`, unless the upcasts would form a cycle.
   private var later: (any BookEvent)? {
     guard let next = upcast as? any BookEvent else { return nil }
     guard let type = type(of: next) as? any CodableEvent.Type else { return next }
     return type.name != Self.name || type.version > Self.version ? next : nil
   }
 
-  /// The properties whose keys seal the event; nil if `owners` does not settle that.
+  /// The names of the properties that hold the event's owners; nil if `owners` does not determine them.
   private static var ownerNames: [String]? {
     let schema = codec.schema
     guard schema.hasPersonalFields, let sample = try? ShapeProbe.examine(Self.self).sample else { return [] }

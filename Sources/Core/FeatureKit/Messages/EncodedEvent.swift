@@ -2,12 +2,12 @@
 package struct EncodedEvent: ~Copyable {
   /// A map of the fields that are not sealed.
   package var clear = ByteWriter()
-  /// A map of the personal fields, if the event has an owner. Without one, as with the operator's news, it belongs
-  /// to the community, and all its fields are in the clear.
+  /// A map of the personal fields, if the event has an owner. An event without an owner, such as the
+  /// operator's news, belongs to the community, and all its fields are in `clear`.
   package var personal = ByteWriter()
-  /// The users whose keys seal it. There is no second without a first.
+  /// The users whose keys seal the event. `second` is set only if `first` is.
   package private(set) var owners: (first: UserID?, second: UserID?)
-  /// The user whom it brings into being.
+  /// The user whom the event creates.
   package var enrolled: UserID?
 
   package init() { owners = (nil, nil) }
@@ -24,7 +24,7 @@ package struct EncodedEvent: ~Copyable {
     if owners.first == nil { owners.first = owner } else { owners.second = owner }
   }
 
-  /// Takes apart an event that has been encoded whole.
+  /// Splits a fully encoded event into its clear and personal fields.
   package mutating func split(_ whole: Bytes, as fields: Fields, along schema: Schema) throws {
     guard schema.hasPersonalFields else { return clear.append(whole) }
     for number in schema.owners { add(owner: try fields.optional(number)) }

@@ -3,14 +3,14 @@ package struct EventType: Sendable {
   package let type: any BookEvent.Type
   package let schema: Schema
   package let version: Int
-  /// Why no book can take it.
+  /// Why the type is invalid, so that no book can use it.
   var mistake: String?
   /// Nil for a generated event. `Tools/surface` checks those schemas for breaking changes instead.
   var shape: EventShape?
   /// The declared type of a `Codable` event's `upcast`.
   var upcastTarget: Any.Type?
   var readers = EventReaders.parties
-  /// The type again, if it suspends a user or ends a suspension.
+  /// The event's Swift type, if the event suspends a user or ends a suspension.
   var suspending: (any Foldable.Type)?
   /// Each catalog has a plan of its own, since a plan collects folds.
   let makePlan: @Sendable (EventType) -> EventPlan
@@ -32,7 +32,7 @@ package class EventPlan {
   /// Nil for a generated event.
   package final let shape: EventShape?
   final let upcastTarget: Any.Type?
-  /// Whether a `Codable` event has a later version, which folds take in its place. The catalog sets it.
+  /// Whether a `Codable` event has a later version, which folds receive instead. The catalog sets this.
   @exclusivity(unchecked) final var isSuperseded = false
 
   fileprivate init(_ event: EventType) {
@@ -44,14 +44,14 @@ package class EventPlan {
     userFields = event.schema.userFields.map(\.number)
   }
 
-  /// - Parameter personal: The sealed part once it is opened; nil if `clear` is the whole event.
+  /// - Parameter personal: The decrypted personal fields; nil if `clear` is the whole event.
   package func decode(_ clear: Bytes, personal: Bytes? = nil) throws -> any BookEvent {
     preconditionFailure("Only typed plans are made.")
   }
 }
 
-/// It runs unspecialized, so it keeps `Event` out of arrays, tuples and optionals. Each of those would have its
-/// type looked up at run time, for every event.
+/// This class runs unspecialized, so it keeps `Event` out of arrays, tuples and optionals. Swift would look
+/// up the metadata of each such type at run time, for every event.
 package final class TypedEventPlan<Event: BookEvent>: EventPlan {
   typealias Apply = (Event, Stamp, ViewState) throws -> Void
 
@@ -69,9 +69,9 @@ package final class TypedEventPlan<Event: BookEvent>: EventPlan {
 
   @exclusivity(unchecked) private var firstFold: Fold?
   private var lastFold: Fold?
-  /// For a version that is no longer written: the same event in the next one.
+  /// For a version that is no longer written, the same event in the next version.
   let upcast: (Event) -> (any BookEvent)?
-  /// Writes the event. If a replay might read something else than it was given, it gives what a replay will read.
+  /// Encodes the event. Returns the event as a replay will read it, if that may differ from the given event.
   package let encode: (Event, inout EncodedEvent) throws -> (any BookEvent)?
   private let read: (Bytes, Bytes?) throws -> Event
 
@@ -90,7 +90,7 @@ package final class TypedEventPlan<Event: BookEvent>: EventPlan {
     try read(clear, personal)
   }
 
-  /// Adds a fold, which runs after those that are there.
+  /// Adds a fold, which runs after the existing folds.
   func addFold(of projection: Int, _ apply: @escaping Apply) {
     let fold = Fold(projection: projection, apply: apply)
     if let lastFold { lastFold.next = fold } else { firstFold = fold }
@@ -99,7 +99,7 @@ package final class TypedEventPlan<Event: BookEvent>: EventPlan {
 
   package func fold(_ event: Event, _ stamp: Stamp, into views: ViewState) throws {
     if let next = upcast(event) { return try next.fold(stamp, into: views) }
-    // Only an event that has lost its personal properties may have nothing left to upcast.
+    // An upcast may return nil only for an event whose personal properties were erased.
     if isSuperseded, !stamp.isBlank { throw notUpcast(at: stamp.position) }
     var pending = firstFold
     while let fold = pending {

@@ -3,9 +3,9 @@ package final class MessagePlan: Sendable {
   package let type: any BookMessage.Type
   package let schema: Schema
   package let isCommand: Bool
-  /// Nil where nothing comes back.
+  /// Nil if the command has no result.
   package var resultType: (any SchemaValue.Type)? { findResultType() }
-  /// Why no book can take it.
+  /// Why the type is invalid, so that no book can use it.
   let mistake: String?
 
   /// A type may compute its access, so it is asked each time.
@@ -57,13 +57,13 @@ package final class MessagePlan: Sendable {
     }
   }
 
-  /// Who may send it at all. Finer rules, which depend on its fields, are its own to check.
+  /// Who may send the message at all. The message itself checks finer rules that depend on its fields.
   package var access: Access { currentAccess() }
 
   /// Throws unless the caller may go on. It runs before any of the message's own code.
   package func checkAccess(in context: Context) throws { try access.check(schema.name, in: context) }
 
-  /// The message whose fields have passed validation, and become this CBOR.
+  /// Decodes a message from the CBOR that validation has produced.
   package func bind(validated cbor: Bytes) throws -> BoundMessage { try decode(cbor, self) }
 
   /// Validates a typed message by the same rules as JSON, and writes its canonical CBOR.
@@ -86,7 +86,7 @@ package struct BoundCommand: Sendable {
 
 package struct BoundQuery: Sendable {
   package let plan: MessagePlan
-  /// It does not check the caller's access.
+  /// Answers the query without checking the caller's access.
   package let answer: @Sendable (Context) throws -> any SchemaValue
 
   package func checkedAnswer(in context: Context) throws -> any SchemaValue {

@@ -8,8 +8,8 @@ public protocol DecidableCommand: BookCommand {
 
   /// Who may send it at all.
   static var access: Access { get }
-  /// Whether a client may say over HTTP when it happened, with `at`, as a device does that has been offline.
-  /// The context's `now` is then the client's time, so use `recordedAt` for deadlines.
+  /// Whether an HTTP client may give the command's time in `at`, as a device does after being offline. The
+  /// context's `now` is then the client's time, so use `recordedAt` for deadlines.
   static var acceptsClientTime: Bool { get }
 
   /// Checks the rules and emits the events.
@@ -18,14 +18,14 @@ public protocol DecidableCommand: BookCommand {
 
 /// A command with work that is too slow for the writer lock, such as hashing or a call to another service.
 public protocol PreparedCommand: CodableCommand {
-  /// What the slow work finds out.
+  /// The result of the slow work.
   associatedtype Prepared: Sendable
 
   /// Runs on a thread that may block, after the access check and before the lock is taken. `decide(in:)` gets the
   /// outcome from `context.prepared(by: self)`.
   ///
-  /// What it has read may have changed by then, so `decide(in:)` must confirm whatever it relies on. It also runs for
-  /// a command that turns out to be a repeat, so it should change nothing.
+  /// The book may change between the two calls, so `decide(in:)` must confirm whatever it relies on. The
+  /// preparation also runs for a command that turns out to be a repeat, so it should have no side effects.
   func prepare(with lookup: Lookup) throws -> Prepared
 }
 
@@ -61,7 +61,7 @@ public enum EventReaders: Sendable {
 }
 
 extension DecidableCommand {
-  /// The server's clock says when it happened.
+  /// False by default, so the server's clock gives the command's time.
   public static var acceptsClientTime: Bool { false }
 }
 

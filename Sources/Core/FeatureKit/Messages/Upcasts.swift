@@ -1,7 +1,7 @@
 // Each version of an embedder's event must lead to the latest, or the folds would never see it.
 
 extension [EventPlan] {
-  /// Marks the versions that are no longer written, and says what is wrong with their upcasts.
+  /// Marks the versions that are no longer written, and returns the errors in their upcasts.
   func linkVersions() -> [String] {
     filter { $0.shape != nil }.compactMap { plan in
       let later = first { $0.schema.name == plan.schema.name && $0.version > plan.version }
@@ -11,7 +11,7 @@ extension [EventPlan] {
           "\(plan.type) is an older version of \($0.type), so it needs 'var upcast: \($0.type)'."
         }
       }
-      // What such an upcast gives is known only when it runs.
+      // The result type of such an upcast is known only at run time.
       if target == (any CodableEvent).self || target == (any BookEvent).self { return nil }
       guard let next = next(after: plan) else {
         return "\(plan.type) is upcast to \(target), which no feature lists among its events."
@@ -22,7 +22,7 @@ extension [EventPlan] {
     }
   }
 
-  /// The events that this one is declared to become, step by step.
+  /// The chain of event types that this event is declared to be upcast to.
   func successors(of plan: EventPlan) -> [EventPlan] {
     [EventPlan](sequence(first: plan, next: next(after:)).dropFirst().prefix(count))
   }

@@ -1,6 +1,6 @@
 /// Users' points by day, by week and for all time, with the ledger that explains them.
 public struct Board {
-  /// One board over one period.
+  /// Identifies one board and one period.
   package struct Scope: TableKey, CustomStringConvertible {
     package let name: String
     /// The first day and the number of days: 1 or 7, or 0 for all time.
@@ -37,7 +37,7 @@ public struct Board {
   /// The user and the board, the day on which the points count, and the position of the event.
   package typealias LedgerKey = Triple<Pair<UserID, String>, LocalDate, Int>
 
-  /// The day in the ledger of points that count for all time only. No input can name it.
+  /// The ledger's date for points that count only for all time. No input can name this date.
   package static let undated = LocalDate(ordinal: -1_000_000)
 
   package private(set) var ranks: Ranking<Scope>
@@ -45,7 +45,7 @@ public struct Board {
   /// The position of the last event that wrote to the ledger. A later event has no row yet, so it skips the lookup.
   private var lastPosition = 0
 
-  /// Takes the tables of a board. A projection can have one.
+  /// Declares the tables of a board. A projection can have one board.
   public init(_ tables: inout Tables) { self.init(isOptIn: false, &tables) }
 
   package init(isOptIn: Bool, _ tables: inout Tables) {
@@ -58,8 +58,8 @@ public struct Board {
     try add(points, to: user, on: day, in: "", stamp)
   }
 
-  /// Adds points on the board of one group, such as a team or a season, whose name is spelled like an id.
-  /// Each group is ranked by itself, and apart from the points that have no group.
+  /// Adds points on the board of one group, such as a team or a season. The group's name is spelled like an
+  /// id. Each group is ranked separately, both from other groups and from the points without a group.
   public mutating func add(
     _ points: Int, to user: UserID, on day: LocalDate?, in name: String, _ stamp: Stamp
   ) throws {
@@ -76,12 +76,12 @@ public struct Board {
     lastPosition = stamp.position
   }
 
-  /// Takes a user off the public ranking at their own wish, or lists them.
+  /// Hides a user from the public ranking at the user's request, or lists the user again.
   package mutating func setHidden(_ isHidden: Bool, for user: UserID) throws {
     try ranks.setHidden(isHidden, for: user)
   }
 
-  /// A user's points for all time: in a group, or else those that have no group.
+  /// A user's all-time points in a group. If `group` is nil, the points that have no group.
   public func points(of user: UserID, in group: String? = nil) throws -> Int {
     try points(of: user, in: Scope.all(group ?? ""))
   }
@@ -96,8 +96,8 @@ public struct Board {
   }
 }
 
-/// A projection whose board the queries `leaderboard`, `rank` and `score-history` know as `feature:NAME`,
-/// after the projection's name. They know the board of a group as `feature:NAME:GROUP`.
+/// A projection with a board that the queries `leaderboard`, `rank` and `score-history` can read. They call
+/// the board `feature:NAME`, after the projection's name, and a group's board `feature:NAME:GROUP`.
 public protocol BoardProjection: Projection {
   /// The points.
   var board: Board { get }

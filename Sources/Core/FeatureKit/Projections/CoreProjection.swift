@@ -1,14 +1,17 @@
-/// The engine's own projection: which key is whose, which command ids have been used, and where events lie.
+/// The engine's own projection: each user's key slot, the command ids that have been used, and the event
+/// index.
 package struct CoreProjection: Projection {
   package static let name = "roster"
-  /// Raising it rebuilds every projection, so it also versions shared layouts such as a `Board`'s tables.
+  /// Raising this version rebuilds every projection, so it also versions shared layouts such as a `Board`'s
+  /// tables.
   package static let version = 4
 
   /// The slot of each user's key; negative once they are erased. Slots count up in the order of the log.
   private var slots: Table<UserID, Int>
   private var totals: Counter<String>
-  /// By id and sender: the position of the receipt, or the negated number of one without events. The id comes first,
-  /// so that ids that count up land beside each other.
+  /// The idempotency records, keyed by command id and sender. The value is the receipt's position, or the
+  /// negated number of a receipt without events. The id comes first, so that increasing ids are stored
+  /// together.
   package var claims: Table<Pair<CommandID, String>, Int>
   package let index: EventIndex
 
@@ -19,7 +22,8 @@ package struct CoreProjection: Projection {
     index = EventIndex(&tables, slots: slots)
   }
 
-  /// It follows records rather than events, through `enrol`, `claim` and its `index`.
+  /// This projection has no folds. The engine updates it from the records, through `enrol`, `claim` and
+  /// `index`.
   package static func fold(_ on: Folds<CoreProjection>) {}
 
   package mutating func erase(_ user: UserID) throws {
@@ -32,12 +36,12 @@ package struct CoreProjection: Projection {
   /// Nil if the user is unknown or erased.
   package func slot(of user: UserID) throws -> Int? { try slots[user].flatMap { $0 > 0 ? $0 : nil } }
 
-  /// How many keys have been given out.
+  /// How many user keys have been created.
   package var enrolled: Int {
     get throws { try totals.sum("enrolled") }
   }
 
-  /// How many of them have been destroyed.
+  /// How many user keys have been destroyed.
   package var erased: Int {
     get throws { try totals.sum("erased") }
   }
@@ -52,7 +56,7 @@ package struct CoreProjection: Projection {
 }
 
 extension CommandID: TableKey {
-  /// No text in a key begins with it.
+  /// The byte that marks a UUID in a key. No text in a key begins with this byte.
   private static var uuidKey: UInt8 { 0xff }
 
   package init(key reader: inout ByteReader) throws {

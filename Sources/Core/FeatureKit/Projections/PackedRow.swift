@@ -1,5 +1,5 @@
-/// A row that most commands read or write. `Tools/generate` spells out its stored form, which takes a fraction of the
-/// time of a `Row`'s: its stored properties in order, each in its binary form.
+/// A row that most commands read or write. `Tools/generate` writes its coding, which is much faster than a
+/// `Row`'s. The stored form is the row's stored properties in order, each in its binary form.
 package protocol PackedRow: TableValue, CBORCoded {}
 
 extension ByteReader {

@@ -1,15 +1,15 @@
 /// Tables that are folded from the log, and can be thrown away and folded again.
 ///
 /// A fold reads its event and its own tables, and nothing else. It checks no rules and has no side effects.
-/// Once a user is erased, a replay meets their events with blank personal fields and then the erasure, and
-/// must end with the same rows as the first fold did.
+/// After a user is erased, a replay sees that user's events with blank personal fields, followed by the
+/// erasure. The replay must end with the same rows as the original fold.
 public protocol Projection: SendableMetatype {
   /// What `tally status` and `tally rebuild` call it, spelled like an id.
   static var name: String { get }
   /// Raise it with any change to the folds: the projection then rebuilds itself, as it does when its tables change.
   static var version: Int { get }
 
-  /// Takes its tables, always in the same order.
+  /// Declares the projection's tables, always in the same order.
   init(_ tables: inout Tables)
 
   /// Says what each event changes.
@@ -47,7 +47,8 @@ public struct Folds<View: Projection> {
   let firstTable: Int
   var requiresEvents = true
 
-  /// For the events of features that a book may lack. A fold of an event that no feature lists is left out.
+  /// Use this for the events of features that a book may lack. The fold is ignored if no feature lists its
+  /// event.
   package var ifListed: Folds {
     Folds(catalog: catalog, projection: projection, firstTable: firstTable, requiresEvents: false)
   }
@@ -61,8 +62,9 @@ public struct Folds<View: Projection> {
     }
   }
 
-  /// Goes on with an event's fold for as long as `step` returns true, for an event that may change more rows than
-  /// fit into memory. A rebuild writes the views between steps, so the tables must tell how far the fold has got.
+  /// Runs an event's fold in steps, for as long as `step` returns true. Use this for an event that may change
+  /// more rows than fit into memory. A rebuild flushes the views between steps, so the tables must record the
+  /// fold's progress.
   package func inSteps<Event: Foldable>(
     _: Event.Type, _ step: @escaping @Sendable (inout View, Event, Stamp) throws -> Bool
   ) {

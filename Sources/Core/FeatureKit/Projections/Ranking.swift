@@ -1,6 +1,7 @@
-/// Users' scores in groups, of which only some are listed in public.
+/// Users' scores in groups. Only some of the users are listed in public.
 ///
-/// Each user's standings lie in one of two tables, so a change of score costs no more than in a single table.
+/// Each user's standings are in either the listed or the unlisted table, so a change of score writes only one
+/// table.
 package struct Ranking<Group: TableKey> {
   /// Why a user is not listed.
   struct Exclusions: OptionSet {
@@ -12,7 +13,7 @@ package struct Ranking<Group: TableKey> {
 
   private var listed: RankedTable<Group>
   private var unlisted: RankedTable<Group>
-  /// Only the users whose exclusions are not the default ones have a row.
+  /// Only users whose exclusions differ from the default have a row.
   private var exclusions: Table<UserID, Int>
   private let defaultExclusions: Exclusions
 
@@ -45,7 +46,7 @@ package struct Ranking<Group: TableKey> {
     try (isListed(user) ? listed : unlisted).standing(of: user.rawValue, in: group)
   }
 
-  /// Changes a user's score in each of these groups at `moment`. A score of zero is off the ranking.
+  /// Changes a user's score in each of these groups at `moment`. A score of zero is removed from the ranking.
   package mutating func add(_ change: Int, to user: UserID, in groups: Group?..., at moment: Int) throws {
     var table = try isListed(user) ? listed : unlisted
     for case let group? in groups { try table.add(change, to: user.rawValue, in: group, at: moment) }
@@ -56,7 +57,7 @@ package struct Ranking<Group: TableKey> {
     try table.remove(user.rawValue, from: group)
   }
 
-  /// Follows the user's own choice.
+  /// Applies the user's own choice to be hidden or listed.
   package mutating func setHidden(_ isHidden: Bool, for user: UserID) throws {
     try set(.hidden, to: isHidden, for: user)
   }
@@ -87,7 +88,8 @@ extension RankedList {
   }
 }
 
-/// How an event takes a user off the public part of every `Ranking`, in any projection, or puts them back.
+/// How an event removes a user from the public part of every `Ranking`, in any projection, or lists the user
+/// again.
 package struct Suspension<Event>: Sendable {
   let isSuspended: Bool
   let user: @Sendable (Event) -> UserID

@@ -27,7 +27,7 @@ public struct SecondaryIndex<Term: TableKey, Key: OwnedKey> {
     try entries.rows(in: .under(term), limit: limit).map { $0.key.second }
   }
 
-  /// The first keys whose terms are at most this one, such as those whose deadline has come.
+  /// The first keys whose terms are at most `term`, such as the keys whose deadline has passed.
   public func keys(through term: Term, limit: Int = .max) throws -> [Key] {
     try entries.rows(in: .firstParts(through: term), limit: limit).map { $0.key.second }
   }

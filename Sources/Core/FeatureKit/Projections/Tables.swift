@@ -13,7 +13,7 @@ public struct Tables {
   private var next = 0
   private(set) var plans: [TablePlan] = []
 
-  /// Tables that cannot be read.
+  /// Placeholder tables that throw `error` when they are used.
   init(failingWith error: any Error = Malformed("a table was used outside a transaction")) {
     transaction = Transaction(failingWith: error)
     ids = nil
@@ -32,7 +32,7 @@ public struct Tables {
     Table(take(TablePlan(name(), key: Key.self).holding(Value.self)), in: transaction)
   }
 
-  /// - Parameter erase: Removes a user's rows, given the tables from this one on.
+  /// - Parameter erase: Removes a user's rows, given a `Tables` that starts at this table.
   mutating func table<Key, Value>(
     _ name: @autoclosure () -> String, erase: @escaping (UserID, inout Tables) throws -> Void
   ) -> Table<Key, Value> {
@@ -55,7 +55,7 @@ public struct Tables {
     return Table(id, in: transaction)
   }
 
-  /// Users' scores in groups. An erased user leaves them all.
+  /// Users' scores in groups. An erased user is removed from every group.
   package mutating func ranked<Group>(_ name: @autoclosure () -> String) -> RankedTable<Group> {
     typealias Ranks = RankedTable<Group>
     let standings = take(
@@ -94,11 +94,11 @@ package struct TablePlan {
 
   package private(set) var name: String
   package let key: any TableKey.Type
-  /// Nil where only the library knows what it holds.
+  /// Nil for a table whose value type is internal to the library.
   private(set) var value: (any TableValue.Type)?
-  /// Follows a `Suspension`, given the tables from this one on.
+  /// Applies a `Suspension`, given a `Tables` that starts at this table.
   let suspend: Suspend?
-  /// Removes a user's rows, given the tables from this one on.
+  /// Removes a user's rows, given a `Tables` that starts at this table.
   let erase: ((UserID, inout Tables) throws -> Void)?
 
   init(_ name: String, key: any TableKey.Type) { self.init(name, key: key, suspend: nil, erase: nil) }

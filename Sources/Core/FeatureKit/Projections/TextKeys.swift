@@ -1,7 +1,7 @@
 import Foundation
 
 extension String {
-  /// The text after NFKC and case folding, so that `Ada`, `ADA` and `Ａｄａ` are one.
+  /// The text after NFKC and case folding, so that `Ada`, `ADA` and `Ａｄａ` are equal.
   package var caseless: String {
     if utf8.allSatisfy({ $0 < 0x80 }) { return lowercased() }
     return precomposedStringWithCompatibilityMapping.folding(options: .caseInsensitive, locale: nil)

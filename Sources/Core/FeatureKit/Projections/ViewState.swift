@@ -7,7 +7,8 @@ package final class ViewState {
   @exclusivity(unchecked) package var core: CoreProjection
   /// The projections that events are folded into; nil for all.
   @exclusivity(unchecked) package var folded: Set<Int>?
-  /// Takes the folds that go in steps, for a caller who runs them itself. While it is nil, they run at once.
+  /// Collects the stepped folds for a caller that runs them itself. If this is nil, stepped folds run to
+  /// completion at once.
   @exclusivity(unchecked) package var steppedFolds: [SteppedFold]?
   @exclusivity(unchecked) private var boxes: [AnyObject?]
 

@@ -4,7 +4,8 @@ import TallybookStorage
 
 /// The users' keys, one to a slot. They are kept out of LMDB, which leaves deleted bytes in its file.
 ///
-/// A slot never crosses a disk sector, so a torn write cannot reach another. Slot 0 names the store.
+/// A slot never crosses a disk sector, so a torn write cannot damage another slot. Slot 0 holds the store's
+/// id.
 package final class KeyFile: Sendable {
   package static let slotSize = 128
 
@@ -100,7 +101,7 @@ package final class KeyFile: Sendable {
     if !keys.isEmpty { try file.flush() }
   }
 
-  /// Returns once what any process has written is on the disk.
+  /// Returns once every process's writes to the file are on the disk.
   package func flush() throws { try file.flush() }
 
   /// Whether every slot is whole and passes its checksum.
@@ -118,8 +119,8 @@ package final class KeyFile: Sendable {
   /// Durably writes the slots after the first `settled` to an earlier copy. Damaged slots are skipped, and a key never
   /// overwrites its own tombstone.
   ///
-  /// Slots that are equal are written too, since after a failed flush the copy reads as if the disk had them.
-  /// `willErase` is told whose tombstones are new to the copy.
+  /// Unchanged slots are rewritten too, since after a failed flush they can be read although they are not on
+  /// the disk. `willErase` receives the users whose tombstones are new to the copy.
   package func update(_ copy: KeyFile, after settled: Int, willErase: ([String]) throws -> Void) throws {
     for offset in stride(from: (settled + 1) * Self.slotSize, to: try file.size, by: File.chunkSize) {
       let ours = try file.read(upTo: File.chunkSize, at: offset)

@@ -1,6 +1,6 @@
 import TallybookCoding
 
-/// Whose keys guard something: the slots of one user, or of two.
+/// The key slots that protect a value: one user's slot, or two users' slots.
 package struct KeySlots: Hashable, Sendable {
   package let first: Int
   package let second: Int?
@@ -39,7 +39,7 @@ package final class KeyRing {
 
   package init(_ file: KeyFile) { self.file = file }
 
-  /// Makes a user's key. It is not durable before `saveCreated`.
+  /// Creates a user's key. The key is not durable until `saveCreated` is called.
   package func create(slot: Int, for user: String) {
     created[slot] = KeyFile.Slot(state: .live, name: user, key: .random())
     known.forget(slot)
@@ -51,7 +51,7 @@ package final class KeyRing {
     known.forget(slot)
   }
 
-  /// Stops using a user's key. It stays on the disk until whoever calls `takeRetired` destroys it.
+  /// Stops using a user's key. The key stays on the disk until the caller of `takeRetired` destroys it.
   package func retire(slot: Int, of user: String) {
     doomed[slot] = user
     known.forget(slot)
@@ -96,7 +96,7 @@ package final class KeyRing {
     key.seal(plain, random: &random, into: &writer)
   }
 
-  /// Appends what was sealed. Returns false if an owner is erased.
+  /// Appends the decrypted contents of a box. Returns false if an owner is erased.
   package func open(_ box: Bytes, for slots: KeySlots, into writer: inout ByteWriter) throws -> Bool {
     try key(slots, { $0.sealing })?.open(box, into: &writer) != nil
   }

@@ -4,15 +4,15 @@ import TallybookCoding
 package final class LogBatch {
   /// The log's head before this batch. If the batch follows another, the hashes here are out of date.
   package let base: LogHead
-  /// The batch before this one, while that may still be on its way to the log.
+  /// The previous batch, while that batch may not be durable yet.
   private weak var earlier: LogBatch?
   @exclusivity(unchecked) private var buffer = ByteWriter(capacity: 4096)
   @exclusivity(unchecked) private(set) var events: [Range<Int>] = []
   @exclusivity(unchecked) private(set) var receipts: [Range<Int>] = []
-  /// Each type and version of event in the batch. They are few, so a search is quicker than a hash.
+  /// Each type and version of event in the batch. There are few, so a linear search is faster than hashing.
   @exclusivity(unchecked) private var kinds: [(hash: UInt64, name: [UInt8], version: Int)] = []
   @exclusivity(unchecked) package private(set) var recordedAt: Timestamp
-  /// False if no record in it is older than one before it, as is usual.
+  /// False if the records' times never decrease, which is the usual case.
   @exclusivity(unchecked) private(set) var mayHoldSetback = false
 
   package init(after base: LogHead) {
@@ -88,7 +88,8 @@ package final class LogBatch {
   func bytes(_ range: Range<Int>) -> Bytes { Bytes(rebasing: buffer.bytes[range]) }
 }
 
-/// Where a record is: events count by position, and receipts without events by their own numbers, from 1.
+/// A record's address. Events are numbered by position, and receipts without events have their own numbers,
+/// from 1.
 package enum RecordAddress: Hashable, CustomStringConvertible {
   case event(Int)
   case receipt(Int)

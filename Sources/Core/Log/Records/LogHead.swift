@@ -33,15 +33,17 @@ extension LogMark: CBORCoded {
   }
 }
 
-/// The end of the log, and all that it takes to go on from there.
+/// The end of the log, with the state that is needed to append to it.
 package struct LogHead: Equatable, Sendable {
   package internal(set) var mark = LogMark()
   package internal(set) var frontier = MerkleFrontier()
-  /// A hash chain over the receipts of commands without events, which are no leaves of the tree.
+  /// A hash chain over the receipts of commands without events, since those receipts are not leaves of the
+  /// tree.
   package internal(set) var receiptChain = Digest(of: [])
   /// The latest time at which any record was written.
   package internal(set) var recordedAt = Timestamp(milliseconds: 0)
-  /// The first event that was recorded at an earlier time than the one before it, since a clock was set back.
+  /// The first event that was recorded at an earlier time than the previous event, because a clock was set
+  /// back.
   package internal(set) var firstSetback: Int?
 
   package init() {}

@@ -9,8 +9,8 @@ package enum Sender: Hashable, Sendable {
   package var user: String? { if case .user(let user) = self { user } else { nil } }
 }
 
-/// What the log keeps of a command, on the last of its events, or alone if it had none.
-/// Its bytes are borrowed, as a record's are.
+/// The log's record of a command. It is stored with the command's last event, or alone if the command had no
+/// events. Its bytes are borrowed, like those of a `LogRecord`.
 package struct Receipt {
   /// The idempotency record: what is needed to answer a retry with the same id.
   package struct Claim {
@@ -18,7 +18,7 @@ package struct Receipt {
     package let id: CommandID
     /// The first 16 bytes of the digest of what was sent.
     package let digest: SIMD16<UInt8>
-    /// Whose keys the digest and a sealed result are under.
+    /// The key slots that protect the digest and a sealed result.
     package let slots: KeySlots?
     /// A CBOR item: the result's map, or a byte string that seals it.
     package let result: Bytes?
@@ -34,7 +34,7 @@ package struct Receipt {
     }
   }
 
-  /// How many events the command has, which end with this record.
+  /// The number of the command's events, of which this record is the last.
   package let events: Int
   package let claim: Claim?
   /// How many events were emitted by the earlier commands that were sent together with this command.
@@ -100,7 +100,7 @@ package struct LogRecord {
     }
   }
 
-  /// The event's position. For a receipt alone, that of the last event before it.
+  /// The event's position. For a receipt without an event, the position of the last event before the receipt.
   package let position: Int
   package let recordedAt: Timestamp
   package let at: Timestamp
@@ -109,7 +109,8 @@ package struct LogRecord {
   package let receipt: Receipt?
   /// The CBOR of an `EventShape`.
   private(set) var shape: Bytes?
-  /// The bytes that it was read from. A copy keeps them, since they are what the tree has hashed.
+  /// The bytes that the record was read from. A copy of the log keeps these exact bytes, since the tree has
+  /// hashed them.
   private var stored: Bytes?
 
   /// The length of a record that was read.

@@ -27,8 +27,9 @@ extension LogState {
     return path.reversed()
   }
 
-  /// Visits the events that follow `frontier`, up to `last` or until `visit` returns false, and grows it.
-  /// Each is checked by itself and against the tree, up to the root where the head is reached.
+  /// Visits the events after `frontier` and adds them to the frontier, up to `last` or until `visit` returns
+  /// false. Each event is checked against its checksum and the tree. If the head is reached, the root is
+  /// checked too.
   package func verify(
     after frontier: inout MerkleFrontier, through last: Int, onAllCores: Bool = false,
     _ visit: (LogRecord) throws -> Bool
@@ -50,8 +51,8 @@ extension LogState {
     }
   }
 
-  /// Visits the events of a stretch once they are known to be those that the tree holds. The tree keeps no hash
-  /// for fewer than 16, so their neighbours are checked with them.
+  /// Verifies a range of events against the tree, and then visits them. The tree stores no hash for fewer
+  /// than 16 events, so neighbouring events are verified too.
   package func verify(_ positions: ClosedRange<Int>, _ visit: (LogRecord) throws -> Void = { _ in }) throws {
     let block = 1 << Self.lowestStoredHeight
     var frontier = try frontier(at: max(0, positions.lowerBound - 1) / block * block)

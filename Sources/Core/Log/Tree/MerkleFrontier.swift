@@ -10,7 +10,7 @@ extension Digest {
   }
 }
 
-/// The right edge of a Merkle tree: all that it takes to add a leaf and to know the root.
+/// The right edge of a Merkle tree, which is enough to add a leaf and to compute the root.
 package struct MerkleFrontier: Equatable, Sendable {
   package private(set) var size = 0
   /// The roots of the perfect subtrees, the largest first: one for each bit of `size`.

@@ -1,9 +1,10 @@
 /// Borrowed bytes, valid only inside the closure or transaction that lends them.
 @usableFromInline package typealias Bytes = UnsafeRawBufferPointer
 
-/// Most keys and texts are a few words long. For those, going word by word beats calling the C library.
+/// Most keys and texts are a few machine words long. For those, working word by word is faster than calling
+/// the C library.
 extension UnsafeRawBufferPointer {
-  /// The destination must not overlap them.
+  /// Copies the bytes. The destination must not overlap them.
   @inlinable @inline(__always)
   package func copy(to destination: UnsafeMutableRawPointer) {
     guard let start = baseAddress else { return }
@@ -21,7 +22,8 @@ extension UnsafeRawBufferPointer {
     }
   }
 
-  /// Fewer than eight bytes as one word, in which each of them stands at least once, and nothing else.
+  /// Packs fewer than eight bytes into one word. The word contains each byte at least once, and no other
+  /// bytes.
   @inlinable @inline(__always)
   package var shortWord: UInt64 {
     guard count < 4 else {
@@ -32,7 +34,7 @@ extension UnsafeRawBufferPointer {
     return .eachByte(self[0]) &<< 16 | UInt64(self[count &>> 1]) &<< 8 | UInt64(self[count &- 1])
   }
 
-  /// Visits all the bytes as words, of which the last may overlap the one before.
+  /// Visits all the bytes as words. The last word may overlap the previous word.
   @inlinable @inline(__always)
   package func forEachWord(_ visit: (UInt64) -> Void) {
     guard count >= 8 else { return count > 0 ? visit(shortWord) : () }
@@ -68,7 +70,7 @@ extension UnsafeRawBufferPointer {
     return offset <= 0 && word(at: 0) == other.word(at: 0)
   }
 
-  /// Whether they spell this text.
+  /// Whether the bytes spell this text.
   @inlinable @inline(__always)
   package static func ~= (text: StaticString, bytes: Self) -> Bool {
     bytes.count == text.utf8CodeUnitCount && bytes.indices.allSatisfy { bytes[$0] == text.utf8Start[$0] }
@@ -82,11 +84,11 @@ extension UInt64 {
   @inlinable @inline(__always)
   package static func eachByte(_ byte: UInt8) -> UInt64 { 0x0101_0101_0101_0101 &* UInt64(byte) }
 
-  /// Zero unless one of its bytes is less than `bound`, which is 128 at most.
+  /// Zero unless one of the word's bytes is less than `bound`, which is 128 at most.
   @inlinable @inline(__always)
   package func bytes(below bound: UInt8) -> UInt64 { (self &- .eachByte(bound)) & ~self & .eachByte(0x80) }
 
-  /// Zero unless one of its bytes is `byte`.
+  /// Zero unless one of the word's bytes is `byte`.
   @inlinable @inline(__always)
   package func bytes(equalTo byte: UInt8) -> UInt64 { (self ^ .eachByte(byte)).bytes(below: 1) }
 }

@@ -1,7 +1,8 @@
 extension String {
   /// The text that `bytes` hold, or nil if they are not UTF-8.
   @usableFromInline package init?(utf8 bytes: Bytes) {
-    // Repairing is the fast initializer; only text that could have been repaired needs a second look.
+    // The initializer that repairs invalid UTF-8 is the fast one. Only non-ASCII text can have been repaired,
+    // so only that is compared.
     self.init(decoding: bytes, as: UTF8.self)
     if !bytes.isASCII, !withBytes({ $0.isSame(as: bytes) }) { return nil }
   }

@@ -68,7 +68,7 @@ extension Int {
   /// The quotient rounded down, also below zero. The divisor is positive.
   package func flooredDivision(by divisor: Int) -> Int { self / divisor - (self % divisor < 0 ? 1 : 0) }
 
-  /// The digits, after as many zeros as fill `width`.
+  /// The number with leading zeros up to `width` digits.
   package func padded(to width: Int) -> String {
     let digits = String(self)
     return String(repeating: "0", count: Swift.max(0, width - digits.utf8.count)) + digits

@@ -1,4 +1,4 @@
-/// Spells the parts of RFC 3339.
+/// Formats the parts of an RFC 3339 time.
 struct TimePrinter {
   private let text: UnsafeMutableBufferPointer<UInt8>
   private var count = 0
@@ -18,7 +18,7 @@ struct TimePrinter {
     }
   }
 
-  /// - Parameter padded: Whether it has three decimals also where they are all zero.
+  /// - Parameter padded: Whether to write three decimals even if they are all zero.
   mutating func put(_ time: Timestamp, padded: Bool) {
     let day = time.milliseconds.flooredDivision(by: Timestamp.millisecondsPerDay)
     let rest = time.milliseconds &- day &* Timestamp.millisecondsPerDay

@@ -1,5 +1,5 @@
-/// Reads the parts of RFC 3339. Foundation's fast reader accepts 30 February and trailing junk, and its
-/// strict one is a hundred times slower than this.
+/// Parses the parts of an RFC 3339 time. Foundation's fast parser accepts 30 February and trailing junk, and
+/// its strict parser is a hundred times slower than this type.
 struct TimeScanner {
   private let text: Bytes
   private var offset = 0

@@ -23,7 +23,7 @@ public struct Timestamp: Hashable, Comparable, Sendable {
   /// Whether the first is the earlier.
   public static func < (left: Timestamp, right: Timestamp) -> Bool { left.milliseconds < right.milliseconds }
 
-  /// The time so much later, or with negative amounts earlier. A day is 24 hours.
+  /// This time plus the given amounts, which may be negative. A day is 24 hours.
   public func adding(days: Int = 0, minutes: Int = 0, seconds: Int = 0, milliseconds: Int = 0) -> Timestamp {
     Timestamp(
       milliseconds: self.milliseconds + ((days * 1440 + minutes) * 60 + seconds) * 1000 + milliseconds)
@@ -55,7 +55,8 @@ extension Timestamp: LosslessStringConvertible, Codable, CodedAsDescription {
   /// The time in UTC, with milliseconds only if there are any.
   public var description: String { TimePrinter.print { $0.put(self, padded: false) } }
 
-  /// With three decimals, as every time is spelled over HTTP. Some readers take only one of the two spellings.
+  /// The time with three decimals, as every time is written over HTTP. Some parsers accept only one fixed
+  /// format.
   package var padded: String { TimePrinter.print { $0.put(self, padded: true) } }
 
   /// Encodes the time as its text.

@@ -61,7 +61,7 @@ extension Zone: LosslessStringConvertible, Codable, CodedAsDescription {
   }
 }
 
-/// An IANA zone. Each is loaded once, so two are equal only if they are the same.
+/// An IANA zone. Each zone is loaded once, so equality is identity.
 private final class NamedZone: Hashable, Sendable {
   private static let loaded = Mutex<[String: NamedZone]>([:])
 
@@ -73,7 +73,7 @@ private final class NamedZone: Hashable, Sendable {
   static func named(_ name: String) -> NamedZone? {
     loaded.withLock { loaded in
       if let zone = loaded[name] { return zone }
-      // Foundation stops reading a name at a null, and would take anything after it.
+      // Foundation stops reading a name at a NUL, and would accept anything after the NUL.
       guard name.utf8.count <= 64, name.utf8.contains(UInt8(ascii: "/")),
         name.utf8.allSatisfy({ (33...126).contains($0) }),
         let rules = TimeZone(identifier: name)

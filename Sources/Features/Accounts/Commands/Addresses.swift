@@ -38,7 +38,8 @@ extension VerifyEmail {
         "wrong_password", "Field 'password' is not that of the account that the mail names.")
     }
     let isByHolder = password != nil || context.caller == .user(user)
-    // Otherwise a member could name a stranger's address, and gain it when they open the link.
+    // Otherwise a member could claim a stranger's address, and gain that address when the stranger opens the
+    // link.
     guard !isChange || isByHolder || context.caller == .operator else {
       throw Refusal.forbidden(
         "wrong_account", "Log in to the account that asked for this address, or give its 'password'.")
@@ -65,7 +66,8 @@ extension DecisionContext {
     try emit(EmailClaimed(user: user, email: address, isChange: isChange, expires: expires))
   }
 
-  /// The user's export shows this event, so only a secret field says that the address is another's.
+  /// The user's export shows this event, so the fact that another user owns the address goes in a secret
+  /// field.
   func mail(_ kind: MailKind, to address: String, for user: UserID) throws {
     try emit(
       MailQueued(
@@ -74,10 +76,11 @@ extension DecisionContext {
         isAddressInUse: credentials.isInUse(address, besides: user)))
   }
 
-  /// The user and the address of a mailed token. The event that the token allows also invalidates it.
+  /// The user and the address that a mailed token was issued for. The event that the caller then emits
+  /// invalidates the token.
   func redeem(_ token: String, as kind: TokenKind) throws -> (user: UserID, address: String) {
     guard let grant = try tokens.grant(kind, for: token, at: recordedAt), let address = grant.address,
-      // Since the mail, another user may have verified the address.
+      // Another user may have verified the address since the mail was sent.
       try !credentials.isInUse(address, besides: grant.user)
     else { throw Refusal.badToken }
     if let ban = try ban(of: grant.user) { throw ban }

@@ -9,7 +9,7 @@ extension RegisterGuest {
   package func decide(in context: DecisionContext) throws {
     try EmailAddress.validate(email)
     let user = try context.user()
-    // Until the address is verified, their one login is their only way in.
+    // Keep the current login: until the address is verified, the guest has no other way into the account.
     try context.emit(
       PasswordSet(
         user: user, hash: context.outcomeOfPreparation(), keptLogin: context.tokens.latestLoginHash(of: user))
@@ -20,7 +20,7 @@ extension RegisterGuest {
 }
 
 extension DecisionContext {
-  /// Makes a guest of the show with this id, and logs them in.
+  /// Registers a guest of the show with this id, and logs the guest in.
   package func registerGuest(named username: String, speaking language: UserLanguage, of show: String) throws
     -> (user: UserID, token: String)
   {

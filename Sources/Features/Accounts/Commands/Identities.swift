@@ -4,7 +4,7 @@ extension LinkIdentity {
   package static let access = Access.users
 
   private static let limit = 20
-  /// How long ago the user may have proved themselves to the provider.
+  /// The most minutes that may have passed since the user authenticated with the provider.
   private static let recentMinutes = 10
 
   package func decide(in context: DecisionContext) throws {

@@ -44,7 +44,7 @@ extension OpenLogin {
 
   private func user(with identity: LinkedIdentity, in context: DecisionContext) throws -> UserID {
     try username.map(Username.validate)
-    // Anybody can name an identity. Only the host's word says that it was verified.
+    // Anybody can name an identity, so only the operator may assert that an identity was verified.
     guard context.caller == .operator else {
       throw Refusal.forbidden("identity_unverified", "Only the operator may log in with a bare identity.")
     }
@@ -63,7 +63,7 @@ extension CloseLogin {
   package static let access = Access.users.andGuests
 
   package func decide(in context: DecisionContext) throws {
-    // No number of logins may keep a user from ending them.
+    // A user must be able to end their logins, however many there are.
     context.liftWorkLimit()
     guard let token else {
       let user = try context.user()
@@ -78,8 +78,9 @@ extension CloseLogin {
 }
 
 extension Context {
-  /// No username has an `@`. An address counts only once it is verified, or whoever registered with it could tell by
-  /// logging in whether it is another's.
+  /// Finds a user by username or by address, which differ because no username has an `@`. Only a verified
+  /// address counts. Otherwise somebody could register with an address, and learn by logging in whether
+  /// another user owns it.
   func user(withLogin login: String) throws -> UserID? {
     guard login.isOneVisibleWord else { return nil }
     return try login.unicodeScalars.contains("@")

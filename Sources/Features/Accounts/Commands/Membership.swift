@@ -16,7 +16,8 @@ extension RegisterUser {
         throw Refusal.forbidden("not_permitted", "Only the operator may set 'verified'.")
       }
     }
-    // A host may derive ids from something that a stranger can foresee, and go on to trust whoever has one.
+    // A host may derive user ids from predictable values and trust whoever holds such an id, so only the
+    // operator may choose the id.
     guard user == nil || context.caller == .operator else {
       throw Refusal.forbidden("not_permitted", "Only the operator may set 'user'.")
     }
@@ -32,7 +33,7 @@ extension RegisterUser {
   }
 
   private func give(_ email: String, to user: UserID, in context: DecisionContext) throws {
-    // Nobody else may learn whether an address has an account.
+    // Only the operator may learn whether an address has an account.
     if context.caller == .operator, try context.credentials.owner(of: email) != nil {
       throw Refusal.conflict("email_taken", "The address in 'email' is in use. Give another.")
     }
@@ -101,7 +102,7 @@ extension DecisionContext {
       throw Refusal.invalid("username_not_allowed", "Field 'username' holds a word that staff do not allow.")
     }
     var rivals = try lookalikes.users(resembling: username, at: recordedAt)
-    // Users whose names look alike already may still change their case.
+    // A user whose name already resembles another user's may still change the name's case.
     if let old, Username.key(old) == Username.key(username) {
       rivals.subtract(try lookalikes.users(resembling: old, at: recordedAt))
     }

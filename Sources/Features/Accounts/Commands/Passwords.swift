@@ -8,7 +8,7 @@ extension ChangePassword {
   }
 
   package func decide(in context: DecisionContext) throws {
-    // No number of logins may keep a user from ending them.
+    // A user must be able to end their logins, however many there are.
     context.liftWorkLimit()
     let user = try context.existing(context.user())
     let (check, hash): (PasswordCheck, String) = try context.outcomeOfPreparation()
@@ -27,7 +27,8 @@ extension RequestPasswordReset {
     guard let user = try account(in: context), try context.ban(of: user) == nil,
       let own = try context.credentials.of(user).email
     else { return try context.emit(MailSkipped(mail: context.newID())) }
-    // To the address as the user gave it: another spelling that compares equal may be another mailbox.
+    // Mail the address as the user gave it, since another spelling that compares equal may be another
+    // mailbox.
     try context.mail(.resetPassword, to: own.address, for: user)
   }
 
@@ -49,18 +50,19 @@ extension ResetPassword {
   package var preparation: Preparation? { { _ in try PasswordHash.make(password) } }
 
   package func decide(in context: DecisionContext) throws {
-    // No number of logins may keep a user from ending them.
+    // A user must be able to end their logins, however many there are.
     context.liftWorkLimit()
     let (user, address) = try context.redeem(token, as: .reset)
     let credentials = try context.credentials.of(user)
     guard let email = credentials.email, email.address == address else { throw Refusal.badToken }
     try context.emit(PasswordSet(user: user, hash: context.outcomeOfPreparation()))
     guard !email.isProvedByHolder else { return }
-    // A stranger may have made the account. From here on it is the mailbox owner's alone.
+    // A stranger may have created the account, so unlink its identities. Only the owner of the mailbox keeps
+    // access.
     for identity in credentials.identities {
       try context.emit(IdentityUnlinked(user: user, provider: identity.provider, subject: identity.subject))
     }
-    // The mail arrived, which is all that verifying proves. It is the way in after a lost first mail.
+    // Receiving the reset mail verifies the address. This lets in a user whose verification mail was lost.
     try context.emit(EmailVerified(user: user, email: email.address, isByHolder: true))
   }
 }

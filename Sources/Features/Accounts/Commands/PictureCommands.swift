@@ -34,7 +34,7 @@ extension RemovePicture {
     guard let found = try context.pictures[picture], try context.manages(found) else {
       throw Refusal.unknown(picture)
     }
-    // The operator can give up a picture whose file is lost, wherever it is used.
+    // The operator may remove a picture whose file is lost, even while the picture is in use.
     guard try context.caller == .operator || !PictureUses(context).isInUse(found) else {
       throw Refusal.conflict(
         "picture_in_use",
@@ -45,7 +45,7 @@ extension RemovePicture {
 }
 
 extension Refusal {
-  /// Also for a picture that the caller may not see.
+  /// The refusal for a picture that does not exist, or that the caller may not see.
   package static func unknown(_ picture: PictureID) -> Refusal {
     notFound("unknown_picture", "There is no picture \(picture.rawValue.quoted).")
   }

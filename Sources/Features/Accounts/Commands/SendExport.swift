@@ -12,8 +12,9 @@ extension SendExport {
 }
 
 extension Context {
-  /// Whose export a mailed token opens. It serves more than once, since mail filters follow links, and also for a
-  /// banned user, who has no other way to their data. It ends when the account's address changes.
+  /// The user whose export a mailed token opens. The token can be used more than once, since mail filters
+  /// follow links. It also works for a banned user, who has no other way to get their data. It is revoked
+  /// when the account's address changes.
   package func user(withExportToken token: String) throws -> UserID {
     guard let grant = try tokens.grant(.export, for: token, at: now),
       try credentials.of(grant.user).email?.address == grant.address

@@ -4,7 +4,7 @@ extension UpdateUser {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
-    // Leaving the public boards moves each of the user's standings, and is never refused.
+    // Leaving the public boards moves all of the user's standings, and must never be refused for its size.
     if healthVisibility == nil || healthVisibility?.value == .nobody, focusVisibility?.value != .everyone {
       context.liftWorkLimit()
     }

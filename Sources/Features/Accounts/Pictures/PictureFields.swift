@@ -1,8 +1,10 @@
 import TallybookFeatureKit
 
-/// What a command does with a field that takes a picture: it resolves the text, and notes the use once it is accepted.
+/// Handles a command's picture field in two steps: resolve the text, and record the use once the command is
+/// accepted.
 extension DecisionContext {
-  /// What the event is to hold: the reference of an uploaded picture, or an http or https URL as it was given.
+  /// The value to store in the event: an uploaded picture's reference, or an http or https URL as it was
+  /// given.
   package func resolvePicture(_ text: String?, field: String) throws -> String? {
     guard let text else { return nil }
     if let id = PictureReference.id(in: text), let picture = try pictures[id] {
@@ -16,8 +18,11 @@ extension DecisionContext {
     try resolvePicture(change?.value, field: field).map(Clearable.set) ?? change
   }
 
-  /// Notes that a resolved field is put in a place, if it holds an uploaded picture. A user puts their own, and staff
-  /// also the community's. With `forCommunity`, it becomes the community's.
+  /// Records that an uploaded picture is used in a place. Does nothing if the resolved field holds no
+  /// uploaded picture.
+  ///
+  /// A user may use their own pictures, and staff may also use the community's. With `forCommunity`, the
+  /// picture passes to the community.
   package func usePicture(_ text: String?, field: String, at place: PicturePlace, forCommunity: Bool = false)
     throws
   {
@@ -25,7 +30,8 @@ extension DecisionContext {
       !picture.places.contains(place.description)
     else { return }
     guard try picture.owner.map({ $0 == caller.user }) ?? isStaff else { throw Refusal.badPicture(field) }
-    // Each place is asked when the picture is fetched with a token, and when its owner uploads another.
+    // The uses are limited, since each place is checked when the picture is fetched with a token, and when
+    // its owner uploads another picture.
     let limit = picture.owner == nil ? 1000 : 20
     guard picture.places.count < limit || (forCommunity && picture.owner != nil) else {
       throw Refusal.tooLarge(

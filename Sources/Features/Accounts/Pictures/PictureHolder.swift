@@ -15,10 +15,10 @@ package struct PicturePlace: CustomStringConvertible {
   package var description: String { "\(kind):\(id)" }
 }
 
-/// What has become of a picture in one place.
+/// Whether a place still has a picture, and whether the caller may see the picture there.
 package enum PictureStatus: Comparable {
   case gone
-  /// It is there, but not for the caller to see.
+  /// The place still has the picture, but the caller may not see it.
   case withheld
   case shown
 
@@ -27,14 +27,15 @@ package enum PictureStatus: Comparable {
   }
 }
 
-/// A projection that has a say about the pictures in some kind of place. Where several do, the strictest counts.
+/// A projection that reports the status of the pictures in some kind of place, such as posts or profiles. If
+/// several projections report on one place, the most restrictive status applies.
 package protocol PictureHolder: Projection {
-  /// Nil if it has nothing to say of that place.
+  /// The picture's status in the place; nil if this projection is not responsible for the place.
   static func status(of reference: String, at place: PicturePlace, in context: Context) throws
     -> PictureStatus?
 }
 
-/// Asks the book's features about pictures, with the rights of one context's caller.
+/// Asks the book's features where a picture is used, with the rights of the context's caller.
 package struct PictureUses {
   private let context: Context
   private let holders: [any PictureHolder.Type]
@@ -46,7 +47,7 @@ package struct PictureUses {
 
   func isInUse(_ picture: Picture) throws -> Bool { try reaches(.withheld, picture) }
 
-  /// Whether the caller manages the picture, or may see a place where it is.
+  /// Whether the caller manages the picture, or may see a place that shows the picture.
   package func isVisible(_ picture: Picture) throws -> Bool {
     try context.manages(picture) || reaches(.shown, picture)
   }
@@ -55,7 +56,8 @@ package struct PictureUses {
     let reference = picture.reference.description
     return try picture.places.reversed().contains { place in
       let said = try holders.compactMap { try $0.status(of: reference, at: PicturePlace(place), in: context) }
-      // A place of a feature that this book was opened without may still have it.
+      // If no projection knows the place, the book was opened without its feature. Assume that the picture is
+      // still there.
       return said.min() ?? .withheld >= wanted
     }
   }
@@ -65,7 +67,7 @@ extension Context {
   func manages(_ picture: Picture) throws -> Bool { try picture.owner.map(speaks(for:)) ?? isStaff }
 }
 
-/// What `body` gives, or nil if it is refused. A failure of the store is still thrown.
+/// The result of `body`, or nil if `body` is refused. A failure of the store is still thrown.
 package func unlessRefused<Value>(_ body: () throws -> Value) throws -> Value? {
   do { return try body() } catch let refusal as Refusal
     where [.invalid, .notFound, .forbidden].contains(refusal.code)

@@ -1,13 +1,13 @@
 import Foundation
 import TallybookFeatureKit
 
-/// What a field such as `photo` holds of an uploaded picture: `picture:SECRET:ID`.
+/// How a field such as `photo` refers to an uploaded picture: `picture:SECRET:ID`.
 ///
-/// The secret signs the picture's URLs. So a server can sign whatever a query has shown to a caller, on any node and
-/// without a key of its own, and text that only looks like a reference gets a signature that opens nothing.
+/// The secret signs the picture's URLs. So a server on any node can sign the pictures in a query's result,
+/// without a key of its own. Text that only looks like a reference gets a signature that opens nothing.
 package struct PictureReference: CustomStringConvertible {
   package static let prefix = "picture:"
-  /// A picture's URL has this before the id.
+  /// The part of a picture's URL that precedes the id.
   package static let path = "/v1/pictures/"
 
   package let secret: String
@@ -36,7 +36,7 @@ extension PictureReference {
 }
 
 extension Picture {
-  /// The key that seals a picture's bytes, from the text that its event holds.
+  /// The key that encrypts a picture's bytes, derived from the key text in the picture's event.
   static func sealingKey(from key: String) -> SecretKey { masterKey(from: key).derived(1) }
 
   package var reference: PictureReference {

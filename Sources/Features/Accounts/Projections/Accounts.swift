@@ -73,13 +73,13 @@ package struct Accounts: Projection {
     return try zone != .utc || usersWhoChoseUTC.contains(user) ? zone : nil
   }
 
-  /// Lists name many users, so this reads no more of the row than its first property.
+  /// Reads only the row's first property, since lists look up many usernames.
   package func username(of user: UserID) throws -> String {
     guard var row = try accounts.bytes(at: user).map({ ByteReader($0) }) else { throw Refusal.unknown(user) }
     return try row.property()
   }
 
-  /// The row's first two properties.
+  /// Reads only the row's first two properties.
   package func usernameAndRole(of user: UserID) throws -> (username: String, role: UserRole) {
     guard var row = try accounts.bytes(at: user).map({ ByteReader($0) }) else { throw Refusal.unknown(user) }
     return try (row.property(), row.property())
@@ -99,7 +99,7 @@ package struct Accounts: Projection {
     }
   }
 
-  /// How many users have a role, or any.
+  /// The number of users with this role, or of all users if `role` is nil.
   package func count(of role: UserRole? = nil) throws -> Int {
     try (role.map { [$0] } ?? UserRole.allCases).reduce(0) { try $0 + roles.sum($1) }
   }
@@ -117,7 +117,8 @@ extension Account {
 extension Context {
   package var accounts: Accounts { view() }
 
-  /// A user's present name. Join it when a row is read, so that renaming and erasure need no fold of yours.
+  /// A user's current name. Look the name up when you read a row instead of storing it, so that your
+  /// projection needs no fold for renaming or erasure.
   public func username(of user: UserID) throws -> String {
     try require(.accounts)
     return try accounts.username(of: user)

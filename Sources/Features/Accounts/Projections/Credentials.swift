@@ -1,12 +1,12 @@
 import TallybookFeatureKit
 
-/// An address that a user has given. Until it is verified, others may claim it too.
+/// An address that a user has given. Until the address is verified, other users may claim it too.
 package struct AddressClaim: Row, Equatable {
   package var address: String
-  /// Nil once it is verified.
+  /// Nil once the address is verified.
   var expires: Timestamp?
-  /// Whether it was proved by somebody known to be in the account. Otherwise the account may be a stranger's, whose
-  /// mail the owner of the address confirmed by mistake.
+  /// Whether the address was verified by somebody known to have access to the account. If not, the account
+  /// may be a stranger's, and the owner of the address may have confirmed the mail by mistake.
   var isProvedByHolder = false
 
   package var isVerified: Bool { expires == nil }
@@ -14,9 +14,9 @@ package struct AddressClaim: Row, Equatable {
 
 /// The ways in which a user can prove who they are.
 package struct UserCredentials: Row, Equatable {
-  /// The address that was last verified, or else the one that they registered with.
+  /// The address that was verified last, or else the address that the user registered with.
   package var email: AddressClaim?
-  /// The address that they are changing to.
+  /// The address that the user is changing to.
   package var pendingEmail: AddressClaim?
   var passwordHash: String?
   package var identities: [LinkedIdentity] = []
@@ -24,14 +24,15 @@ package struct UserCredentials: Row, Equatable {
   package var hasPassword: Bool { passwordHash != nil }
 }
 
-/// Addresses, password hashes and identities, and whose each is.
+/// Users' addresses, password hashes and linked identities.
 package struct Credentials: Projection {
   package static let name = "credentials"
   package static let version = 2
 
   private var users: Table<UserID, UserCredentials>
-  /// Each user's `email` by address, expiry and user, so that a verified one comes last and before it the latest. All
-  /// claims to an address stay, so that no user's rows depend on another's sealed address.
+  /// Each user's `email`, keyed by address, expiry and user. So the verified claim to an address sorts last,
+  /// preceded by the latest unverified claim. Every claim is kept, so that no user's rows depend on another
+  /// user's sealed address.
   private var claims: KeySet<Triple<String, Int, UserID>>
   private var identities: Table<String, UserID>
 
@@ -50,7 +51,7 @@ package struct Credentials: Projection {
     }
     on(EmailVerified.self) { view, event, stamp in
       try view.change(event.user, stamp) {
-        // An address that was never claimed is one that the operator vouched for.
+        // An address that is verified without ever being claimed was vouched for by the operator.
         let isByHolder = event.isByHolder ?? ($0.email == nil && $0.pendingEmail == nil)
         ($0.email, $0.pendingEmail) = (AddressClaim(address: event.email, isProvedByHolder: isByHolder), nil)
       }
@@ -87,10 +88,10 @@ package struct Credentials: Projection {
     try owner(of: address) ?? user != user
   }
 
-  /// Who registered with the address last, whether or not the token that they were sent has expired.
+  /// The user who registered with the address last, even if their verification token has expired.
   func latestClaimant(of address: String) throws -> UserID? { try strongestClaim(to: address)?.third }
 
-  /// A page of all who have given the address, and whether each has verified it.
+  /// A page of the users who have given the address, and whether each has verified it.
   package func page<Item: CBORCoded>(
     _ query: some PagedQuery, claiming address: String, item: (UserID, _ isVerified: Bool) throws -> Item
   ) throws -> ResultPage<Item> {
@@ -125,7 +126,7 @@ package struct Credentials: Projection {
 }
 
 extension LinkedIdentity {
-  /// What identities are compared by: their exact bytes, hashed to fit a key.
+  /// The form in which identities are compared: their exact bytes, hashed to fit into a key.
   var key: String { Digest(of: Pair(provider, subject).keyBytes).description }
 }
 

@@ -5,11 +5,11 @@ struct Devices: Projection {
   static let name = "devices"
   static let version = 1
 
-  /// Each is allowed guesses of its own, so a user has only so many.
+  /// The most devices per user. Each device has its own allowance of password guesses.
   private static let limit = 10
 
   private struct Known: Row {
-    /// The one that logged in last comes last.
+    /// Ordered by the time of the last login, the most recent last.
     var hashes: [String]
   }
 
@@ -31,7 +31,7 @@ struct Devices: Projection {
 }
 
 extension Context {
-  /// The user whom a login names, if they have logged in on the device with this token.
+  /// The user with this username or address, if that user has logged in on the device with this token.
   package func user(withLogin login: String, knownOn device: String) throws -> UserID? {
     try user(withLogin: login).flatMap { try view(Devices.self).knows(device, of: $0) ? $0 : nil }
   }

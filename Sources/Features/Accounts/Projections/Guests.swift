@@ -1,7 +1,7 @@
 import TallybookFeatureKit
 
-/// The users who came in with a name alone, and the show that each takes part in. A verified address makes a member
-/// of a guest.
+/// The guests, who registered with only a name, and the show that each guest takes part in. A guest who
+/// verifies an address becomes a member.
 package struct Guests: Projection {
   package static let name = "guests"
   package static let version = 1
@@ -45,7 +45,7 @@ package struct Guests: Projection {
     try byShow.rows(in: .under(show), limit: limit).map(\.key.second)
   }
 
-  /// Refuses to involve a guest in what is for members.
+  /// Refuses if the user is a guest. Call it before involving a user in something that is only for members.
   package func checkIsMember(_ user: UserID) throws {
     guard try !contains(user) else {
       throw Refusal.conflict("is_guest", "User '\(user)' is a guest, who takes part in one show alone.")
@@ -60,7 +60,8 @@ package struct Guests: Projection {
 extension Context {
   package var guests: Guests { view() }
 
-  /// Whether the caller is a show's guest. Only a message whose access has `andGuests`, or is `anyone`, meets one.
+  /// Whether the caller is a show's guest. Guests can send only the messages whose access is `anyone` or has
+  /// `andGuests`.
   public var isGuest: Bool {
     get throws { try fact { try $0.caller.user.map($0.guests.contains) ?? false } }
   }

@@ -1,11 +1,11 @@
 import TallybookFeatureKit
 
-/// The words that staff want to see before the public does.
+/// The words that make a text wait for staff's approval.
 package struct HeldWords: Projection {
   package static let name = "held-words"
   package static let version = 1
 
-  /// A shorter word is part of too many honest names.
+  /// Shorter words are not searched for inside names, since they occur in too many harmless names.
   private static let shortestWithinName = 4
 
   private struct List: Row {
@@ -27,13 +27,14 @@ package struct HeldWords: Projection {
     get throws { try lists[0]?.words ?? [] }
   }
 
-  /// Whether one of them stands in the text as a whole word.
+  /// Whether the text contains a held word as a whole word.
   package func occur(in text: @autoclosure () -> String) throws -> Bool {
     let listed = try all
     return !listed.isEmpty && !Set(Self.words(in: text())).isDisjoint(with: listed)
   }
 
-  /// A name has no spaces, so a word counts wherever it stands, and across its dots and hyphens.
+  /// Whether a name contains a held word. Names have no spaces, so the word may be anywhere, even across dots
+  /// and hyphens.
   func occur(inName name: String) throws -> Bool {
     let listed = try all
     guard !listed.isEmpty else { return false }
@@ -44,7 +45,8 @@ package struct HeldWords: Projection {
     return listed.contains { $0.count < Self.shortestWithinName ? parts.contains($0) : joined.contains($0) }
   }
 
-  /// Without case or accents, and without the invisible characters that could split a word unnoticed.
+  /// The text's words without case or accents, and without the invisible characters that could split a word
+  /// unnoticed.
   static func words(in text: String) -> [String] {
     let visible = String(text.unicodeScalars.filter { !$0.properties.isDefaultIgnorableCodePoint })
     return visible.simplified.split { !$0.isLetter && !$0.isNumber }.map(String.init)

@@ -1,15 +1,17 @@
 import TallybookFeatureKit
 
-/// Users by what their names look like, with the names that they have lately given up.
+/// Finds users by the appearance of their names, including names that they gave up recently.
 struct Lookalikes: Projection {
   static let name = "lookalikes"
   static let version = 1
 
-  /// A name that was worn for less is free at once, so that renaming holds none that nobody knew.
+  /// A name that was held for fewer minutes is freed at once, so that renaming cannot reserve names that
+  /// nobody knew.
   private static let minutesUntilKnown = 60
   private static let daysReserved = 30
 
-  /// The skeletons are stored, since a later Unicode may compute others, and an erasure must find these.
+  /// The skeletons are stored because an erasure must find them, and a later version of Unicode may compute
+  /// different ones.
   private struct Names: Row {
     var present: [String]
     var since: Timestamp

@@ -1,11 +1,13 @@
 import TallybookFeatureKit
 
-/// The mail that waits to be delivered. Only here does a view hold a token itself, and only until then.
+/// The mail that waits to be delivered. This is the only view that holds tokens unhashed, and only until
+/// their delivery.
 struct Outbox: Projection {
   static let name = "outbox"
   static let version = 2
 
-  /// Stand-ins that nobody marks as delivered are dropped, so that only this many wait.
+  /// The most stand-ins that may wait. Beyond this, stand-ins that nobody has marked as delivered are
+  /// dropped.
   private static let standInLimit = 10_000
 
   struct Mail: Row {
@@ -21,11 +23,12 @@ struct Outbox: Projection {
     static let (mail, standIns) = (0, 1)
   }
 
-  /// By position.
+  /// Keyed by log position.
   private(set) var queue: Table<Int, Mail>
   private var positions: Table<MailID, Int>
   private var recipients: KeySet<Pair<UserID, MailID>>
-  /// For the mail that was skipped. Marking them as delivered makes the log grow as it does for real mail.
+  /// A stand-in for each skipped mail. Marking a stand-in as delivered makes the log grow just as it does for
+  /// real mail.
   private var standIns: KeySet<MailID>
   private var totals: Counter<Int>
 

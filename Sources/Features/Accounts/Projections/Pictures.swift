@@ -1,13 +1,14 @@
 import TallybookFeatureKit
 
-/// An uploaded picture, whose bytes lie outside the log.
+/// An uploaded picture. Its bytes are stored outside the log.
 package struct Picture: Row {
   package let id: PictureID
-  /// Nil once it is the community's.
+  /// Nil once the picture belongs to the community.
   package var owner: UserID?
   package let bytes: Int
   package let added: Timestamp
-  /// The log seals it under the owner's key, so their erasure leaves the bytes unreadable wherever they were copied.
+  /// The picture's key, which the log seals under the owner's key. Erasing the owner makes every copy of the
+  /// bytes unreadable.
   var key: String
   /// The places where the picture was used. The `PictureHolder`s know whether each place still shows it.
   var places: [String] = []
@@ -19,7 +20,7 @@ package struct Pictures: Projection {
   package static let version = 1
 
   private var pictures: Table<PictureID, Picture>
-  /// By `list(of:)`.
+  /// The ids of each owner's pictures, keyed by `list(of:)`.
   private(set) var lists: KeySet<Pair<String, PictureID>>
   private(set) var sizes: Counter<String>
   /// Each addition and removal of a picture, numbered from 1, so that the files can be kept in step with the log.
@@ -55,7 +56,8 @@ package struct Pictures: Projection {
     for picture in try all(of: user) { try remove(picture.id) }
   }
 
-  /// The name of the list of a user's pictures, or of the community's. No id is spelled like the latter.
+  /// The name of a user's list of pictures. For nil it is "*", the community's list, which is no valid user
+  /// id.
   static func list(of owner: UserID?) -> String { owner?.rawValue ?? "*" }
 
   package subscript(id: PictureID) -> Picture? {

@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// What a user has told of themselves.
+/// The details that a user has entered about themselves.
 package struct ProfileDetails: PackedRow, Equatable {
   package static let none = ProfileDetails()
 
@@ -16,7 +16,7 @@ package struct ProfileDetails: PackedRow, Equatable {
   package var photo: String?
   package var interests: [String]?
 
-  /// Whether others can read something in it that they could not in `old`.
+  /// Whether these details show other users something that `old` did not.
   func publishesMore(than old: ProfileDetails) -> Bool {
     !Set(publicTexts).isSubset(of: old.publicTexts)
   }
@@ -43,7 +43,7 @@ package struct ProfileDetails: PackedRow, Equatable {
   }
 }
 
-/// Users' details, apart from the accounts that nearly every command reads.
+/// Users' details. They are stored apart from the accounts, which nearly every command reads.
 package struct Profiles: Projection {
   package static let name = "profiles"
   package static let version = 2
@@ -60,7 +60,7 @@ package struct Profiles: Projection {
 
   package func details(of user: UserID) throws -> ProfileDetails { try details[user] ?? ProfileDetails() }
 
-  /// The URL of the user's photo, or else of a drawing.
+  /// The URL of the user's photo, or else of a generated avatar.
   package func avatar(of user: UserID) throws -> String {
     try details[user]?.photo ?? Avatar.drawn(for: user)
   }

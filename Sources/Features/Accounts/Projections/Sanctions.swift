@@ -2,7 +2,7 @@ import TallybookFeatureKit
 
 /// The users under one kind of sanction, and when it ends for each.
 struct SanctionList {
-  /// The end of a sanction that has none.
+  /// The end time stored for a permanent sanction.
   static let never = Timestamp.supported.upperBound
 
   private(set) var ends: Table<UserID, Timestamp>
@@ -68,7 +68,7 @@ package struct Bans: Projection {
 
   package mutating func erase(_ user: UserID) throws { try list.set(nil, for: user) }
 
-  /// The users whom boards, raffles and screens leave out. A ban that has run out counts until the next tick.
+  /// The banned users, whom boards, raffles and screens leave out. An expired ban counts until the next tick.
   package var users: Set<UserID> {
     get throws { Set(try list.ends.rows(in: .all).map(\.key)) }
   }
@@ -81,7 +81,7 @@ extension Context {
   var mutes: Mutes { view() }
   package var bans: Bans { view() }
 
-  /// Refuses a muted caller. Every command calls it before it publishes a text of theirs.
+  /// Refuses a muted caller. Every command calls this before it publishes the caller's text.
   public func checkNotMuted() throws {
     guard let user = caller.user, has(.accounts), let end = try mutes.list.end(for: user, at: now) else {
       return
@@ -89,7 +89,7 @@ extension Context {
     throw Refusal.forbidden("muted", "Staff have muted you until \(end).")
   }
 
-  /// Why the user may do nothing at this time, if they are banned.
+  /// The refusal for a user who is banned at this time; nil for any other user.
   func ban(of user: UserID) throws -> Refusal? {
     try bans.list.end(for: user, at: now).map { end in
       .forbidden("banned", "Staff have banned you\(end == SanctionList.never ? "" : " until \(end)").")

@@ -1,11 +1,11 @@
 import TallybookFeatureKit
 
-/// The ID tokens that have opened a login, until they expire.
+/// The ID tokens that have been used to log in. Each is kept until it expires.
 struct SpentIDTokens: Projection {
   static let name = "spent-id-tokens"
   static let version = 1
 
-  /// How many expired tokens each new one sweeps away at most.
+  /// The most expired tokens that are deleted each time a token is added.
   private static let sweep = 16
 
   /// By expiry and digest.
@@ -28,7 +28,8 @@ struct SpentIDTokens: Projection {
 }
 
 extension DecisionContext {
-  /// Refuses an ID token that has opened a login, or is so old that this may have been forgotten.
+  /// Refuses an ID token that has been used to log in. Also refuses an expired token, whose use may have been
+  /// forgotten.
   func checkUnspent(_ proof: IdentityProof) throws {
     guard recordedAt < proof.expires, try !view(SpentIDTokens.self).holds(proof) else {
       throw Refusal.forbidden("id_token_used", "This ID token is used or expired. Get a new one.")

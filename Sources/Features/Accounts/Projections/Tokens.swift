@@ -4,23 +4,24 @@ import TallybookFeatureKit
 package struct Grant: PackedRow {
   package let user: UserID
   let kind: TokenKind
-  /// For a login, when the user proved themselves, which a provider may have seen earlier than it was opened.
+  /// For a login, when the user authenticated. With an identity provider, that may be before the login was
+  /// opened.
   package let issued: Timestamp
   let expires: Timestamp
-  /// The address that it was mailed to, and so proves.
+  /// The address that the token was mailed to. Using the token verifies this address.
   var address: String?
 }
 
-/// The tokens that have been neither used nor ended, by their hashes.
+/// The tokens that have been neither used nor revoked, keyed by their hashes.
 struct Tokens: Projection {
   static let name = "tokens"
   static let version = 4
 
-  private typealias Holding = Triple<UserID, TokenKind, Pair<Timestamp, String>>
+  private typealias UserTokenKey = Triple<UserID, TokenKind, Pair<Timestamp, String>>
 
   private var grants: Table<String, Grant>
   /// Each user's tokens by kind, then expiry and hash.
-  private var holdings: KeySet<Holding>
+  private var holdings: KeySet<UserTokenKey>
 
   init(_ tables: inout Tables) {
     grants = tables.table("grants")
@@ -57,14 +58,14 @@ struct Tokens: Projection {
 
   mutating func erase(_ user: UserID) throws { try end(.under(user)) }
 
-  /// Nil unless the token is of this kind and still good.
+  /// Nil unless the token is of this kind and still valid.
   func grant(_ kind: TokenKind, for token: String, at time: Timestamp) throws -> Grant? {
     try grant(kind, hash: Token.hash(token), at: time)
   }
 
   func grant(_ kind: TokenKind, hash: String, at time: Timestamp) throws -> Grant? {
     guard let grant = try grants[hash], grant.kind == kind, time < grant.expires else { return nil }
-    // One that was issued under a clock far ahead would outlast its term.
+    // Reject a token that was issued while the clock was far ahead, since it would outlast its term.
     return grant.expires.isFarAhead(of: kind.expiry(ifIssuedAt: time)) ? nil : grant
   }
 
@@ -78,8 +79,8 @@ struct Tokens: Projection {
     try holdings.last(in: .under(user, .login))?.key.third.second
   }
 
-  /// Issuing a token deletes the user's tokens of that kind that had expired when their previous token was issued.
-  /// One wrong reading of the clock then ends none.
+  /// Stores a token, and deletes the user's tokens of that kind that had already expired when the previous
+  /// token was issued. So a single wrong reading of the clock deletes no valid token.
   private mutating func issue(_ grant: Grant, hash: String, at time: Timestamp) throws {
     if let newest = try holdings.last(in: .under(grant.user, grant.kind)),
       let issued = try grants[newest.key.third.second]?.issued
@@ -90,7 +91,7 @@ struct Tokens: Projection {
     try holdings.insert(Triple(grant.user, grant.kind, Pair(grant.expires, hash)))
   }
 
-  private mutating func end(_ range: KeyRange<Holding>, except kept: String? = nil) throws {
+  private mutating func end(_ range: KeyRange<UserTokenKey>, except kept: String? = nil) throws {
     for (holding, _) in try holdings.rows(in: range) where holding.third.second != kept {
       try holdings.remove(holding)
       try grants.remove(holding.third.second)

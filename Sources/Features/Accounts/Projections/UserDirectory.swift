@@ -11,9 +11,9 @@ package struct UserDirectory: Projection {
   }
 
   private var entries: Table<UserID, Entry>
-  /// By list, name and user. Each user is in the list of their role, and in that of everyone.
+  /// Keyed by list, name and user. Each user is in two lists: their role's, and the list of all users.
   private var lists: KeySet<Triple<String, String, UserID>>
-  /// How many names begin with each prefix, so that a search's total needs no walk.
+  /// How many names begin with each prefix, so that a search finds its total without a scan.
   private var prefixes: Counter<Pair<String, UserRole>>
 
   package init(_ tables: inout Tables) {
@@ -72,7 +72,7 @@ package struct UserDirectory: Projection {
 
   private static func list(of role: UserRole?) -> String { role?.rawValue ?? "" }
 
-  /// Cut to fit a key. Names that agree this far are listed by id.
+  /// The name, shortened to fit into a key. Names with the same shortened form are listed by id.
   private static func searchKey(_ name: String) -> String {
     String(
       (name.utf8.allSatisfy { $0 > 0x20 && $0 < 0x80 } ? name.caseless : name.simplified).unicodeScalars

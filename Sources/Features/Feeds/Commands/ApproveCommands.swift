@@ -28,7 +28,7 @@ extension ApproveComment {
 }
 
 extension ItemEntry {
-  /// False if the item is visible already. It throws if another moderator has rejected the item meanwhile.
+  /// False if the item is already visible. Throws if another moderator has rejected the item meanwhile.
   fileprivate func awaitsApproval(in context: Context) throws -> Bool {
     guard isHidden else { return false }
     guard try context.feeds.approvals.contains(position) else {

@@ -61,7 +61,7 @@ extension DeleteComment {
 }
 
 extension ItemEntry<FeedID, Post> {
-  /// Who is told of a comment on this post.
+  /// The user to notify of a comment on this post.
   func recipient(ofCommentBy writer: UserID, in context: Context) throws -> UserID? {
     try item.author.flatMap { try $0 == writer || context.friends.isBlocked(between: writer, $0) ? nil : $0 }
   }

@@ -111,7 +111,8 @@ extension UnbarFromGroup {
 }
 
 extension DecisionContext {
-  /// Hands over the groups of a user who is about to be erased, and replaces those of their words that no key seals.
+  /// Hands over the groups of a user who is about to be erased. Also replaces the group names and
+  /// descriptions that the user wrote and that the log stores unencrypted.
   func releaseGroups(of user: UserID) throws {
     for (id, group) in try groups.groups(shapedBy: user) {
       try handOver(id, from: user)
@@ -137,7 +138,7 @@ extension DecisionContext {
 }
 
 extension Context {
-  /// The group, if the caller is staff, or its founder and not barred from it.
+  /// The group, if the caller is staff, or is the group's founder and not barred from it.
   func managed(_ id: GroupID) throws -> Group {
     let group = try groups.existing(id)
     guard try isStaff || group.founder == caller.user && !groups.barred.contains(Pair(id, user())) else {
@@ -146,7 +147,7 @@ extension Context {
     return group
   }
 
-  /// The bound keeps a timeline's merge small.
+  /// Limits a user's groups, since the timeline merges the feeds of all of them.
   fileprivate func checkRoomForGroup(of user: UserID) throws {
     guard try groups.groups(of: user).count < 1000 else {
       throw Refusal.tooLarge("too_many_groups", "A user may be in 1000 groups at most. Leave one first.")

@@ -25,7 +25,7 @@ extension ReadConversation {
 }
 
 extension Context {
-  /// The acting user, for a conversation with another, who must exist.
+  /// The acting user, for a conversation with `other`, who must exist.
   func correspondent(of other: UserID) throws -> UserID {
     try checkPair(user(), other)
     return try user()

@@ -39,7 +39,7 @@ extension DismissReports {
     let position = try feeds.position(of: post, comment)
     guard let subject = try position.flatMap({ try feeds.moderationQueue.subjects[Pair(.reported, $0)] })
     else {
-      // With nothing to dismiss, an id that names nothing is still refused.
+      // There is no report to dismiss, but an unknown id is still refused.
       if let post { _ = try feeds.existing(post) }
       if let comment { _ = try feeds.existing(comment) }
       return
@@ -104,7 +104,7 @@ extension RestoreComment {
 }
 
 extension Feeds {
-  /// Whether the user has reported it before, and staff already have what it says now.
+  /// Whether the user has reported the item before, and staff already have the item's current text.
   fileprivate func repeatsReport(of post: PostID, _ comment: CommentID?, by user: UserID) throws -> Bool {
     let subject = try subject(post, comment)
     return try moderationQueue.hasReport(of: subject.position, by: user)

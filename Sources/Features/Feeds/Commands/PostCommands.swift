@@ -34,7 +34,7 @@ extension EditPost {
     if entry.feed.isNews, try !context.isStaff {
       throw Refusal.forbidden("feed_closed", "Only staff may edit news.")
     }
-    // Whoever was dismissed from a show or left a group must not get new words in through an old post.
+    // A user who was dismissed from a show or has left a group must not publish there by editing an old post.
     try entry.feed.checkReadable(in: context)
     try context.usePicture(
       image?.value, field: "image", at: PicturePlace("post", post), forCommunity: entry.feed.isNews)
@@ -55,7 +55,7 @@ extension DeletePost {
   package static let access = Access.users.andGuests
 
   package func decide(in context: DecisionContext) throws {
-    // Its author may delete it however many have reacted.
+    // An author may delete a post however many reactions it has.
     context.liftWorkLimit()
     let entry = try context.feeds.existing(post)
     try entry.checkDeletable(in: context)

@@ -1,10 +1,10 @@
 import TallybookFeatureKit
 import TallybookShows
 
-/// The posts and comments that wait for staff's approval, in a queue for each show. While they wait, they are
-/// stored as hidden.
+/// The posts and comments that wait for staff's approval, in a queue for each show. A waiting item is stored
+/// as hidden.
 struct Approvals {
-  /// By queue, and the position that numbers the post or comment.
+  /// Keyed by the queue's name and the item's log position.
   private(set) var queues: Table<Pair<String, Int>, ModerationQueue.Subject>
   private(set) var sizes: Counter<String>
   private var queueNames: Table<Int, String>

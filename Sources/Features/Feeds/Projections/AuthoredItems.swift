@@ -15,17 +15,17 @@ struct ItemEntry<Parent: TableKey, Item: AuthoredItem> {
   var key: Pair<Parent, Int> { Pair(parent, position) }
 }
 
-/// Items under their parents, in the order of the log: posts in feeds, or comments on posts.
+/// Items grouped by parent, in the order of the log: posts in feeds, or comments on posts.
 ///
-/// What staff have hidden is kept apart, so that no page has to step over it.
+/// Hidden items are stored separately, so that paging does not have to skip them.
 struct AuthoredItems<Parent: TableKey, Item: AuthoredItem> {
   typealias Entry = ItemEntry<Parent, Item>
 
   private(set) var shown: Table<Pair<Parent, Int>, Item>
   private var hidden: Table<Pair<Parent, Int>, Item>
-  /// How many items each parent shows.
+  /// The number of visible items under each parent.
   private(set) var sizes: Counter<Parent>
-  /// Whether each item is hidden, by its author.
+  /// Whether each item is hidden, keyed by author, parent and position.
   private var authored: Table<Triple<UserID, Parent, Int>, Bool>
 
   init(_ name: String, _ tables: inout Tables) {

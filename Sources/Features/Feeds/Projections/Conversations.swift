@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// Direct messages, each stored once, and every user's side of each conversation.
+/// Direct messages, each stored once, and each user's state of each conversation.
 struct Conversations: Projection {
   static let name = "conversations"
   static let version = 1
@@ -20,10 +20,10 @@ struct Conversations: Projection {
     var at: Timestamp
   }
 
-  /// By the two users, the lower id first, and the position.
+  /// Keyed by the two users, the lower id first, and then by position.
   private(set) var letters: Table<Triple<UserID, UserID, Int>, StoredMessage>
   private(set) var sides: Table<Pair<UserID, UserID>, Side>
-  /// The other user, by the position of the last message.
+  /// Each user's conversation partners, keyed by the position of the last message.
   private(set) var recent: Table<Pair<UserID, Int>, UserID>
   private(set) var counts: Counter<UserID>
 

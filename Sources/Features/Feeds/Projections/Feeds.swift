@@ -36,7 +36,7 @@ package struct Feeds: Projection {
   package static let version = 4
 
   private(set) var posts: AuthoredItems<FeedID, Post>
-  /// Under the position of their post.
+  /// Keyed by the position of the comment's post.
   private(set) var comments: AuthoredItems<Int, StoredComment>
   private(set) var reactions: Reactions
   private(set) var moderationQueue: ModerationQueue
@@ -166,13 +166,13 @@ package struct Feeds: Projection {
       owner: stored?.item.writer ?? (entry.feed.isNews ? nil : entry.item.author))
   }
 
-  /// The number of the comment if one is named, or else of the post, even if it has been deleted.
+  /// The log position of the comment if one is named, or else of the post. It is found even after a deletion.
   func position(of post: PostID?, _ comment: CommentID?) throws -> Int? {
     if let comment { return try commentPlaces[comment]?.position }
     return try post.flatMap { try postPlaces[$0]?.position }
   }
 
-  /// Nil if it has been deleted.
+  /// Nil if the post or comment has been deleted.
   func currentVersion(of subject: ModerationQueue.Subject) throws -> ReportedVersion? {
     guard let comment = subject.comment else {
       return try posts[Pair(subject.feed, subject.position)].map {
@@ -183,7 +183,7 @@ package struct Feeds: Projection {
       .map { ReportedVersion(text: $0.item.text) }
   }
 
-  /// Whether every post of a feed, and every comment on them, is this user's.
+  /// Whether this user wrote every post of a feed, and every comment on those posts.
   func holdsOnlyItems(by user: UserID, in feed: FeedID) throws -> Bool {
     try posts.all(under: feed) { position, post in
       try post.author == user && comments.all(under: position) { _, comment in comment.writer == user }

@@ -2,14 +2,14 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 struct Group: Row {
-  /// Stands for a name whose author has been erased.
+  /// Replaces a name whose author has been erased.
   static let untitled = "Untitled group"
 
   var name: String
   var about: String?
   var founder: UserID?
   var members = 0
-  /// Who wrote the name and the description, which go when their author is erased.
+  /// The authors of the name and the description. Each text is removed when its author is erased.
   var nameAuthor: UserID?
   var aboutAuthor: UserID?
   /// False if the text came from a version 1 event, which stored it unencrypted. A replay would restore that
@@ -29,7 +29,7 @@ struct Groups: Projection {
   private(set) var memberships: Memberships<GroupID>
   private(set) var barred: KeySet<Pair<GroupID, UserID>>
   private var bars: KeySet<Pair<UserID, GroupID>>
-  /// The groups that a user has ever run or described.
+  /// The groups that each user has ever run or edited.
   private var shaped: KeySet<Pair<UserID, GroupID>>
   private var removed: KeySet<GroupID>
   private var totals: Counter<String>
@@ -58,7 +58,7 @@ struct Groups: Projection {
     }
     on(GroupUpdated.self) { view, event, _ in
       try view.groups.update(event.group) { group in
-        // Version 1 states both texts, and may not say who wrote them.
+        // A version 1 event holds both texts, and may not name their author.
         let isSealed = event.renamed != nil
         let author = event.author ?? (isSealed ? nil : group.founder)
         if event.renamed ?? (group.name != event.name) {
@@ -131,10 +131,10 @@ struct Groups: Projection {
     return try members.contains(Pair(group, user))
   }
 
-  /// By id. There are 1,000 at most.
+  /// The user's groups in order of id, 1,000 at most.
   func groups(of user: UserID) throws -> [GroupID] { try memberships.joined(by: user) }
 
-  /// The groups that the user may be the founder of, or whose words may be theirs.
+  /// The groups that the user may be the founder of, or whose name or description the user may have written.
   func groups(shapedBy user: UserID) throws -> [(id: GroupID, group: Group)] {
     try shaped.rows(in: .under(user)).compactMap { key, _ in try groups[key.second].map { (key.second, $0) } }
   }

@@ -6,7 +6,7 @@ struct ModerationQueue {
     case reported, hidden
   }
 
-  /// A post, or a comment on it, with the position that numbers it.
+  /// A post or a comment, with its log position.
   struct Subject: Row {
     let position: Int
     let post: PostID
@@ -25,7 +25,8 @@ struct ModerationQueue {
   private var reports: Table<Pair<Int, UserID>, Report>
   private(set) var reportCounts: Counter<Int>
   private var byReporter: KeySet<Pair<UserID, Int>>
-  /// What each subject said when it was reported, by the position of the first report of that version.
+  /// Each reported version of a subject, keyed by the subject and the position of that version's first
+  /// report.
   private var evidence: Table<Pair<Int, Int>, ReportedVersion>
   private var byOwner: KeySet<Pair<UserID, Int>>
 
@@ -48,7 +49,7 @@ struct ModerationQueue {
     try reports.rows(in: .under(position), limit: limit).compactMap(\.value.reason)
   }
 
-  /// The first versions that were reported, in order.
+  /// The first `limit` versions that were reported, in order.
   func versions(of position: Int, limit: Int) throws -> [ReportedVersion] {
     try evidence.rows(in: .under(position), limit: limit).map(\.value)
   }
@@ -72,7 +73,7 @@ struct ModerationQueue {
 
   mutating func listAsHidden(_ subject: Subject) throws { try add(subject, to: .hidden) }
 
-  /// Takes something off both lists, and drops the reports of it.
+  /// Removes a subject from the reported and hidden lists, and drops its reports.
   mutating func close(_ position: Int) throws {
     try reports.forEach(in: .under(position)) { key, _ in
       try withdrawReport(of: position, by: key.second)
@@ -80,7 +81,8 @@ struct ModerationQueue {
     try remove(position, from: .hidden)
   }
 
-  /// Follows a deletion. The reports stay unless staff have dealt with them, so that nobody destroys the evidence.
+  /// Records that a subject was deleted. Reports that staff have not handled are kept, so that deleting
+  /// cannot destroy the evidence.
   mutating func noteDeletion(of position: Int, keepingReports: Bool) throws {
     if keepingReports { try remove(position, from: .hidden) } else { try close(position) }
   }

@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// Each user's one reaction to a post, which is named by its position.
+/// Each user's reaction to a post. Posts are identified by their log positions.
 struct Reactions {
   private var reactions: Table<Pair<Int, UserID>, PostReaction>
   private var counts: Counter<Pair<Int, PostReaction>>

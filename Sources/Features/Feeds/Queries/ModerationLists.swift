@@ -14,7 +14,8 @@ extension ReportsQuery {
       _, subject in
       let current = try feeds.currentVersion(of: subject)
       let reported = try feeds.moderationQueue.versions(of: subject.position, limit: 11)
-      // A reader's report shares a text with staff. Hiding it does not, or staff could read any feed that way.
+      // Staff see a text if a reader has reported it, or if they may read its feed. Hiding a post must not
+      // reveal its text, or staff could read any feed that way.
       let shown = reported.first ?? ((try? subject.feed.isReadable(in: context)) == true ? current : nil)
       let author = try subject.owner ?? feeds.posts[Pair(subject.feed, subject.position)]?.item.author
       return try ModerationItem(

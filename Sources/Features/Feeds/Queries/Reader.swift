@@ -5,8 +5,8 @@ import TallybookShows
 
 /// Posts and comments as the caller sees them.
 ///
-/// A member sees none of a user's while a block stands between them, except for news. A screen sees none of a banned
-/// user's. Staff see everything, since they moderate.
+/// A member sees nothing by a user who has blocked them or whom they have blocked, except news. A screen sees
+/// nothing by a banned user. Staff see everything, since they moderate.
 struct Reader {
   let feeds: Feeds
   private let accounts: Accounts
@@ -45,7 +45,7 @@ struct Reader {
   }
 
   func countPosts(in feed: FeedID) throws -> Int {
-    // Only its owner posts to a user's feed.
+    // Every post in a user's feed is by that user.
     if case .user(let owner) = feed {
       return unseenAuthors.contains(owner) ? 0 : try feeds.posts.sizes.sum(feed)
     }
@@ -74,7 +74,8 @@ struct Reader {
       avatar: avatar(of: post, in: key.first))
   }
 
-  /// A screen gets a member's upload only if staff have approved it: the post was held, and is unchanged since.
+  /// A screen shows a member's upload only if staff have approved the post, and the post has not been edited
+  /// since.
   private func membersImage(of post: Post, at position: Int) throws -> String? {
     guard !isUser, post.image.flatMap(PictureReference.init) != nil,
       try context.fact({ if case .display = $0.caller { true } else { false } })
@@ -82,7 +83,7 @@ struct Reader {
     return try post.editedAt == nil && context.field("held", ofEventAt: position) == true ? post.image : nil
   }
 
-  /// Staff do not approve profile photos, so a moderated wall has none.
+  /// Staff do not approve profile photos, so a moderated wall shows no photos.
   private func avatar(of post: Post, in feed: FeedID) throws -> String? {
     guard let show = feed.wallShow, let photo = try post.author.flatMap(avatars.of) else { return nil }
     return try context.agenda.existing(show).isModerated ? nil : photo

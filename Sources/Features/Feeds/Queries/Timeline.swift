@@ -4,7 +4,7 @@ import TallybookFriends
 extension TimelineQuery {
   package static let access = Access.users
 
-  /// Looks once into each feed, and then once for each post of the page.
+  /// Merges the feeds, with one lookup for each feed and one for each post of the page.
   package func answer(in context: Context) throws -> ResultPage<FeedPost> {
     let user = try context.user()
     let reader = try Reader(context)
@@ -13,7 +13,7 @@ extension TimelineQuery {
       + context.groups.groups(of: user).map(FeedID.group)
     let start: Int? = try after?.key()
 
-    // For each feed, its newest post that is not on the page yet. They are sorted with the newest last.
+    // Each feed's newest post that is not on the page yet, sorted with the newest last.
     var heads = try feeds.compactMap { try reader.latest(in: $0, before: start) }
     heads.sort { $0.position < $1.position }
     heads = heads.suffix(limitOrDefault + 1)
@@ -51,7 +51,8 @@ extension Reader {
 }
 
 extension Feeds {
-  /// The general news and each show's, where they hold a post. Their names all begin alike.
+  /// The general news feed and the shows' news feeds that have a post. The names of these feeds share a
+  /// prefix.
   fileprivate var newsFeeds: [FeedID] {
     get throws {
       try posts.sizes.rows(in: KeyRange(ByteRange(prefix: FeedID.news.keyBytes.dropLast()))).map(\.key)

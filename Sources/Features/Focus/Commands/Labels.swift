@@ -41,7 +41,8 @@ extension RemoveFocusKind {
 }
 
 extension DecisionContext {
-  /// Adds the labels that a task is the first to name, with their ids as their names. A removed one stays so.
+  /// Creates the labels that a task names for the first time, using each id as the name. A removed label is
+  /// not created again.
   func addIfNew(project: FocusLabelID?, kind: FocusLabelID?, of user: UserID) throws {
     for case (let type, let id?) in [(FocusLabelType.project, project), (.kind, kind)]
     where try !focusLabels.isTaken(Triple(user, type, id)) {

@@ -17,7 +17,7 @@ extension UpdatePomodoro {
     guard
       var update = try context.focusEdits.surviving(of: wanted, at: context.now, clock: context.recordedAt)
     else { return }
-    // The day and hour stay as they were decided, unless the start or the zone is new.
+    // The local day and hour are recomputed only if the start changes or the request names a zone.
     if let start = update.start, start != old.start || context.requestedZone != nil {
       let (date, hour) = try context.hourWithRoom(at: start, of: user)
       (update.date, update.hour) = (date, hour)

@@ -43,7 +43,8 @@ extension MoveFocusTask {
     let next = try before.map { try context.focusTasks.existing($0, of: user, at: context.now) }
     if let completion = moved.completion, completion.at <= context.now { throw Refusal.archived(task) }
     let isNextThere = next?.shelf == FocusShelf(list)
-    // A late device could not know that the other task would leave. Its own then goes last.
+    // A device that was offline could not know that the `before` task would leave the list. The moved task
+    // then goes last.
     if let before, !isNextThere, next?.shifted ?? context.now <= context.now {
       throw Refusal.conflict(
         "other_list", "Field 'before' names '\(before)', which is not in list '\(list)'.")
@@ -61,7 +62,7 @@ extension CompleteFocusTask {
     guard try context.focusTasks.existing(task, of: user).completion == nil else {
       throw Refusal.conflict("already_completed", "Task '\(task)' is completed already.")
     }
-    // A later reopening stands.
+    // Do nothing if the task was reopened after this command's time.
     let reopened = try context.focusTasks.pastStays.last(in: .under(user, task))?.value
     guard reopened ?? context.now <= context.now else { return }
     try context.emit(FocusTaskCompleted(user: user, task: task, date: context.today(for: user)))
@@ -76,7 +77,7 @@ extension ReopenFocusTask {
     guard let completion = try context.focusTasks.existing(task, of: user).completion else {
       throw Refusal.conflict("not_completed", "Task '\(task)' is open already.")
     }
-    // A later completion stands.
+    // Do nothing if the task was completed after this command's time.
     if completion.at <= context.now { try context.emit(FocusTaskReopened(user: user, task: task)) }
   }
 }
@@ -99,7 +100,7 @@ extension ClearFocusArchive {
     context.liftWorkLimit()
     let user = try context.user()
     for (_, task) in try context.focusTasks.order.rows(in: .under(user, .archive)) {
-      // A late device clears only what it could have seen there.
+      // A command that arrives late deletes only the tasks that had been completed by its time.
       let completion = try context.focusTasks.existing(task, of: user).completion
       if let completion, completion.at <= context.now {
         try context.emit(FocusTaskDeleted(user: user, task: task))

@@ -1,9 +1,10 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-/// The rules for when a pomodoro may lie, which starting, recording and correcting share.
+/// The rules for a pomodoro's time, shared by the commands that start, record and correct pomodoros.
 extension DecisionContext {
-  /// Abandoned pomodoros may take no time at all, and the timer reads all those of a day.
+  /// A limit is needed because an abandoned pomodoro may take no time, and the timer reads all of a day's
+  /// pomodoros.
   private static let mostPomodorosInAnHour = 200
 
   func hasPassed(_ time: Timestamp) -> Bool { time <= max(now, recordedAt) }
@@ -16,7 +17,7 @@ extension DecisionContext {
     }
   }
 
-  /// The local day and hour of a start, if that hour can take another pomodoro.
+  /// The local day and hour of a start. Throws if that hour already has the most pomodoros allowed.
   func hourWithRoom(at start: Timestamp, of user: UserID) throws -> (date: LocalDate, hour: Int) {
     let (date, hour, _) = try zone(of: user).local(start)
     guard try pomodoros.hours[Triple(user, date, hour)]?.started ?? 0 < Self.mostPomodorosInAnHour else {

@@ -15,7 +15,8 @@ extension StartPomodoro {
     let id = try context.unused(pomodoro, of: user)
     let other = try context.pomodoros.firstOverlap(
       from: context.now, to: context.now.adding(minutes: minutes), of: user)
-    // A device that was offline could not know of a later pomodoro, and the rest of its queue names this one.
+    // A later pomodoro does not refuse a start that has an id. A device that was offline could not know of
+    // the later pomodoro, and its queued commands refer to this id.
     if let other, other.start <= context.now || pomodoro == nil { throw Refusal.overlap(with: other) }
     let (date, hour) = try context.hourWithRoom(at: context.now, of: user)
     try context.finishElapsedPomodoros(of: user)
@@ -59,7 +60,8 @@ extension InterruptPomodoro {
 
   package func decide(in context: DecisionContext) throws -> ReportedInterruption {
     let user = try context.user()
-    // The rest of a device's queue may need the task, even if the pomodoro lost its time to another.
+    // Add the task even if another pomodoro has displaced the named one, since the device's queued commands
+    // may need the task.
     if let pomodoro, newTask != nil, try context.pomodoros.covering(context.now, of: user)?.id != pomodoro {
       return ReportedInterruption(task: try addTask(in: context), taskOnly: true)
     }
@@ -120,7 +122,7 @@ extension DecisionContext {
     }
   }
 
-  /// Completes the user's pomodoros that have elapsed, and stops the one that rings.
+  /// Completes the user's elapsed pomodoros, and stops the pomodoro that is ringing.
   fileprivate func finishElapsedPomodoros(of user: UserID) throws {
     for (_, pomodoro) in try pomodoros.running.rows(in: .under(user, through: now)) {
       try emit(PomodoroCompleted(user: user, pomodoro: pomodoro))
@@ -137,7 +139,7 @@ extension DecisionContext {
     return id
   }
 
-  /// The pomodoro that covers `at`, which must be the one that the command names, if it names one.
+  /// The pomodoro that covers `at`. If the command names a pomodoro, that must be the same pomodoro.
   fileprivate func current(_ named: PomodoroID?, of user: UserID) throws -> PomodoroID {
     if let covering = try pomodoros.covering(now, of: user), covering.id == named ?? covering.id {
       return covering.id

@@ -1,11 +1,13 @@
 import TallybookFeatureKit
 
-/// An event that sets fields, of which the one with the later `at` wins, whenever it arrives.
+/// An event that sets fields. For each field, the edit with the later `at` wins, whichever edit arrives
+/// first.
 protocol FieldEdit: Foldable {
   var user: UserID { get }
-  /// What is edited, among the things that events of this type edit.
+  /// Identifies the edited item among those that events of this type edit.
   var subject: String { get }
-  /// The fields that say what is edited, or come along with another, and so do not compete.
+  /// The fields that are exempt from this rule, since they identify the edited item or accompany another
+  /// field.
   static var bystanders: Set<String> { get }
 }
 
@@ -65,8 +67,8 @@ struct FocusEdits: Projection {
     track(PomodoroUpdated.self)
   }
 
-  /// The edit without the fields that were edited after `time`; nil if that leaves none.
-  /// An edit that was made under a clock far ahead of `clock` overrules nothing.
+  /// The edit without the fields that were edited after `time`; nil if no field is left. Stored edits whose
+  /// time is far ahead of `clock` are ignored.
   func surviving<Edit: FieldEdit>(of edit: Edit, at time: Timestamp, clock: Timestamp) throws -> Edit? {
     let keys = try edit.keys()
     let lost = try keys.filter { try times[$0].map { $0 > time && !$0.isFarAhead(of: clock) } ?? false }.map(
@@ -82,7 +84,7 @@ struct FocusEdits: Projection {
 }
 
 extension FieldEdit {
-  /// One for each field that it sets.
+  /// A key for each field that the edit sets.
   fileprivate func keys() throws -> [FocusEdits.Key] {
     try withFields { present in
       try Self.schema.fields.filter {
@@ -102,7 +104,7 @@ extension Context {
 }
 
 extension DecisionContext {
-  /// Emits as much of an edit as no later one has overruled, and gives that.
+  /// Emits the fields of an edit that no later edit has overruled, and returns the emitted edit.
   @discardableResult
   func emitUnlessOverruled<Edit: FieldEdit>(_ edit: Edit) throws -> Edit? {
     guard let rest = try focusEdits.surviving(of: edit, at: now, clock: recordedAt) else { return nil }

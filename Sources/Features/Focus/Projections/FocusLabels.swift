@@ -40,7 +40,7 @@ struct FocusLabels: Projection {
     }
   }
 
-  /// Nil for no label, or a removed one.
+  /// Nil if `id` is nil or the label has been removed.
   func name(of type: FocusLabelType, _ id: FocusLabelID?, of user: UserID) throws -> String? {
     try id.flatMap { try names[Key(user, type, $0)] }
   }

@@ -6,7 +6,7 @@ package struct FocusTasks: Projection {
   package static let version = 2
 
   private(set) var tasks: Table<Pair<UserID, FocusTaskID>, TaskEntry>
-  /// By rank. Ranks leave gaps, so that a move seldom touches another task.
+  /// Keyed by rank. Ranks have gaps, so that moving a task seldom changes another task's rank.
   private(set) var order: Table<Triple<UserID, FocusShelf, Int>, FocusTaskID>
   private(set) var sizes: Counter<Pair<UserID, FocusShelf>>
   private(set) var estimates: Counter<Pair<UserID, FocusShelf>>
@@ -14,7 +14,7 @@ package struct FocusTasks: Projection {
   private(set) var labelled: Counter<Triple<UserID, FocusLabelType, FocusLabelID>>
   /// Completed tasks by their local day, deleted ones included.
   private(set) var completions: KeySet<Triple<UserID, LocalDate, FocusTaskID>>
-  /// Stays in the archive that are over: when each began, and when it ended.
+  /// Each past period that a task spent in the archive: when the period began, and when it ended.
   private(set) var pastStays: Table<Triple<UserID, FocusTaskID, Timestamp>, Timestamp>
   private(set) var sorted: TaskIndex
 
@@ -58,7 +58,7 @@ package struct FocusTasks: Projection {
     }
   }
 
-  /// The task. One that has been deleted still exists for something that happened at a `time` before that.
+  /// The task, which must exist. A deleted task still exists for a `time` before its deletion.
   @discardableResult
   func existing(_ id: FocusTaskID, of user: UserID, at time: Timestamp? = nil) throws -> TaskEntry {
     guard let task = try tasks[Pair(user, id)], task.deleted.map({ (time ?? $0) < $0 }) != false else {
@@ -72,12 +72,12 @@ package struct FocusTasks: Projection {
     return try pastStays.last(in: .under(user, id, from: nil, through: time)).map { time < $0.value } ?? false
   }
 
-  /// Nil for no task, or a deleted one.
+  /// Nil if `id` is nil or the task has been deleted.
   func title(of id: FocusTaskID?, of user: UserID) throws -> String? {
     try id.flatMap { try tasks[Pair(user, $0)] }.flatMap { $0.deleted == nil ? $0.title : nil }
   }
 
-  /// Changes a task, and gives it a new place on the shelf where it then belongs.
+  /// Changes a task, and gives the task a new rank in the list or archive where it then belongs.
   private mutating func shift(
     _ id: FocusTaskID, of user: UserID, before next: FocusTaskID? = nil, _ stamp: Stamp,
     _ edit: (inout TaskEntry) -> Void
@@ -101,7 +101,7 @@ package struct FocusTasks: Projection {
     try index(task, as: id, of: user, by: 1)
   }
 
-  /// Enters a task in every table, or with a `step` of -1 takes it out.
+  /// Adds a task to every table. A `step` of -1 removes the task.
   private mutating func index(_ task: TaskEntry, as id: FocusTaskID, of user: UserID, by step: Int) throws {
     try tasks.put(step > 0 ? task : nil, at: Pair(user, id))
     if let completion = task.completion {
@@ -134,7 +134,8 @@ extension FocusTasks {
     try order.last(in: .under(user, shelf)).map { $0.key.third + Self.gap } ?? 0
   }
 
-  /// A free rank just before a task. Where there is none, the crowd from there on moves back.
+  /// A free rank just before a task. If there is no gap, the closely ranked tasks from there on get higher
+  /// ranks.
   private mutating func makeRoom(before next: FocusTaskID, on shelf: FocusShelf, of user: UserID) throws
     -> Int
   {
@@ -151,7 +152,7 @@ extension FocusTasks {
       crowd.append(id)
       return true
     }
-    // From the back, so that no new rank is still taken.
+    // Start with the last task, so that each new rank is free when it is assigned.
     for (place, id) in crowd.enumerated().reversed() {
       try change(id, of: user) { task, _ in task.rank = free + (place + 1) * Self.narrowGap }
     }

@@ -1,20 +1,21 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-/// Each user's pomodoros, their counts by hour and by task, and the board of completed ones.
+/// Each user's pomodoros, their counts by hour and by task, and the board of completed pomodoros.
 package struct Pomodoros: Projection {
   package static let name = "pomodoros"
   package static let version = 2
 
-  /// By their start and position. A user's never overlap.
+  /// Keyed by user, start and position. A user's pomodoros never overlap.
   private(set) var timeline: Table<Triple<UserID, Timestamp, Int>, Pomodoro>
   /// A deleted pomodoro keeps its row here, so that its id stays taken.
   private(set) var starts: Table<Pair<UserID, PomodoroID>, Timestamp>
-  /// Those still running, by their end: for one user, and for `tick`.
+  /// The running pomodoros by their end. One table is for a single user's lookups, and one for `tick`.
   private(set) var running: Table<Pair<UserID, Timestamp>, PomodoroID>
   private(set) var due: Table<Pair<Timestamp, UserID>, PomodoroID>
   private(set) var hours: Table<Triple<UserID, LocalDate, Int>, FocusCounts>
-  /// A pomodoro joins its task's counts once it stops running, which spares most interruptions a write.
+  /// Each task's counts, without its running pomodoros. Leaving those out saves a write for most
+  /// interruptions.
   private var settled: Table<Pair<UserID, FocusTaskID>, FocusCounts>
   package private(set) var board: Board
 
@@ -97,7 +98,7 @@ package struct Pomodoros: Projection {
     try running.forEach(in: .under(user)) { key, _ in try due.remove(Pair(key.second, user)) }
   }
 
-  /// An erased user's pomodoro is absent in a replay, and then nothing changes.
+  /// Does nothing if the pomodoro is missing, as an erased user's pomodoro is in a replay.
   private mutating func change(
     _ id: PomodoroID, of user: UserID, _ stamp: Stamp, _ edit: (inout Pomodoro) -> Void
   ) throws {
@@ -107,7 +108,8 @@ package struct Pomodoros: Projection {
     try replace(old, with: new, of: user, stamp)
   }
 
-  /// Stores a pomodoro, or with nil deletes it, and writes only the other rows that differ by it.
+  /// Stores a pomodoro, or deletes it if `new` is nil. Of the derived rows, only those that change are
+  /// written.
   private mutating func replace(_ old: Pomodoro?, with new: Pomodoro?, of user: UserID, _ stamp: Stamp) throws
   {
     if old?.start != new?.start {
@@ -148,13 +150,13 @@ package struct Pomodoros: Projection {
 }
 
 extension Pomodoro {
-  /// When the clock completes it.
+  /// When `tick` completes the pomodoro; nil unless it is running.
   fileprivate var due: Timestamp? { outcome == .running ? plannedEnd : nil }
 
-  /// The task whose settled counts hold it.
+  /// The task whose row in `settled` includes the pomodoro.
   fileprivate var settledTask: FocusTaskID? { outcome == .running ? nil : task }
 
-  /// The day on which it counts on the board.
+  /// The day on which the pomodoro counts on the board.
   fileprivate var scoredDay: LocalDate? { outcome == .completed ? date : nil }
 }
 
@@ -171,7 +173,8 @@ extension Pomodoros {
     return pomodoro
   }
 
-  /// The user's first pomodoro that covers any moment from `start` up to `end`, apart from the one to ignore.
+  /// The user's first pomodoro that covers any moment from `start` up to `end`, other than the ignored
+  /// pomodoro.
   func firstOverlap(
     from start: Timestamp, to end: Timestamp, of user: UserID, ignoring ignored: PomodoroID? = nil
   ) throws -> Pomodoro? {
@@ -190,7 +193,7 @@ extension Pomodoros {
     var found: Pomodoro?
     try timeline.scan(.under(user, through: time), descending: true) { _, pomodoro in
       if pomodoro.id == ignored { return true }
-      // One that was abandoned as it started covers nothing, and may lie inside another.
+      // A pomodoro that was abandoned at its start covers no time, and may lie inside another pomodoro.
       if pomodoro.end == pomodoro.start { return pomodoro.start.adding(days: 1) > time }
       if pomodoro.end > time { found = pomodoro }
       return false
@@ -198,14 +201,15 @@ extension Pomodoros {
     return found
   }
 
-  /// The last pomodoro that started by `time`. If that one was abandoned at once, the pomodoro that encloses it.
+  /// The last pomodoro that started by `time`. If that pomodoro was abandoned at once, the pomodoro that
+  /// encloses it.
   func latest(at time: Timestamp, of user: UserID) throws -> Pomodoro? {
     try timeline.last(in: .under(user, through: time)).map {
       try covering($0.value.start, of: user) ?? $0.value
     }
   }
 
-  /// The stretch of the timeline that holds the pomodoros of these local days, whatever their zones.
+  /// The range of the timeline that holds the pomodoros of these local days, whatever their zones.
   func stretch(around dates: ClosedRange<LocalDate>, of user: UserID) -> KeyRange<
     Triple<UserID, Timestamp, Int>
   > {
@@ -222,7 +226,8 @@ extension Pomodoros {
 
   func work(on task: FocusTaskID, of user: UserID) throws -> FocusCounts { try work(of: user)(task) }
 
-  /// Tells the work on any of the user's tasks, and reads their running pomodoros only once.
+  /// Returns a function that gives the counts for any of the user's tasks. The running pomodoros are read
+  /// only once.
   func work(of user: UserID) throws -> (FocusTaskID) throws -> FocusCounts {
     let running = try running.rows(in: .under(user)).compactMap { try pomodoro($0.value, of: user) }
     return { [settled] task in

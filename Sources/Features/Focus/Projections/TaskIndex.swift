@@ -1,9 +1,9 @@
 import TallybookFeatureKit
 
-/// The tasks of long lists, in the order of each of their own columns, and by project and kind.
+/// Indexes the tasks of long lists by each column that a task stores, and by project and kind.
 ///
-/// A short list is sorted as it is read, which spares most users' commands these rows. A list that has once
-/// been long stays indexed.
+/// A short list is sorted when it is read, which saves most users' commands from writing these rows. A list
+/// that has once been long stays indexed.
 struct TaskIndex {
   /// A column's value, and then the task's rank. Empty values come last.
   typealias SortKey = Triple<Int, String, Int>
@@ -29,10 +29,10 @@ struct TaskIndex {
 
   func covers(_ shelf: FocusShelf, of user: UserID) throws -> Bool { try lists.contains(Pair(user, shelf)) }
 
-  /// From now on each task of the list must be entered.
+  /// Marks a list as indexed. From now on, each of its tasks must be passed to `enter`.
   mutating func cover(_ shelf: FocusShelf, of user: UserID) throws { try lists.insert(Pair(user, shelf)) }
 
-  /// Enters a task, or with a `step` of -1 takes it out.
+  /// Adds a task to the index. A `step` of -1 removes the task.
   mutating func enter(
     _ task: TaskEntry, as id: FocusTaskID, on shelf: FocusShelf, of user: UserID, by step: Int
   )
@@ -62,7 +62,8 @@ struct TaskIndex {
 extension Triple<Int, String, Int> {
   init(number: Int?, rank: Int) { self.init(number ?? .max, "", rank) }
 
-  /// A text counts without case and accents, up to 150 bytes, so that a key can hold it with its escapes.
+  /// Texts are compared without case or accents, and cut to 150 bytes so that the escaped text fits into a
+  /// key.
   init(text: String?, rank: Int) {
     guard let text else {
       self.init(1, "", rank)
@@ -78,7 +79,7 @@ extension Triple<Int, String, Int> {
 }
 
 extension TaskEntry {
-  /// Nil for a column that the task does not hold itself.
+  /// Nil for a column that is not stored in the task.
   func sortKey(by column: FocusTaskColumn, as id: FocusTaskID) -> TaskIndex.SortKey? {
     switch column {
     case .task: TaskIndex.SortKey(0, id.rawValue, rank)

@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 extension FocusDayPlanQuery {
-  /// How far down each list suggestions are looked for.
+  /// How many tasks of each list are considered as suggestions.
   private static let depth = 100
 
   package static let access = Access.users
@@ -19,7 +19,7 @@ extension FocusDayPlanQuery {
       for (_, id) in try context.focusTasks.order.rows(in: .under(user, shelf), limit: Self.depth)
       where room > 0 {
         let task = try context.task(id, of: user)
-        // A task that is still open needs one more pomodoro at least.
+        // An open task needs at least one more pomodoro.
         let need = max(1, (task.estimate ?? 0) - task.pomodoros)
         guard need <= room else { continue }
         suggested.append(task)

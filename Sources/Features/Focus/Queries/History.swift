@@ -1,13 +1,13 @@
 import TallybookFeatureKit
 
-/// A completed pomodoro, as other apps' histories hold them.
+/// A completed pomodoro, in the form that other apps' histories use.
 package struct PastPomodoro: Sendable {
   package let start: Timestamp
   package let minutes: Int
-  /// The local day and hour on which it counts.
+  /// The local day and hour that the pomodoro counts towards.
   package let date: LocalDate
   package let hour: Int
-  /// Its note, or else its task's title.
+  /// The pomodoro's note, or else its task's title.
   package let note: String?
 }
 

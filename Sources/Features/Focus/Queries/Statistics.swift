@@ -80,7 +80,8 @@ extension FocusEstimates {
 }
 
 extension Context {
-  /// Whose statistics, and of which days. A bad range outranks a refusal to show them.
+  /// The user and the days that a statistics query asks for. An invalid range is refused before the
+  /// permission is checked.
   fileprivate func period(of named: UserID?, from: LocalDate?, to: LocalDate?) throws -> (
     UserID, ClosedRange<LocalDate>
   ) {

@@ -25,7 +25,7 @@ extension FocusTasksQuery {
     }
     let total = try filter.map { try view.sorted.matches.sum(Pair(user, $0)) } ?? size
     if let run = run(filter: filter, passing: total, of: size) {
-      // The cursor is the sort key alone, so that it stays good when the list grows long.
+      // The cursor is only the sort key, so that it stays valid when a short list becomes indexed.
       let all = KeyRange<TaskIndex.Key>.under(user, run)
       let rest = try after.map { all.resumed(after: TaskIndex.Key(user, run, try $0.key())) } ?? all
       var found: [(key: SortKey, id: FocusTaskID)] = []
@@ -48,8 +48,8 @@ extension FocusTasksQuery {
     return try sorting(ids, of: user, context)
   }
 
-  /// The run of the index that has the asked order; nil if there is none, or if so few tasks pass the filter
-  /// that sorting them is less work than stepping over the rest.
+  /// The part of the index that has the requested order. Nil if there is none, or if so few tasks pass the
+  /// filter that sorting them is cheaper than skipping the others.
   private func run(filter: TaskIndex.Run?, passing total: Int, of size: Int) -> TaskIndex.Run? {
     guard let sort else { return filter }
     let isSparse = filter != nil && total <= Self.mostToSort && total * total < size * limitOrDefault

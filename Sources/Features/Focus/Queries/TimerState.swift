@@ -16,7 +16,7 @@ extension FocusSettingsQuery {
 }
 
 extension Context {
-  /// The user's timer at `now`. Whoever calls it checks that the caller may see it.
+  /// The user's timer at `now`. This function checks no permission.
   package func timer(of user: UserID) throws -> FocusTimer {
     let idle = FocusTimer(state: .idle, remainingSeconds: 0, elapsedSeconds: 0, breakMinutes: 0, task: nil)
     guard let pomodoro = try pomodoros.latest(at: now, of: user) else { return idle }
@@ -42,7 +42,7 @@ extension Context {
     }
   }
 
-  /// Counted when it is read, so that pomodoros that arrive or are abandoned late move the long break.
+  /// Computed on reading, so that a pomodoro that is reported or abandoned late still moves the long break.
   private func breakMinutes(after pomodoro: Pomodoro, of user: UserID) throws -> Int {
     let settings = try focusPlans.settings(of: user)
     let day = pomodoros.stretch(around: pomodoro.date...pomodoro.date, of: user)

@@ -15,7 +15,7 @@ extension RequestFriend {
         context.now < $0.adding(days: 7)
       }
       try context.emit(FriendRequested(from: sender, to: user, repeated: isRepeat == true ? true : nil))
-    // Both have asked, so neither needs to accept.
+    // Each user has asked the other, so neither needs to accept.
     case .received: try context.befriend(sender, user)
     case .sent: throw Refusal.conflict("already_requested", "'\(user)' has been asked already.")
     case .friends: throw Refusal.conflict("already_friends", "'\(user)' is a friend already.")
@@ -76,7 +76,7 @@ extension DecisionContext {
     return try friends.link(from: user, to: other)
   }
 
-  /// The actor, who must have this link with the other.
+  /// The actor. Throws unless the actor has this link with `other`.
   fileprivate func actor(having link: FriendLink, with other: UserID) throws -> UserID {
     guard try friends.link(from: user(), to: existing(other)) != link else { return try user() }
     throw switch link {

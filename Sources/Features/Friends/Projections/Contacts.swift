@@ -30,7 +30,7 @@ package struct Contacts: Projection {
     try notes.erase(user)
   }
 
-  /// How many users have this one as a favorite.
+  /// How many users have this user as a favorite.
   package func admirers(of user: UserID) throws -> Int { try favorites.count(on: user) }
 }
 

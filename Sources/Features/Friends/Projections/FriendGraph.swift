@@ -1,16 +1,16 @@
 import TallybookFeatureKit
 
-/// What one user is to another.
+/// One user's relationship to another.
 package enum FriendLink: String, CaseIterable, TextCoded, TableKey {
   case friends = "f"
   case sent = "s"
   case received = "r"
 
-  /// The same link from the other end.
+  /// The same link as the other user sees it.
   var mirrored: FriendLink { self == .sent ? .received : self == .received ? .sent : self }
 }
 
-/// Friendships, pending requests and blocks, each kept from both ends.
+/// Friendships, pending requests and blocks, each stored in both directions.
 package struct FriendGraph: Projection {
   package static let name = "friends"
   package static let version = 2
@@ -18,7 +18,7 @@ package struct FriendGraph: Projection {
   private(set) var links: KeySet<Triple<UserID, FriendLink, UserID>>
   private var counts: Counter<Pair<UserID, FriendLink>>
   private var totals: Counter<FriendLink>
-  /// Users by their number of friends, in one group.
+  /// Ranks users by their number of friends. The ranking has a single group.
   private(set) var degrees: Ranking<Int>
   private(set) var blocks: UserMarks<Present>
   /// When each user last sent another a friend request that has not been accepted.
@@ -77,14 +77,14 @@ package struct FriendGraph: Projection {
     try hasBlocked(user, other) || hasBlocked(other, user)
   }
 
-  /// By id. There are 10,000 at most.
+  /// The user's friends in order of id, 10,000 at most.
   package func friends(of user: UserID) throws -> [UserID] {
     try links.rows(in: .under(user, .friends)).map(\.key.third)
   }
 
   package func count(_ link: FriendLink, of user: UserID) throws -> Int { try counts.sum(Pair(user, link)) }
 
-  /// Visits each friendship once, by the ids of its two ends.
+  /// Visits each friendship once, in order of the two users' ids.
   package func visitFriendships(_ visit: (UserID, UserID) throws -> Void) throws {
     try links.scan(.all) { link, _ in
       if link.second == .friends, link.first < link.third { try visit(link.first, link.third) }
@@ -111,7 +111,7 @@ package struct FriendGraph: Projection {
     try links.put(step > 0 ? Present() : nil, at: end)
     try counts.add(step, to: Pair(end.first, end.second))
     try totals.add(step, to: end.second)
-    // With one moment for all, ties are listed by id.
+    // Every score has the same moment, so ties are listed by id.
     if end.second == .friends { try degrees.add(step, to: end.first, in: 0, at: 0) }
   }
 }

@@ -22,21 +22,21 @@ struct UserMarks<Value: TableValue> {
 
   func count(from user: UserID) throws -> Int { try given.sum(user) }
 
-  /// The users that this one has marked, or is marked by.
+  /// The users whom this user has marked, or who have marked this user.
   func partners(of user: UserID) throws -> Set<UserID> {
     let marked = try given.sum(user) == 0 ? [] : marks.rows(in: .under(user)).map(\.key.second)
     let markers = try received.sum(user) == 0 ? [] : reversed.rows(in: .under(user)).map(\.key.second)
     return Set(marked + markers)
   }
 
-  /// A page of the marks that a user has put, by the id of the other.
+  /// A page of the marks that a user has set, in order of the marked user's id.
   func page<Item: CBORCoded>(
     _ query: some PagedQuery, from user: UserID, item: (UserID, Value) throws -> Item
   ) throws -> ResultPage<Item> {
     try query.page(of: marks, in: .under(user), total: given.sum(user)) { try item($0.second, $1) }
   }
 
-  /// Puts a mark, or with nil removes it.
+  /// Sets a mark, or removes it if `value` is nil.
   mutating func put(_ value: Value?, from user: UserID, on other: UserID) throws {
     let step = try (value == nil ? 0 : 1) - (marks.contains(Pair(user, other)) ? 1 : 0)
     try marks.put(value, at: Pair(user, other))

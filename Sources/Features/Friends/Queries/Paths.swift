@@ -5,7 +5,8 @@ extension FriendPathQuery {
 
   private static let mostDegrees = 6
 
-  /// Searches from both ends, always widening the ring with fewer friendships, until they touch.
+  /// Searches from both users until the searches meet. Each step expands the frontier that has fewer
+  /// friendships.
   package func answer(in context: Context) throws -> FriendPath {
     let (start, end) = try (context.subject(user), context.existing(other))
     let blocked = try context.blockedUsers
@@ -25,9 +26,9 @@ extension FriendPathQuery {
 
 /// A breadth-first search from one user.
 private struct Search {
-  /// The users that were reached last.
+  /// The frontier: the users that the last step reached.
   private(set) var ring: [UserID]
-  /// Through whom each user was reached. The start is reached through itself.
+  /// Each reached user's predecessor on the path. The starting user is their own predecessor.
   private var previous: [UserID: UserID]
   private let avoided: Set<UserID>
 
@@ -37,12 +38,12 @@ private struct Search {
     previous = [start: start]
   }
 
-  /// How many friendships the next widening reads.
+  /// How many friendships the next step will read.
   func links(in graph: FriendGraph) throws -> Int {
     try ring.reduce(0) { try $0 + graph.count(.friends, of: $1) }
   }
 
-  /// Reaches one friendship further, and stops at the first user that the other search has reached.
+  /// Expands the frontier by one friendship, and stops at the first user that the other search has reached.
   mutating func widen(in graph: FriendGraph, toward other: Search) throws -> UserID? {
     var next: [UserID] = []
     for user in ring {

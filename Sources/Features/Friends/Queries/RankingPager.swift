@@ -10,7 +10,8 @@ package struct RankingPager {
 
   package init(_ list: RankedList, anonymous: Set<UserID>) { (self.list, self.anonymous) = (list, anonymous) }
 
-  /// The page after a cursor, or else the one around a place, or else the first. An anonymous row has no user.
+  /// The page after a cursor, or else the page around a place, or else the first page. An anonymous row has
+  /// no user.
   package func page(
     after cursor: PageCursor?, around centre: RankedPlace? = nil, limit: Int, in context: Context
   ) throws
@@ -34,7 +35,7 @@ package struct RankingPager {
     )
   }
 
-  /// In the place of an anonymous user's id, a cursor has `#N`: the Nth row with that score and moment.
+  /// Instead of an anonymous user's id, a cursor holds `#N`, meaning the Nth row with that score and moment.
   private func cursor(at place: RankedPlace) throws -> PageCursor {
     var named = place
     if anonymous.contains(UserID(place.member)) {

@@ -32,7 +32,7 @@ extension FriendSuggestionsQuery {
 }
 
 extension UserID {
-  /// Sorting by this first puts ids that are numbers in numeric order, 414 before 1684, and ahead of the rest.
+  /// A sort key that puts numeric ids first and in numeric order, such as 414 before 1684.
   fileprivate var numericLength: Int {
     rawValue.utf8.allSatisfy { (UInt8(ascii: "0")...UInt8(ascii: "9")).contains($0) }
       ? rawValue.utf8.count : .max

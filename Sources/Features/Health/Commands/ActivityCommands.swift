@@ -11,7 +11,7 @@ extension SetActivity {
       .stand: stand, .meditation: meditation, .water: water, .sleep: sleep,
     ]
     let day = try context.health.row(date, of: user)
-    // A store may hold totals for days to come, and those can still be taken back.
+    // A store may already hold totals for future days, and the user may still set those to zero.
     let isRetraction = day.reports.stated != PerMetric() && named.allSatisfy { $1 ?? 0 == 0 }
     guard isRetraction || date <= Zone.utc.date(at: context.horizon) else {
       throw Refusal.invalid("date_in_future", "Field 'date' may lie a day ahead of the clock at most.")
@@ -48,7 +48,7 @@ extension SetScoring {
 }
 
 extension DecisionContext {
-  /// Scores one more slice of days, if the boards lag behind the rates.
+  /// Rescores the next slice of days, if the boards do not yet reflect the current rates.
   func continueRescoring() throws {
     guard let pass = try health.rescoring else { return }
     let end = try health.endOfSlice(of: pass)

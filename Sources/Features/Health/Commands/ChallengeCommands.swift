@@ -18,11 +18,11 @@ extension CreateChallenge {
       throw Refusal.idTaken(id, field: "challenge")
     }
     if let creator, try !context.isStaff,
-      try context.health.challenges.challenges(runBy: creator).count >= ChallengeBook.limit
+      try context.health.challenges.challenges(runBy: creator).count >= ChallengeTables.limit
     {
       throw Refusal.tooLarge(
         "too_many_own_challenges",
-        "A member may run \(ChallengeBook.limit) challenges at most. Remove or leave one first.")
+        "A member may run \(ChallengeTables.limit) challenges at most. Remove or leave one first.")
     }
     try context.emit(
       ChallengeCreated(
@@ -47,7 +47,7 @@ extension RemoveChallenge {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
-    // It may have any number of members.
+    // A challenge may have any number of members.
     context.liftWorkLimit()
     let creator = try context.managed(challenge).creator
     let members = context.health.challenges.members
@@ -67,9 +67,10 @@ extension JoinChallenge {
     let user = try context.user()
     _ = try context.visible(challenge)
     guard try context.health.challenges.daysMet(by: user, in: challenge) == nil else { return }
-    guard try context.health.challenges.membershipCounts.sum(user) < ChallengeBook.limit else {
+    guard try context.health.challenges.membershipCounts.sum(user) < ChallengeTables.limit else {
       throw Refusal.tooLarge(
-        "too_many_challenges", "A user may be in \(ChallengeBook.limit) challenges at most. Leave one first.")
+        "too_many_challenges",
+        "A user may be in \(ChallengeTables.limit) challenges at most. Leave one first.")
     }
     try context.emit(ChallengeJoined(challenge: challenge, user: user))
   }
@@ -79,7 +80,7 @@ extension LeaveChallenge {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
-    // A handover ranks every member anew, and must not keep the creator from leaving.
+    // A handover ranks every member again, and the work limit must not keep the creator from leaving.
     context.liftWorkLimit()
     let user = try context.user()
     let creator = try context.challenge(challenge).creator
@@ -118,7 +119,8 @@ extension Context {
     return challenge
   }
 
-  /// The challenge, if the caller is in its audience. A member stays so through a block or the end of a friendship.
+  /// The challenge, if the caller is in its audience. A member keeps access after a block or the end of a
+  /// friendship.
   func visible(_ id: ChallengeID) throws -> Challenge {
     let challenge = try challenge(id)
     guard let creator = challenge.creator, !speaks(for: creator),

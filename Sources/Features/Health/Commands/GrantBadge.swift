@@ -3,7 +3,7 @@ import TallybookFeatureKit
 
 extension GrantBadge {
   package static let access = Access.operator
-  /// The query `badges` holds all of a user's in memory.
+  /// The most badges per user, since the query `badges` holds all of them in memory.
   private static let limit = 1000
 
   package func decide(in context: DecisionContext) throws {

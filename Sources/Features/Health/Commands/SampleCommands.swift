@@ -9,13 +9,13 @@ extension RecordSamples {
     let user = try context.user()
     for (index, sample) in samples.enumerated() { try sample.checkForm(at: index) }
     try checkExtent()
-    var intake = Intake(
+    var classifier = SampleClassifier(
       archive: context.health.samples, user: user, source: source, alias: alias, horizon: context.horizon)
     var added: [HealthSample] = []
     var duplicates: [HealthSample] = []
     var rejections: [SampleRejection] = []
     for (index, sample) in samples.enumerated() {
-      switch try intake.admit(sample) {
+      switch try classifier.admit(sample) {
       case .added: added.append(sample)
       case .duplicate: duplicates.append(sample)
       case .rejected(let message): rejections.append(SampleRejection(index: index, message: message))
@@ -37,7 +37,7 @@ extension RecordSamples {
       moved: moved > 0 ? moved : nil)
   }
 
-  /// Refuses samples that cover too much, before anything is read.
+  /// Refuses samples that span too many days or pieces, before any row is read.
   private func checkExtent() throws {
     var sampleDays: Set<DaySamples.Address> = []
     var pieces = 0
@@ -57,8 +57,8 @@ extension RecordSamples {
     }
   }
 
-  /// Moves known samples to the days of the request's zone, and gives how many moved. The home zone moves none:
-  /// it says where the user lives now, not where they were.
+  /// Moves stored samples to the local days of the request's zone, and returns how many moved. The home zone
+  /// never moves samples, since it says where the user lives now and not where they were.
   private func move(_ known: [HealthSample], of user: UserID, in context: DecisionContext) throws -> Int {
     guard let zone = context.requestedZone, !keepDaysOrDefault else { return 0 }
     let misplaced = try context.health.samples.misplaced(known, from: source, of: user, in: zone)
@@ -86,7 +86,7 @@ extension RankSources {
 
   package func decide(in context: DecisionContext) throws {
     let user = try context.user()
-    // Its work is one slice at most.
+    // The command remerges one slice at most, so its work is bounded.
     context.liftWorkLimit()
     guard Set(sources).count == sources.count else {
       throw Refusal.invalid("repeated_source", "Field 'sources' names a source twice.")
@@ -107,7 +107,7 @@ extension DecisionContext {
 }
 
 extension HealthSample {
-  /// Refuses what is no sample at all, which takes the whole command with it.
+  /// Throws for a malformed sample, which refuses the whole command.
   fileprivate func checkForm(at index: Int) throws {
     guard start <= end else {
       throw Refusal.invalid("reversed_interval", "Field 'samples[\(index)].end' is before its 'start'.")
@@ -117,7 +117,7 @@ extension HealthSample {
     }
   }
 
-  /// What is out of bounds in it, if anything.
+  /// Describes the sample's value that is out of bounds, if there is one.
   fileprivate var excess: String? {
     if let value, value < 0 || value > metric.bound {
       return "A sample of \(metric.rawValue) must have a value from 0 to \(metric.bound)."
@@ -129,18 +129,18 @@ extension HealthSample {
   }
 }
 
-/// Tells the new samples of one command from the others, reading each UTC day once.
-private struct Intake {
+/// Sorts one command's samples into new, duplicate and rejected. Each UTC day is read once.
+private struct SampleClassifier {
   enum Verdict {
     case added, duplicate
     case rejected(String)
   }
 
-  private struct Seen {
+  private struct StoredDay {
     let source: Int
-    /// Those of the source and of its alias.
+    /// The stored readings from the source and from its alias.
     var readings: Set<DaySamples.Reading>
-    /// The samples that were deleted without an id, and must not come back with an id.
+    /// The deleted samples that had no id. They must not be added again with an id.
     let withdrawn: Set<DaySamples.Reading>
     var pieces: Int
   }
@@ -151,7 +151,7 @@ private struct Intake {
   private let alias: String?
   private let horizon: Timestamp
   private var ids: Set<SampleID> = []
-  private var sampleDays: [DaySamples.Address: Seen] = [:]
+  private var sampleDays: [DaySamples.Address: StoredDay] = [:]
 
   init(archive: SampleArchive, user: UserID, source: String, alias: String?, horizon: Timestamp) {
     (self.archive, self.user, self.source, self.alias, self.horizon) = (archive, user, source, alias, horizon)
@@ -163,7 +163,7 @@ private struct Intake {
       return .rejected("A sample may end a day ahead of the clock at most.")
     }
     if let id = sample.sample, try ids.contains(id) || archive.knows(id, of: user) { return .duplicate }
-    let daySamples = try seen(DaySamples.Address(sample.metric, at: sample.start.milliseconds))
+    let daySamples = try storedDay(DaySamples.Address(sample.metric, at: sample.start.milliseconds))
     let reading = sample.reading(from: sampleDays.values[daySamples].source)
     if sample.sample == nil, sampleDays.values[daySamples].readings.contains(reading) { return .duplicate }
     if sampleDays.values[daySamples].withdrawn.contains(reading) { return .duplicate }
@@ -180,7 +180,9 @@ private struct Intake {
     return .added
   }
 
-  private mutating func seen(_ address: DaySamples.Address) throws -> [DaySamples.Address: Seen].Index {
+  private mutating func storedDay(_ address: DaySamples.Address) throws
+    -> [DaySamples.Address: StoredDay].Index
+  {
     if let index = sampleDays.index(forKey: address) { return index }
     var daySamples = try archive.daySamples(address, of: user)
     let source = daySamples.enter(source)
@@ -190,8 +192,8 @@ private struct Intake {
         DaySamples.Reading(source: source, start: $0.start, end: $0.end, thousandths: $0.thousandths)
       })
     let withdrawn = Set(daySamples.pieces.lazy.filter { $0.isDeleted && $0.id == nil }.map(\.reading))
-    sampleDays[address] = Seen(
+    sampleDays[address] = StoredDay(
       source: source, readings: readings, withdrawn: withdrawn, pieces: daySamples.pieces.count)
-    return try seen(address)
+    return try storedDay(address)
   }
 }

@@ -53,14 +53,15 @@ extension AmendWorkout {
     }
   }
 
-  /// The workout with every field that is given, whether or not a later amendment overrules it.
+  /// The workout with every given field applied, even fields that a later amendment overrules.
   private func applied(to old: Workout, of user: UserID, in context: Context) throws -> Workout {
     var new = old
     new.kind = kind ?? old.kind
     new.minutes = minutes ?? old.minutes
     new.meters = meters.replacing(old.meters)
     new.kcal = kcal.replacing(old.kcal)
-    // The day stays as it was decided, even if the user has moved since, unless the start or the zone is new.
+    // The local day is recomputed only if the start changes or the request names a zone, not because the user
+    // has moved.
     if let start, start != old.start || context.requestedZone != nil {
       (new.start, new.date) = (start, try context.zone(of: user).date(at: start))
     }

@@ -23,13 +23,13 @@ struct DayReports: TableValue, Equatable {
     workoutCount.write(row: &writer)
   }
 
-  /// The reports describe the same day, so the largest counts, not their sum.
+  /// The largest reported value. The reports describe the same day, so they are not summed.
   func value(of metric: HealthMetric) -> Amount {
     min(Amount(thousandths: max(stated[metric], sampled[metric], workouts[metric])), metric.bound)
   }
 }
 
-/// A day as it is stored. One whose totals were all stated as zero has no reports, and still has its times.
+/// A day as it is stored. A day whose totals were all set to zero has no reports, but keeps its edit times.
 struct DayRow: TableValue, Equatable {
   var reports = DayReports()
   var statedAt = EditTimes<HealthMetric>()

@@ -1,12 +1,12 @@
 import TallybookFeatureKit
 
-/// When each field of a row was last set, so that the edit with the later `at` wins whenever it arrives.
+/// When each field of a row was last set, so that the edit with the later `at` wins, whichever arrives first.
 ///
-/// It is stored at the end of that row. Fields that were set together share one time, and a row that was never
-/// edited spends no bytes on it.
+/// The times are stored at the end of the row. Fields that were set together share one time, and a row that
+/// was never edited stores no times.
 struct EditTimes<Field: NumberedField>: TableValue, CBORCoded, Equatable {
   private struct Edit: Equatable {
-    /// A bit for each field whose latest edit this is.
+    /// A bit for each field that was last set by this edit.
     var fields: Int
     let at: Timestamp
   }
@@ -26,8 +26,9 @@ struct EditTimes<Field: NumberedField>: TableValue, CBORCoded, Equatable {
     }
   }
 
-  /// Whether an edit at `time` has to be recorded. An older one loses. A later one counts even if it repeats the
-  /// value, since it must beat the older ones that are still to arrive.
+  /// Whether an edit at `time` has to be recorded. An edit older than the field's last edit is ignored. A
+  /// newer edit is recorded even if it repeats the value, since it must overrule older edits that have yet to
+  /// arrive.
   func admits(_ field: Field, at time: Timestamp, isChange: Bool) -> Bool {
     guard let last = edits.first(where: { $0.fields & 1 << field.index != 0 })?.at else { return true }
     return last < time || (last == time && isChange)
@@ -41,8 +42,8 @@ struct EditTimes<Field: NumberedField>: TableValue, CBORCoded, Equatable {
   }
 }
 
-/// A field that rows know by a small number.
+/// A field that rows identify by a small number.
 protocol NumberedField {
-  /// Its place in rows, which never changes.
+  /// The field's number in stored rows, which must never change.
   var index: Int { get }
 }

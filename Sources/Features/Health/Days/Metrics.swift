@@ -17,7 +17,7 @@ extension HealthMetric: NumberedField {
     }
   }
 
-  /// The most that counts in a day.
+  /// The most of this metric that counts in a day.
   package var bound: Amount {
     switch self {
     case .steps: 200_000
@@ -29,7 +29,7 @@ extension HealthMetric: NumberedField {
   }
 }
 
-/// A number for each metric. Its row holds only those that are not zero.
+/// A number for each metric. Only the numbers that are not zero are stored.
 struct PerMetric: TableValue, Equatable {
   private var numbers = SIMD16<Int>()
 
@@ -45,7 +45,7 @@ struct PerMetric: TableValue, Equatable {
     set { numbers.set(lane: metric.index, to: newValue) }
   }
 
-  /// The number, where it counts thousandths.
+  /// The metric's number, read as thousandths.
   subscript(amount metric: HealthMetric) -> Amount {
     get { Amount(thousandths: self[metric]) }
     set { self[metric] = newValue.thousandths }

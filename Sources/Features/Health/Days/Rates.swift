@@ -4,7 +4,7 @@ import TallybookFeatureKit
 struct Rates: Equatable {
   static let scale = 1_000_000
 
-  /// For each whole unit, or each whole kilometre of a distance.
+  /// Millionths of a point for each whole unit, or for each whole kilometre of a distance.
   var millionths = PerMetric()
 
   static let standard = Rates().replacing([
@@ -18,7 +18,7 @@ struct Rates: Equatable {
     return rates
   }
 
-  /// Cuts the value to whole units, multiplies, and rounds half up.
+  /// Truncates the value to whole units, multiplies by the rate, and rounds half up.
   func points(for metric: HealthMetric, on day: DayReports) -> Int {
     let units = day.value(of: metric).whole / (metric == .distance || metric == .cycling ? 1000 : 1)
     return (units * millionths[metric] + Self.scale / 2) / Self.scale
@@ -65,7 +65,7 @@ struct RateSchedule: TableValue, Equatable {
     return schedule
   }
 
-  /// The stretches of days on which another schedule has other rates. The last may have no end.
+  /// The ranges of days on which another schedule has different rates. The last range may be open-ended.
   func differences(from other: RateSchedule) -> [(first: LocalDate, last: LocalDate?)] {
     let starts = Set((periods + other.periods).map(\.first)).sorted()
     let ends: [LocalDate?] = starts.dropFirst().map { $0.advanced(by: -1) } + [nil]

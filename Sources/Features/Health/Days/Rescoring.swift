@@ -1,13 +1,13 @@
 import TallybookFeatureKit
 
-/// Some of the users who have reported on one day. New rates reach the boards in the order of shards.
+/// A subset of the users who have reported on one day. New rates are applied to the boards shard by shard.
 ///
-/// A slice of that work ends with a shard, not with a user or after a count. So its event names nobody, and covers
-/// the same days of everybody else when it is replayed after an erasure.
+/// A slice of that work always ends at a shard's boundary. So the slice's event names no user, and a replay
+/// after an erasure covers the same days of all other users.
 struct ReportShard: Comparable {
   private static let bits = 10
 
-  /// What keys and rows hold.
+  /// The shard's number, as keys and rows store it.
   let ordinal: Int
 
   init(ordinal: Int) { self.ordinal = ordinal }
@@ -28,9 +28,9 @@ struct ReportShard: Comparable {
   static func < (left: ReportShard, right: ReportShard) -> Bool { left.ordinal < right.ordinal }
 }
 
-/// A pass over the reported days that takes the boards from one schedule to another.
+/// A pass over the reported days that converts the boards from one rate schedule to another.
 struct Rescoring: TableValue {
-  /// The reported days in a slice, which take less than a tenth of a second.
+  /// The number of reported days in a slice, chosen so that a slice takes less than a tenth of a second.
   static let sliceSize = 5000
 
   let old: RateSchedule
@@ -63,12 +63,13 @@ struct Rescoring: TableValue {
     next.ordinal.write(cbor: &writer)
   }
 
-  /// The rates by which the boards have a user's day at present.
+  /// The rates at which the boards currently score a user's day.
   func rates(on date: LocalDate, of user: UserID) -> Rates {
     (ReportShard(date, of: user) < next ? new : old)[date]
   }
 
-  /// The reports that it has yet to score, up to a shard or else to the end.
+  /// The key ranges of the reports that are still to be rescored, through the shard `end` or else to the last
+  /// report.
   func remainder(through end: ReportShard? = nil) -> [KeyRange<Pair<Int, UserID>>] {
     new.differences(from: old).compactMap { firstDay, lastDay in
       let first = max(next, .first(of: firstDay))

@@ -1,13 +1,13 @@
 import TallybookFeatureKit
 
-/// A summary of 64 of a user's days. Records, streaks and badges are read from these, six to a year,
-/// so a report changes one row for them all, and a correction looks at 64 days at most.
+/// A summary of 64 of a user's days, about six blocks to a year. Records, streaks and badges are read from
+/// these blocks. So a report updates all three by changing one row, and a correction reads 64 days at most.
 struct SummaryBlock: TableValue, Equatable {
   static let length = 64
 
   private(set) var totals = PerMetric()
   private(set) var bests = PerMetric()
-  /// The earliest day with the best value, counted from the block's first.
+  /// For each metric, the earliest day with the best value, as an offset from the block's first day.
   private(set) var bestDays = PerMetric()
   /// A bit for each day on which the metric's goal was met.
   private var goalDays = PerMetric()
@@ -46,14 +46,14 @@ struct SummaryBlock: TableValue, Equatable {
     (streak.goal.map { goalDays[$0.metric] } ?? activeDays) & 1 << Self.offset(of: date) != 0
   }
 
-  /// Whether a change lowers a best day, so that only all the days can tell which is the best now.
+  /// Whether a change lowers the value of a best day. The block must then be recomputed from all of its days.
   func losesBest(on date: LocalDate, to new: DayReports) -> Bool {
     HealthMetric.all.contains {
       bestDays[$0] == Self.offset(of: date) && new.value(of: $0) < bests[amount: $0]
     }
   }
 
-  /// Takes in a change that loses no best day.
+  /// Updates the block for a change to one day. Call it only if `losesBest` is false for that change.
   mutating func change(_ date: LocalDate, from old: DayReports, to new: DayReports) {
     let offset = Self.offset(of: date)
     workoutCount += new.workoutCount - old.workoutCount
@@ -72,7 +72,7 @@ struct SummaryBlock: TableValue, Equatable {
 }
 
 extension StreakKind {
-  /// Any amount of these makes a day active.
+  /// The metrics of which any amount makes a day active.
   static let activities = HealthMetric.all.filter { $0 != .water && $0 != .sleep }
   static let goals = allCases.compactMap(\.goal)
 

@@ -11,7 +11,7 @@ struct Workout: PackedRow, Equatable {
 
   var end: Timestamp { start.adding(milliseconds: minutes.thousandths * 60) }
 
-  /// Adds it to its day, or with a `sign` of -1 takes it off.
+  /// Adds the workout to its day's reports. A `sign` of -1 subtracts the workout.
   func add(to day: inout DayReports, sign: Int) {
     day.workoutCount += sign
     day.workouts[kind == .meditation ? .meditation : .exercise] += sign * minutes.thousandths
@@ -19,7 +19,8 @@ struct Workout: PackedRow, Equatable {
     if let metric = kind.distanceMetric { day.workouts[metric] += sign * (meters?.thousandths ?? 0) }
   }
 
-  /// Whether both are one workout from two devices: of one kind, and sharing over half of the shorter one.
+  /// Whether two devices have reported the same workout: the kinds are equal, and the two overlap for more
+  /// than half of the shorter workout.
   func repeats(_ other: Workout) -> Bool {
     let shared = min(end, other.end).milliseconds(since: max(start, other.start))
     return kind == other.kind && 2 * shared > min(minutes, other.minutes).thousandths * 60
@@ -43,7 +44,7 @@ extension Workout {
     return new
   }
 
-  /// The local day is part of the start.
+  /// A different local day counts as a different start.
   func differs(from other: Workout, in field: WorkoutField) -> Bool {
     switch field {
     case .kind: kind != other.kind

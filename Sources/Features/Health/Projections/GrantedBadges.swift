@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// The badges that a program has granted, beside the milestones that are read from the days.
+/// The badges that a program has granted. Milestone badges are not stored, but computed from the days.
 struct GrantedBadges: Projection {
   static let name = "granted-badges"
   static let version = 1

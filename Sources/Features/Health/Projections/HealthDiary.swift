@@ -1,23 +1,24 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-/// Each user's days, the reports behind them, and all that follows from them: points, blocks and challenges.
+/// Each user's days and reports, and everything derived from them: points, summary blocks and challenge
+/// standings.
 package struct HealthDiary: Projection {
   package static let name = "health"
   package static let version = 3
 
   private var days: Table<Pair<UserID, LocalDate>, DayRow>
-  /// Who has reported on each day, by `ReportShard`: whom new rates touch.
+  /// The users who have reported on each day, keyed by `ReportShard`. A change of rates rescores these.
   private var reporters: KeySet<Pair<Int, UserID>>
-  /// By their first day.
+  /// Keyed by the user and the block's first day.
   private(set) var blocks: Table<Pair<UserID, LocalDate>, SummaryBlock>
-  /// One row.
+  /// Has a single row.
   private var schedules: Table<Int, RateSchedule>
-  /// One row, while the boards lag behind the schedule.
+  /// Has a single row while the boards lag behind the schedule, and is otherwise empty.
   private var rescorings: Table<Int, Rescoring>
   private(set) var workouts: WorkoutLog
   private(set) var samples: SampleArchive
-  var challenges: ChallengeBook
+  var challenges: ChallengeTables
   package private(set) var board: Board
 
   package init(_ tables: inout Tables) {
@@ -28,7 +29,7 @@ package struct HealthDiary: Projection {
     rescorings = tables.table("rescoring")
     workouts = WorkoutLog(&tables)
     samples = SampleArchive(&tables)
-    challenges = ChallengeBook(&tables)
+    challenges = ChallengeTables(&tables)
     board = Board(&tables)
   }
 
@@ -108,7 +109,7 @@ package struct HealthDiary: Projection {
       }
     }
     guard count > Rescoring.sliceSize else { return nil }
-    // Where it can, a slice ends between two days, so that its event does not hint at who reported.
+    // If possible, end the slice between two days, so that its event does not hint at who reported.
     let eve = ReportShard.last(of: last.date.advanced(by: -1))
     return try pass.remainder(through: eve).contains { try reporters.first(in: $0) != nil } ? eve : last
   }
@@ -119,7 +120,7 @@ package struct HealthDiary: Projection {
 
   func row(_ date: LocalDate, of user: UserID) throws -> DayRow { try days[Pair(user, date)] ?? DayRow() }
 
-  /// In order, without the empty ones.
+  /// The days that have reports, in order.
   func reportedDays(_ dates: ClosedRange<LocalDate>, of user: UserID) throws -> [(
     date: LocalDate, day: DayReports
   )] {
@@ -135,9 +136,9 @@ package struct HealthDiary: Projection {
     try challenges.apply(changes, to: user, stamp)
   }
 
-  /// Every report comes through here, so that all which depends on a day follows it.
+  /// Changes a day's reports, and updates everything derived from that day. Every report goes through here.
   private mutating func change(
-    _ date: LocalDate, of user: UserID, _ stamp: Stamp, notingIn changes: inout ChallengeBook.DayChanges,
+    _ date: LocalDate, of user: UserID, _ stamp: Stamp, notingIn changes: inout ChallengeTables.DayChanges,
     _ edit: (inout DayRow) -> Void
   ) throws {
     let stored = try row(date, of: user)
@@ -190,7 +191,7 @@ package struct HealthDiary: Projection {
     try challenges.apply(changes, to: user, stamp)
   }
 
-  /// A pass that is under way goes on to its end, and another then follows it.
+  /// If a rescoring pass is running, that pass finishes first, and another pass follows it.
   private mutating func setRates(_ millionths: [HealthMetric: Int], from first: LocalDate) throws {
     let old = try schedule
     let new = old.replacing(millionths, from: first)
@@ -198,7 +199,7 @@ package struct HealthDiary: Projection {
     if try rescoring == nil { try rescorings.put(Rescoring(from: old, to: new), at: 0) }
   }
 
-  /// Takes the pass that is under way up to a shard, or with nil to its end.
+  /// Advances the running pass through the shard `end`, or finishes the pass if `end` is nil.
   private mutating func rescore(through end: ReportShard?, _ stamp: Stamp) throws {
     guard var pass = try rescoring else { return }
     for range in pass.remainder(through: end) {

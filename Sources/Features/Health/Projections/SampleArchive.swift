@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// Each user's samples. Every change gives back what the local days gain or lose by it.
+/// Each user's samples. Every change returns the amounts that the local days gain or lose.
 struct SampleArchive {
   typealias Gains = [LocalDate: PerMetric]
 
@@ -9,11 +9,11 @@ struct SampleArchive {
     var samples = 0
   }
 
-  /// How far a new ranking has got through a user's contested UTC days.
+  /// The progress of applying a new source ranking to a user's UTC days that have several sources.
   private struct Remerge: TableValue {
-    /// The position of its latest event, which is its place in the queue.
+    /// The position of the remerge's latest event, which is its key in the queue.
     let position: Int
-    /// The last UTC day that follows the ranking.
+    /// The last UTC day that has been merged by the new ranking.
     let done: DaySamples.Address?
 
     init(position: Int, done: DaySamples.Address?) { (self.position, self.done) = (position, done) }
@@ -31,19 +31,19 @@ struct SampleArchive {
 
   /// The most sources that a user may have samples from.
   static let sourceLimit = 1000
-  /// A slice of a remerge ends with this many UTC days, or with those that fit into this many bytes.
+  /// The most UTC days, and the most bytes, in one slice of a remerge.
   private static let slice = (sampleDays: 1000, bytes: 1 << 20)
 
   private var sampleDays: Table<Pair<UserID, DaySamples.Address>, DaySamples>
-  /// The UTC days with several sources, which alone a new ranking can change.
+  /// The UTC days with several sources. A new ranking can change only these days.
   private var contested: KeySet<Pair<UserID, DaySamples.Address>>
-  /// Where each sample with an id begins.
+  /// The first UTC day of each sample that has an id.
   private var firstDays: Table<Pair<UserID, SampleID>, DaySamples.Address>
   private(set) var deleted: KeySet<Pair<UserID, SampleID>>
   private(set) var sources: Table<Pair<UserID, String>, Source>
   private var rankings: Table<UserID, SourceRanking>
   private var remerges: Table<UserID, Remerge>
-  /// The users with a remerge, who take turns.
+  /// The users with an unfinished remerge, who take turns.
   private var remergeQueue: Table<Int, UserID>
 
   init(_ tables: inout Tables) {
@@ -74,7 +74,8 @@ struct SampleArchive {
     get throws { try remergeQueue.first(in: .all)?.value }
   }
 
-  /// How many UTC days make the next slice of a user's remerge, or with `anew` the first, and whether it is the last.
+  /// The number of UTC days in the next slice of a user's remerge, and whether that slice is the last. With
+  /// `anew`, it describes the first slice of a new remerge.
   func nextSlice(of user: UserID, anew: Bool = false) throws -> (sampleDays: Int, isLast: Bool) {
     let rest = try contestedDays(of: user, after: anew ? nil : remerges[user]?.done)
     let keys = try contested.rows(in: rest, limit: Self.slice.sampleDays + 1).map(\.key)
@@ -94,7 +95,7 @@ struct SampleArchive {
     try firstDays.contains(Pair(user, id)) || deleted.contains(Pair(user, id))
   }
 
-  /// The known samples among these that a zone would move to other days.
+  /// The stored samples among these that the zone would move to other local days.
   func misplaced(_ samples: [HealthSample], from source: String, of user: UserID, in zone: Zone) throws
     -> [HealthSample]
   {
@@ -152,7 +153,7 @@ struct SampleArchive {
     var changed: [DaySamples.Address: DaySamples] = [:]
     while let address = pending.popFirst() {
       var daySamples = try changed[address] ?? daySamples(address, of: user)
-      // Each sample without an id has to be given its derived one.
+      // Deriving an id for each sample that has none counts towards the work limit.
       if hasDerived { try sampleDays.countWork(items: daySamples.pieces.count) }
       for (index, piece) in daySamples.pieces.enumerated() where !piece.isDeleted {
         guard piece.id != nil || hasDerived, ids.contains(daySamples.id(of: piece, address.metric)) else {
@@ -169,7 +170,7 @@ struct SampleArchive {
     return try save(changed, of: user)
   }
 
-  /// Sheets that change from now on follow the ranking. The others do once they are remerged.
+  /// Sets the user's source ranking. It applies to each UTC day as soon as that day changes or is remerged.
   mutating func rank(_ sources: [String], of user: UserID, _ stamp: Stamp) throws {
     try rankings.put(sources.isEmpty ? nil : SourceRanking(chosen: sources), at: user)
     try setRemerge(Remerge(position: stamp.position, done: nil), of: user)
@@ -214,7 +215,7 @@ struct SampleArchive {
   /// Merges and writes each changed UTC day once.
   private mutating func save(_ changed: [DaySamples.Address: DaySamples], of user: UserID) throws -> Gains {
     var changed = changed
-    // A night that began on the UTC day before may now end on another day.
+    // A night that began on the previous UTC day may now end on a different local day.
     for earlier in changed.keys.filter({ $0.metric == .sleep }).map({ $0.advanced(by: -1) }) {
       if changed[earlier] == nil { changed[earlier] = try sampleDays[Pair(user, earlier)] }
     }

@@ -3,7 +3,7 @@ import TallybookFeatureKit
 /// Each user's workouts.
 struct WorkoutLog {
   private(set) var byStart: Table<Triple<UserID, Timestamp, WorkoutID>, Workout>
-  /// The id comes first, since generated ids count up and so land on one page.
+  /// The id comes first in the key, since generated ids increase and so are written to the same page.
   private var starts: Table<Pair<WorkoutID, UserID>, Timestamp>
   private var deleted: KeySet<Pair<UserID, WorkoutID>>
 
@@ -22,7 +22,7 @@ struct WorkoutLog {
     try starts.contains(Pair(id, user)) || deleted.contains(Pair(user, id))
   }
 
-  /// Puts a workout, or with nil deletes it, and gives what it was.
+  /// Stores a workout, or deletes it if `new` is nil. Returns the old workout.
   mutating func replace(_ id: WorkoutID, of user: UserID, with new: Workout?) throws -> Workout? {
     let old = try starts[Pair(id, user)].flatMap { try byStart.take(Triple(user, $0, id)) }
     try starts.put(new?.start, at: Pair(id, user))

@@ -18,7 +18,8 @@ extension BadgesQuery {
   }
 }
 
-/// What a badge is for. Badges are read from the days and never stored, so they follow every correction.
+/// What a badge is for. These badges are computed from the days and never stored, so they follow every
+/// correction.
 enum Milestone {
   case day(HealthMetric, Amount)
   case total(HealthMetric, Amount)
@@ -44,7 +45,7 @@ enum Milestone {
     }
   }
 
-  /// The day on which it was first reached, if it was.
+  /// The day on which the milestone was first reached; nil if it never was.
   func date(in history: HealthHistory) throws -> LocalDate? {
     switch self {
     case .day(let metric, let amount): try history.firstDay(with: amount, of: metric)

@@ -56,7 +56,7 @@ extension Context {
     return try lists.map { ($0, try sizes.sum($0)) }
   }
 
-  /// Staff see past a block, since they moderate titles.
+  /// Blocks do not apply to staff, since they moderate titles.
   fileprivate func openChallengesOfBlockedUsers() throws -> Set<ChallengeID> {
     let book = health.challenges
     let ids = try isStaff ? [] : blockedUsers.flatMap(book.challenges(runBy:))

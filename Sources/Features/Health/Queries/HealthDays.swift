@@ -57,7 +57,7 @@ extension Rates {
 }
 
 extension Context {
-  /// The user that a query is about, where no other user may read it.
+  /// The user that a query is about, for data that no other user may read.
   package func privateSubject(_ named: UserID?) throws -> UserID {
     let subject = try subject(named)
     guard speaks(for: subject) else {

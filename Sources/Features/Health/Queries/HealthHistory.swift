@@ -22,7 +22,7 @@ extension StreaksQuery {
   }
 }
 
-/// All of one user's days, by their blocks.
+/// All of one user's days, read through their summary blocks.
 struct HealthHistory {
   private let user: UserID
   private let diary: HealthDiary
@@ -68,7 +68,7 @@ struct HealthHistory {
     return runs
   }
 
-  /// A run that reached yesterday is still alive, since today is not over.
+  /// A run that includes yesterday is still current, since today is not over.
   func streak(_ kind: StreakKind, on today: LocalDate) -> HealthStreak {
     let runs = runs(of: kind)
     let current = runs.last { $0.overlaps(today.advanced(by: -1)...today) }
@@ -86,7 +86,8 @@ struct HealthHistory {
     return try diary.reportedDays(block.dates, of: user).first { $0.day.value(of: metric) >= target }?.date
   }
 
-  /// The day on which a running sum reached `target`, given each block's and each day's part in it.
+  /// The day on which a running sum reached `target`. The closures give each block's and each day's
+  /// contribution.
   func dayOfReaching(_ target: Int, block: (SummaryBlock) -> Int, day: (DayReports) -> Int) throws
     -> LocalDate?
   {

@@ -21,7 +21,7 @@ private struct InsightRules {
   let today: LocalDate
   let words: Wording
 
-  /// Under seven hours on average, over three or more of the last seven nights.
+  /// Reports an average sleep under seven hours, if three or more of the last seven nights have data.
   func sleep() throws -> HealthInsight? {
     let nights = try week(endingDaysAgo: 0).map { $0.day.value(of: .sleep) }.filter { $0 > 0 }
     guard nights.count >= 3, let goal = StreakKind.sleep.goal?.target else { return nil }
@@ -29,7 +29,8 @@ private struct InsightRules {
     return average < goal ? insight(.shortSleep, .sleep, average, goal) : nil
   }
 
-  /// The points of the last seven whole days are a fifth or more off those of the seven before.
+  /// Reports that the points of the last seven whole days differ by a fifth or more from the seven days
+  /// before.
   func trend() throws -> HealthInsight? {
     let schedule = try diary.schedule
     func points(endingDaysAgo days: Int) throws -> Int {
@@ -40,7 +41,7 @@ private struct InsightRules {
     return insight(recent < earlier ? .fallingWeek : .risingWeek, nil, Amount(recent), Amount(earlier))
   }
 
-  /// Three or more active days in a row end yesterday.
+  /// Reports a run of three or more active days that ends yesterday.
   func streak() -> HealthInsight? {
     let streak = history.streak(.active, on: today)
     guard streak.current >= 3, !history.runs(of: .active).contains(where: { $0.contains(today) }) else {
@@ -49,7 +50,8 @@ private struct InsightRules {
     return insight(.streakAtRisk, nil, Amount(streak.current), Amount(streak.longest))
   }
 
-  /// Today is the best day, or has four fifths of it. A first report sets no record worth a mention.
+  /// Reports that today is a metric's best day, or has reached four fifths of the record. A user's first
+  /// report is not announced as a record.
   func records() throws -> [HealthInsight] {
     let (records, day) = (history.records, try diary.day(today, of: user))
     return try StreakKind.activities.compactMap { metric in

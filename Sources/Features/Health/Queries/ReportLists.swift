@@ -23,7 +23,8 @@ extension SamplesQuery {
     let user = try context.privateSubject(user)
     let date = try date ?? context.today(for: user)
     var samples: [SampleID: ListedSample] = [:]
-    // No zone is a whole day from UTC, and a sample of sleep is listed on the day of its end.
+    // Read the neighbouring UTC days too. No zone is a whole day from UTC, and sleep is listed on the day of
+    // its end.
     for day in date.ordinal - 1...date.ordinal + 1 {
       let daySamples = try context.health.samples.daySamples(
         DaySamples.Address(metric: metric, day: day), of: user)

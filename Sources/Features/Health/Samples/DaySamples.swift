@@ -2,12 +2,12 @@ import TallybookFeatureKit
 
 /// One user's samples of one metric during one day of UTC, in one row.
 ///
-/// Sources overlap in absolute time, whatever zone each was sent with, so that is what they are filed by.
-/// A sample that leaves its UTC day or its local day is cut into pieces.
+/// Samples are grouped by UTC day because sources overlap in absolute time, whatever zone each was sent with.
+/// A sample that crosses a UTC or a local midnight is cut into pieces.
 struct DaySamples: TableValue {
-  /// The most pieces that a UTC day takes, since each change reads them all: more than one a second.
+  /// The most pieces in a UTC day, which allows more than one a second. Each change reads all the pieces.
   static let capacity = 100_000
-  /// The most sources that a UTC day takes, since merging goes over the higher ones again for each.
+  /// The most sources in a UTC day. Merging a source goes over all higher-ranked sources again.
   static let sourceCapacity = 100
 
   struct Address: Hashable, Comparable {
@@ -15,7 +15,7 @@ struct DaySamples: TableValue {
     /// Days since the start of 1970 in UTC.
     let day: Int
 
-    /// In milliseconds, as all times here.
+    /// In milliseconds, like all times in this type.
     var end: Int { (day + 1) * Timestamp.millisecondsPerDay }
 
     func advanced(by days: Int) -> Address { Address(metric: metric, day: day + days) }
@@ -27,7 +27,7 @@ struct DaySamples: TableValue {
 
   /// The content of a sample as its source sent it, which identifies a sample that has no id.
   struct Reading: Hashable {
-    /// A place in `sources`.
+    /// An index into `sources`.
     let source: Int
     let start: Int
     let end: Int
@@ -37,22 +37,22 @@ struct DaySamples: TableValue {
   struct Piece {
     let reading: Reading
     let span: Range<Int>
-    /// The local day on which it counts; for sleep, that of the sample's end.
+    /// The local day on which the piece counts. For sleep, this is the day of the sample's end.
     let date: LocalDate
     let id: SampleID?
-    /// A deleted sample stays, so that it is known when it is sent again.
+    /// A deleted sample is kept, so that it is recognized if it is sent again.
     var isDeleted = false
   }
 
   private(set) var sources: [String] = []
-  /// By the start of their spans.
+  /// Sorted by the start of their spans.
   var pieces: [Piece] = []
-  /// The thousandths that it has added to each local day.
+  /// The thousandths that this row has added to each local day.
   var credits: [LocalDate: Int] = [:]
 
   init() {}
 
-  /// The place of a source, which is added if it is new.
+  /// The index of a source, which is added if it is new.
   mutating func enter(_ source: String) -> Int {
     if let known = sources.firstIndex(of: source) { return known }
     sources.append(source)
@@ -64,7 +64,8 @@ struct DaySamples: TableValue {
     pieces.sort { $0.span.lowerBound < $1.span.lowerBound }
   }
 
-  /// The pieces that count. A sample without an id gives way to the same one with an id.
+  /// The pieces that count. If a sample is stored both with and without an id, only the copy with the id
+  /// counts.
   var livePieces: [Piece] {
     let named =
       pieces.contains { $0.id == nil } ? Set(pieces.lazy.filter { $0.id != nil }.map(\.reading)) : []

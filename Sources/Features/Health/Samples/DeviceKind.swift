@@ -1,16 +1,16 @@
-/// The sources that rank above others, unless the user has chosen an order.
+/// The kinds of source that rank above all others, unless the user has chosen an order.
 package enum DeviceKind: String, CaseIterable {
   case watch, phone
 
-  /// The kind of the source `watch` or `phone`, or of one that `source(named:)` gave.
+  /// The device kind of the source `watch` or `phone`, or of a source that `source(named:)` returned.
   init?(source: String) {
     let kind = Self.allCases.first { source == $0.rawValue || source.hasPrefix($0.source(named: "")) }
     guard let kind else { return nil }
     self = kind
   }
 
-  /// A source for one device of an Apple Health export, which ranks as its kind does.
+  /// The source name for one device of an Apple Health export. The source ranks like its device kind.
   ///
-  /// The prefix is one that no app would choose, since a source that has it changes rank.
+  /// The prefix is chosen so that no app would use it, since any source with this prefix gets that rank.
   package func source(named name: String) -> String { "\(rawValue) (Apple Health): \(name)" }
 }

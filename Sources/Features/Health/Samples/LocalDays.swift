@@ -11,7 +11,7 @@ extension Zone {
 private struct LocalDays {
   private let zone: Zone
   private var starts: [LocalDate: Timestamp] = [:]
-  /// The day of the latest lookup, which most samples share with the one before.
+  /// The day that the latest lookup found. Most samples are on the same day as the previous sample.
   private var recent: Range<Timestamp>?
 
   init(in zone: Zone) { self.zone = zone }
@@ -37,7 +37,7 @@ private struct LocalDays {
     let midnight = Timestamp(milliseconds: date.ordinal * Timestamp.millisecondsPerDay)
     let usual = midnight.adding(seconds: -zone.offsetSeconds(at: midnight))
     if zone.date(at: usual) == date, zone.date(at: usual.adding(milliseconds: -1)) < date { return usual }
-    // The clocks change near this midnight, and may skip it.
+    // The clocks change near this midnight, so the midnight may not exist.
     var (before, within) = (midnight.adding(days: -1), midnight.adding(days: 1))
     while within.milliseconds(since: before) > 1 {
       let middle = before.adding(milliseconds: within.milliseconds(since: before) / 2)
@@ -54,7 +54,8 @@ extension HealthSample {
     return DaySamples.Reading(source: source, start: start, end: end, thousandths: thousandths)
   }
 
-  /// Cuts it at each midnight, local or of UTC. `days` holds all local days that it touches.
+  /// Cuts the sample at each local and each UTC midnight. `days` must hold every local day that the sample
+  /// touches.
   func cut(along days: [LocalDayStart], piece: (DaySamples.Address, Range<Int>, LocalDate) throws -> Void)
     rethrows
   {

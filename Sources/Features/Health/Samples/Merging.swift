@@ -1,11 +1,11 @@
 import TallybookFeatureKit
 
-/// Which of a user's sources counts where several overlap.
+/// A user's order of sources, which decides whose samples count where several sources overlap.
 struct SourceRanking: Row, Equatable {
-  /// Those that the user has ranked, the highest first.
+  /// The sources that the user has ranked, the highest first.
   var chosen: [String] = []
 
-  /// Lower is higher. Sources that share a tier go by name.
+  /// A lower tier takes precedence. Sources in the same tier are ordered by name.
   func tier(of source: String) -> Int {
     let device = DeviceKind(source: source)
     return chosen.firstIndex(of: source) ?? chosen.firstIndex(of: device?.rawValue ?? source)
@@ -14,14 +14,15 @@ struct SourceRanking: Row, Equatable {
 }
 
 extension DaySamples {
-  /// The thousandths for each local day: of each sample, the share of time that no higher source covers.
+  /// The total for each local day, in thousandths. Each sample counts in proportion to the part of its time
+  /// that no higher-ranked source covers.
   func merged(by ranking: SourceRanking) -> [LocalDate: Int] {
     var bySource = [[Piece]](repeating: [], count: sources.count)
     for piece in livePieces { bySource[piece.reading.source].append(piece) }
     let ranks = sources.map { (ranking.tier(of: $0), $0) }
     let order = sources.indices.sorted { ranks[$0] < ranks[$1] }
 
-    var cover = Cover()
+    var cover = CoveredTime()
     var millionths: [LocalDate: Int] = [:]
     for source in order {
       for piece in bySource[source] { millionths[piece.date, default: 0] += piece.millionths(outside: cover) }
@@ -32,8 +33,9 @@ extension DaySamples {
 }
 
 extension DaySamples.Piece {
-  /// Finer than an amount, so that three thirds make a whole.
-  fileprivate func millionths(outside cover: Cover) -> Int {
+  /// The piece's share of its sample's value, without the covered time. Millionths keep the rounding error
+  /// small enough that three thirds add up to a whole.
+  fileprivate func millionths(outside cover: CoveredTime) -> Int {
     let whole = reading.thousandths * 1000
     let duration = reading.end - reading.start
     guard duration > 0 else { return cover.holds(reading.start) ? 0 : whole }
@@ -42,11 +44,11 @@ extension DaySamples.Piece {
   }
 }
 
-/// The time for which higher sources have reported.
-private struct Cover {
-  /// In order and apart.
+/// The time that the samples of higher-ranked sources cover.
+private struct CoveredTime {
+  /// Sorted, and not overlapping.
   private var spans: [Range<Int>] = []
-  /// Of the samples that have no duration.
+  /// The times of the samples that have no duration.
   private var instants: Set<Int> = []
 
   mutating func add(_ new: [Range<Int>]) {
@@ -74,14 +76,14 @@ private struct Cover {
 }
 
 extension Range<Int> {
-  /// This range, up to the end of another that begins within it.
+  /// The union of this range and another that begins within it.
   fileprivate func extended(over other: Range<Int>) -> Range<Int> {
     lowerBound..<Swift.max(upperBound, other.upperBound)
   }
 }
 
 extension Array {
-  /// The first index from which on all elements pass a test, by bisection.
+  /// The index of the first element that passes a test, by binary search. All later elements must pass too.
   func partitionPoint(_ passes: (Element) -> Bool) -> Int {
     var (low, high) = (0, count)
     while low < high {

@@ -1,17 +1,18 @@
 import TallybookFeatureKit
 
-/// Sleep with only short breaks in it.
+/// A period of sleep with only short breaks.
 private struct Night {
-  /// In milliseconds. After a longer break another sleep begins.
+  /// In milliseconds. A longer break starts a new night.
   static let longestBreak = 60 * 60_000
 
-  /// In order and apart.
+  /// Sorted, and not overlapping.
   private(set) var asleep: [Range<Int>]
   private(set) var waking: (time: Int, date: LocalDate)
 
   init(_ piece: DaySamples.Piece) { (asleep, waking) = ([piece.span], (piece.reading.end, piece.date)) }
 
-  /// Takes a piece that starts no earlier than those before it, unless the night was over by then.
+  /// Adds a piece, or returns false if the night ended before the piece starts. Pieces must come in order of
+  /// their start.
   mutating func extend(by piece: DaySamples.Piece) -> Bool {
     let end = asleep[asleep.count - 1].upperBound
     guard piece.span.lowerBound <= end + Self.longestBreak else { return false }
@@ -22,8 +23,9 @@ private struct Night {
 }
 
 extension DaySamples {
-  /// The thousandths of a minute for each local day. A night counts on the day of waking, which the next UTC day
-  /// may hold. No later UTC day matters, so a change reaches one UTC day back and no further.
+  /// The sleep for each local day, in thousandths of a minute. A night counts on the day of waking, which may
+  /// be in the next UTC day. Later UTC days do not matter, so a change affects only its own and the previous
+  /// UTC day.
   func sleep(until end: Int, followedBy next: DaySamples) -> [LocalDate: Int] {
     var nights: [Night] = []
     for piece in livePieces + next.livePieces where !piece.span.isEmpty {

@@ -1,9 +1,9 @@
 import TallybookFeatureKit
 
-/// The pieces into which another zone cuts known samples of one source, on one UTC day.
+/// The pieces that one source's stored samples would have in another zone, for one UTC day.
 ///
-/// A sample with an id stands for the stored one with that id and reading. A sample without an id stands for every
-/// stored one with its reading.
+/// A sent sample with an id matches the stored sample with that id and reading. A sent sample without an id
+/// matches every stored sample with the same reading.
 struct Recut {
   private struct Identity: Hashable {
     let reading: DaySamples.Reading
@@ -11,7 +11,7 @@ struct Recut {
   }
 
   private struct Cut {
-    /// The place of the sample among those that were sent.
+    /// The sample's index among the samples that were sent.
     let sample: Int
     var pieces: [(span: Range<Int>, date: LocalDate)] = []
   }
@@ -25,7 +25,7 @@ struct Recut {
     self.source = self.daySamples.enter(source)
   }
 
-  /// One for each UTC day that the samples touch.
+  /// A `Recut` for each UTC day that the samples touch.
   static func all(
     of samples: [HealthSample], from source: String, along days: [LocalDayStart],
     sampleDays: (DaySamples.Address) throws -> DaySamples
@@ -40,7 +40,7 @@ struct Recut {
     return recuts
   }
 
-  /// The places of the samples of which some moment now counts on another day.
+  /// The indices of the samples that have some part which now counts on another local day.
   var misplaced: [Int] {
     daySamples.livePieces.compactMap { stored in
       guard let cut = cut(of: stored) else { return nil }
@@ -51,7 +51,7 @@ struct Recut {
     }
   }
 
-  /// The UTC day with the new pieces in the place of the old.
+  /// The UTC day with its old pieces replaced by the new pieces.
   var applied: DaySamples {
     var replaced: Set<Identity> = []
     let pieces = daySamples.pieces.flatMap { stored -> [DaySamples.Piece] in

@@ -1,8 +1,8 @@
 import TallybookFeatureKit
 
 extension DaySamples {
-  /// The id of a piece's sample. One that came without is named after its content and its first UTC day,
-  /// so that it can be deleted although no index lists it.
+  /// The id of a piece's sample. A sample that was sent without an id gets one derived from its content and
+  /// its first UTC day, so that the sample can be deleted although no index lists it.
   func id(of piece: Piece, _ metric: HealthMetric) -> SampleID {
     if let id = piece.id { return id }
     let reading = piece.reading
@@ -13,7 +13,7 @@ extension DaySamples {
 }
 
 extension DaySamples.Address {
-  /// The first UTC day of the sample, if the id has the form of a derived one.
+  /// The sample's first UTC day; nil unless the id has the form of a derived id.
   init?(derived id: SampleID) {
     let parts = id.rawValue.split(separator: ":").map(String.init)
     guard parts.count == 3, let metric = HealthMetric(rawValue: parts[0]), let date = LocalDate(parts[1])

@@ -55,7 +55,7 @@ extension AwardShow {
       }
       last = winners.last?.place
     } while last != nil
-    // Of those who tie, whoever reached the score first stands higher, and takes the better prize.
+    // In a tie, the user who reached the score first ranks higher and takes the better prize.
     if case let places = try context.lastPlaceWithPrize(in: show), places > 0 {
       let first = try context.showBoards.board.ranks.listed(in: .all(show.rawValue)).entries(limit: places)
       try context.awardPrizes(of: show, to: first.map { $0.user.isNameless ? nil : $0.user })
@@ -78,7 +78,7 @@ extension RevokeAwards {
 }
 
 extension DecisionContext {
-  /// A guest whose time is up leaves a nameless row behind, so that nobody's rank in the show changes.
+  /// Replaces an expired guest's standing with a nameless row, so that no other rank in the show changes.
   func keepStanding(of user: UserID) throws {
     guard let show = try guests.show(of: user).map({ ShowID($0) }), try haveGuestsExpired(of: show),
       try showBoards.board.ranks.isListed(user),

@@ -2,7 +2,8 @@ import TallybookFeatureKit
 import TallybookQuizzes
 import TallybookShows
 
-/// Each answer's points. They reach the board only when the question closes, so the board reveals no answers early.
+/// Each answer's points. They are added to the board only when the question closes, so the board reveals no
+/// answers early.
 struct QuizLedger {
   private var points: Counter<Pair<QuestionID, UserID>>
   /// The keys of `points`, by user.
@@ -45,7 +46,7 @@ struct QuizLedger {
     try earners.forEach(in: .under(user)) { key, _ in try points.remove(Pair(key.second, user)) }
   }
 
-  /// Drops an answer, and gives what it earned.
+  /// Removes an answer, and returns the points that it earned.
   private mutating func forget(_ user: UserID, answering question: QuestionID) throws -> Int {
     try earners.remove(Pair(user, question))
     return try points.take(Pair(question, user)) ?? 0

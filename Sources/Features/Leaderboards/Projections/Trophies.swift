@@ -9,7 +9,7 @@ package struct Trophy: Row {
   package let at: Timestamp
 }
 
-/// The trophies of each show and of each user, both by the position of their award.
+/// The trophies by show and by user, each in the order in which they were awarded.
 package struct Trophies: Projection {
   package static let name = "trophies"
   package static let version = 1

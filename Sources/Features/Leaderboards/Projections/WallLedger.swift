@@ -8,7 +8,7 @@ struct WallLedger {
   static let post = 1 << 32
   static let comment = 1
 
-  /// What a post and a comment earn, and the most that an attendee earns with both.
+  /// The points for a post and for a comment, and the cap on an attendee's total from both.
   struct Rates: Row, Equatable {
     var post = 10
     var comment = 5
@@ -19,7 +19,8 @@ struct WallLedger {
     }
   }
 
-  /// Counts each attendee's visible posts and comments, even past the cap, so that an extra can replace a deleted one.
+  /// Counts each attendee's visible posts and comments, even past the cap, so that a surplus item can make up
+  /// for a deleted item.
   private var counts: Counter<Pair<UserID, ShowID>>
   private var contributors: SecondaryIndex<ShowID, Pair<UserID, ShowID>>
   private var rates: Table<ShowID, Rates>
@@ -62,7 +63,7 @@ struct WallLedger {
 protocol Contribution: BookEvent {
   var feed: FeedID { get }
   var contributor: UserID? { get }
-  /// Whether its author wrote it as an attendee.
+  /// Whether the author wrote the post or comment as an attendee.
   var byAttendee: Bool { get }
 }
 

@@ -24,7 +24,7 @@ extension LeaderboardQuery {
     .page(
       after: after, around: centre.flatMap { try points.ranks.everyone(in: scope).place(of: $0.rawValue) },
       limit: limitOrDefault, in: context)
-    // Staff do not approve profile photos, so a moderated show's board has none.
+    // Staff do not approve profile photos, so a moderated show's board shows no photos.
     let isModerated = try board.show.map(context.agenda.existing)?.isModerated == true
     let items = page.rows.map {
       LeaderboardEntry(
@@ -80,7 +80,7 @@ extension RankQuery {
     guard try context.speaks(for: user) || !points.ranks.isSuspended(user),
       case let score = try points.points(of: user, in: scope), score != 0
     else { return BoardRank(rank: nil, points: 0, total: total) }
-    // A user who is not listed is ranked as if they were.
+    // An unlisted user gets the rank that they would have if they were listed.
     let isCounted = try ranks.place(of: user.rawValue) != nil
     return BoardRank(
       rank: try ranks.rank(of: score), points: score, total: total + (isCounted ? 0 : 1))

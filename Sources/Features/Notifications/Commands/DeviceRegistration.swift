@@ -11,12 +11,12 @@ extension PushService {
 extension RegisterDevice {
   package static let access = Access.users
 
-  /// Past this many, a user's oldest device gives way.
+  /// The most devices per user. Beyond this, the user's oldest device is removed.
   private static let limit = 20
 
   package func decide(in context: DecisionContext) throws {
     let (user, service) = (try context.user(), serviceOrDefault)
-    // It becomes part of a URL at Apple.
+    // The token becomes part of a URL at Apple's push service.
     guard !service.isApple || (token.utf8.count <= 512 && [UInt8](hex: token) != nil) else {
       throw Refusal.invalid("bad_value", "Field 'token' must be the bytes of an APNs token in hexadecimal.")
     }
@@ -33,7 +33,7 @@ extension RegisterDevice {
       if old.device.token == token {
         isRegistered = isOfThisLogin
       } else if try (isOfThisLogin && loginHash != nil) || !context.isCurrent(old) {
-        // A login is on one device, so its service has replaced this token.
+        // A login belongs to one device, so the push service has replaced the login's old token.
         try context.emit(DeviceRemoved(user: user, token: old.device.token))
       } else {
         kept.append(old.device.token)
@@ -52,7 +52,7 @@ extension RemoveDevice {
   package static let access = Access.users
 
   package func decide(in context: DecisionContext) throws {
-    // A token of APNs is kept in lower case.
+    // APNs tokens are stored in lower case.
     for token in [token, token.lowercased()] {
       guard let owner = try context.pushDevices.owner(of: token), context.speaks(for: owner) else { continue }
       return try context.emit(DeviceRemoved(user: owner, token: token))

@@ -49,7 +49,8 @@ extension DecisionContext {
     }
   }
 
-  /// Only a clock that was far ahead can have set a reminder later than the longest interval and quiet hours allow.
+  /// Reschedules reminders that are later than the longest interval and the quiet hours allow. Only a clock
+  /// that was far ahead can have set those.
   private func recallDistantReminders() throws {
     for user in try inboxes.preferences.users(remindedFrom: recordedAt.adding(days: 8)) {
       guard let minutes = try inboxes.preferences.of(user).reminderMinutes else { continue }

@@ -1,7 +1,8 @@
 import TallybookFeatureKit
 import TallybookShows
 
-/// What staff have announced: one row each, however many users it is for. Inboxes merge them in when read.
+/// Staff's announcements. Each has one row, however large its audience, and is merged into an inbox when the
+/// inbox is read.
 struct Announcements: Projection {
   static let name = "announcements"
   static let version = 1
@@ -10,7 +11,7 @@ struct Announcements: Projection {
     let id: AnnouncementID
     var text: String
     let at: Timestamp
-    /// Its number among those of its audience, from 1, so that counting takes a subtraction.
+    /// The announcement's number within its audience, from 1, so that a count is a subtraction.
     var ordinal: Int
 
     var notice: Notice { Notice(kind: .announcement, at: at, subject: id.rawValue, title: text) }
@@ -25,7 +26,7 @@ struct Announcements: Projection {
 
   /// By audience and position.
   private(set) var rows: Table<Pair<String, Int>, Announcement>
-  /// A place outlives its announcement, so that no id is used again.
+  /// These rows stay after an announcement is removed, so that no id is used again.
   private var places: Table<AnnouncementID, Place>
 
   init(_ tables: inout Tables) {
@@ -54,7 +55,8 @@ struct Announcements: Projection {
     }
   }
 
-  /// A show's announcements, or with nil those to everyone, between two positions.
+  /// The key range of a show's announcements between two positions. If `show` is nil, that of the
+  /// announcements to everyone.
   static func range(for show: ShowID?, from first: Int? = nil, through last: Int? = nil) -> KeyRange<
     Pair<String, Int>
   > {

@@ -1,15 +1,15 @@
 import TallybookAccounts
 import TallybookFeatureKit
 
-/// Every user's notices and preferences, and the reminders that lie ahead.
+/// Every user's notices, preferences and scheduled reminders.
 struct Inboxes: Projection {
   static let name = "inboxes"
   static let version = 3
 
   struct Tally: Row {
-    /// The position of the user's registration. What was announced to everyone before it is not for them.
+    /// The position of the user's registration. The user does not get earlier announcements to everyone.
     let joined: Int
-    /// All up to this position is read.
+    /// Everything up to this position counts as read.
     var readThrough = 0
     var total = 0
     var unread = 0
@@ -17,7 +17,7 @@ struct Inboxes: Projection {
 
   private(set) var tallies: Table<UserID, Tally>
   private(set) var notices: Table<Pair<UserID, Int>, Notice>
-  /// An event gives one notice at most. This is whose it is, by position.
+  /// The recipient of each event's notice, keyed by position. An event creates one notice at most.
   private(set) var recipients: Table<Int, UserID>
   private var topics: KeySet<Topic.Key>
   private(set) var preferences: PreferenceTables
@@ -81,7 +81,7 @@ struct Inboxes: Projection {
     try tallies.update(user) { ($0.total, $0.unread) = ($0.total + 1, $0.unread + 1) }
   }
 
-  /// Takes back the notices on a topic, or only those of one kind.
+  /// Removes the notices on a topic. If `kind` is given, it removes only the notices of that kind.
   mutating func retract(_ topic: Topic, only kind: NotificationKind? = nil) throws {
     try topics.forEach(in: topic.range) { key, _ in try remove(at: key.third, only: kind) }
   }

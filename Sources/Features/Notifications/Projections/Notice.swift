@@ -1,24 +1,25 @@
 import TallybookFeatureKit
 import TallybookFeedsMessages
 
-/// What one event has to tell one user. It holds nothing that is sealed under another user's key, and gets its
-/// words when it is read.
+/// One event's notification for one user. A notice holds nothing that is sealed under another user's key, and
+/// its text is composed when it is read.
 struct Notice: Row {
   let kind: NotificationKind
   let at: Timestamp
-  /// The other user that it names.
+  /// The other user that the notice names.
   var user: UserID?
-  /// The id of its post, show, prize, pomodoro or announcement.
+  /// The id of the post, show, prize, pomodoro or announcement.
   var subject: String?
-  /// The id of its comment.
+  /// The id of the comment, or of the show for a prize that went to a place on the board.
   var detail: String?
-  /// The title of its show or prize, or the text of an announcement or of a program's notice.
+  /// The title of the show or prize, or the text of an announcement or of a program's notice.
   var title: String?
   var rank: Int?
-  /// The group that its post is in.
+  /// The group that the post is in.
   var group: GroupID?
 
-  /// What it can be found by, in order to take it back: its user, its subject and its group.
+  /// The topics under which the notice is indexed, so that it can be retracted: its user, its subject and its
+  /// group.
   func topics(for recipient: UserID) -> [Topic] {
     [
       user.map { Topic(naming: $0, to: recipient) }, subject.map { Topic(kind, $0, detail: detail) },
@@ -27,7 +28,7 @@ struct Notice: Row {
   }
 }
 
-/// The subject of notices, such as a post. Without a detail, it matches the notices of every detail.
+/// What notices are about, such as a post. A topic without a detail matches the notices with any detail.
 struct Topic {
   typealias Key = Triple<String, String, Int>
 

@@ -5,9 +5,9 @@ import TallybookFriendsMessages
 import TallybookLeaderboardsMessages
 import TallybookShows
 
-/// Which events give a notice, and which take one back.
+/// The events that create notices, and the events that retract them.
 extension Inboxes {
-  /// The events that can give one, and so a push.
+  /// The events that can create a notice, and so cause a push.
   static let sources: [any BookEvent.Type] = [
     FriendRequested.self, FriendshipFormed.self, CommentAdded.self, MessageSent.self, TrophyAwarded.self,
     RaffleDrawn.self, PomodoroCompleted.self, ReminderQueued.self, CommentApproved.self, PrizeAwarded.self,
@@ -98,9 +98,9 @@ extension Topic {
   }
 }
 
-/// Open friend requests. They tell a friendship that someone asked for from one that was imported.
+/// Open friend requests. They distinguish a requested friendship from an imported friendship.
 struct PendingRequests {
-  /// From both ends: whether the first user is the one who asked.
+  /// Stored in both directions. The value is whether the key's first user sent the request.
   private var ends: Table<Pair<UserID, UserID>, Bool>
 
   init(_ tables: inout Tables) { ends = tables.owned("requests") }

@@ -21,10 +21,10 @@ struct Preferences: Row, Equatable {
   }
 }
 
-/// The preferences of those who have set any.
+/// The preferences of the users who have set any.
 struct PreferenceTables {
   private var rows: Table<UserID, Preferences>
-  /// By when each user's next reminder is due, so that `tick` looks at no others.
+  /// Keyed by when each user's next reminder is due, so that `tick` reads only the due reminders.
   private var schedule: KeySet<Pair<Timestamp, UserID>>
 
   init(_ tables: inout Tables) {

@@ -8,7 +8,7 @@ struct PushDevices: Projection {
 
   struct Registration: Row {
     let device: PushDevice
-    /// Nil for one that lasts until it is removed.
+    /// Nil for a registration that is tied to no login, and lasts until it is removed.
     let loginHash: String?
     let position: Int
   }
@@ -43,7 +43,7 @@ struct PushDevices: Projection {
 
   func owner(of token: String) throws -> UserID? { try owners[token.blake2b] }
 
-  /// Oldest first, also those whose login has ended.
+  /// The user's registrations, oldest first, including those whose login has ended.
   func all(of user: UserID) throws -> [Registration] {
     try registrations.rows(in: .under(user)).map(\.value).sorted { $0.position < $1.position }
   }
@@ -52,7 +52,8 @@ struct PushDevices: Projection {
 extension Context {
   var pushDevices: PushDevices { view() }
 
-  /// Asking for the login here covers every way in which one can end, its expiry too.
+  /// Whether the registration's login is still open. Checking here covers every way in which a login can end,
+  /// including expiry.
   func isCurrent(_ registration: PushDevices.Registration) throws -> Bool {
     try registration.loginHash.map { try login(withTokenHash: $0) != nil } ?? true
   }
@@ -62,5 +63,5 @@ extension Context {
   }
 }
 
-// Whoever takes over a device must not learn from their export who had it before.
+// A user who takes over a device must not learn from their export who had the device before.
 extension DeviceRemoved { package static var readers: EventReaders { .owner } }

@@ -9,7 +9,8 @@ struct Inbox {
   private let inboxes: Inboxes
   private let announcements: Announcements
   private let tally: Inboxes.Tally
-  /// Everyone, from the user's registration on, and each show that they are admitted to.
+  /// The audiences that the user is in: everyone, from the user's registration on, and each show that has
+  /// admitted the user.
   private let audiences: [(show: ShowID?, after: Int)]
 
   init(of user: UserID, in context: Context) throws {

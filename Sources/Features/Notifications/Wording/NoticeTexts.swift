@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 extension Notice {
-  /// In the reader's language, and with names as they are now.
+  /// The notice's text in the reader's language, with users' current names.
   func text(for reader: UserID, in context: Context) throws -> String {
     let name = try user.map(context.accounts.username) ?? ""
     let (title, rank) = (title ?? "", rank ?? 0)
@@ -19,7 +19,7 @@ extension Notice {
           "You won a trophy for place \(rank) in \(title).",
           "Has ganado un trofeo por el puesto \(rank) en \(title)."
         )
-      // The prize of a place has its show as the detail.
+      // A prize for a place on the board has the show as its detail.
       case .prize where detail != nil: ("You won a prize: \(title).", "Has ganado un premio: \(title).")
       case .prize: ("You won the raffle: \(title).", "Has ganado el sorteo: \(title).")
       case .pomodoro:

@@ -1,7 +1,8 @@
 import TallybookFeatureKit
 
 extension Refusal {
-  /// The same refusal with a Spanish message: its reason's, or else its code's. It names the field at fault.
+  /// The same refusal with the Spanish message for its reason, or else for its code. If the original message
+  /// names a field, so does the new message.
   var inSpanish: Refusal {
     let text = Self.spanishByReason[reason] ?? spanishByCode
     let field = message.prefixMatch(of: /Field '([^']+)'/).map { " (Campo '\($0.1)'.)" }

@@ -91,6 +91,6 @@ extension Context {
     try seesDetails(of: user) ? profiles.avatar(of: user) : Avatar.drawn(for: user)
   }
 
-  /// Staff see past a block, since they moderate what a profile says.
+  /// Blocks do not apply to staff, since they moderate profiles.
   private func seesDetails(of user: UserID) throws -> Bool { try !isBlocked(user) || isStaff }
 }

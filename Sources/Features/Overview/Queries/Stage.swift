@@ -28,7 +28,7 @@ extension StageQuery {
     let announcement = try context.latestAnnouncement(to: show).map {
       StageAnnouncement(announcement: $0.announcement, text: $0.text, at: $0.at)
     }
-    // As on the board, nobody is shown who has been banned since.
+    // Winners who have since been banned are left out, as they are on the board.
     let won = try context.wonPrizes(of: show).filter { try !context.bans.contains($0.winner) }
     let podium = try context.trophies.first(20, of: show).filter { try !context.bans.contains($0.user) }.map {
       trophy in

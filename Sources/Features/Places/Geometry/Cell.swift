@@ -1,6 +1,6 @@
-/// A part of the map. The world is cut into 4 by 4 cells, and each of those again, down to under a metre.
+/// A part of the map. The world is cut into 4 by 4 cells, and each cell is cut again, down to under a metre.
 ///
-/// The smallest cells are numbered so that those within any larger cell follow each other.
+/// The smallest cells are numbered so that those within any larger cell have consecutive numbers.
 struct Cell {
   static let deepestLevel = 13
   static let world = Cell(level: 0, column: 0, row: 0, number: 0)
@@ -8,7 +8,7 @@ struct Cell {
   let level: Int
   private let column: Int
   private let row: Int
-  /// Among the cells of its level.
+  /// The cell's number among the cells of its level.
   let number: Int
 
   /// The cells that hold a point, from the world down.
@@ -25,13 +25,13 @@ struct Cell {
   /// In the order of their numbers.
   var children: [Cell] { (0..<16).map(child) }
 
-  /// The numbers of the smallest cells within it.
+  /// The numbers of the smallest cells within this cell.
   var leaves: ClosedRange<Int> {
     let shift = 4 * (Self.deepestLevel - level)
     return (number << shift)...(((number + 1) << shift) - 1)
   }
 
-  /// A hair larger than the cell, for the points that rounding has put just inside it.
+  /// Slightly larger than the cell, to include the points that rounding has assigned to the cell.
   var box: Box {
     func stretch(_ index: Int, within limit: Double) -> ClosedRange<Double> {
       let size = 2 * limit / Double(1 << (2 * level))

@@ -3,17 +3,18 @@ import TallybookFeatureKit
 
 /// Each place's words, and an index from any part of a word to the keywords that contain it.
 ///
-/// A keyword is a word, or a piece of a long one. Each has a layer in the spatial index.
+/// A keyword is a word, or a piece of a long word. Each keyword has a layer in the spatial index.
 struct KeywordIndex {
-  /// How many characters of a term are looked up. The pieces of a long word overlap by as many.
+  /// How many characters of a term are looked up. The pieces of a long word overlap by this many characters.
   private static let probe = 8
   private static let piece = 32
-  /// A term that is part of more keywords than this narrows a search too little to be worth their layers.
+  /// A term that is part of more keywords than this is too broad, so the search does not use those keywords'
+  /// layers.
   private static let mostKeywords = 64
 
   /// The words of each place, with spaces between them.
   private var texts: Table<PlaceID, String>
-  /// The characters from each offset of a keyword on, up to `probe`, and the keyword.
+  /// Each suffix of a keyword, cut to `probe` characters, paired with the keyword.
   private var suffixes: KeySet<Pair<String, String>>
 
   init(_ tables: inout Tables) {

@@ -1,6 +1,6 @@
 import TallybookFeatureKit
 
-/// Every place, by its id, by where it is and by its words.
+/// Every place, indexed by id, by location and by words.
 struct Places: Projection {
   static let name = "places"
   static let version = 3
@@ -76,7 +76,7 @@ extension MapPlace: @retroactive TableValue {
 }
 
 extension String {
-  /// The same as `simplified`, without the cost of Unicode for plain text.
+  /// The same as `simplified`, but skips Unicode normalization for plain text.
   var searchable: String {
     let isPlain = utf8.allSatisfy { (0x20..<0x7f).contains($0) } && utf8.first != 0x20 && utf8.last != 0x20
     return isPlain ? lowercased() : simplified

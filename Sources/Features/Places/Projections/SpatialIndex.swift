@@ -26,7 +26,7 @@ struct SpatialIndex {
     try crowds[Triple(layer, cell.level, cell.number)]
   }
 
-  /// The children of a crowded cell; nil for one that is to be read whole.
+  /// The children of a crowded cell; nil for a cell that should be read whole.
   func parts(of cell: Cell, _ layer: String) throws -> [Cell]? {
     try cell.level < Cell.deepestLevel && crowd(in: cell, layer) != nil ? cell.children : nil
   }
@@ -48,7 +48,7 @@ struct SpatialIndex {
     try points.rows(in: range(of: cell, layer))
   }
 
-  /// Whether the place of a key in another layer is in this one too.
+  /// Whether `layer` also has the place that a key from another layer refers to.
   func holds(_ key: Key, _ layer: String) throws -> Bool {
     try points.contains(Triple(layer, key.second, key.third))
   }

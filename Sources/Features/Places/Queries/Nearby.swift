@@ -31,7 +31,7 @@ private struct Circle: Region {
   let centre: Coordinate
   let radius: Amount
 
-  /// To the millimetre, so that a cursor can hold it.
+  /// Rounded to the millimetre, so that a cursor can hold the distance.
   func distance(to point: Coordinate) -> Amount {
     Amount(thousandths: Int((centre.meters(to: point) * 1000).rounded()))
   }
@@ -47,7 +47,7 @@ private struct Nearest {
 
   let wanted: Int
   let after: Found?
-  /// The best so far, in order.
+  /// The nearest places so far, in order.
   var found: [Found] = []
 
   mutating func visit(_ cell: Cell, in search: PlaceSearch<Circle>) throws {

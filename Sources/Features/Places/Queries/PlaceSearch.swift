@@ -17,11 +17,11 @@ struct PlaceSearch<Area: Region> {
   let region: Area
   private let places: Places
   private let layer: String
-  /// The layer of the category, unless it is `layer`.
+  /// The category's layer, against which each place is checked. Nil if that is the layer being searched.
   private var category: String?
-  /// The terms that not every place of the layer holds.
+  /// The terms to check for each place, since the layer does not guarantee them.
   private var terms: [String]
-  /// The layers whose places other searches find.
+  /// The layers that other searches cover. This search skips their places.
   private var others: [String] = []
 
   /// Plans searches that together find each match once. They use either the category's layer or the keyword layers of
@@ -55,12 +55,12 @@ struct PlaceSearch<Area: Region> {
     try places.index.parts(of: cell, layer)?.filter { region.overlaps($0.box) }
   }
 
-  /// In the order of their keys.
+  /// The matching places of a cell, in the order of their keys.
   func matches(in cell: Cell) throws -> [(key: SpatialIndex.Key, value: Coordinate)] {
     try places.index.points(in: cell, layer).filter { try region.contains($0.value) && accepts($0.key) }
   }
 
-  /// Where every place of the layer matches, it reads only the cells on the region's edge.
+  /// Counts the matches. If every place of the layer matches, only the cells on the region's edge are read.
   func count(in cell: Cell = .world) throws -> Int {
     if region.contains(cell.box) {
       return try terms.isEmpty && category == nil && others.isEmpty

@@ -28,7 +28,7 @@ extension GradeAnswerGroup {
     let changed = group.filter {
       context.caller != .user($0.user) && !($0.answer.isGraded && $0.answer.points == points)
     }
-    // The order of these events breaks ties on the board, so whoever answered first goes first.
+    // The order of these events breaks ties on the board, so the earliest answer is graded first.
     for (user, _) in changed.sorted(by: { ($0.answer.at, $0.user) < ($1.answer.at, $1.user) }) {
       try context.emit(AnswerGraded(question: question, user: user, points: points))
     }
@@ -54,8 +54,8 @@ extension RekeyQuestion {
     if accepted != old.accepted { try context.checkNotMuted() }
     try context.emit(QuestionRekeyed(question: question, correct: correct, accepted: accepted))
 
-    // Each new score is sealed under the key of whoever answered. Unchanged ones get an event too, or else the
-    // log would tell, even after an erasure, who took which choice.
+    // Each new score is sealed under the key of the user who answered. Unchanged scores get an event too.
+    // Otherwise the log would reveal who picked which choice, even after an erasure.
     let asked = try context.questions.existing(question)
     var rescored = 0
     var changes: [RescoredAnswer] = []

@@ -8,12 +8,12 @@ struct Answer: PackedRow {
   var isGraded = false
 }
 
-/// Every answer, and how many took each choice.
+/// Every answer, and how many users picked each choice.
 struct Answers: Projection {
   static let name = "answers"
   static let version = 1
 
-  /// Where answers without a choice are counted.
+  /// The choice number under which answers without a choice are counted.
   private static let noChoice = -1
 
   private(set) var all: Table<Pair<QuestionID, UserID>, Answer>
@@ -58,7 +58,8 @@ struct Answers: Projection {
   /// A question's typed answers, by their canonical form.
   func typedGroups(of question: QuestionID) throws -> [String: [(user: UserID, answer: Answer)]] {
     let typed = try all.rows(in: .under(question)).filter { $0.value.text != nil }
-    // Most of an audience types one of a few texts, and the canonical form is slow to find.
+    // Group by spelling first, since most of an audience types one of a few texts and the canonical form is
+    // slow to compute.
     let spellings = Dictionary(grouping: typed.map { (user: $0.key.second, answer: $0.value) }) {
       $0.answer.text ?? ""
     }

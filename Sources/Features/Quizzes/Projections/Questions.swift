@@ -1,7 +1,7 @@
 import TallybookFeatureKit
 import TallybookShows
 
-/// The shows' questions, and when each open one runs out.
+/// The shows' questions, and the deadline of each open question.
 package struct Questions: Projection {
   package static let name = "questions"
   package static let version = 2

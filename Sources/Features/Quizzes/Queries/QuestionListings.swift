@@ -28,7 +28,7 @@ extension QuestionsQuery {
 }
 
 extension OwnAnswer: Hashable {
-  /// Hashes what was answered.
+  /// Hashes the answer's content.
   public func hash(into hasher: inout Hasher) {
     hasher.combine(choice)
     hasher.combine(text)
@@ -85,7 +85,7 @@ extension AnswerGroupsQuery {
 }
 
 extension Context {
-  /// The answers so far to the show's open question, or to the latest of several. Only a poll has `counts`.
+  /// The tally of the show's open question, or of the latest if several are open. Only a poll has `counts`.
   package func openTally(of show: ShowID) throws -> (question: QuestionID, answers: Int, counts: [Int]?)? {
     let open = try questions.wordings.all(in: Questions.List.open.of(show)).map {
       (id: $0.question, asked: try questions.existing($0.question))

@@ -69,7 +69,7 @@ extension DrawRaffle {
     return DrawnRaffle(winner: winner, seed: seed, entrants: entrants)
   }
 
-  /// Staff and banned users hold no ticket.
+  /// The entrant with the lowest ticket. Staff and banned users have no ticket.
   private func holderOfLowestTicket(seed: String, in context: Context) throws -> (UserID?, entrants: Int) {
     var lowest: (ticket: String, holder: UserID)?
     var entrants = 0
@@ -93,7 +93,8 @@ extension VoidRaffle {
 }
 
 extension DecisionContext {
-  /// Gives each prize for a place to whoever stands there. `winners` are in the order of the board.
+  /// Awards each prize that is set for a place to the user in that place. `winners` are in the order of the
+  /// board.
   package func awardPrizes(of show: ShowID, to winners: [UserID?]) throws {
     for (prize, place) in try prizes.forPlaces(in: show) where place <= winners.count {
       guard let winner = winners[place - 1] else { continue }

@@ -46,7 +46,7 @@ extension CancelShow {
 }
 
 extension DecisionContext {
-  /// Changes those of a show's rules that are given.
+  /// Changes the given rules of a show, and keeps the others.
   fileprivate func configure(
     _ show: ShowID, moderated: Bool?, guests: Bool?, locked: Bool? = nil, wallClosed: Bool? = nil
   ) throws {

@@ -98,7 +98,7 @@ package struct Agenda: Projection {
 }
 
 extension Agenda {
-  /// The calendar keeps cancelled shows on a list of their own.
+  /// The number of the calendar's list. Cancelled shows have their own list.
   static func list(cancelled: Bool) -> Int { cancelled ? 1 : 0 }
 
   @discardableResult
@@ -151,7 +151,7 @@ extension Agenda {
 extension Context {
   package var agenda: Agenda { view() }
 
-  /// Whether the caller is admitted to the show, which must exist, and it is one of the show's days.
+  /// Whether the caller is admitted to the show, and today is one of the show's days. The show must exist.
   package func isAttending(_ show: ShowID) throws -> Bool {
     let agenda = agenda
     guard try agenda.existing(show).isOn(at: now), let user = caller.user else { return false }

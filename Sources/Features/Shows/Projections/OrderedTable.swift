@@ -64,7 +64,7 @@ package struct OrderedTable<ID: BookID & TableKey, Entry: TableValue> {
     try file(id, under: list)
   }
 
-  /// Lets these entries change places with each other, so that every list has them in this order.
+  /// Reorders these entries among the places that they occupy, so that every list has them in this order.
   package mutating func reorder(_ ids: [ID]) throws {
     let moved = try ids.map { id in
       let number = try number(of: id)
@@ -97,7 +97,7 @@ package struct OrderedTable<ID: BookID & TableKey, Entry: TableValue> {
     return entry
   }
 
-  /// The id for a new entry: the one that was asked for, which must never have been used, or a fresh one.
+  /// The id for a new entry: `id`, which must never have been used, or else a new id.
   package func unused(_ id: ID?, in context: DecisionContext) throws -> ID {
     let id = id ?? context.newID()
     guard try !numbers.contains(id) else { throw Refusal.idTaken(id, field: noun) }
@@ -133,10 +133,10 @@ package struct OrderedTable<ID: BookID & TableKey, Entry: TableValue> {
 }
 
 extension ShowID? {
-  /// The name of this show's list. For nil it is "*", which is no valid id and lists what all shows share.
+  /// The name of this show's list. For nil it is "*", the list that all shows share, which is no valid id.
   var list: String { self?.rawValue ?? "*" }
 
-  /// The lists to read for this show: its own and the shared one. For nil, the list of every entry.
+  /// The lists to read for this show: its own list and the shared list. For nil, the list of all entries.
   func lists(in context: Context) throws -> [String] {
     guard let show = self else { return [OrderedTable<ShowID, Present>.everything] }
     try context.agenda.existing(show)

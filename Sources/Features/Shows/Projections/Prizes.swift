@@ -15,12 +15,13 @@ struct Draw: Row {
 
   var isRaffled: Bool { !seed.isEmpty }
 
-  /// The lowest ticket wins. A ticket depends on no other entrant, so anyone can check theirs against the
-  /// winner's with `b2sum`, whoever is erased later.
+  /// The lowest ticket wins. A ticket depends on no other entrant, so any entrant can compare their ticket
+  /// with the winner's by using `b2sum`, even after other entrants are erased.
   static func ticket(of user: UserID, seed: String) -> String { "\(seed):\(user)".blake2b }
 }
 
-/// The prizes and their draws. A prize is on the list of the show that raffled it, or that it is kept for.
+/// The prizes and their draws. A prize is on the list of the show that raffled it, or that it is reserved
+/// for.
 struct Prizes: Projection {
   static let name = "prizes"
   static let version = 2
@@ -100,7 +101,7 @@ extension Context {
       .compactMap { won in won.draw.winner.map { (won.prize, $0, won.draw.at) } }
   }
 
-  /// The lowest place of the show that has a prize, or 0.
+  /// The last place on the show's board that has a prize, or 0 if no place has one.
   package func lastPlaceWithPrize(in show: ShowID) throws -> Int {
     try prizes.forPlaces(in: show).map(\.place).max() ?? 0
   }

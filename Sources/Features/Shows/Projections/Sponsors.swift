@@ -2,7 +2,7 @@ import TallybookFeatureKit
 
 extension ShowSponsor: TableValue {}
 
-/// The sponsors, each on the list of its show or of all shows.
+/// The sponsors. Each is on its show's list, or on the list that all shows share.
 struct Sponsors: Projection {
   static let name = "sponsors"
   static let version = 1

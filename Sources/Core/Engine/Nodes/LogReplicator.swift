@@ -1,7 +1,8 @@
 import TallybookLog
 
-/// Copies commits from the shared log into a node's own. Nothing is kept before its hashes have been checked.
-struct Intake {
+/// Copies commits from the shared log into a node's local log. A commit is stored only after its hashes are
+/// verified.
+struct LogReplicator {
   let folder: Folder
   let events: EventLog
   let locks: Locks
@@ -10,9 +11,10 @@ struct Intake {
   var progress: ProgressReport?
 
   /// - Parameters:
-  ///   - own: Where the store's log ended before `tip` was read. It cannot have been ahead then.
+  ///   - own: Where the store's log ended before `tip` was read. The local log cannot have been ahead of
+  ///     `tip` then.
   ///   - tip: Where the shared log ends.
-  /// - Throws: A `StoreError` of kind `damaged`, if the two are not one history.
+  /// - Throws: A `StoreError` of kind `damaged`, if the two logs have different histories.
   func run(from own: SharedTip, to tip: SharedTip) throws {
     guard own != tip else { return }
     guard own.length < tip.length else {
@@ -31,7 +33,7 @@ struct Intake {
   private func take(_ commits: [SharedCommit]) throws {
     guard let end = commits.last?.end else { throw Malformed("it is missing") }
     let head = try events.log.settledHead()
-    // Another thread or process may have been quicker.
+    // Another thread or process may have copied some of these commits already.
     let news = commits.filter { $0.end.length > SharedTip(head).length }
     guard !news.isEmpty else { return }
 

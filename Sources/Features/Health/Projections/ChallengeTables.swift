@@ -2,7 +2,7 @@ import TallybookAccounts
 import TallybookFeatureKit
 
 struct Challenge: Row {
-  /// What members take on.
+  /// The goal and rules that a challenge's members accept.
   struct Terms: Row {
     let metric: HealthMetric
     let dailyTarget: Amount
@@ -15,26 +15,28 @@ struct Challenge: Row {
   let creator: UserID?
   let terms: Terms
   let audience: ChallengeAudience
-  /// The position at which it was created.
+  /// The log position at which the challenge was created.
   let position: Int
 
-  /// The list that shows it: everyone's, or the one for its creator's friends.
+  /// The list that shows the challenge: the public list, or the list for its creator's friends.
   var list: String { audience == .everyone ? Self.openList : creator?.rawValue ?? Self.openList }
 
   static let openList = ""
 }
 
-/// Challenges, and how many days each member has met.
+/// Challenges, and on how many days each member has met the goal.
 ///
-/// The terms are sealed under the key of whoever runs a challenge, and a replay cannot read them once that user is
-/// erased. So ids, titles and members are kept apart from the terms, and a handover works out the rest anew.
-struct ChallengeBook {
+/// The terms are sealed under the key of the user who runs the challenge, so a replay cannot read them once
+/// that user is erased. Ids, titles and members are therefore stored apart from the terms, and a handover
+/// recomputes everything else.
+struct ChallengeTables {
   private struct Title: Row {
     let text: String
     let author: UserID?
   }
 
-  /// The days that one event changes for a user, in order, so that each of their challenges is looked at once.
+  /// The days that one event changes for a user, in order, so that each of the user's challenges is updated
+  /// once.
   struct DayChanges {
     fileprivate let isWanted: Bool
     fileprivate var byMetric: [HealthMetric: [(date: LocalDate, old: Amount, new: Amount)]] = [:]
@@ -47,14 +49,14 @@ struct ChallengeBook {
     }
   }
 
-  /// The most that a user may be in, and that a member may run.
+  /// The most challenges that a user may be in, and that a member may run.
   static let limit = 1000
 
-  /// Stands for a title whose author has been erased.
+  /// Replaces a title whose author has been erased.
   private static let untitled = "Untitled challenge"
 
   private(set) var all: Table<ChallengeID, Challenge>
-  /// The position at which each id was taken. It outlasts its challenge.
+  /// The position at which each id was taken. The row stays after the challenge is deleted.
   private(set) var ids: Table<ChallengeID, Int>
   private(set) var lists: Table<Pair<String, Int>, ChallengeID>
   private(set) var listSizes: Counter<String>
@@ -63,10 +65,11 @@ struct ChallengeBook {
   private var titles: Table<ChallengeID, Title>
   private var titled: KeySet<Pair<UserID, ChallengeID>>
   private(set) var members: Memberships<ChallengeID>
-  /// By the last day, so that a report passes over the challenges that ended before it.
+  /// Keyed by the challenge's last day, so that a report skips the challenges that ended before the reported
+  /// day.
   private(set) var memberships: Table<Triple<UserID, LocalDate, ChallengeID>, Challenge.Terms>
   private(set) var membershipCounts: Counter<UserID>
-  /// The days met plus one, since a score of zero is off the table.
+  /// Each score is the number of days met plus one, since a ranking drops a score of zero.
   private(set) var standings: Ranking<ChallengeID>
 
   init(_ tables: inout Tables) {
@@ -104,7 +107,7 @@ struct ChallengeBook {
       event.challenge, terms: stamp.isBlank ? nil : terms, audience: event.audience, by: event.creator)
   }
 
-  /// Replaces a challenge's terms and its owner. No member has a standing in it afterwards.
+  /// Replaces a challenge's terms and its owner, and clears the standings of all its members.
   mutating func state(
     _ id: ChallengeID, terms: Challenge.Terms?, audience: ChallengeAudience, by creator: UserID?
   ) throws {
@@ -118,7 +121,7 @@ struct ChallengeBook {
     try listSizes.add(1, to: challenge.list)
   }
 
-  /// With no text, it removes the title.
+  /// Sets the title, or removes it if `text` is nil.
   mutating func retitle(_ id: ChallengeID, to text: String?, by author: UserID?) throws {
     if let old = try titles[id]?.author { try titled.remove(Pair(old, id)) }
     try titles.put(text.map { Title(text: $0, author: author) }, at: id)
@@ -135,7 +138,7 @@ struct ChallengeBook {
     try members.add(user, to: id, stamp)
   }
 
-  /// Gives a member their standing, as of the position at which they joined.
+  /// Computes a member's standing, as of the position at which the member joined.
   mutating func rank(_ user: UserID, in id: ChallengeID, on terms: Challenge.Terms, daysMet: Int, since: Int)
     throws
   {
@@ -172,7 +175,7 @@ struct ChallengeBook {
     }
   }
 
-  /// What the user still runs has found no heir, and goes with them.
+  /// A challenge that the user still runs has found no successor, so it is deleted with the user.
   mutating func erase(_ user: UserID) throws {
     for id in try challenges(runBy: user) { try remove(id) }
     try titled.forEach(in: .under(user)) { key, _ in try titles.remove(key.second) }

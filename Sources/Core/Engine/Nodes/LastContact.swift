@@ -5,10 +5,10 @@ import Synchronization
 ///
 /// The time is saved as the modification time of a file in the log's folder. That file also marks the store as a node
 /// if its `node` file is lost.
-final class Contact: Sendable {
+final class LastContact: Sendable {
   static let file = "log/contact"
   private static let defaultSeconds = 30
-  /// A node that is idle asks the database each second.
+  /// The allowed values of `staleSeconds`. An idle node polls the database once a second.
   private static let allowedSeconds = 2...1_000_000_000
 
   /// How long a node may answer without contact: `staleSeconds` in its `node` file.
@@ -49,7 +49,7 @@ final class Contact: Sendable {
       times.saved = now
       return true
     }
-    // If this fails, the next process only has to reach the database before it answers.
+    // A failure is harmless: the next process just has to reach the database before it answers.
     if isDue { utimes(path, nil) }
   }
 }
@@ -57,7 +57,7 @@ final class Contact: Sendable {
 extension Folder {
   /// The error to report if this store was a node and has lost its `node` file; otherwise nil.
   var lossOfNodeFile: StoreError? {
-    guard contains(Contact.file), !contains(BookAddress.file) else { return nil }
+    guard contains(LastContact.file), !contains(BookAddress.file) else { return nil }
     return StoreError(
       .unavailable,
       "\(path) is a node of a shared book, and has lost its 'node' file. Copy that from another node, or write "
