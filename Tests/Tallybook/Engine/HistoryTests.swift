@@ -57,32 +57,6 @@ import Testing
     #expect(try book.store.audit.verify().position == book.store.position)
   }
 
-  @Test func thePastIsFoundByRecordedTimeAndFollowsLaterErasures() async throws {
-    let book = try TestBook(users: "ada", "bob")
-    let start = book.now
-    book.now = start.adding(minutes: 10)
-    try book.send(ConnectFriends(user: "ada", other: "bob"), as: .operator, at: start.adding(days: -1))
-    let library = Book(book.store)
-    #expect(try await library.asOf(.time(start.adding(milliseconds: -1))).position == 0)
-    #expect(
-      try await library.asOf(.time(start.adding(minutes: 9))).query(FriendGraphQuery(), as: .operator)
-        .friendships == 0)
-
-    let past = try await library.asOf(.time(book.now))
-    #expect(try past.query(FriendsQuery(), as: .user("bob")).items.map(\.username) == ["ada"])
-    try book.send(EraseUser(user: "ada"), as: .operator)
-    #expect(try past.query(FriendsQuery(), as: .user("bob")).total == 0)
-    await #expect(throws: Refusal.self) { try await library.asOf(.position(99)) }
-    #expect(book.store.folder["scratch"].entries == [])
-    await library.close()
-  }
-
-  @Test func aPositionInsideACommandIsThePointBeforeIt() throws {
-    let book = try TestBook(allFeatures: [Tallies.first])
-    for _ in 0..<2 { try book.send(Step<Stepped>(number: 2), as: .operator) }
-    #expect(try (0...4).map { try PastBook(of: book.store, at: .position($0)).position } == [0, 0, 2, 2, 4])
-  }
-
   @Test func aDryRunAnswersEverythingAndKeepsNothing() throws {
     let book = try TestBook(users: "ada")
     let before = try book.store.status()

@@ -64,4 +64,26 @@ import Testing
     #expect(book.refusal(FeedQuery(.wall("")), as: .user("ada")) == .invalid)
     #expect(book.refusal(FeedQuery(.news), as: .anonymous) == .unauthenticated)
   }
+
+  @Test func anIDIsRefusedForOtherContentAndBelongsToItsCaller() throws {
+    let failures = try book.failures(
+      in: """
+        {"command":"task.add","id":"k","actor":"ada","title":"Write"}
+        {"command":"task.add","id":"k","actor":"ada","title":"Read"} => "id_reused"
+        {"command":"task.add","id":"k","actor":"ada","title":"Write","list":"inventory"} => "id_reused"
+        {"command":"task.add","id":"k","actor":"ada","title":"Write","at":"2026-03-02T00:00:00Z"} => "id_reused"
+        {"command":"pomodoro.finish","id":"k","actor":"ada"} => "id_reused"
+        {"command":"friend.request","id":"k","actor":"ada","user":"nobody"} => "id_reused"
+        {"command":"friend.request","id":"k","actor":"ada","user":"not an id"} => "invalid"
+        {"command":"task.add","id":"k","actor":"bob","title":"Read"}
+        # A refusal leaves no trace, so its id stays free.
+        {"command":"friend.accept","id":"r","actor":"ada","user":"bob"} => "not_found"
+        {"command":"friend.request","id":"r","actor":"ada","user":"bob"}
+        """)
+    #expect(failures == [])
+  }
+
+  @Test func onlyCommandsForStaffAreExemptFromTheWorkLimit() {
+    #expect([Access.staff, .admins, .users, .anyone].map(\.isTrusted) == [true, true, false, false])
+  }
 }

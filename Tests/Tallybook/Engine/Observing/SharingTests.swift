@@ -41,7 +41,10 @@ private final class Audience: Sendable {
   init() throws {
     stage = try TestBook()
     for user in users { try stage.send(RegisterUser(user: user, username: user.rawValue), as: .operator) }
-    try stage.stageShow()
+    try stage.send(
+      ScheduleShow(show: "s1", title: "Live", starts: stage.now, ends: stage.now.adding(minutes: 90)),
+      as: .operator)
+    for user in users { try stage.send(AdmitToShow(show: "s1", user: user), as: .operator) }
   }
 
   @Test func viewersWhoAreAlikeHoldOneAnswer() async throws {

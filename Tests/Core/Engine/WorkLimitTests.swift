@@ -1,5 +1,5 @@
-import Tallybook
-import TallybookTestSupport
+import TallybookCore
+import TallybookCoreTestSupport
 import Testing
 
 private struct Filled: CodableEvent {
@@ -46,9 +46,9 @@ private struct Fill: CodableCommand {
   }
 }
 
-private struct FillAsStaff: CodableCommand {
+private struct TrustedFill: CodableCommand {
   static let name = "cells.fill-all"
-  static let access = Access.staff
+  static let access = Access.users.trusted
 
   let width: Int
 
@@ -76,7 +76,7 @@ private struct Walk: CodableQuery {
 
   init() throws {
     let feature = Feature(
-      "cells", commands: [Fill.self, FillAsStaff.self], queries: [Walk.self], events: [Filled.self],
+      "cells", commands: [Fill.self, TrustedFill.self], queries: [Walk.self], events: [Filled.self],
       projections: [Cells.self])
     book = try TestBook(users: "ada", features: [feature])
   }
@@ -108,17 +108,16 @@ private struct Walk: CodableQuery {
     for _ in 0..<2 { #expect(try book.query(Walk(rows: 1_900_000), as: ada)) }
   }
 
-  @Test func theOperatorAndCommandsForStaffHaveNoLimit() throws {
+  @Test func theOperatorAndTrustedCommandsHaveNoLimit() throws {
     try book.send(Fill(rows: 40, width: Self.mebibyte), as: .operator)
-    try book.send(SetUserRole(user: "ada", role: .organizer), as: .operator)
-    try book.send(FillAsStaff(width: Self.mebibyte), as: ada)
+    try book.send(TrustedFill(width: Self.mebibyte), as: ada)
   }
 
   @Test func whatWasAcceptedIsReplayedAndErased() throws {
     try book.send(Fill(rows: 40, width: Self.mebibyte, lifts: true), as: ada)
     try book.expect(Fill(rows: 40, width: Self.mebibyte), as: ada, isRefusedFor: "too_much_work")
     try book.audit()
-    try book.send(EraseUser(user: "ada"), as: ada)
+    try book.send(ForgetUser(user: "ada"), as: .operator)
     try book.audit()
   }
 }
