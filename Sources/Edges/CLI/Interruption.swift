@@ -1,7 +1,7 @@
 import Foundation
 import Tallybook
 
-/// Ctrl-C, or another request to end, in a verb that has something to say or to clear up first.
+/// Handles Ctrl-C and other termination signals for a verb that must report or clean up before it exits.
 enum Interruption {
   /// Writing to a pipe is among the few things that a signal's handler may do.
   private static let signals = Pipe()
@@ -9,7 +9,7 @@ enum Interruption {
   /// Locked forever once a signal arrives, so that the verb cannot exit the process during the clean-up.
   private static let ending = NSLock()
 
-  /// What the parent has chosen to ignore, as `nohup` does, stays ignored.
+  /// Signals that the parent process ignores, as `nohup` does, stay ignored.
   private static let heeded = [SIGINT, SIGTERM, SIGHUP].filter { number in
     let earlier = signal(number, SIG_IGN)
     signal(number, earlier)
@@ -47,7 +47,7 @@ enum Interruption {
     return try work()
   }
 
-  /// Runs work that makes a new folder. Its draft holds keys, and so must not stay behind.
+  /// Runs work that creates a folder. An interruption deletes the unfinished folder, because it holds keys.
   static func whileMaking<Result>(_ path: String, _ work: () throws -> Result) rethrows -> Result {
     try during(work) {
       let folder = Folder(path).absolute

@@ -9,7 +9,7 @@ extension Store {
 
 /// Blocks the main thread, which has nothing else to do, until a job has ended.
 func waiting<Value: Sendable>(for job: @escaping () async throws -> Value) throws -> Value {
-  // The job has all that it captures to itself, since its caller waits.
+  // The caller blocks until the job ends, so the job has exclusive access to what it captures.
   nonisolated(unsafe) let job = job
   let (outcome, end) = (JobOutcome<Value>(), DispatchSemaphore(value: 0))
   Task.detached {
@@ -22,7 +22,7 @@ func waiting<Value: Sendable>(for job: @escaping () async throws -> Value) throw
   return try outcome.result.withLock { try $0.get() }
 }
 
-/// The same, with the job's progress on a terminal.
+/// Blocks until a job has ended, and shows its progress on a terminal.
 func waiting<Value: Sendable>(
   showing title: String, for job: @escaping (@escaping BookAdmin.Progress) async throws -> Value
 )

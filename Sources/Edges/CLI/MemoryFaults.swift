@@ -1,10 +1,10 @@
 import Foundation
 import Tallybook
 
-/// Two things can end the process without an error to throw. Swift aborts when it gets no memory. And LMDB trusts its
-/// pages, which only an audit checks in full, so a damaged one can lead it astray.
+/// Reports two crashes that throw no error. Swift aborts when it runs out of memory. LMDB trusts its pages,
+/// which only an audit checks in full, so a damaged page can cause a memory fault.
 enum MemoryFaults {
-  /// They are worded beforehand, since a signal's handler may not allocate.
+  /// The messages are built in advance, since a signal handler may not allocate.
   private static let damage = Array(
     """
     tally: The process ended in a memory fault, as a damaged data.mdb causes. Run 'tally audit verify' and \
@@ -14,10 +14,10 @@ enum MemoryFaults {
     """.utf8)
   private static let shortage = Array("tally: The process ran out of memory. \(MemoryLimit.advice)\n".utf8)
 
-  /// From now on, such an end says what to do, and has the status of a store that has failed.
+  /// Installs handlers that print advice after such a crash, and exit with the status of a failed store.
   ///
-  /// - Parameter andTraps: Whether that goes for Swift's own traps too, which damaged rows are less likely to
-  ///   cause than a bug is.
+  /// - Parameter andTraps: Whether to handle Swift's own traps too, which point to a bug more often than to
+  ///   damage.
   static func report(andTraps: Bool = false) {
     _ = (damage, shortage)
     for fault in [SIGBUS, SIGSEGV, SIGABRT] + (andTraps ? [SIGILL, SIGTRAP] : []) {
@@ -29,7 +29,7 @@ enum MemoryFaults {
     }
   }
 
-  /// Whether this thread has just been refused memory, or there is next to none left.
+  /// Whether an allocation has just failed on this thread, or almost no memory is left.
   private static var isShort: Bool {
     errno == ENOMEM || mmap(nil, 8 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0) == MAP_FAILED
   }

@@ -30,8 +30,8 @@ public enum Tally {
   /// Runs the process's arguments, and exits.
   ///
   /// - Parameters:
-  ///   - features: Your own, which every verb then knows beside the standard ones.
-  ///   - only: The features to have in the place of the standard ones, with those that they require.
+  ///   - features: Your own features, which are added to the standard ones.
+  ///   - only: The features to use instead of the standard ones. The features that they require are added.
   public static func main(features: [Feature] = [], only: [Feature]? = nil) -> Never {
     signal(SIGPIPE, SIG_IGN)
     Interruption.allow()
@@ -103,6 +103,6 @@ public enum Tally {
 }
 
 extension Catalog {
-  /// The verbs that its features have a use for.
+  /// The verbs that apply to this catalog's features.
   var verbs: [Verb] { Tally.verbs.filter { $0.isOffered(self) } }
 }

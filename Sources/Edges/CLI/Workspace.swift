@@ -7,7 +7,7 @@ final class Workspace {
   let features: [Feature]
   let output = Output()
   var path = Workspace.defaultPath
-  /// Whether the verb may go on for long, so that a node has to keep up with the others.
+  /// Whether the verb may run for a long time, so that a node must keep following the other nodes.
   var isLasting = false
   private(set) lazy var catalog = Catalog(features)
   private var opened: Store?
@@ -16,7 +16,7 @@ final class Workspace {
   private static let defaultPath =
     ProcessInfo.processInfo.environment["TALLY_STORE"].flatMap { $0.isEmpty ? nil : $0 } ?? "tally.store"
 
-  /// The store that the process's arguments name, as far as that can be told before any feature's options are known.
+  /// The store's path from the process's arguments, parsed before any feature's options are known.
   static var namedPath: String {
     let arguments = Arguments(Array(CommandLine.arguments.dropFirst()), switches: [], booleans: [])
     return arguments.options.first { $0.name == "store" }?.value ?? defaultPath
@@ -24,8 +24,8 @@ final class Workspace {
 
   init(features: [Feature]) { self.features = features }
 
-  /// The store, whose views may be in any state. A node has caught up with the others if it can: one that has
-  /// stopped can still be looked at and backed up.
+  /// Opens the store, whose views may be in any state. A node catches up if it can, but a node that cannot is
+  /// still opened, so that it can be inspected and backed up.
   func store() throws -> Store {
     if let opened { return opened }
     let store = try storeAsItIs()

@@ -5,7 +5,7 @@ struct Call: Sendable, Equatable {
 
   init(_ name: String, _ fields: JSON) { (self.name, self.fields) = (name, fields.members ?? []) }
 
-  /// Refuses a value as the server would refuse its fields.
+  /// Validates the message's fields as the server would.
   init<Message: BookMessage>(_ message: Message) throws {
     let codec = Message.codec
     if let mistake = codec.mistake {
@@ -17,7 +17,7 @@ struct Call: Sendable, Equatable {
 
   var json: JSON { .object(fields) }
 
-  /// With another value for a field. Nil changes nothing.
+  /// A copy with a field set to `value`. A nil value changes nothing.
   func setting(_ field: String, to value: JSON?) -> Call {
     guard let value else { return self }
     var call = self
@@ -25,7 +25,7 @@ struct Call: Sendable, Equatable {
     return call
   }
 
-  /// With the zone for its local day, unless the message has a field of that name, as a show does.
+  /// A copy with the zone for its local day, unless the message has its own `zone` field, as a show does.
   func `in`(_ zone: Zone?, as schema: Schema) -> Call {
     schema["zone"] == nil ? setting("zone", to: zone.map { .string($0.description) }) : self
   }

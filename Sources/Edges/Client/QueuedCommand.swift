@@ -4,14 +4,14 @@ public struct QueuedCommand: Identifiable, Equatable, Sendable {
   /// Its idempotency key.
   public let id: String
   let call: Call
-  /// When it happened, by the device's clock.
+  /// When the command happened, by the device's clock.
   public let time: Timestamp
-  /// Where it happened, or nil for the user's home zone.
+  /// The zone in which the command happened, or nil for the user's home zone.
   public let zone: Zone?
-  /// The position at which it has landed, or its refusal. Nil while it waits.
+  /// The position at which the command was committed, or its refusal. Nil while it is queued.
   var outcome: Result<Int, Refusal>?
 
-  /// What the server calls it, such as `workout.log`.
+  /// The command's name, such as `workout.log`.
   public var name: String { call.name }
 
   /// Why the server has refused it, if it has.

@@ -4,7 +4,7 @@ import Foundation
   import FoundationNetworking
 #endif
 
-/// A picture that the server has taken in.
+/// A picture that the server has accepted.
 public struct UploadedPicture: Equatable, Sendable {
   /// The sizes in which the server keeps a picture.
   @nonexhaustive
@@ -19,7 +19,7 @@ public struct UploadedPicture: Equatable, Sendable {
 
   /// Its id, which fields such as `photo` and `image` accept.
   public let picture: String
-  /// A signed address that expires, as the server spells it.
+  /// A signed URL that expires, exactly as the server returned it.
   public let url: String
 }
 

@@ -1,5 +1,6 @@
 extension RemoteBook {
-  /// Logs in with a username or an address, in place of whoever was. Commands that this user left queued are sent.
+  /// Logs in with a username or an email address, replacing any current login. The user's queued commands are
+  /// then sent.
   @discardableResult
   public func logIn(_ login: String, password: String) async throws -> UserID {
     try await logIn(Call(OpenLogin(login: login, password: password)))
@@ -32,19 +33,21 @@ extension RemoteBook {
   {
     _ = try await Self.refusing { try logins.current() }
     let call = try Call(JoinAsGuest(code: code, username: username, language: language))
-    // It has no idempotency key, since the answer to a duplicate holds no token.
+    // The call has no idempotency key, since the response to a duplicate holds no token.
     let guest: JoinedGuest = try await server.send(call, id: nil, token: nil).line().result.result()
     guard let token = guest.token else { throw Refusal.unreachable("The answer holds no token.") }
     try await adopt(token, of: guest.user, device: nil)
     return (guest.user, guest.show)
   }
 
-  /// Takes a token that the app has got in another way, such as a screen's. It needs no network.
+  /// Logs in with a token that the app obtained in another way, such as a screen's token. It needs no
+  /// network.
   ///
   /// - Parameters:
   ///   - token: The token.
-  ///   - user: Whose it is, or nil for a screen's. The server refuses a user's queue under another's token.
-  /// - Throws: A `Refusal` if it cannot be kept.
+  ///   - user: The token's user, or nil for a screen. The server refuses a user's queue under another user's
+  ///     token.
+  /// - Throws: A `Refusal` if the token cannot be saved.
   public func adopt(token: String, of user: UserID?) async throws {
     try await adopt(token, of: user, device: nil)
   }
@@ -86,7 +89,7 @@ extension RemoteBook {
     }
   }
 
-  /// It has no idempotency key, since the answer to a duplicate holds no token.
+  /// The call has no idempotency key, since the response to a duplicate holds no token.
   private func logIn(_ call: Call) async throws -> UserID {
     _ = try await Self.refusing { try logins.current() }
     let call = call.setting("device", to: logins.credentials.current.device.map(JSON.string))
@@ -105,7 +108,7 @@ extension RemoteBook {
       try await logins.change { credentials in
         if credentials.token != token { credentials.leave() }
         credentials.unclosed.removeAll { $0 == token }
-        credentials.holder = user.map(Holder.user) ?? .display(token.fileName)
+        credentials.holder = user.map(SessionOwner.user) ?? .display(token.fileName)
         credentials.token = token
         credentials.device = device ?? credentials.device
       }

@@ -4,7 +4,7 @@ public struct QuerySnapshot<Result: Sendable>: Sendable {
   public let result: Result?
   /// Whether the answer may be out of date: it is from the cache, or the connection has been lost.
   public let isStale: Bool
-  /// The queued commands of the types that were asked for which the answer does not reflect, in order.
+  /// The queued commands of the requested types that the answer does not reflect yet, in order.
   public let pending: [QueuedCommand]
 }
 
@@ -42,7 +42,8 @@ private struct Snapshots<Query: BookQuery>: AsyncSequence, Sendable {
   let book: RemoteBook
   let query: Query
   let overlaid: Set<String>
-  /// Whether its reader is not told of staleness, and so wants only results that differ and reflect their commands.
+  /// Whether the reader sees only results. It then gets only those that differ and that reflect the user's
+  /// commands.
   let isResultsOnly: Bool
 
   struct AsyncIterator: AsyncIteratorProtocol {
@@ -55,7 +56,7 @@ private struct Snapshots<Query: BookQuery>: AsyncSequence, Sendable {
       while !Task.isCancelled, let update = try await updates?.next() {
         if update.result != last.json {
           do { last = (update.result, try update.result?.result(as: Query.Result.self)) } catch {
-            // An earlier release of the app may have cached it.
+            // An earlier release of the app may have cached a result that no longer decodes.
             guard update.isStale else { throw error }
             last.result = nil
             last.json = nil

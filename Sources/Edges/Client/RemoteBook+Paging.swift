@@ -1,5 +1,5 @@
 extension RemoteBook {
-  /// The pages of a list, from the query's own to the last. Each is asked for when the loop gets to it.
+  /// The pages of a list, starting at the query's page. Each page is fetched when the loop reaches it.
   public func pages<Query: BookQuery, Item>(of query: Query)
     -> some AsyncSequence<ResultPage<Item>, any Error> & Sendable where Query.Result == ResultPage<Item>
   {

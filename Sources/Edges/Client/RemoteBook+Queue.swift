@@ -7,17 +7,19 @@ extension RemoteBook {
 
   /// Puts a command into the user's queue, and returns once it is on the device's disk.
   ///
-  /// The queue is sent in order as soon as it can be, and each command lands once, even if the app is killed. One
-  /// that the server refuses appears in `status.refused`, and those after it go on.
+  /// The queue is sent in order as soon as possible, and each command is committed once, even if the app is
+  /// killed. A command that the server refuses appears in `status.refused`, and the later commands are still
+  /// sent.
   ///
   /// - Parameters:
-  ///   - command: What to do.
-  ///   - id: The idempotency key; by default a random one. Queuing the same command with it again adds nothing.
-  ///   - time: When it happened; by default now. Only health and focus commands are dated by it.
+  ///   - command: The command to queue.
+  ///   - id: The idempotency key; by default a random one. Queuing the same command with it again adds
+  ///     nothing.
+  ///   - time: When the command happened; by default now. Only health and focus commands use this time.
   ///   - zone: The zone for its local day; by default that of the options.
   /// - Returns: The command as it is queued.
-  /// - Throws: A `Refusal` for a wrong field, for a command that holds a password or a token, without a user, or if
-  ///   the disk fails.
+  /// - Throws: A `Refusal` if a field is invalid, the command holds a password or a token, there is no user,
+  ///   or the disk fails.
   @discardableResult
   public func enqueue<Command: BookCommand>(
     _ command: Command, id: String? = nil, at time: Timestamp = .now, zone: Zone? = nil
@@ -52,12 +54,12 @@ extension RemoteBook {
     throw Refusal.closed
   }
 
-  /// Forgets a refused command, or takes one out of the queue. The first of the queue may have landed already.
+  /// Discards a refused or queued command. The first command in the queue may have been committed already.
   public func discard(_ command: QueuedCommand) async throws {
     try await Self.refusing { try await userSession().discard(command) }
   }
 
-  /// Ends the waits between attempts, but for one that the server has asked for. Call it when the network is back.
+  /// Retries at once, unless the server has asked for a delay. Call it when the network is back.
   public func retryNow() async { await logins.retryNow() }
 
   private func userSession() throws -> Session {

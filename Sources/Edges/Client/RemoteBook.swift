@@ -9,11 +9,12 @@ public final class RemoteBook: Sendable {
   public struct Options: Sendable {
     /// Where the login is kept. By default it is a file in the book's folder.
     public var credentials: (any CredentialStore)?
-    /// The zone for local days, which is asked for each request. By default the device's; nil for the user's home zone.
+    /// Returns the zone for local days, and is called for each request. By default the device's zone; nil
+    /// means the user's home zone.
     public var zone: @Sendable () -> Zone? = { .device }
     /// How long a request may be silent before it counts as lost.
     public var timeout = Duration.seconds(30)
-    /// The first and the longest wait before the queue or the live queries try again.
+    /// The shortest and the longest delay before the queue or the live queries retry.
     public var retryDelays: ClosedRange<Duration> = .milliseconds(500) ... .seconds(30)
 
     /// The defaults.
@@ -51,17 +52,19 @@ public final class RemoteBook: Sendable {
     }
   }
 
-  /// Stops sending and observing. The queue stays for the next opening, and an app need not call this before it ends.
+  /// Stops sending and observing. The queue stays on disk for the next `open`. An app need not call this
+  /// before it exits.
   public func close() async { await logins.close() }
 
   /// Sends a command now, ahead of any that are queued, and returns once it is on the server's disk.
   ///
   /// - Parameters:
-  ///   - command: What to do.
-  ///   - id: The idempotency key. After `unavailable` the command may have landed, and is safe to send again with it.
-  ///   - time: When it happened, for a command of health or focus; by default the server's clock.
+  ///   - command: The command to send.
+  ///   - id: The idempotency key. After `unavailable` the command may have been committed; retry with the
+  ///     same key.
+  ///   - time: When a health or focus command happened; by default the server's clock.
   ///   - zone: The zone for its local day; by default that of the options.
-  /// - Returns: The command's result and its place in the log.
+  /// - Returns: The command's result and its position in the log.
   /// - Throws: A `Refusal`.
   @discardableResult
   public func send<Command: BookCommand>(
@@ -73,7 +76,7 @@ public final class RemoteBook: Sendable {
       position: line.position, isDuplicate: line.isDuplicate, result: try line.result.result())
   }
 
-  /// Asks the server. The answer reflects every command that has landed from this device.
+  /// Asks the server. The answer reflects every committed command from this device.
   public func query<Query: BookQuery>(_ query: Query) async throws -> Query.Result {
     try await ask(Call(query), as: Query.codec.schema).result()
   }
@@ -113,13 +116,14 @@ public final class RemoteBook: Sendable {
     }
   }
 
-  /// An id goes into a header. There always is one, since a network stack may repeat a request by itself.
+  /// Checks that the id fits in a header, or generates an id, since a network stack may repeat a request by
+  /// itself.
   static func checked(_ id: String?) throws -> String {
     guard id?.isID != false else { throw Refusal.invalid("bad_value", "An 'id' must be \(String.idRule).") }
     return id ?? UUID().uuidString
   }
 
-  /// Makes a `Refusal` of any error but cancellation.
+  /// Converts every error except cancellation into a `Refusal`.
   static func refusing<Value>(_ body: () async throws -> Value) async throws -> Value {
     do { return try await body() } catch  where !(error is CancellationError) {
       throw Refusal(onDevice: error)
@@ -128,7 +132,7 @@ public final class RemoteBook: Sendable {
 }
 
 extension Zone {
-  /// By its name if the server would know that, and otherwise by its offset.
+  /// The device's zone: by name if the server knows that name, and otherwise by offset.
   fileprivate static var device: Zone {
     let zone = TimeZone.autoupdatingCurrent
     return Zone(zone.identifier) ?? Zone(offsetMinutes: zone.secondsFromGMT() / 60)

@@ -3,9 +3,9 @@ import Synchronization
 
 /// Who is logged in, and what has become of their queued commands.
 public struct SyncStatus: Equatable, Sendable {
-  /// Whose device it is. They stay when the server ends their login, and go when they log out.
+  /// The user of this device. Logging out clears this value, but it is kept when the server ends the login.
   public internal(set) var user: UserID?
-  /// Whether there is a token that the server has not turned down.
+  /// Whether the device has a token that the server has not rejected.
   public internal(set) var isLoggedIn = false
   /// The commands that have yet to be sent, in order.
   public internal(set) var queued: [QueuedCommand] = []
@@ -15,7 +15,7 @@ public struct SyncStatus: Equatable, Sendable {
   public internal(set) var obstacle: Refusal?
 }
 
-/// Holds the latest status, and hands it to all who follow it.
+/// Holds the latest status, and sends it to all subscribers.
 final class StatusBroadcast: Sendable {
   private struct State {
     var status = SyncStatus()

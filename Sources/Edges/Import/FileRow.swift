@@ -4,14 +4,14 @@ import Tallybook
 struct FileRow: Equatable, Sendable {
   enum Content: Equatable, Sendable {
     case friendship(UserID, UserID)
-    /// A day's totals. Without a user, they are those of the user that the options name.
+    /// A day's totals. A nil user means the user in the options.
     case day(UserID?, LocalDate, [HealthMetric: Amount], series: String = "activity")
     case sample(UserID?, SampleRow)
     case workout(WorkoutRow)
     case question(QuestionRow)
     case pomodoro(PomodoroRow)
     case place(PlaceRow)
-    /// Sound, but nothing that a book keeps.
+    /// A valid record of a kind that a book does not store.
     case skipped(String)
     case unreadable(String)
 
@@ -29,18 +29,18 @@ struct FileRow: Equatable, Sendable {
 }
 
 extension FileRow {
-  /// The row that `read` gives, or an unreadable one if it finds a flaw.
+  /// The row that `read` returns, or an unreadable row if `read` throws a `RowError`.
   init(line: Int, reading read: () throws -> Content) throws {
     do {
       self.init(line: line, content: try read())
-    } catch let flaw as Flaw {
-      self.init(line: line, content: .unreadable(flaw.reason))
+    } catch let rowError as RowError {
+      self.init(line: line, content: .unreadable(rowError.reason))
     }
   }
 }
 
-/// What is wrong with one row. What is wrong with a whole file is a `Refusal`.
-struct Flaw: Error {
+/// An error in one row. An error in a whole file is a `Refusal`.
+struct RowError: Error {
   let reason: String
 
   init(_ reason: String) { self.reason = reason }
@@ -52,11 +52,11 @@ struct SampleRow: Equatable, Sendable {
   var start: WrittenTime
   var end: WrittenTime
   var value: Amount
-  /// Another name under which an earlier import may have sent it.
+  /// Another source name under which an earlier import may have sent this sample.
   var alias: String?
-  /// Whether its offsets are those of the day of the export, and not of its own day.
+  /// Whether the UTC offsets are those of the export's date instead of the sample's date.
   var isExported = false
-  /// Where it was recorded, if the file says so apart from the offsets.
+  /// The zone in which the sample was recorded, if the file names one.
   var zone: Zone?
 }
 
@@ -66,7 +66,7 @@ struct WorkoutRow: Equatable, Sendable {
   var minutes: Amount
   var meters: Amount?
   var kcal: Amount?
-  /// Where it was recorded, if the file says so apart from the offset.
+  /// The zone in which the workout was recorded, if the file names one.
   var zone: Zone?
 }
 
@@ -76,6 +76,7 @@ struct QuestionRow: Equatable, Sendable {
   var correct: [Int] = []
   var accepted: [String] = []
   var seconds: Int?
+  var points: Int?
 }
 
 struct PomodoroRow: Equatable, Sendable {
@@ -85,7 +86,7 @@ struct PomodoroRow: Equatable, Sendable {
 }
 
 struct PlaceRow: Equatable, Sendable {
-  /// What makes it the same place in another file. An OpenStreetMap id stays when the place is edited.
+  /// The values that identify this place across files. An OpenStreetMap id survives edits to the place.
   var identity: [String]
   var name: String?
   var category: String

@@ -54,7 +54,7 @@ public enum ImportFormat: String, CaseIterable, Sendable {
     }
   }
 
-  /// The feature whose commands it becomes.
+  /// The feature whose commands this format produces.
   package var feature: Feature {
     switch self {
     case .edges: .friends

@@ -1,6 +1,7 @@
 import Tallybook
 
-/// Whom an import is for, and what its files do not say themselves. Each is a flag of `tally import`.
+/// The target of an import, and settings that its files do not state. Each property is an option of
+/// `tally import`.
 public struct ImportOptions: Sendable {
   /// How to read a date such as `04/12/2016`.
   @nonexhaustive
@@ -11,7 +12,7 @@ public struct ImportOptions: Sendable {
     case monthFirst = "month-first"
   }
 
-  /// What stands before the decimals of a number.
+  /// The decimal separator.
   public enum DecimalMark: String, CaseIterable, Sendable {
     /// `1,234.5`
     case point
@@ -22,13 +23,13 @@ public struct ImportOptions: Sendable {
   /// What several rows for one day mean.
   @nonexhaustive
   public enum SameDay: String, CaseIterable, Sendable {
-    /// They are parts of the day, and add up.
+    /// The rows are parts of the day, and are added up.
     case sum
-    /// The last corrects the others.
+    /// The last row replaces the others.
     case last
   }
 
-  /// The user whose data it is, where the file names none.
+  /// The user who owns the data, if the file names no user.
   public var user: UserID?
   /// Whether to register the users that are unknown, each with the username `user` and the id.
   public var createUsers = false
@@ -44,7 +45,8 @@ public struct ImportOptions: Sendable {
   public var columns: [String: String] = [:]
   /// The zone for times that give none, in place of the user's home zone.
   public var zone: Zone?
-  /// The kind of the workouts in tracks and lists, in place of what they say. It amends those that the book has.
+  /// The kind of all workouts in tracks and lists, overriding the file. Workouts imported before are amended
+  /// too.
   public var kind: WorkoutKind?
   /// The category of all places, in place of what their tags say.
   public var category: String?
@@ -57,10 +59,10 @@ public struct ImportOptions: Sendable {
   /// Whether each question's choices are put in a random order.
   public var shuffles = true
 
-  /// The options that leave everything to the file.
+  /// Creates the default options.
   public init() {}
 
-  /// Refuses options that the format lacks, or has no use for and would silently pass over.
+  /// Refuses missing options, and options that the format would silently ignore.
   package func validate(for format: ImportFormat) throws {
     let days: [ImportFormat] = [.fitbit, .activity]
     let tables = days + [.workouts]

@@ -1,10 +1,10 @@
 import Tallybook
 
-/// What became of a file's rows. Each one that was read is added, a duplicate or skipped.
+/// The outcome of an import. Each row that was read counts as added, a duplicate or skipped.
 public struct ImportReport: Sendable, Equatable {
   /// Rows that were skipped for one reason.
   public struct Skip: Sendable, Equatable {
-    /// Why, for people.
+    /// The reason, as a sentence for people.
     public let reason: String
     /// Whether the rows are unreadable or were refused, rather than of a kind that a book does not keep.
     public let isError: Bool
@@ -22,7 +22,7 @@ public struct ImportReport: Sendable, Equatable {
   public private(set) var skips: [Skip] = []
   /// How many users were registered.
   public internal(set) var usersCreated = 0
-  /// What was taken for granted or left aside.
+  /// Notes on what the import assumed or ignored.
   public internal(set) var notes: [String] = []
 
   private static let mostReasons = 10_000
@@ -37,8 +37,8 @@ public struct ImportReport: Sendable, Equatable {
   /// Those of the skipped rows that are unreadable or were refused.
   public var errors: Int { skips.reduce(0) { $0 + ($1.isError ? $1.count : 0) } }
 
-  mutating func count(_ fate: Fate, line: Int) {
-    switch fate {
+  mutating func count(_ rowOutcome: RowOutcome, line: Int) {
+    switch rowOutcome {
     case .added: added += 1
     case .duplicate: duplicates += 1
     case .skipped(let reason): skip(line, reason, isError: false)
@@ -63,8 +63,8 @@ public struct ImportReport: Sendable, Equatable {
   }
 }
 
-/// What became of one row.
-enum Fate: Error, Equatable {
+/// The outcome of importing one row.
+enum RowOutcome: Error, Equatable {
   case added
   case duplicate
   case skipped(String)

@@ -3,15 +3,16 @@ import Synchronization
 import Tallybook
 
 extension Book {
-  /// Turns a file into ordinary commands, with the operator's rights. Importing it again adds only what is new.
+  /// Turns a file into ordinary commands, with the operator's rights. Importing it again adds only what is
+  /// new.
   ///
   /// - Parameters:
-  ///   - format: What kind of file it is. It may be zipped or gzipped.
-  ///   - path: Where the file is, or the folder of Strava's archive.
-  ///   - options: Whom it is for, and what it does not say itself.
-  ///   - progress: Is told the share of the file that is done, from 0 to 1.
-  /// - Returns: What became of each row. A faulty row does not stop the others.
-  /// - Throws: A `Refusal`, for a file that is damaged or in doubt; `CancellationError`, after whole commands.
+  ///   - format: The file's format. The file may be zipped or gzipped.
+  ///   - path: The path of the file, or of the folder of Strava's archive.
+  ///   - options: The user or show to import for, and settings that the file does not state.
+  ///   - progress: Called with the fraction of the file that is done, from 0 to 1.
+  /// - Returns: The outcome of each row. A faulty row does not stop the others.
+  /// - Throws: A `Refusal` if the file is damaged or ambiguous, or a `CancellationError` between commands.
   public func `import`(
     _ format: ImportFormat, from path: String, options: ImportOptions = ImportOptions(),
     progress: (@Sendable (Double) -> Void)? = nil

@@ -1,6 +1,6 @@
 import Tallybook
 
-/// Gives the rows of one file. Its initializer refuses a doubtful file, so that nothing of it is written.
+/// Reads the rows of one file. The initializer refuses an ambiguous file, so that none of it is imported.
 protocol RowReader: AnyObject {
   /// The next few rows, which may be none, or nil at the end of the file.
   func next() throws -> [FileRow]?

@@ -1,9 +1,9 @@
 import TallybookValues
 
-/// The words of a command line, sorted into operands and options. `tally` and the server both read theirs so.
+/// A command line, split into operands and options. Both `tally` and the server use it.
 package struct Arguments {
   package private(set) var operands: [String] = []
-  /// A switch has no value, and nor has an option that comes last without one.
+  /// The value is nil for a switch, and for a final option that lacks its value.
   package private(set) var options: [(name: String, value: String?)] = []
 
   /// - Parameters:
@@ -27,7 +27,8 @@ package struct Arguments {
         options.append((name, rest.first == "true" || rest.first == "false" ? rest.popFirst() : "true"))
       } else {
         let name = String(word.unicodeScalars.dropFirst(2))
-        // A value that looks like an option is most likely a forgotten one. `--name=VALUE` takes any.
+        // A value that looks like an option usually means that the value was forgotten. `--name=VALUE`
+        // accepts anything.
         let isOption = rest.first.map {
           $0.hasPrefix("--") && $0.dropFirst(2).first?.isLetter == true && !$0.contains(" ")
         }

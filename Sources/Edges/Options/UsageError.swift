@@ -1,6 +1,6 @@
 import TallybookValues
 
-/// A call that is wrong, whatever the store holds.
+/// An error in the command line, independent of the store's contents.
 package struct UsageError: Error, CustomStringConvertible {
   package let description: String
 

@@ -1,8 +1,8 @@
 import TallybookLog
 
-/// A lock that PostgreSQL keeps for a session, across its commits, and frees when the session ends.
+/// A lock that PostgreSQL holds for a session, across its commits, and releases when the session ends.
 ///
-/// While a session has one, the server ends it for falling silent.
+/// The server ends a session that stays idle for too long while it holds the lock.
 struct AdvisoryLock {
   let key: Int
 
@@ -12,7 +12,7 @@ struct AdvisoryLock {
     }
   }
 
-  /// Waits its turn, for as long as `lock_timeout` allows.
+  /// Waits for the lock, for as long as `lock_timeout` allows.
   func take(timeout: Duration) -> Statement {
     "select pg_advisory_lock(\(key)), set_config('idle_session_timeout', \(timeout.setting), false)"
   }
@@ -24,8 +24,8 @@ struct AdvisoryLock {
     """
   }
 
-  /// Ends a holder that has fallen silent in the middle of a statement, where the server's own timeout does not
-  /// apply. One that waits for the disk or a standby is left alone.
+  /// Terminates a lock holder that stalls in the middle of a statement, where the server's own timeout does
+  /// not apply. A holder that is waiting for the disk or a standby is left alone.
   func evictSilentHolder(timeout: Duration) -> Statement {
     """
     select pg_terminate_backend(pid) from pg_locks join pg_stat_activity using (pid)

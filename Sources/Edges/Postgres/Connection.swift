@@ -1,7 +1,7 @@
 import Foundation
 import TallybookCPostgres
 
-/// What PostgreSQL or libpq has refused, or a connection that has ended.
+/// An error from PostgreSQL or libpq, or a lost connection.
 struct DatabaseError: Error {
   let message: String
   /// The SQLSTATE, if the server gave one.
@@ -91,10 +91,10 @@ final class Connection {
     return arrived()
   }
 
-  /// The id that the server announced for its process. A pooler makes one up.
+  /// The process id that the server announced on connecting. A pooler announces a made-up id.
   var announcedProcess: Int { Int(PQbackendPID(handle)) }
 
-  /// The id of the process that answers now. Asking leaves nothing in its session.
+  /// The id of the server process that answers now. The query leaves no state in the session.
   func answeringProcess() throws -> Int? {
     guard PQsendQueryParams(handle, "select pg_backend_pid()", 0, nil, nil, nil, nil, Self.binary) == 1,
       PQpipelineSync(handle) == 1
@@ -128,7 +128,7 @@ final class Connection {
     guard isSent == 1, PQpipelineSync(handle) == 1 else { throw failure }
   }
 
-  /// The last result before the next point of synchronization, by which its transaction has ended.
+  /// The last result before the next pipeline sync point, at which its transaction has ended.
   private func result() throws -> Rows {
     var last: Rows?
     var silentSince = ContinuousClock.now
@@ -141,7 +141,7 @@ final class Connection {
       switch rows.status {
       case PGRES_PIPELINE_SYNC: return last ?? rows
       case PGRES_COMMAND_OK, PGRES_TUPLES_OK: last = rows
-      // A prepared statement is missing or is there already, so the session is not this connection's own.
+      // A prepared statement is missing or already exists, so another client shares this session.
       case _ where ["26000", "42P05"].contains(rows.error?.code): throw DatabaseError.transactionPooling
       default: throw rows.error ?? failure
       }

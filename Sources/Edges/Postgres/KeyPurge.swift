@@ -6,13 +6,13 @@ extension Connection {
   /// Only a table's owner may rewrite it, so a function does that with the owner's rights. It uses CLUSTER, which does
   /// what VACUUM FULL does, and can run in a function. It returns false if something is in the way.
   static let purgeDefinitions: [Statement] = [
-    // With this count, one rewrite serves all nodes.
+    // This count lets one rewrite serve all nodes.
     """
     create table if not exists tallybook.purges (
       book bigint primary key references tallybook.books on delete cascade,
       erasures bigint not null)
     """,
-    // Commands queue behind a wait for the table's lock, so that wait is short.
+    // Commands queue up behind a request for the table's lock, so the lock timeout is short.
     """
     create or replace function tallybook.purge_keys(wanted bigint) returns boolean language plpgsql
     security definer set search_path = pg_catalog, pg_temp set lock_timeout = '100ms' as $$
@@ -65,7 +65,7 @@ extension Connection {
         + "slot from before the erasure is still open")
   }
 
-  /// Tables that version 1.0 has made come without the function.
+  /// Defines the purge function, which databases created by version 1.0 lack.
   private func definePurgeIfMissing() throws {
     guard try run("select where to_regprocedure('tallybook.purge_keys(bigint)') is null").count == 1 else {
       return

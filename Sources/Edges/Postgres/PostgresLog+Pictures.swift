@@ -55,7 +55,7 @@ extension Connection {
     }
   }
 
-  /// A database that version 1.0 has set up comes without the table.
+  /// Creates the table of pictures, which databases created by version 1.0 lack.
   fileprivate func definePicturesIfMissing() throws {
     guard try !hasPictures else { return }
     guard try !run("select where has_schema_privilege('tallybook', 'create')").isEmpty else {

@@ -24,7 +24,7 @@ final class Session {
     }
     try connection.checkHasOwnSession(at: address.url)
     let stored = try connection.setting("timeout") ?? "10s"
-    // Every statement goes by a primary key, also if it was planned while the tables were empty.
+    // Every statement must use a primary key, even if it was planned while the tables were empty.
     let milliseconds = try connection.run(
       """
       select (1000 * extract(epoch from
@@ -87,7 +87,7 @@ extension Connection {
   fileprivate func checkHasOwnSession(at url: String) throws {
     let own = try answeringProcess()
     guard own != announcedProcess else { return }
-    // A pool of sessions that is full keeps the second client waiting, or turns it away.
+    // A full session pool makes the second client wait, or rejects it.
     let second = try? Connection(to: url)
     second?.patience = .seconds(1)
     let other = try? second?.answeringProcess()

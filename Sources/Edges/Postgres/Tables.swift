@@ -60,7 +60,7 @@ extension Connection {
     return row?.text()
   }
 
-  /// Makes the tables unless they are there, and their schema too, unless an administrator has.
+  /// Creates the tables and their schema if they do not exist. An administrator may have created the schema.
   func createTables() throws {
     guard try !hasTables else { return }
     try run(["begin", "select pg_advisory_xact_lock(\(AdvisoryLock("tables", of: "").key))"])
@@ -103,7 +103,7 @@ extension Statement {
     """
   }
 
-  /// From the commit that holds the record after `length`, until 8 MiB are reached.
+  /// Selects up to 8 MiB of commits, starting with the commit that holds the first record after `length`.
   static func commits(of book: Int, past length: Int) -> Statement {
     """
     select position, receipts, root, receipt_chain, start, records, cardinality(slots),

@@ -1,5 +1,5 @@
 extension String {
-  /// The text with every character escaped that a terminal would obey, or that would reorder the line.
+  /// The text with terminal control characters and bidirectional controls escaped.
   package var printable: String {
     var result = ""
     for scalar in unicodeScalars {

@@ -32,7 +32,7 @@ public enum TallyServer {
           let settings = try Settings(arguments, environment: ProcessInfo.processInfo.environment)
           try await serve(
             settings, features: Feature.list(only: only, adding: features, forStoreAt: settings.store),
-            routes: OwnRoutes(routes), tasks: OwnTasks(tasks), log: log)
+            routes: CustomRoutes(routes), tasks: CustomTasks(tasks), log: log)
         }
         exit(0)
       } catch {
@@ -45,7 +45,7 @@ public enum TallyServer {
   }
 
   private static func serve(
-    _ settings: Settings, features: [Feature], routes: OwnRoutes, tasks: OwnTasks, log: ServerLog
+    _ settings: Settings, features: [Feature], routes: CustomRoutes, tasks: CustomTasks, log: ServerLog
   ) async throws(StartFailure) {
     let book: Book
     do {
@@ -58,7 +58,7 @@ public enum TallyServer {
     } catch {
       throw StartFailure(.store, "\(error)")
     }
-    // Views that are lost take long to fold again, and requests would pile up meanwhile.
+    // Rebuilding lost views takes long, and requests would pile up if they waited for it.
     book.store.views.setRecoveryTimeout(.milliseconds(250))
     book.store.setCommitDelay(.milliseconds(1))
     let service = Service(book, settings: settings, routes: routes, tasks: tasks, log: log)
@@ -79,7 +79,7 @@ public enum TallyServer {
     try? FileHandle.standardOutput.write(
       contentsOf: Data("Listening on http://\(host):\(socket.port)\n".utf8))
 
-    // It ends last, so that it gets every command.
+    // The backup stops last, so that it includes every command.
     let backup = settings.backup.map { path in Task { await book.admin.keepBackup(in: path) } }
     let ownWork = Task { await tasks.run(on: book, log: log) }
     await withDiscardingTaskGroup { chores in
@@ -114,7 +114,7 @@ public enum TallyServer {
     await book.close()
     backup?.cancel()
     await backup?.value
-    // What came in meanwhile is refused, and gets to hear so.
+    // Give requests that arrived during the shutdown time to receive their refusal.
     await wait(upTo: .seconds(1)) { daemon.isIdle && log.isWritten }
   }
 

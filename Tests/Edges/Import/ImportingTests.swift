@@ -153,7 +153,7 @@ extension TestBook {
     )
   }
 
-  @Test func oneOutingInTwoFormatsCountsOnce() throws {
+  @Test func oneWorkoutInTwoFormatsCountsOnce() throws {
     let book = try TestBook(users: "ada")
     let track = TrackTests.gpx(TrackTests.morning).replacing("trail_running", with: "")
     let list = "Activity Type,Date,Time\nRunning,2026-03-02 08:00:02,09:58"
@@ -187,6 +187,18 @@ extension TestBook {
     #expect(added.prefix(40).allSatisfy { $0.seconds == 20 && $0.choices[$0.correct[0]] == "yes" })
     #expect(Set(added.map(\.correct)).count > 1)
     #expect(added.last?.choices == ["a", "b", "c", "d"])
+  }
+
+  @Test func aSheetsSpellingsAndPointsAreStored() throws {
+    let book = try TestBook()
+    try book.check(
+      #"{"command":"show.schedule","show":"s","title":"T","starts":"2026-06-01T19:00:00Z","ends":"2026-06-01T21:00:00Z"}"#
+    )
+    let file = "Question,Correct,Points\nCapital of Colombia?,Bogotá|Santa Fe,2000\nBees make?,honey,"
+    #expect(try book.import(.questions, file) { $0.show = "s" } == [2, 0, 0])
+    let added = try book.store.events.recorded(after: 0).compactMap { $0.event as? QuestionAdded }
+    #expect(added.map(\.accepted) == [["Bogotá", "Santa Fe"], ["honey"]])
+    #expect(added.map(\.points) == [2000, 1000])
   }
 
   @Test func theRulesApplyToEachRow() throws {

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import unittest
+from pathlib import Path
 
 from browsing import ShowTest, submit, tap
 from PIL import Image
@@ -83,6 +84,22 @@ class ControlRoomTests(ShowTest):
                 ("Odd?", ["One", "Two"], [0], None),
             ],
         )
+
+    def test_sheets_are_read_as_by_tally_import(self):
+        here = Path(__file__).resolve().parent
+        page = self.device()
+        page.add_script_tag(
+            path=here.parents[2] / "Sources/Edges/Server/Page/Scripts/ControlRoom/importing.js"
+        )
+        defaults = {"choices": [], "correct": [], "accepted": [], "points": 1000, "seconds": None}
+        for shared in json.loads((here / "question_sheets.json").read_text(encoding="utf-8")):
+            with self.subTest(shared["name"]):
+                read = page.evaluate("(sheet) => readQuestions(sheet)", shared["sheet"])
+                self.assertEqual(
+                    [None if "fault" in it else it for it in read["entries"]],
+                    [it and defaults | it for it in shared["questions"]],
+                )
+                self.assertEqual(read["ignored"], shared["ignored"])
 
     def test_every_page_numbers_questions_in_the_order_asked(self):
         for name in "ABCD":

@@ -90,11 +90,11 @@ extension FuzzTarget {
   }
 
   private static func checkWrittenNumber(_ text: String) throws {
-    if let user = try unless(Flaw.self, { try UserID(cell: text) }) {
+    if let user = try unless(RowError.self, { try UserID(cell: text) }) {
       try ensure(user.rawValue.isID, "\(user) is no id")
     }
-    if let value = try unless(Flaw.self, { try Double(field: text, "") }) {
-      _ = try unless(Flaw.self) { try Amount(measured: value, "") }
+    if let value = try unless(RowError.self, { try Double(field: text, "") }) {
+      _ = try unless(RowError.self) { try Amount(measured: value, "") }
     }
     guard let number = WrittenNumber(text), number.suffix.isEmpty else { return }
     if let strict = Double(text), !text.utf8.contains(0) { try ensure(number.value(.point), is: strict) }

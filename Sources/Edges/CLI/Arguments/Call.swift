@@ -1,8 +1,8 @@
 import Tallybook
 
-/// A verb's arguments, checked against what it takes.
+/// A verb's arguments, checked against the options and operands that the verb accepts.
 struct Call {
-  /// Those after the verb.
+  /// The operands that follow the verb.
   let operands: [String]
   let message: MessagePlan?
   private let arguments: Arguments

@@ -2,7 +2,7 @@ import Foundation
 import Tallybook
 
 extension Option {
-  static let clear = Option("clear", "FIELD", "Send null for a field, which empties it.")
+  static let clear = Option("clear", "FIELD", "Clear a field by sending null.")
 }
 
 extension Call {
@@ -69,7 +69,7 @@ extension Call {
     message?.isCommand == true && !field.isRequired && message?.resultType?.schema[field.name] != nil
   }
 
-  /// The user whose tasks, workouts and the like the call is about.
+  /// The user who owns the tasks, workouts and other items that the call names.
   private func owner(in workspace: Workspace) throws -> UserID? {
     try (value("user") ?? value("actor")).map(workspace.user)
   }

@@ -1,17 +1,17 @@
 import Tallybook
 
 extension Workspace {
-  /// The generated id of this kind that begins with the word, or else the word as it is.
+  /// Completes the prefix of a generated id. Returns the word unchanged if no id of this kind starts with it.
   ///
-  /// Only ULIDs, UUIDs and the like are completed. An id that somebody chose is not: `p1` may be a post that is gone,
-  /// and must not come to mean `p10`.
+  /// Only generated ids such as ULIDs and UUIDs are completed. A chosen id such as `p1` may name a deleted
+  /// post, and must not be completed to `p10`.
   ///
   /// - Parameters:
   ///   - word: What was typed.
   ///   - kind: The kind of id, as its shape names it.
-  ///   - owner: Whose things to look among, for the kinds that each user has their own of.
+  ///   - owner: The user whose items to search, for kinds of id that are scoped to a user.
   /// - Returns: The id.
-  /// - Throws: A `Refusal` if several begin so.
+  /// - Throws: A `Refusal` if several ids start with the word.
   func id(_ word: String, of kind: String, owner: () throws -> UserID? = { nil }) throws -> String {
     guard word.utf8.count >= 4, word.isSpelledAsGenerated, !word.isGeneratedID else { return word }
     let owner = try owner()
@@ -43,7 +43,8 @@ extension String {
 }
 
 extension ViewState {
-  /// The first ids in order, from all tables that are keyed by this kind. So it serves any feature as it is.
+  /// The first matching ids, in order. It searches every table that is keyed by this kind, so features need
+  /// no code for it.
   fileprivate func ids(of kind: String, beginningWith prefix: String, owner: UserID?, limit: Int) throws
     -> [String]
   {
@@ -60,7 +61,7 @@ extension ViewState {
           }
           guard let found else { break }
           ids.insert(found)
-          // Past every row of this id, whose key goes on with a zero.
+          // Skip all rows of this id. In their keys, a zero byte follows the id.
           range.lower = head + found.utf8 + [1]
         }
       }

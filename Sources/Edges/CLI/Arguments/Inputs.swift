@@ -2,7 +2,7 @@ import Foundation
 import Tallybook
 
 extension Call {
-  /// Which of its `actions` a verb such as `snapshot` is to take.
+  /// The action that the call selects, for a verb with actions such as `snapshot`.
   func action(among actions: [String], of verb: String) throws -> String {
     guard let action = operands.first, actions.contains(action) else {
       throw UsageError(

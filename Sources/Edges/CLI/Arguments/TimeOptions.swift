@@ -4,9 +4,9 @@ extension Option {
   static let zone = Option("zone", "ZONE", "Read and show times in this zone. By default UTC.")
 }
 
-/// Reads a time as people type it: whole, local to a zone, or as a distance from now.
+/// Parses a time as people type it: absolute, local to a zone, or relative to now.
 struct TimeOption {
-  /// Where a distance without a sign leads.
+  /// Whether a relative time without a sign lies in the past or the future.
   enum Direction: Int {
     case past = -1
     case future = 1
@@ -19,10 +19,10 @@ struct TimeOption {
 
   let name: String
   let now: Timestamp
-  /// Nil where a local time has to be refused, since a guess would be silently wrong.
+  /// The zone of local times. If it is nil they are refused, since a guess could be silently wrong.
   let zone: Zone?
   let direction: Direction
-  /// Whether the verb has a `--zone` to point to.
+  /// Whether the verb has a `--zone` option that an error message can suggest.
   var takesZone = true
 
   /// Nil if the word is no time.
@@ -31,7 +31,7 @@ struct TimeOption {
     if let distance = distance(word) { return now.adding(seconds: distance) }
     let today = (zone ?? .utc).date(at: now)
     let dated = Self.days[word].map { today.advanced(by: $0).description } ?? word
-    guard let spelled = SpelledTime(dated.utf8.count < 10 ? "\(today) \(dated)" : dated) else { return nil }
+    guard let spelled = PartialTime(dated.utf8.count < 10 ? "\(today) \(dated)" : dated) else { return nil }
     if spelled.hasOffset { return spelled.reading }
     guard let zone else {
       throw UsageError(
@@ -62,7 +62,7 @@ struct TimeOption {
     return sign * total
   }
 
-  /// When clocks change, they skip some times and show others twice. A day still has one beginning.
+  /// A change of the clocks skips some local times and repeats others. The start of a day is always resolved.
   private func moment(showing reading: Timestamp, in zone: Zone, isWholeDay: Bool) throws -> Timestamp {
     let guesses = [-1, 1].map { reading.adding(seconds: -zone.offsetSeconds(at: reading.adding(days: $0))) }
     let moments = Set(guesses.filter { $0.adding(seconds: zone.offsetSeconds(at: $0)) == reading }).sorted()
@@ -86,7 +86,7 @@ extension Call {
     }
   }
 
-  /// An option that looks back in the log, whose local times are UTC without a `--zone`.
+  /// Parses an option that names a past time in the log. Local times are in UTC unless `--zone` is given.
   func pastTime(_ name: String) throws -> Timestamp? {
     try value(name).map { word in
       guard

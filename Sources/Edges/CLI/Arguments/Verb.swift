@@ -1,9 +1,9 @@
 import Tallybook
 
-/// One thing that `tally` does.
+/// A subcommand of `tally`.
 struct Verb: Sendable {
   let name: String
-  /// Whether a book with these features has a use for it.
+  /// Whether the verb applies to a book with these features.
   var isOffered: @Sendable (Catalog) -> Bool = { _ in true }
   /// The operands, as help shows them.
   var usage = ""
@@ -21,7 +21,7 @@ struct Verb: Sendable {
 
 struct Option: Sendable {
   let name: String
-  /// What help calls its value; nil for a switch.
+  /// The placeholder for the option's value in help; nil for a switch.
   let value: String?
   let summary: String
 
@@ -36,7 +36,8 @@ struct Option: Sendable {
   var isSwitch: Bool { value == nil }
 
   static let json = Option("json", "Print JSON.")
-  static let asOf = Option("as-of", "POSITION|TIME", "Answer as the book stood then, by recorded time.")
+  static let asOf = Option(
+    "as-of", "POSITION|TIME", "Query the book as it was at this position or recorded time.")
 
   static let global = [
     Option("store", "DIR", "The store. By default $TALLY_STORE, or else ./tally.store."),

@@ -16,7 +16,7 @@ struct CohortChart {
     guard cohorts.count == rows.count else { return nil }
   }
 
-  /// On a terminal it leaves out the later weeks that do not fit.
+  /// On a terminal, the later weeks are left out if they do not fit.
   func lines(width: Int?) -> [String] {
     let (labelWidth, sizeWidth, cellWidth) = (10, 8, 7)
     let all = cohorts.map(\.active.count).max() ?? 0

@@ -6,9 +6,9 @@ struct TerminalChart {
   let plot: Plot
   let width: Int
 
-  /// Up to so many points get a line each, with their figures.
+  /// A plot with at most this many points is drawn as bars, one line for each point.
   private static let mostBars = 14
-  /// The lines of the first series in a chart of columns. The others get one each.
+  /// The height in lines of a column chart's first series. Each other series gets one line.
   private static let height = 6
 
   var lines: [String] {
@@ -88,7 +88,7 @@ struct TerminalChart {
   /// The rule under the columns, and as many labels as fit, each beginning at its tick.
   private func axis(_ labels: [String], step: Int, room: Int) -> [String] {
     let needed = ((labels.map(\.columns).max() ?? 0) + step + 1) / step
-    // Dates keep to one weekday, and hours to the quarters of a day.
+    // Date labels fall on the same weekday, and hour labels on the quarters of a day.
     let strides = labels.count == 24 && title == "hours" ? [1, 2, 3, 6, 12] : [1, 7, 14, 28]
     let every = strides.first { $0 >= needed } ?? needed
     var rule = [String](repeating: "─", count: labels.count * step)
@@ -101,7 +101,7 @@ struct TerminalChart {
     return ["└" + rule.joined(), " " + text]
   }
 
-  /// A share of so many cells. Anything above zero shows.
+  /// The length of a bar in eighths of a cell. Any share above zero is visible.
   private static func eighths(_ share: Double, of cells: Int) -> Int {
     share > 0 ? max(1, Int((share * Double(8 * cells)).rounded())) : 0
   }

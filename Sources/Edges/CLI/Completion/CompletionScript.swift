@@ -1,10 +1,10 @@
-/// A shell's glue to `Suggestions`. Where the program suggests nothing, the shell offers files.
+/// The script that connects a shell to `Suggestions`. If there are no suggestions, the shell offers files.
 enum CompletionScript: String, CaseIterable {
   case bash
   case zsh
   case fish
 
-  /// `tally completions suggest -- WORD…` prints what the last word may become.
+  /// `tally completions suggest -- WORD…` prints the completions of the last word.
   static let callback = "suggest"
 
   /// The program is `tally`, or an embedder's own.

@@ -1,10 +1,10 @@
 import Tallybook
 
-/// What a half-typed call may go on with. It opens no store.
+/// Finds the completions of a partly typed command line, without opening a store.
 struct Suggestions {
   let catalog: Catalog
 
-  /// What the last of the words after `tally` may become, in order.
+  /// The completions of the last word, in order. `words` are those after `tally`.
   func completing(_ words: [String]) -> [String] {
     let partial = words.last ?? ""
     return Set(candidates(after: words.dropLast(), isOption: partial.hasPrefix("-")))

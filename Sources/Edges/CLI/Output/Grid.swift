@@ -11,7 +11,7 @@ struct Grid {
     guard elements.allSatisfy({ $0.members != nil }) else { return nil }
     var columns: [String] = []
     for members in elements.compactMap(\.members) {
-      // A column that only some rows have goes behind the one that it follows there.
+      // A column that only some rows have is placed after the column that precedes it in those rows.
       var next = 0
       for member in members where member.name != "metrics" || member.value.members == nil {
         if !columns.contains(member.name) { columns.insert(member.name, at: next) }
@@ -88,7 +88,8 @@ extension JSON {
     }
   }
 
-  /// Whether it may be needed as it is, to be typed into the next command: a number, an id, a time or a token.
+  /// Whether the value must not be cut, because it may be typed into the next command: a number, id, time or
+  /// token.
   var staysWhole: Bool {
     switch self {
     case .string(let text):

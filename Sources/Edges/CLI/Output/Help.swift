@@ -20,7 +20,8 @@ enum Help {
         (
           "Exit status",
           [
-            ("0", "Done."), ("1", "Something was refused."), ("2", "The call is wrong."),
+            ("0", "Done."), ("1", "A command, query or imported row was refused."),
+            ("2", "The command line is invalid."),
             ("3", "The store is missing, damaged or unwritable, or fails an audit."),
           ]
         ),
@@ -102,7 +103,7 @@ enum Help {
       }
     default: break
     }
-    if case .time = shape { notes.append("It may be local, with --zone, or a distance, such as -1h or +2d.") }
+    if case .time = shape { notes.append("It may be local, with --zone, or relative, such as -1h or +2d.") }
     if let fallback = field.defaultValue { notes.append("By default \(fallback.filter { $0 != "\"" }).") }
     if field.isRequired { notes.append("Required.") }
     return ("--" + field.flag + value, notes.joined(separator: " "))

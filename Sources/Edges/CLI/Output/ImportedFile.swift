@@ -1,7 +1,7 @@
 import Tallybook
 import TallybookImport
 
-/// What came of importing one file, as `tally import` tells it.
+/// The outcome of importing one file, as `tally import` prints it.
 struct ImportedFile {
   let path: String
   var report = ImportReport()
@@ -18,7 +18,7 @@ struct ImportedFile {
       + (report.usersCreated > 0 ? "; \(report.usersCreated) users created" : "")
   }
 
-  /// For standard error. Past a screenful or so, the reasons are left to `--json`.
+  /// The lines for standard error. Only about a screenful of reasons is listed; `--json` has them all.
   var messages: [String] {
     let skips = report.skips.filter(\.isError) + report.skips.filter { !$0.isError }
     var messages = skips.prefix(100).map { skip in

@@ -41,7 +41,7 @@ final class Output {
     }
   }
 
-  /// Throws if the reader has gone, for a verb that may have nothing to write for long.
+  /// Throws if the pipe's reader has gone. A verb that may print nothing for a long time calls this.
   func checkOpen() throws {
     var request = pollfd(fd: STDOUT_FILENO, events: 0, revents: 0)
     if poll(&request, 1, 0) > 0 { throw ClosedPipe() }

@@ -1,7 +1,7 @@
 import Tallybook
 
 extension Workspace {
-  /// The result as people are shown it: with the name of each user whom it names, and without avatars.
+  /// The result for display, with usernames added beside user ids and avatars removed.
   func readable(_ result: JSON, of call: Call) throws -> JSON {
     guard let schema = call.message?.resultType?.schema else { return result }
     return try store().read(as: Envelope(.operator)) { context in
@@ -40,7 +40,7 @@ extension JSON {
 }
 
 extension Schema {
-  /// What to call the name of the user in a field; nil if it names none, or if the record has their name already.
+  /// The label for the username of a user field. Nil for other fields, or if the record already has the name.
   fileprivate func label(forNameOf field: Field) -> String? {
     let label: String
     switch field.shape {

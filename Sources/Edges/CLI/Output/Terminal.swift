@@ -1,7 +1,7 @@
 import Foundation
 import Tallybook
 
-/// What is known of the terminal, and standard error.
+/// The terminal's size, and output to standard error.
 enum Terminal {
   private static let environment = ProcessInfo.processInfo.environment
 

@@ -2,10 +2,11 @@ import Foundation
 import Tallybook
 
 extension Output {
-  /// Prints what `render` gives, and again whenever that changes, until it throws or the reader has gone.
+  /// Prints the output of `render` whenever it changes, until `render` throws or the pipe's reader has gone.
   ///
-  /// It is rendered after each commit, and each second, since a timer moves with the clock alone.
-  /// - Parameter isPicture: Whether it replaces the one before on a terminal, and is set apart from it elsewhere.
+  /// It renders after each commit and also each second, since a timer changes without commits.
+  /// - Parameter isPicture: Whether each output replaces the last on a terminal, and is separated from it
+  ///   elsewhere.
   func watch(_ notifier: CommitNotifier, isPicture: Bool, render: () throws -> [String]) throws -> Never {
     let listener = notifier.listen()
     var shown: [String]?

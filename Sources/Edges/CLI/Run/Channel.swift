@@ -1,6 +1,6 @@
 import Foundation
 
-/// Carries values from one thread to another, and makes the sender wait once it is `capacity` ahead.
+/// A bounded queue between two threads. The sender blocks while it holds `capacity` elements.
 ///
 /// Sendable because `condition` guards its state.
 final class Channel<Element: Sendable>: @unchecked Sendable {
@@ -30,7 +30,7 @@ final class Channel<Element: Sendable>: @unchecked Sendable {
     }
   }
 
-  /// The first ending counts.
+  /// Closes the channel. Only the first call has an effect.
   func end(_ result: Result<Void, any Error> = .success(())) {
     condition.withLock {
       if ending == nil { ending = result }
@@ -38,7 +38,7 @@ final class Channel<Element: Sendable>: @unchecked Sendable {
     }
   }
 
-  /// Ends it from the receiving side: what waits is dropped.
+  /// Closes the channel from the receiving side, and drops the queued elements.
   func abort(_ error: any Error) {
     condition.withLock {
       (elements, ending) = ([], .failure(error))

@@ -1,7 +1,7 @@
 import Foundation
 import Tallybook
 
-/// Reads lines from a file or a pipe, holding no more of one than the limit.
+/// Reads lines from a file or a pipe. It never buffers more of a line than the length limit.
 final class LineReader {
   enum Line {
     /// Valid until the next call.

@@ -3,7 +3,7 @@ import TallybookCSQLite
 
 /// SQLite's interface of virtual tables, over `EventsTable` and `EventsCursor`.
 extension EventsTable {
-  /// Without a way to create or update, it gives one table that is always there and cannot be written.
+  /// The module has no create or update callback, so its one table always exists and is read-only.
   private final class Module {
     let pointer = UnsafeMutablePointer<sqlite3_module>.allocate(capacity: 1)
 
@@ -25,10 +25,10 @@ extension EventsTable {
       sqlite3_create_module(connection.handle, Self.name, module.pointer, connection.retain(self)))
   }
 
-  /// Compares moments, however each is spelled. As text, `20:05:00.5Z` would come before `20:05:00Z`, and all of
-  /// a day's events after what `datetime()` gives for its evening. What is no time comes last.
+  /// Compares times by value. As text, `20:05:00.5Z` would sort before `20:05:00Z`, and all of a day's events
+  /// after what `datetime()` gives for its evening. Text that is not a time sorts last.
   private static func compare(times left: Bytes, _ right: Bytes) -> Int32 {
-    switch (SpelledTime(utf8: left)?.reading, SpelledTime(utf8: right)?.reading) {
+    switch (PartialTime(utf8: left)?.reading, PartialTime(utf8: right)?.reading) {
     case (let left?, let right?): left == right ? 0 : left < right ? -1 : 1
     case (_?, nil): -1
     case (nil, _?): 1
@@ -81,7 +81,8 @@ extension EventsTable {
     return module
   }
 
-  /// Says which of a statement's conditions and orders it can use, and what reading would then cost.
+  /// Tells SQLite which of a statement's conditions and orderings the table can use, and what the scan would
+  /// cost.
   private func plan(_ request: UnsafeMutablePointer<sqlite3_index_info>) {
     var plan = Plan(needsData: request.pointee.colUsed >> Column.data.rawValue != 0)
     for index in 0..<Int(request.pointee.nConstraint) {

@@ -16,14 +16,14 @@ final class EventsTable {
     case equal, atLeast, atMost, like, glob
   }
 
-  /// How one use of the table in a statement is read.
+  /// The scan plan for one use of the table in a statement.
   struct Plan {
-    /// Their values come later, in this order.
+    /// The conditions that narrow the scan. SQLite supplies their values later, in this order.
     var conditions: [(column: Column, comparison: Comparison)] = []
     var isDescending = false
     var needsData = false
 
-    /// Takes a condition, if that spares reading.
+    /// Adds a condition if it narrows the scan.
     mutating func add(_ column: Column, _ comparison: Comparison) -> Bool {
       switch (column, comparison) {
       case (.position, .equal), (.position, .atLeast), (.position, .atMost), (.actor, .equal): break
@@ -35,7 +35,7 @@ final class EventsTable {
       return true
     }
 
-    /// A guess at the part of the log that it reads.
+    /// The estimated fraction of the log that the scan reads.
     var share: Double {
       conditions.reduce(1) { share, condition in
         switch condition {
@@ -95,7 +95,7 @@ final class EventsTable {
 
 extension TimeWindow {
   fileprivate mutating func narrow(_ comparison: EventsTable.Comparison, to value: SQLValue) throws {
-    guard let time = value.text.flatMap({ SpelledTime($0) })?.reading else {
+    guard let time = value.text.flatMap({ PartialTime($0) })?.reading else {
       throw UsageError(
         "SQL: a time is compared with \(value.json), which is no time. Write it like '2026-03-02' or "
           + "'2026-03-02 20:05', in quotes.")
@@ -106,7 +106,7 @@ extension TimeWindow {
   }
 }
 
-/// A place among the rows of `events`.
+/// A cursor over the rows of `events`.
 final class EventsCursor {
   let table: EventsTable
   @exclusivity(unchecked) private var scan: EventScan?

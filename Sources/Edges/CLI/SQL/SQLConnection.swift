@@ -5,7 +5,7 @@ import TallybookCSQLite
 final class SQLConnection {
   typealias Function = ([SQLValue]) throws -> SQLValue
 
-  private final class Registered {
+  private final class RegisteredFunction {
     unowned let connection: SQLConnection
     let function: Function
 
@@ -20,11 +20,11 @@ final class SQLConnection {
   private static let onlyReads = UsageError("SQL can only read the log. Give a SELECT.")
 
   let handle: OpaquePointer?
-  /// The functions that the statements so far call.
+  /// The SQL functions that the statements prepared so far call.
   private(set) var calledFunctions: Set<String> = []
-  /// What SQLite has pointers to.
+  /// Keeps alive the objects that SQLite has pointers to.
   private var registered: [AnyObject] = []
-  /// What a callback has thrown. SQLite passes on no more than a code.
+  /// The error that a callback threw, since SQLite passes on only a code.
   private var failure: (any Error)?
 
   init() throws {
@@ -48,9 +48,11 @@ final class SQLConnection {
 
   func addFunction(_ name: String, arguments: Int32, _ function: @escaping Function) throws {
     let status = sqlite3_create_function(
-      handle, name, arguments, SQLITE_UTF8 | SQLITE_DETERMINISTIC, retain(Registered(function, in: self)),
+      handle, name, arguments, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+      retain(RegisteredFunction(function, in: self)),
       { context, count, values in
-        let registered = Unmanaged<Registered>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
+        let registered = Unmanaged<RegisteredFunction>.fromOpaque(sqlite3_user_data(context))
+          .takeUnretainedValue()
         let status = registered.connection.callback {
           try registered.function(SQLValue.arguments(values, count: count)).give(to: context)
         }
@@ -59,9 +61,9 @@ final class SQLConnection {
     try check(status)
   }
 
-  /// From now on SQLite refuses to prepare anything but reading.
+  /// Makes SQLite refuse to prepare any statement that does more than read.
   ///
-  /// - Parameter tables: The virtual tables to admit. Their first use writes to the schema in memory.
+  /// - Parameter tables: The virtual tables to allow. Their first use writes to the schema in memory.
   func restrict(to tables: [String]) throws {
     try check(sqlite3_exec(handle, "SELECT 1 FROM \(tables.joined(separator: ", ")) LIMIT 0", nil, nil, nil))
     let status = sqlite3_set_authorizer(
@@ -77,7 +79,7 @@ final class SQLConnection {
     try check(status)
   }
 
-  /// Takes one statement, which gives rows and writes nothing.
+  /// Prepares a single statement, which must return rows and write nothing.
   func prepare(_ sql: String) throws -> SQLStatement {
     guard !sql.utf8.contains(0) else { throw UsageError("The SQL holds a null character. Save it as UTF-8.") }
     return try sql.withCString { start in
@@ -104,7 +106,7 @@ final class SQLConnection {
     }
   }
 
-  /// Runs Swift for SQLite, and keeps an error for `check` to throw.
+  /// Runs the body of a callback from SQLite, and saves any error for `check` to throw.
   func callback(_ body: () throws -> Void) -> Int32 {
     do {
       try body()

@@ -27,7 +27,7 @@ enum SQLValue {
     UnsafeBufferPointer(start: values, count: Int(count)).map(SQLValue.init)
   }
 
-  /// Makes it the result of a function or a column.
+  /// Sets this value as the result of an SQL function or a column.
   func give(to context: OpaquePointer?) {
     let copied = unsafeBitCast(-1, to: sqlite3_destructor_type.self)
     switch self {

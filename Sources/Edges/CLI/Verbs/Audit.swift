@@ -5,9 +5,11 @@ extension Verb {
   static let audit = Verb(
     name: "audit", usage: "verify | replay | checkpoint | prove POSITION | erasures", operands: 0...2,
     summary:
-      "Verify the log, compare the views with a fresh fold, print a checkpoint or a proof, or list the erased.",
+      "Verify the log, compare the views with a replay of the log, print a checkpoint or a proof, or list erased users.",
     options: [
-      Option("checkpoint", "FILE", "For verify: check that the log extends it. For prove: prove against it."),
+      Option(
+        "checkpoint", "FILE",
+        "For verify: check that the log extends this checkpoint. For prove: the checkpoint to prove against."),
       .json,
     ]
   ) { call, workspace in

@@ -4,7 +4,7 @@ import TallybookImport
 extension Verb {
   static let export = Verb(
     name: "export", isOffered: \.hasUsers, usage: "--user ID|@NAME",
-    summary: "Print all that the store holds of a user, as JSON.",
+    summary: "Print all of a user's data, as JSON.",
     options: [
       Option("user", "ID|@NAME", "The user."),
       Option("format", "FORMAT", "json, the default, or open-pomodoro for a history of their pomodoros."),
@@ -18,7 +18,7 @@ extension Verb {
     let store = try workspace.readyStore()
     let user = try workspace.user(word)
     if format == "json" {
-      // Only the job uses it meanwhile.
+      // Only the job uses `output` until the job ends.
       nonisolated(unsafe) let output = workspace.output
       try waiting { try await store.admin.export(user, line: { try output.line($0) }) }
     } else {

@@ -5,22 +5,23 @@ extension Verb {
   static let `import` = Verb(
     name: "import", isOffered: \.takesImports,
     usage: "FORMAT FILE…", operands: 2...Int.max,
-    summary: "Turn files from other tools into commands. Formats: "
+    summary: "Import files from other tools. Formats: "
       + ImportFormat.allCases.map(\.rawValue).joined(separator: ", ") + ".",
     options: [
-      Option("user", "USER", "Whose data it is."),
-      Option("create-users", "Register unknown ids, each with the username 'user' and the id."),
+      Option("user", "USER", "The user to import the data for."),
+      Option("create-users", "Register unknown users. The id 7 gets the username user7."),
       Option("show", "SHOW", "The show that gets the questions."),
       Option("dates", "ORDER", "How to read 04/12/2016: day-first or month-first."),
-      Option("decimal", "MARK", "What comes before the decimals: point or comma."),
+      Option("decimal", "MARK", "The decimal separator: point or comma."),
       Option("unit", "METRIC=UNIT", "The unit of a column, such as distance=km. May be repeated."),
       Option(
         "column", "ROLE=HEADING",
         "The column for a role, by heading or number, such as date=Tag, or none. May be repeated."),
-      Option("same-day", "RULE", "What different rows for one day mean: sum or last."),
+      Option("same-day", "RULE", "How to combine several rows for one day: sum or last."),
       Option("encoding", "NAME", "The encoding of text that is not UTF-8, such as windows-1252."),
       Option("zone", "ZONE", "The zone in which days are counted. By default the user's home zone."),
-      Option("kind", "KIND", "The kind of the workouts, such as run. It amends those imported before."),
+      Option(
+        "kind", "KIND", "The kind of the workouts, such as run. Workouts imported before are amended too."),
       Option("category", "TEXT", "The category of all places."),
       Option("seconds", "SECONDS", "The time limit of all questions."),
       Option("no-shuffle", "Keep each question's choices in the order of the file."),

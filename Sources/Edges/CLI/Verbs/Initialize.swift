@@ -5,9 +5,10 @@ extension Verb {
   static let initialize = Verb(
     name: "init", summary: "Create a store, or a node of a book that several machines share.",
     options: [
-      Option("demo", "Fill it with a made-up community, and a show that is ready to run."),
+      Option("demo", "Fill the store with a made-up community, and a show that is ready to run."),
       Option(
-        "log", "URL", "Make it a node of a book in this PostgreSQL database, which is created if it is new."),
+        "log", "URL",
+        "Make the store a node of a book in this PostgreSQL database. The book is created if it is new."),
       .book,
       Option(
         "from", "DIR", "With --log: start from this backup or node, and fetch only later events."),

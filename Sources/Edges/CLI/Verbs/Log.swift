@@ -10,11 +10,11 @@ extension Verb {
       Option("user", "ID|@NAME", "Only events that this user sent, or that name them."),
       Option(
         "since", "TIME",
-        "Only events that happened then or later, such as 2026-03-02, '2026-03-02 20:05' or 1h."),
-      Option("until", "TIME", "Only events that happened before then."),
+        "Only events that happened at this time or later, such as 2026-03-02, '2026-03-02 20:05' or 1h."),
+      Option("until", "TIME", "Only events that happened before this time."),
       .zone,
-      Option("follow", "Go on listing events as they are written."),
-      Option("json", "Print a line of JSON for each."),
+      Option("follow", "Keep listing events as they are written."),
+      Option("json", "Print a line of JSON for each event."),
     ]
   ) { call, workspace in
     let first = try call.integer("from", in: 0...Int.max)

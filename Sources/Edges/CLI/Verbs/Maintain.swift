@@ -18,7 +18,7 @@ extension Verb {
 
   static let rebuild = Verb(
     name: "rebuild", usage: "[PROJECTION…]", operands: 0...Int.max,
-    summary: "Fold projections again from position 1, while others go on reading and writing.",
+    summary: "Rebuild projections from the start of the log. Other processes can keep reading and writing.",
     choices: \.projectionNames
   ) { call, workspace in
     let store = try workspace.store()

@@ -5,7 +5,7 @@ extension Verb {
   static let snapshot = Verb(
     name: "snapshot", usage: "create | list | prune", operands: 0...1,
     summary: "Take, list or drop snapshots of the views, which speed up recovery and --as-of.",
-    options: [Option("keep", "N", "For prune: keep only the newest N sound ones."), .json]
+    options: [Option("keep", "N", "For prune: keep only the newest N undamaged snapshots."), .json]
   ) { call, workspace in
     let action = try call.action(among: ["create", "list", "prune"], of: "snapshot")
     try call.allow("keep", onlyWith: "prune")
@@ -41,9 +41,11 @@ extension Verb {
       + "Later erasures are applied to the backup too.",
     options: [
       Option(
-        "remember", "Copy nothing, but apply erasures to the backup at DIR from now on, as after moving it."),
+        "remember",
+        "Copy nothing, but apply erasures to the backup at DIR from now on. Use this after moving a backup."),
       Option(
-        "forget", "Copy nothing, but take the backup at DIR off the store's list, as after deleting it."),
+        "forget",
+        "Copy nothing, but take the backup at DIR off the store's list. Use this after deleting a backup."),
     ]
   ) { call, workspace in
     guard !(call.has("remember") && call.has("forget")) else {
@@ -69,10 +71,11 @@ extension Verb {
     name: "restore", usage: "DIR", operands: 1...1,
     summary: "Make a new store from a backup, and verify it. It never overwrites a store.",
     options: [
-      Option("to", "POSITION|TIME", "Leave out what came later. Later erasures still apply."),
+      Option("to", "POSITION|TIME", "Restore only up to this position or time. Later erasures still apply."),
       Option("zone", "ZONE", "The zone of a local time in --to, such as Europe/Madrid."),
       Option(
-        "erasures", "FILE", "Erase these users too: ids, one a line, as 'tally audit erasures' prints them."),
+        "erasures", "FILE",
+        "Also erase the users in this file: one id per line, as 'tally audit erasures' prints them."),
       Option(
         "no-erasures", "If the original store is lost: confirm that nobody was erased since the backup."),
       Option(

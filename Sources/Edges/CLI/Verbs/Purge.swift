@@ -3,7 +3,8 @@ import Tallybook
 extension Verb {
   static let purge = Verb(
     name: "purge",
-    summary: "Remove the last bytes of erased users' data now. It also follows each erasure unasked."
+    summary:
+      "Remove what remains of erased users' data from the disk now. A purge also runs automatically after each erasure."
   ) { _, workspace in
     let admin = try workspace.store().admin
     try waiting(showing: "Purging") { try await admin.purge(progress: $0) }

@@ -6,7 +6,7 @@ extension Verb {
     summary: "Answer one query, as a table or a chart.",
     options: [
       Option("json", "Print the result as JSON."), Option("csv", "Print the result's items as CSV."),
-      Option("table", "Print tables in the place of charts."),
+      Option("table", "Print tables instead of charts."),
       Option("watch", "Print the result again whenever it changes."), .asOf, .dot,
     ],
     message: { name, catalog in try UsageError.blaming { try catalog.query(named: name) } },

@@ -3,13 +3,14 @@ import Tallybook
 extension Verb {
   static let report = Verb(
     name: "report", isOffered: \.hasCharts, usage: "--user ID|@NAME --out FILE.html",
-    summary: "Write a page of a user's health and focus charts.",
+    summary: "Write an HTML page of a user's health and focus charts.",
     options: [
-      Option("user", "ID|@NAME", "Whose."),
+      Option("user", "ID|@NAME", "The user to report on."),
       Option("out", "FILE", "The file to write or replace; - for standard output."),
       Option("from", "DATE", "The first day. By default the page covers 30 days."),
       Option(
-        "to", "DATE", "The last day. By default today, or the user's last active day if 30 have passed since."
+        "to", "DATE",
+        "The last day. By default today, or the user's last active day if that was 30 or more days ago."
       ),
     ]
   ) { call, workspace in

@@ -9,8 +9,8 @@ extension Verb {
       Option("batch", "N", "How many commands may share a commit. By default 1000."),
       Option(
         "id-prefix", "P",
-        "Give lines without an id one made of P and their number, so that a file can be run again."),
-      Option("dry-run", "Answer everything, and keep nothing."),
+        "Give each line without an id the id P plus its line number, so that rerunning a file is safe."),
+      Option("dry-run", "Print the results, but save nothing."),
       .asOf,
     ]
   ) { call, workspace in

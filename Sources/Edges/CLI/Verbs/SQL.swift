@@ -5,7 +5,7 @@ extension Verb {
   static let sql = Verb(
     name: "sql", usage: "'SELECT …'|-", operands: 1...1,
     summary:
-      "Ask the log in SQLite's SQL. The table is events(position, type, version, at, recorded_at, actor, "
+      "Query the log with SQL, in SQLite's dialect. The table is events(position, type, version, at, recorded_at, actor, "
       + "data), and the added functions are username(id) and local_time(time, zone).",
     options: [Option("json", "Print a line of JSON for each row."), Option("csv", "Print CSV.")]
   ) { call, workspace in
@@ -51,7 +51,7 @@ extension Verb {
     guard let zone = name.text.flatMap({ Zone($0) }) else {
       throw UsageError("SQL: the zone of local_time must be \(Shape.zone.expectation), not \(name.json).")
     }
-    guard let time = time.text.flatMap({ SpelledTime($0) })?.reading else { return .null }
+    guard let time = time.text.flatMap({ PartialTime($0) })?.reading else { return .null }
     let local = time.description(in: zone)
     return .text("\(local.prefix(10)) \(local.dropFirst(11).prefix(8))")
   }

@@ -1,13 +1,13 @@
 import Synchronization
 
-/// Waits that double from one failure to the next. They are scattered, so that a crowd does not return at once.
+/// Exponential backoff between retries, with jitter so that clients do not all return at once.
 final class Backoff: Sendable {
   private let delays: ClosedRange<Duration>
   private let state = Mutex<(failures: Int, pause: Task<Void, Never>?)>((0, nil))
 
   init(_ delays: ClosedRange<Duration>) { self.delays = delays }
 
-  /// - Parameter demanded: What the server has asked for. Only cancellation cuts that short.
+  /// - Parameter demanded: The delay that the server asked for. Only cancellation shortens it.
   func wait(atLeast demanded: Duration) async {
     let pause = state.withLock { state in
       let delay = min(delays.lowerBound * (1 << min(state.failures, 20)), delays.upperBound)
@@ -23,6 +23,6 @@ final class Backoff: Sendable {
     }
   }
 
-  /// Ends the wait that is under way, and starts again from the shortest.
+  /// Ends the current wait, and returns to the shortest delay.
   func reset() { state.withLock { exchange(&$0, with: (0, nil)).pause }?.cancel() }
 }

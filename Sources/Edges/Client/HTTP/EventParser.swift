@@ -1,6 +1,6 @@
 import Foundation
 
-/// Finds server-sent events in bytes that arrive in pieces of any size. The server gives each one line of data.
+/// Parses server-sent events from chunks of any size. The server sends one line of data for each event.
 struct EventParser {
   struct Event: Equatable {
     var name = ""
@@ -10,10 +10,10 @@ struct EventParser {
   private var line: [UInt8] = []
   private var event = Event()
 
-  /// The events that this piece completes.
-  mutating func events(in piece: Data) -> [Event] {
+  /// The events that this chunk completes.
+  mutating func events(in chunk: Data) -> [Event] {
     var events: [Event] = []
-    var rest = [UInt8](piece)[...]
+    var rest = [UInt8](chunk)[...]
     while let end = rest.firstIndex(of: UInt8(ascii: "\n")) {
       line += rest[..<end]
       rest = rest[(end + 1)...]

@@ -4,20 +4,20 @@ import Foundation
   import FoundationNetworking
 #endif
 
-/// What came back for a request, from the server or from anything on the way to it.
+/// An HTTP response, from the server or from a proxy.
 struct Response: Sendable {
   let head: HTTPURLResponse
   let body: Data
 
   /// Reads a transfer to its end. With a file, the body of a success goes there.
-  init(_ pieces: Transport.Pieces, savingTo file: FileHandle? = nil) async throws {
+  init(_ chunks: Transport.Chunks, savingTo file: FileHandle? = nil) async throws {
     var (head, body) = (nil as HTTPURLResponse?, Data())
-    for try await piece in pieces {
-      head = piece.head
-      if let file, piece.head.statusCode == 200 {
-        try file.write(contentsOf: piece.data)
+    for try await chunk in chunks {
+      head = chunk.head
+      if let file, chunk.head.statusCode == 200 {
+        try file.write(contentsOf: chunk.data)
       } else {
-        body += piece.data
+        body += chunk.data
       }
     }
     try Task.checkCancellation()
@@ -27,7 +27,7 @@ struct Response: Sendable {
 
   init(head: HTTPURLResponse, body: Data) { (self.head, self.body) = (head, body) }
 
-  /// How long the server wants to be left alone, up to an hour.
+  /// The delay in `Retry-After`, capped at an hour.
   var retryAfter: Duration {
     .seconds(min(max(head.value(forHTTPHeaderField: "Retry-After").flatMap { Int($0) } ?? 0, 0), 3600))
   }
@@ -50,12 +50,12 @@ struct Response: Sendable {
 
 /// The answer to an accepted command or query.
 struct ResultLine: Sendable {
-  /// Zero for a caller without a login, who is not told.
+  /// Zero for an anonymous caller, from whom the server hides the position.
   let position: Int
   let isDuplicate: Bool
   let result: JSON
 
-  /// Nil if it is no result line. Throws the refusal, if that is what it holds.
+  /// Nil if the JSON is not a result line. Throws the line's refusal, if it has one.
   init?(_ json: JSON?) throws(Refusal) {
     if let refusal = Refusal(in: json) { throw refusal }
     guard let json, json["ok"] == .boolean(true), let result = json["result"] else { return nil }
@@ -80,7 +80,7 @@ extension Refusal {
     self.init(Code(rawValue: code) ?? .unavailable, reason: reason, message: error["message"]?.string ?? code)
   }
 
-  /// Whatever is no refusal already comes from the device's files or its store of credentials.
+  /// Wraps an error from the device's files or credential store. A `Refusal` is passed on unchanged.
   init(onDevice error: any Error) {
     self =
       error as? Refusal
@@ -92,6 +92,6 @@ extension Refusal {
     code == .unavailable || code == .rateLimited || reason == "unknown_route" || isLag
   }
 
-  /// Whether the server's log is short of what this client has written.
+  /// Whether the server's log has not yet reached this client's last write.
   var isLag: Bool { reason == "position_not_reached" }
 }

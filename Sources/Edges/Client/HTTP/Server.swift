@@ -4,7 +4,7 @@ import Foundation
   import FoundationNetworking
 #endif
 
-/// Spells requests for the routes of one server, and sends them.
+/// Builds and sends the requests to one server.
 struct Server: Sendable {
   /// The server sends a comment on a stream every 15 seconds, so this much silence means a dead connection.
   private static let longestSilence = Duration.seconds(40)
@@ -64,14 +64,14 @@ struct Server: Sendable {
   }
 
   /// Opens one stream for all the queries, each of which has an `id`.
-  func follow(_ queries: [Call], token: String) -> Transport.Pieces {
+  func follow(_ queries: [Call], token: String) -> Transport.Chunks {
     let lines = JSON.array(queries.map { $0.setting("query", to: .string($0.name)).json })
     var request = request("v1/live", token: token, posting: Data(lines.bytes))
     request.timeoutInterval = Self.longestSilence / .seconds(1)
     return Transport.start(request)
   }
 
-  /// Whether it takes commands, which a node does only once it has the whole log.
+  /// Whether the server accepts commands. A node does so only once it has the whole log.
   var isReady: Bool {
     get async { (try? await response(to: request("readyz", token: nil)))?.json?["ok"] == .boolean(true) }
   }

@@ -5,16 +5,16 @@ import Synchronization
   import FoundationNetworking
 #endif
 
-/// Carries requests over the one `URLSession` of all books, and hands on each response piece by piece.
+/// Sends requests over a `URLSession` that all books share, and streams each response in chunks.
 ///
-/// It is the session's delegate, since Foundation on Linux has neither `bytes(for:)` nor delegates of single tasks.
+/// It is the session's delegate, since Foundation on Linux has neither `bytes(for:)` nor per-task delegates.
 final class Transport: NSObject, URLSessionDataDelegate, Sendable {
-  struct Piece: Sendable {
+  struct Chunk: Sendable {
     let head: HTTPURLResponse
     let data: Data
   }
 
-  typealias Pieces = AsyncThrowingStream<Piece, any Error>
+  typealias Chunks = AsyncThrowingStream<Chunk, any Error>
 
   private static let delegate = Transport()
   private static let session = {
@@ -26,11 +26,12 @@ final class Transport: NSObject, URLSessionDataDelegate, Sendable {
     return URLSession(configuration: configuration, delegate: delegate, delegateQueue: nil)
   }()
 
-  private let sinks = Mutex<[ObjectIdentifier: Pieces.Continuation]>([:])
+  private let sinks = Mutex<[ObjectIdentifier: Chunks.Continuation]>([:])
 
-  /// The last piece is empty, so even a response without a body has one. Leaving the loop ends the request.
-  static func start(_ request: URLRequest) -> Pieces {
-    Pieces { sink in
+  /// The last chunk is empty, so even a response without a body has a chunk. Leaving the loop cancels the
+  /// request.
+  static func start(_ request: URLRequest) -> Chunks {
+    Chunks { sink in
       let task = session.dataTask(with: request)
       delegate.sinks.withLock { $0[ObjectIdentifier(task)] = sink }
       sink.onTermination = { if case .cancelled = $0 { task.cancel() } }
@@ -40,7 +41,7 @@ final class Transport: NSObject, URLSessionDataDelegate, Sendable {
 
   func urlSession(_ session: URLSession, dataTask task: URLSessionDataTask, didReceive data: Data) {
     guard let head = task.response as? HTTPURLResponse else { return }
-    sinks.withLock { $0[ObjectIdentifier(task)] }?.yield(Piece(head: head, data: data))
+    sinks.withLock { $0[ObjectIdentifier(task)] }?.yield(Chunk(head: head, data: data))
   }
 
   func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
@@ -48,12 +49,12 @@ final class Transport: NSObject, URLSessionDataDelegate, Sendable {
     guard error == nil, let head = task.response as? HTTPURLResponse else {
       return sink.finish(throwing: Refusal.unreachable(error?.localizedDescription ?? "There was no answer."))
     }
-    sink.yield(Piece(head: head, data: Data()))
+    sink.yield(Chunk(head: head, data: Data()))
     sink.finish()
   }
 
-  /// On Linux, a request whose reused connection has died is repeated without its body, and hangs. This is the only
-  /// sign of that. Cancelling waits for the queue that this is called on.
+  /// On Linux, a request whose reused connection has died is repeated without its body, and hangs. This
+  /// callback is the only sign of that. Cancelling a task waits for the queue that runs this callback.
   func urlSession(
     _ session: URLSession, task: URLSessionTask,
     needNewBodyStream completionHandler: @escaping @Sendable (InputStream?) -> Void
@@ -64,7 +65,7 @@ final class Transport: NSObject, URLSessionDataDelegate, Sendable {
     DispatchQueue.global().async { task.cancel() }
   }
 
-  /// The server never redirects. Whoever does, such as a hotel's network, must not get the token.
+  /// Refuses redirects. The server never sends one, and a captive portal that does must not get the token.
   func urlSession(
     _ session: URLSession, task: URLSessionTask, willPerformHTTPRedirection response: HTTPURLResponse,
     newRequest request: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void

@@ -1,10 +1,10 @@
 import Synchronization
 
-/// Who is logged in, and the session of each who has been since the book was opened.
+/// The current login, and a session for each user or screen that has logged in since the book was opened.
 final class Logins: Sendable {
   private struct State {
-    var sessions: [Holder: Session] = [:]
-    /// Tells the server of the logins that were left.
+    var sessions: [SessionOwner: Session] = [:]
+    /// Reports offline logouts to the server.
     var closer: Task<Void, Never>?
     var isClosed = false
   }
@@ -27,14 +27,15 @@ final class Logins: Sendable {
 
   func start() async throws { try await change { _ in } }
 
-  /// The token is nil without a login, and the session without a user.
+  /// The current session and token. The session is nil if there is no user, and the token if there is no
+  /// login.
   func current() throws -> (session: Session?, token: String?) {
     guard !state.withLock({ $0.isClosed }) else { throw Refusal.closed }
     let login = credentials.current
     return (try login.holder.map(session), login.token)
   }
 
-  /// Saves other credentials, and returns once every session has adjusted to them.
+  /// Saves changed credentials, and returns once every session has adjusted to them.
   func change(_ change: (inout Credentials) -> Void) async throws {
     _ = try current()
     try credentials.update(change)
@@ -64,7 +65,7 @@ final class Logins: Sendable {
     status.finish()
   }
 
-  /// Tries once to end each login that was left.
+  /// Tries once to close each login whose logout the server has not heard of.
   func tryClosingLeftLogins() async {
     for token in credentials.current.unclosed {
       guard let response = try? await server.send(Call("login.close", [:]), id: nil, token: token) else {
@@ -82,7 +83,7 @@ final class Logins: Sendable {
     }
   }
 
-  private func session(of holder: Holder) throws -> Session {
+  private func session(of holder: SessionOwner) throws -> Session {
     try state.withLock { state in
       let session =
         try state.sessions[holder]

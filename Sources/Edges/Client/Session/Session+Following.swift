@@ -1,22 +1,23 @@
 import Foundation
 
-/// Keeps one stream open for all of a user's live queries, and opens it anew whenever they change.
+/// Keeps one stream open for all of a user's live queries, and reopens it whenever the set of queries
+/// changes.
 extension Session {
-  struct Following {
+  struct StreamState {
     let backoff: Backoff
     /// By `Call.key`.
     var queries: [String: FollowedQuery] = [:]
     var nextNumber = 1
-    /// Connects again and again, for as long as there are queries.
+    /// Keeps reconnecting for as long as there are queries.
     var task: Task<Void, Never>?
     /// Reads one connection to its end, and returns the server's `Retry-After`.
     var connection: Task<Duration, Never>?
-    /// The position that the present connection's answers are at least at.
+    /// The minimum position that the current connection asked for.
     var askedPosition = 0
     var lagCheck: Task<Void, Never>?
   }
 
-  /// The queries of one screen start together, and can share one connecting.
+  /// How long to wait before connecting, so that queries that start together share one connection.
   private static let gathering = Duration.milliseconds(20)
 
   func reconnect() {
@@ -52,12 +53,12 @@ extension Session {
     var retry: Task<Void, Never>?
     defer { retry?.cancel() }
     do {
-      for try await piece in server.follow(lines, token: token) {
-        guard piece.head.statusCode == 200, piece.head.mimeType == "text/event-stream" else {
-          other = Response(head: piece.head, body: (other?.body ?? Data()) + piece.data)
+      for try await chunk in server.follow(lines, token: token) {
+        guard chunk.head.statusCode == 200, chunk.head.mimeType == "text/event-stream" else {
+          other = Response(head: chunk.head, body: (other?.body ?? Data()) + chunk.data)
           continue
         }
-        for event in parser.events(in: piece.data) {
+        for event in parser.events(in: chunk.data) {
           try Task.checkCancellation()
           guard let key = keys[event.name], try await !take(event, for: key, token: token) else { continue }
           retry = retry ?? after(options.retryDelays.upperBound) { $0.reconnect() }
@@ -68,11 +69,11 @@ extension Session {
     } catch let refusal as Refusal where !refusal.isTemporary && !Task.isCancelled {
       heed(refusal, of: token)
       guard refusal.code != .unauthenticated else { return .zero }
-      // The stream as a whole is refused, as when it has too many queries. The newest gives way.
+      // The whole stream was refused, for example for too many queries. Drop the newest query.
       if let newest = queries.last { endObservations(of: newest.call.key, with: refusal) }
       reconnect()
     } catch {
-      // Any other failure is mended by connecting again.
+      // Reconnecting handles any other failure.
     }
     return other?.retryAfter ?? .zero
   }

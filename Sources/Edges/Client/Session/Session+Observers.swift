@@ -7,14 +7,14 @@ struct RawSnapshot: Equatable, Sendable {
   let pending: [QueuedCommand]
 }
 
-/// One loop over a live query.
+/// One consumer's iteration over a live query.
 struct Observer {
   let sink: AsyncThrowingStream<RawSnapshot, any Error>.Continuation
-  /// The names of the commands that it lays over its results.
+  /// The names of the commands that this observer shows as pending.
   let overlaid: Set<String>
   /// The position of the device's last command when the loop began.
   let startPosition: Int
-  /// It gets no answer from before this position, for as long as the server may yet give a later one.
+  /// Answers from before this position are held back while the server may still send a later answer.
   var awaitedPosition = 0
   var last: RawSnapshot?
 }
@@ -23,15 +23,15 @@ struct Observer {
 struct FollowedQuery {
   let call: Call
   let schema: Schema
-  /// Names its events.
+  /// The number that identifies this query's events on the stream.
   let number: Int
   var observers: [UUID: Observer] = [:]
   var latest: Answer?
   /// The latest answer that is known to reflect none of the commands that are still queued.
   var settled: Answer?
-  /// Whether `settled` is still that of an earlier run.
+  /// Whether `settled` still comes from the cache of an earlier run.
   var isSettledFromCache = true
-  /// Whether the server would tell of a change.
+  /// Whether the stream is currently delivering this query's changes.
   var isLive = false
 
   mutating func loseContact() {
@@ -90,7 +90,8 @@ extension Session {
     publishAnswers()
   }
 
-  /// For when no command is in doubt. Only such answers are cached, so the next run can trust them too.
+  /// Call this when no command is in flight. Only settled answers are cached, so the next run can trust the
+  /// cache.
   func settleAnswers() {
     for (key, query) in following.queries {
       if query.isLive { following.queries[key]?.isSettledFromCache = false }
@@ -134,8 +135,9 @@ extension Session {
     let answer = isHeld ? query.settled : query.latest
     let position = answer?.position ?? 0
     guard position >= observer.awaitedPosition else { return nil }
-    // Before the first answer, a command that this observer has seen pending must not vanish when it lands.
-    let landed = queue.landed.filter { $0.position ?? 0 > answer?.position ?? observer.startPosition }
+    // Before the first answer, a command that this observer saw as pending must stay visible after it
+    // commits.
+    let committed = queue.committed.filter { $0.position ?? 0 > answer?.position ?? observer.startPosition }
     let isStuck =
       isHeld && (sending.obstacle != nil || query.isSettledFromCache)
       && answer?.result != query.latest?.result
@@ -143,11 +145,11 @@ extension Session {
     return RawSnapshot(
       result: answer?.result, isStale: !query.isLive || answer == nil || isStuck || isIncomplete,
       pending: observer.overlaid.isEmpty
-        ? [] : (landed + queue.waiting).filter { observer.overlaid.contains($0.name) })
+        ? [] : (committed + queue.waiting).filter { observer.overlaid.contains($0.name) })
   }
 
-  /// The server is silent about a command that leaves a result as it was, which would then stay pending for good.
-  /// A new connection gives every answer anew.
+  /// The server sends nothing when a command leaves a result unchanged, so that command would stay pending
+  /// forever. Reconnecting makes the server send every answer again.
   private func scheduleLagCheck() {
     guard following.lagCheck == nil, case let position = writtenPosition, lags(behind: position) else {
       return
@@ -158,14 +160,15 @@ extension Session {
     }
   }
 
-  /// Whether a live answer is older than an overlaid command that had landed by `position`, and may stay so.
+  /// Whether a live answer is older than an overlaid command that was committed by `position`.
   private func lags(behind position: Int) -> Bool {
     guard position > following.askedPosition else { return false }
-    let landed = queue.landed.map { ($0.name, $0.position ?? 0) } + queue.forgotten.map { ($0.key, $0.value) }
+    let committed =
+      queue.committed.map { ($0.name, $0.position ?? 0) } + queue.forgotten.map { ($0.key, $0.value) }
     return following.queries.values.contains { query in
       guard query.isLive, let answered = query.latest?.position else { return false }
       return query.observers.values.contains { observer in
-        landed.contains { $1 > answered && $1 <= position && observer.overlaid.contains($0) }
+        committed.contains { $1 > answered && $1 <= position && observer.overlaid.contains($0) }
       }
     }
   }

@@ -1,7 +1,7 @@
-/// Sends the queue. A command sets out only once the one before has its verdict on the disk, which keeps the order
-/// whatever is lost on the way.
+/// Sends the queue. A command is sent only after the previous command's outcome is on disk, so lost requests
+/// cannot change the order.
 extension Session {
-  struct Sending {
+  struct SendState {
     let backoff: Backoff
     /// The command that is in flight. Until the server accepts or refuses it, an answer may or may not reflect it.
     var inDoubt: QueuedCommand?
@@ -63,7 +63,7 @@ extension Session {
     }
     try queue.settle(command, as: outcome)
     if case .success(let position) = outcome { noteWrite(at: position) }
-    if self.token == nil, !isClosed { queue.forgetLanded(keeping: 0) }
+    if self.token == nil, !isClosed { queue.forgetCommitted(keeping: 0) }
     sending.backoff.reset()
     endDoubt()
     publishAnswers()
@@ -77,7 +77,9 @@ extension Session {
 }
 
 extension Server {
-  fileprivate func send(_ command: QueuedCommand, by holder: Holder, token: String) async throws -> Response {
+  fileprivate func send(_ command: QueuedCommand, by holder: SessionOwner, token: String) async throws
+    -> Response
+  {
     try await send(
       command.call.setting("zone", to: command.zone.map { .string($0.description) }), id: command.id,
       token: token,

@@ -1,17 +1,19 @@
 import Foundation
 
-/// One user's queue, cache and live queries. It works while they are logged in, and only ever with their token.
+/// One user's queue, cache and live queries. A session is active while its user is logged in, and uses only
+/// their token.
 ///
-/// The queue and the live queries share an actor, since an answer must be judged by what had been sent when it came.
+/// The queue and the live queries share an actor, since each answer is compared with the commands sent before
+/// it arrived.
 actor Session {
-  let holder: Holder
+  let holder: SessionOwner
   let server: Server
   let options: RemoteBook.Options
   var queue: CommandQueue
   var cache: AnswerCache
-  var sending: Sending
-  var following: Following
-  /// The position of the last command that has landed from here. No answer may be older.
+  var sending: SendState
+  var following: StreamState
+  /// The position of this device's last committed command. No answer may be older.
   private(set) var writtenPosition: Int
 
   private let folder: Folder
@@ -23,7 +25,7 @@ actor Session {
   nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
   init(
-    _ holder: Holder, in folder: Folder, server: Server, options: RemoteBook.Options,
+    _ holder: SessionOwner, in folder: Folder, server: Server, options: RemoteBook.Options,
     credentials: SavedCredentials, status: StatusBroadcast
   ) throws {
     let (queue, cache) = (
@@ -37,15 +39,15 @@ actor Session {
     self.status = status
     self.queue = queue
     self.cache = cache
-    writtenPosition = max(cache.writtenPosition, queue.landed.compactMap(\.position).max() ?? 0)
-    // The last run may have ended with the first command on its way.
-    sending = Sending(backoff: Backoff(options.retryDelays), inDoubt: queue.waiting.first)
-    following = Following(backoff: Backoff(options.retryDelays))
+    writtenPosition = max(cache.writtenPosition, queue.committed.compactMap(\.position).max() ?? 0)
+    // The last run may have ended while the first command was in flight.
+    sending = SendState(backoff: Backoff(options.retryDelays), inDoubt: queue.waiting.first)
+    following = StreamState(backoff: Backoff(options.retryDelays))
   }
 
   var token: String? { isClosed ? nil : credentials.token(of: holder) }
 
-  /// Starts or stops its work, to match the credentials as they are now.
+  /// Starts or stops the session's work to match the current credentials.
   func adjustToLogin(endedBy refusal: Refusal = .notLoggedIn) {
     guard !isClosed else { return }
     if token == nil {
@@ -64,7 +66,7 @@ actor Session {
     startSending()
   }
 
-  /// Logs the user out if that is what a refusal of this token means.
+  /// Logs the user out if the refusal means that this token is no longer valid.
   func heed(_ refusal: Refusal, of token: String) {
     guard refusal.code == .unauthenticated else { return }
     credentials.drop(token)
@@ -77,8 +79,8 @@ actor Session {
     cache.writtenPosition = position
   }
 
-  /// For when the log has not reached `writtenPosition`. A server that is ready has the whole log, so it must have
-  /// been restored from a backup, and nothing is left to wait for.
+  /// Call this when the log has not reached `writtenPosition`. A ready server has the whole log, so it must
+  /// have been restored from a backup, and the missing writes will never arrive.
   func forgetWritesIfLost() async -> Bool {
     guard await server.isReady else { return false }
     forgetWrites()
@@ -115,11 +117,11 @@ actor Session {
 
   private func forgetWrites() {
     writtenPosition = 0
-    queue.forgetLanded(keeping: 0)
+    queue.forgetCommitted(keeping: 0)
   }
 }
 
-/// A flush takes milliseconds, for which Swift's own threads must not be held.
+/// Runs file work off Swift's cooperative threads, since a flush blocks for milliseconds.
 private final class FileWorkExecutor: SerialExecutor {
   private let queue = DispatchQueue(label: "tallybook.client")
 

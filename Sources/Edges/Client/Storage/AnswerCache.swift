@@ -6,15 +6,16 @@ struct Answer: Sendable, Equatable {
   let result: JSON
 }
 
-/// The last answers to one user's live queries. It is disposable, so no failure of it is reported.
+/// The last answers to one user's live queries. The cache is disposable, so its errors are ignored.
 struct AnswerCache {
   private static let sizeLimit = 32 << 20
-  /// What a file takes on the disk at the least.
+  /// The least space that a file takes on disk.
   private static let blockSize = 4096
   private static let positionFile = "written"
 
   private let folder: Folder
-  /// The bytes that have been stored since it was last trimmed. It is trimmed with the first answer of each run.
+  /// The bytes stored since the last trim. The initial value makes the first answer of each run trigger a
+  /// trim.
   private var growth = AnswerCache.sizeLimit
 
   init(in folder: Folder) { self.folder = folder }
@@ -68,6 +69,6 @@ struct AnswerCache {
 }
 
 extension Call {
-  /// The same for equal queries.
+  /// A key that is the same for equal queries.
   var key: String { name + json.description }
 }

@@ -1,17 +1,18 @@
 import Foundation
 
-/// One user's queued commands, with a file for each. A change is on the disk before it shows here.
+/// One user's queued commands, with a file for each. Each change is written to disk before it is made in
+/// memory.
 struct CommandQueue {
-  /// So many commands are kept after they have landed, to be laid over answers that are older.
-  private static let landedLimit = 100
+  /// How many committed commands are kept, to be shown as pending over older answers.
+  private static let committedLimit = 100
 
   private let folder: Folder
   private var nextNumber = 1
   /// In the order in which they are sent.
   private(set) var waiting: [QueuedCommand] = []
-  private(set) var landed: [QueuedCommand] = []
+  private(set) var committed: [QueuedCommand] = []
   private(set) var refused: [QueuedCommand] = []
-  /// For each name, the last position of the landed commands that are no longer kept.
+  /// For each command name, the last position among the committed commands that are no longer kept.
   private(set) var forgotten: [String: Int] = [:]
 
   init(in folder: Folder) throws {
@@ -25,7 +26,7 @@ struct CommandQueue {
 
   /// A command whose id is here already is not added again, unless it was refused.
   mutating func append(_ call: Call, id: String, time: Timestamp, zone: Zone?) throws -> QueuedCommand {
-    if let first = waiting.first(where: { $0.id == id }) ?? landed.first(where: { $0.id == id }) {
+    if let first = waiting.first(where: { $0.id == id }) ?? committed.first(where: { $0.id == id }) {
       guard first.call == call else {
         throw Refusal(
           .idReused, reason: "id_reused", message: "Id '\(id)' was used for other content. Give a new 'id'.")
@@ -42,7 +43,7 @@ struct CommandQueue {
     return command
   }
 
-  /// Notes the server's verdict, unless the command has been discarded meanwhile.
+  /// Records the command's outcome, unless the command has been discarded meanwhile.
   mutating func settle(_ command: QueuedCommand, as outcome: Result<Int, Refusal>) throws {
     guard waiting.first?.file == command.file else { return }
     var command = command
@@ -50,7 +51,7 @@ struct CommandQueue {
     try save(command)
     waiting.removeFirst()
     keep(command)
-    forgetLanded(keeping: Self.landedLimit)
+    forgetCommitted(keeping: Self.committedLimit)
   }
 
   mutating func remove(_ command: QueuedCommand) throws {
@@ -60,20 +61,20 @@ struct CommandQueue {
     refused.removeAll { $0.file == command.file }
   }
 
-  mutating func forgetLanded(keeping count: Int) {
-    for command in landed.dropLast(count) {
-      // A file that stays is removed after the next opening.
+  mutating func forgetCommitted(keeping count: Int) {
+    for command in committed.dropLast(count) {
+      // If this fails, the file is removed after the next `open`.
       try? folder.remove(command.file)
       forgotten[command.name] = max(forgotten[command.name] ?? 0, command.position ?? 0)
     }
-    landed = landed.suffix(count)
+    committed = committed.suffix(count)
     if count == 0 { forgotten = [:] }
   }
 
   private mutating func keep(_ command: QueuedCommand) {
     switch command.outcome {
     case nil: waiting.append(command)
-    case .success: landed.append(command)
+    case .success: committed.append(command)
     case .failure: refused.append(command)
     }
   }
@@ -83,7 +84,7 @@ struct CommandQueue {
   }
 }
 
-/// The form of a command's file. A later release of an app reads what an earlier one has queued.
+/// The file format of a queued command. Later releases of an app must read what earlier releases queued.
 extension QueuedCommand {
   fileprivate var stored: JSON {
     JSON(present: [

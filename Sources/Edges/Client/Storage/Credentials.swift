@@ -1,7 +1,7 @@
 import Foundation
 import Synchronization
 
-/// Where a book keeps its login between runs. On Apple's platforms, write one over the Keychain.
+/// Where a book keeps its login between runs. On Apple's platforms, implement it with the Keychain.
 ///
 /// It holds one small value, which is secret.
 public protocol CredentialStore: Sendable {
@@ -23,8 +23,8 @@ struct CredentialFile: CredentialStore {
   func save(_ credentials: Data) throws { try folder.write(credentials, to: Self.name, durably: true) }
 }
 
-/// Whose queue and cache a session has.
-enum Holder: Hashable, Codable, Sendable {
+/// The user or screen that owns a session's queue and cache.
+enum SessionOwner: Hashable, Codable, Sendable {
   case user(UserID)
   /// A screen, by a name that is made from its token.
   case display(String)
@@ -41,15 +41,16 @@ enum Holder: Hashable, Codable, Sendable {
 }
 
 struct Credentials: Codable, Equatable, Sendable {
-  /// It stays when the server ends the login, and goes when the user logs out.
-  var holder: Holder?
+  /// The user or screen. A logout clears it, but it is kept when the server ends the login.
+  var holder: SessionOwner?
   var token: String?
-  /// Shows the server that this device has logged in before. It outlasts every login.
+  /// The device token, which shows the server that this device has logged in before. A logout keeps it.
   var device: String?
-  /// The tokens of logins that were left while the server could not be told.
+  /// The tokens of logins that were logged out while the server was unreachable.
   var unclosed: [String] = []
 
-  /// Forgets the login, and notes that the server has yet to end it. A screen's token is for staff to revoke.
+  /// Forgets the login, and records that the server must still close it. Only staff can revoke a screen's
+  /// token.
   mutating func leave() {
     if let token, holder?.user != nil { unclosed = (unclosed + [token]).suffix(16) }
     (holder, token) = (nil, nil)
@@ -61,7 +62,7 @@ final class SavedCredentials: Sendable {
   private let store: any CredentialStore
   private let state: Mutex<Credentials>
 
-  /// What cannot be decoded counts as no login, since logging in again mends it.
+  /// Credentials that cannot be decoded count as no login, since logging in again replaces them.
   init(_ store: any CredentialStore) throws {
     self.store = store
     state = Mutex(
@@ -70,9 +71,9 @@ final class SavedCredentials: Sendable {
 
   var current: Credentials { state.withLock { $0 } }
 
-  func token(of holder: Holder) -> String? { state.withLock { $0.holder == holder ? $0.token : nil } }
+  func token(of holder: SessionOwner) -> String? { state.withLock { $0.holder == holder ? $0.token : nil } }
 
-  /// Changes nothing if they cannot be saved.
+  /// Changes nothing if the new credentials cannot be saved.
   func update(_ change: (inout Credentials) -> Void) throws {
     try state.withLock { state in
       var changed = state
@@ -82,7 +83,8 @@ final class SavedCredentials: Sendable {
     }
   }
 
-  /// Forgets a token that the server no longer takes. If that cannot be saved, the next run finds it out again.
+  /// Forgets a token that the server rejects. If saving fails, the next run gets the same rejection and tries
+  /// again.
   func drop(_ token: String) {
     state.withLock { state in
       guard state.token == token else { return }

@@ -8,7 +8,7 @@ struct Folder: Sendable {
 
   subscript(folder name: String) -> Folder { Folder(url.appending(path: name)) }
 
-  /// Without drafts, which a crash may have left.
+  /// The names of the files, except temporary files that a crash left behind.
   func names() throws -> [String] {
     guard exists else { return [] }
     return try FileManager.default.contentsOfDirectory(atPath: url.path).filter { !$0.hasPrefix(".") }
@@ -22,7 +22,7 @@ struct Folder: Sendable {
     }
   }
 
-  /// Replaces a file whole or not at all. With `durably`, it has survived a power cut once this returns.
+  /// Replaces a file atomically. With `durably`, the file is flushed to disk before this returns.
   func write(_ data: Data, to name: String, durably: Bool) throws {
     try create()
     let draft = url.appending(path: "." + name)

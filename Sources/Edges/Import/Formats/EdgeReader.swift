@@ -54,11 +54,13 @@ final class EdgeReader: RowReader {
   }
 
   private func pair(in cells: [String]) throws -> FileRow.Content {
-    guard cells.count == width else { throw Flaw("It should have \(width) fields, and has \(cells.count).") }
+    guard cells.count == width else {
+      throw RowError("It should have \(width) fields, and has \(cells.count).")
+    }
     let ids = try [columns.0, columns.1].map { column in
       let cell = cells[column]
       guard cell.isDigits || !cell.utf8.contains(45) || WrittenDate(cell) == nil else {
-        throw Flaw("\(cell.quoted) is a date, not a user id.")
+        throw RowError("\(cell.quoted) is a date, not a user id.")
       }
       return try UserID(cell: cell)
     }
@@ -70,7 +72,7 @@ final class EdgeReader: RowReader {
     for (line, cells) in top.prefix(20) {
       let headings = cells.map(Heading.init)
       let found = Self.roles.compactMap { $0.matches(in: headings, options: options).first?.index }
-      // `a b` is a header only where no user is called so.
+      // `a b` is a header only if no user has those ids.
       guard found.count == 2, found[0] != found[1],
         !top.contains(where: { $0.cells != cells && $0.cells.contains(cells[found[0]]) && $0.line > line }),
         cells[found[0]].count > 1 || top.last?.cells[0].isDigits == true

@@ -29,13 +29,13 @@ final class OpenPomodoroReader: RowReader {
     guard let number = WrittenNumber(duration),
       number.suffix.isEmpty || HealthMetric.exercise.factor(of: number.suffix) == 1,
       let minutes = number.value(number.provenMark ?? .point).flatMap({ Int(exactly: $0) })
-    else { throw Flaw("Its duration, \(duration.quoted), is not a whole number of minutes.") }
+    else { throw RowError("Its duration, \(duration.quoted), is not a whole number of minutes.") }
     let written = attributes.filter { !$0.value.isEmpty }
     let note = PomodoroNote(description: written["description"], tags: written["tags"])
     return .pomodoro(PomodoroRow(start: start, minutes: minutes, note: note.text))
   }
 
-  /// The time is all before the first attribute, since some write it with a space in it.
+  /// The time is everything before the first attribute, since some tools write it with a space.
   private static func parts(of text: String) throws -> (start: WrittenTime, attributes: Substring) {
     let head = text.prefix { $0 != "=" }
     let end =
@@ -50,11 +50,11 @@ final class OpenPomodoroReader: RowReader {
       let key = rest.prefix { $0 != "=" && !$0.isWhitespace }
       rest = rest[key.endIndex...]
       guard rest.popFirst() == "=" else {
-        throw Flaw("\(String(key).quoted) is not a pair like duration=25.")
+        throw RowError("\(String(key).quoted) is not a pair like duration=25.")
       }
       let value = try value(from: &rest)
       guard attributes.updateValue(value, forKey: key.lowercased()) == nil else {
-        throw Flaw("It has \(String(key).quoted) twice.")
+        throw RowError("It has \(String(key).quoted) twice.")
       }
       rest = rest.drop(while: \.isWhitespace)
     }
@@ -76,6 +76,6 @@ final class OpenPomodoroReader: RowReader {
       let quoted = String(whole[..<rest.startIndex])
       return (try? JSON(parsing: quoted))?.string ?? String(quoted.dropFirst().dropLast())
     }
-    throw Flaw("A quote never closes.")
+    throw RowError("A quote never closes.")
   }
 }

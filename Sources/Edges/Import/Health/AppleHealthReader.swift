@@ -32,7 +32,7 @@ private final class Export: XMLHandler {
   var rows: [FileRow] = []
   private let file: InputFile
   private var sources = AppleSources()
-  /// The record that is open, whose metadata may yet give its zone.
+  /// The record being parsed. Its metadata may still give its zone.
   private var record: FileRow?
   private var zones: [String: Zone] = [:]
   private var workout: (line: Int, totals: AppleWorkout)?
@@ -91,7 +91,7 @@ private final class Export: XMLHandler {
   }
 
   private func content(of attributes: XMLAttributes) throws -> FileRow.Content {
-    guard let name = attributes["type"] else { throw Flaw("It has no type.") }
+    guard let name = attributes["type"] else { throw RowError("It has no type.") }
     let type = types[name] ?? AppleRecordType(name)
     if types.count < 1000 { types[name] = type }
     let metric: HealthMetric
@@ -105,7 +105,7 @@ private final class Export: XMLHandler {
     let start = try WrittenTime(field: attributes["startDate"], "startDate")
     let end = try WrittenTime(field: attributes["endDate"], "endDate")
     let minutes = Double(end.moment().milliseconds(since: start.moment())) / 60_000
-    guard minutes >= 0 else { throw Flaw("It ends before it starts.") }
+    guard minutes >= 0 else { throw RowError("It ends before it starts.") }
     let value =
       metric == .sleep || metric == .meditation
       ? try metric.amount(minutes, in: "min")
@@ -125,7 +125,7 @@ private final class Export: XMLHandler {
     let stage = (value ?? "").folded.trimmingPrefix("hkcategoryvaluesleepanalysis")
     if stage.hasPrefix("asleep") || ["1", "3", "4", "5"].contains(stage) { return nil }
     guard ["inbed", "awake", "0", "2"].contains(stage) else {
-      throw Flaw("\((value ?? "").quoted) is no stage of sleep.")
+      throw RowError("\((value ?? "").quoted) is no stage of sleep.")
     }
     return "Time in bed or awake is not sleep."
   }

@@ -5,7 +5,7 @@ import Tallybook
 struct AppleSources {
   struct Source {
     let name: String
-    /// The name under which stores of version 1.0 hold its samples, if that is another.
+    /// The source name that version 1.0 used for these samples, if it differs.
     let alias: String?
   }
 
@@ -36,7 +36,7 @@ extension AppleSources.Source {
     let kind = [device, app].lazy.compactMap { text -> DeviceKind? in
       text.contains("Watch") ? .watch : text.contains("Phone") ? .phone : DeviceKind(rawValue: text)
     }.first
-    // Other makers' devices and apps may be called like Apple's.
+    // Other makers' devices and apps may have names like Apple's.
     let isApples =
       property("manufacturer")?.hasPrefix("Apple")
       ?? (label == kind?.rawValue

@@ -6,7 +6,7 @@ struct AppleWorkout {
     var value: String
     var unit: String?
 
-    /// What is no number is dropped as any other impossible value is.
+    /// Text that is not a number is dropped like any other impossible value.
     var number: Double { (try? Double(field: value, "")) ?? .nan }
   }
 
@@ -48,7 +48,7 @@ struct AppleWorkout {
     return try workout.content(line: line, options: ImportOptions(), file: file)
   }
 
-  /// Its duration, or the time up to its end where that is absent or can't be true.
+  /// The workout's duration, or the time from start to end if the duration is missing or impossible.
   private func seconds(from start: WrittenTime, line: Int, file: InputFile) throws -> Double {
     if let duration {
       let seconds = try 60 * HealthMetric.exercise.converted(duration.number, from: duration.unit)

@@ -14,7 +14,7 @@ enum Compression {
 }
 
 extension InputFile {
-  /// Exports shrink some 20 to 50 times, and bombs about 1,000 times.
+  /// Real exports compress 20 to 50 times, and zip bombs about 1,000 times.
   private static let largestRatio = 200
   /// Output up to this size is allowed at any compression ratio.
   private static let harmlessSize = 32 << 20

@@ -4,7 +4,7 @@ import TallybookCZlib
 /// The content of a gzip file. zlib checks its checksum, which libarchive does not.
 final class GzipStream: ByteSource {
   private let file: InputFile
-  /// zlib keeps a pointer to it, so it may not move.
+  /// zlib keeps a pointer to this struct, so it must not move.
   private let stream = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
   private var input: ArraySlice<UInt8> = []
   private var offset = 0

@@ -10,19 +10,19 @@ protocol ByteSource: AnyObject {
 /// A file to import, which may be compressed and can be read more than once.
 final class InputFile {
   static let chunkSize = 1 << 16
-  /// The most that is read of a format that is not streamed.
+  /// The size limit for formats that are read whole instead of streamed.
   static let largestWhole = 256 << 20
 
   let size: Int
-  /// The path, if it is that of a folder. Only Strava's archive may be one.
+  /// The path, if the input is a folder. Only Strava's archive may be a folder.
   let folder: String?
   /// The encoding of text without a byte-order mark, if it is not UTF-8.
   var encoding: String?
-  /// The names that the file gives its owner, where its rows are taken as those of the user in the options.
+  /// The owner names found in the file, when its rows are imported for the user in the options.
   var namedOwners: Set<String> = []
   /// How far into the file the latest read came.
   private(set) var offset = 0
-  /// What a reader took for granted or left aside, for the report.
+  /// What the reader assumed or ignored, for the report.
   private(set) var notes: [String] = []
   private let handle: FileHandle
   private var isValidated = false
@@ -109,11 +109,11 @@ final class InputFile {
     switch try compression {
     case .zip: try ZipArchive(self, choose: choose)
     case .gzip: try GzipStream(self)
-    case nil: Plain(self)
+    case nil: UncompressedSource(self)
     }
   }
 
-  private final class Plain: ByteSource {
+  private final class UncompressedSource: ByteSource {
     let file: InputFile
     var offset = 0
 

@@ -125,7 +125,7 @@ extension JSON {
     return value?.isNull == true ? nil : value
   }
 
-  /// A string, or a number or truth value that a tool wrote in place of one.
+  /// The value as text: a string, or a number or boolean that a tool wrote instead of a string.
   var spelling: String? {
     switch self {
     case .string(let text), .number(let text): text

@@ -66,7 +66,7 @@ final class TextStream {
     return line
   }
 
-  /// UTF-16 without its mark looks like this too, and is valid as UTF-8.
+  /// This also catches UTF-16 without a byte-order mark, which can be valid UTF-8.
   private func refuseBinary(_ start: ArraySlice<UInt8>) throws {
     guard start.count(where: { $0 < 9 || (14..<27).contains($0) }) > 4 else { return }
     throw Refusal.invalid(

@@ -2,7 +2,7 @@ import Foundation
 
 /// Turns text in another encoding into UTF-8, with iconv.
 final class Transcoder {
-  /// No UTF-8 has this byte. It stands where the input is not in the encoding, so that the line can be named.
+  /// A byte that never occurs in UTF-8. It replaces invalid input, so that the error can name the line.
   private static let invalid: UInt8 = 0xff
 
   private let converter: iconv_t

@@ -1,6 +1,7 @@
 import Tallybook
 
-/// What stands before an XML file's first element. None of it is needed, and Apple's DTDs are often faulty.
+/// The text before an XML file's first element. It is skipped, since it is not needed and Apple's DTDs are
+/// often faulty.
 enum XMLProlog {
   private static let longest = 1 << 20
 

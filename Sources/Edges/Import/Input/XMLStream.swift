@@ -8,7 +8,7 @@ protocol XMLHandler: AnyObject {
   func start(_ path: [String], _ attributes: XMLAttributes, line: Int) throws
   /// `text` is what stands between the last tag and the element's end.
   func end(_ path: [String], text: () -> String) throws
-  /// Mends a producer's known faults in text that holds whole tags.
+  /// Repairs a producer's known faults in a block of whole tags.
   func repair(_ block: inout [UInt8])
 }
 
@@ -48,7 +48,7 @@ final class XMLStream {
   private var pending: [UInt8]
   private var path: [String] = []
   private var text: [UInt8] = []
-  /// The bytes that the parser has been given since it last reported anything.
+  /// The bytes given to the parser since its last callback.
   private var unparsed = 0
   private var failure: (any Error)?
   private var isDone = false
@@ -61,7 +61,7 @@ final class XMLStream {
     self.root = root
     stream = try file.text(choose: choose)
     pending = try XMLProlog.skip(in: stream, to: root)
-    // Last, since `deinit` does not run if the initializer throws before each property has a value.
+    // Created last, since `deinit` does not run if the initializer throws before every property is set.
     parser = XML_ParserCreate("UTF-8")
     if try file.compression == nil { try refuseIfCutShort(file) }
 
@@ -151,7 +151,7 @@ final class XMLStream {
     .invalid("truncated", "The file is cut short: it does not end with </\(root)>. Export or copy it again.")
   }
 
-  /// Looks at the end first, so that a gigabyte need not be read, or half imported, to learn this.
+  /// Checks the end of the file first, so that a truncated file is refused before any of it is imported.
   private func refuseIfCutShort(_ file: InputFile) throws {
     let tail = try file.bytes(at: max(0, file.size - InputFile.chunkSize)).filter { $0 > 32 && $0 < 128 }
     let ending = String(decoding: tail, as: UTF8.self).lowercasedASCII

@@ -7,7 +7,7 @@ final class ZipArchive: ByteSource {
   private let file: InputFile
   private let archive = archive_read_new()
   private let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: InputFile.chunkSize, alignment: 1)
-  /// libarchive spells names in the thread's locale, and loses those that it can't.
+  /// libarchive converts names to the thread's locale, and loses those that it cannot convert.
   private let locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nil)
   private var offset = 0
   private var unpacked = 0

@@ -36,7 +36,7 @@ enum GeoJSON {
       isGeoJSON = isGeoJSON || feature[loosely: "geometry"] != nil || feature[loosely: "coordinates"] != nil
       names.observe(feature[loosely: "properties"])
       var row = try FileRow(line: line) { try place(feature, options: options, nameKey: nameKey) }
-      // A name under another key is part of the identity only where it tells two places in one spot apart.
+      // A name from another key joins the identity only if it distinguishes two places at the same position.
       if nameKey != nil, case .place(var place) = row.content, let name = place.name, place.identity.count > 1
       {
         if firstNames[place.identity, default: name] == name {
@@ -81,10 +81,10 @@ enum GeoJSON {
   private static func place(_ feature: JSON, options: ImportOptions, nameKey: String?) throws
     -> FileRow.Content
   {
-    guard feature.members != nil else { throw Flaw("It is not a feature.") }
+    guard feature.members != nil else { throw RowError("It is not a feature.") }
     let isBare = feature[loosely: "coordinates"] != nil || feature[loosely: "geometries"] != nil
     guard let geometry = isBare ? feature : feature[loosely: "geometry"],
-      let position = try Centre(of: geometry).position
+      let position = try Centroid(of: geometry).position
     else { return .skipped("A feature without a geometry is no place.") }
     let properties = feature[loosely: "properties"]
     func tag(_ key: String) -> String? {
@@ -93,7 +93,7 @@ enum GeoJSON {
     }
     let tagged = categoryKeys.words.lazy.compactMap { key in tag(key).map { $0 == "yes" ? key : $0 } }
     let ownCategory = tagged.first { $0 != "no" }
-    guard let category = options.category ?? ownCategory else { throw Flaw(noCategory) }
+    guard let category = options.category ?? ownCategory else { throw RowError(noCategory) }
     let name = tag("name") ?? tag("title")
     let address = [["addr:street", "addr:housenumber"], ["addr:postcode", "addr:city"]]
       .map { $0.compactMap(tag).joined(separator: " ") }.filter { !$0.isEmpty }.joined(separator: ", ")

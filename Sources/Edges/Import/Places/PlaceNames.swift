@@ -9,7 +9,7 @@ struct PlaceNames {
     "street road addr city town county state country district ward owner operator user file"
 
   private var features = 0
-  /// Some of the different texts under each key.
+  /// A sample of the distinct values of each key.
   private var texts: [String: Set<String>] = [:]
 
   mutating func observe(_ properties: JSON?) {

@@ -69,13 +69,15 @@ enum Aiken {
 
   private static func question(_ draft: Draft, answer: String) throws -> FileRow.Content {
     guard !draft.text.isEmpty, draft.choices.count >= 2 else {
-      throw Flaw("It needs a text and two choices.")
+      throw RowError("It needs a text and two choices.")
     }
     let letters = draft.choices.map(\.letter)
-    guard Set(letters).count == letters.count else { throw Flaw("Two of its choices have the same letter.") }
+    guard Set(letters).count == letters.count else {
+      throw RowError("Two of its choices have the same letter.")
+    }
     let named = answer.filter { $0 != "." && $0 != ")" }
     guard named.count == 1, let correct = letters.firstIndex(of: Character(named)) else {
-      throw Flaw("Its answer, \(answer.quoted), is none of its choices.")
+      throw RowError("Its answer, \(answer.quoted), is none of its choices.")
     }
     let plain = { (text: String) in HTMLText.decodingEntities(text).squeezed }
     return .question(

@@ -34,14 +34,14 @@ enum GIFT {
       (title, body) = (name, question)
     }
     guard let (before, rest) = body.cut(at: "{") else {
-      guard body.find("}") == nil else { throw Flaw("A brace closes that never opened.") }
+      guard body.find("}") == nil else { throw RowError("A brace closes that never opened.") }
       return .skipped("A description is no question.")
     }
     guard let (inside, after) = rest.cut(at: "}") else {
-      throw Flaw("The brace before its answers never closes.")
+      throw RowError("The brace before its answers never closes.")
     }
     guard inside.find("{") == nil, after.find("{") == nil, after.find("}") == nil else {
-      throw Flaw(
+      throw RowError(
         "It has more than one pair of braces. Put a blank line between questions, and \\ before a brace in the text."
       )
     }
@@ -56,7 +56,7 @@ enum GIFT {
       return .skipped("A question with a picture or sound can't be played.")
     }
     let text = [written, title?.text ?? ""].map { plain($0, format: format) }.first { !$0.isEmpty }
-    guard let text else { throw Flaw("It has no text.") }
+    guard let text else { throw RowError("It has no text.") }
     return try GIFTAnswers((inside.cut(at: "####")?.0 ?? inside).trimmed, format: format).content(
       asking: text)
   }

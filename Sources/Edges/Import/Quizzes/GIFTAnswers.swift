@@ -1,6 +1,6 @@
 import Tallybook
 
-/// What stands between the braces of a GIFT question, which also tells its kind.
+/// The text between the braces of a GIFT question, which also determines the question's kind.
 struct GIFTAnswers {
   private struct Answer {
     var text: String
@@ -27,7 +27,7 @@ struct GIFTAnswers {
         QuestionRow(text: text, choices: ["True", "False"], correct: [verdict.hasPrefix("T") ? 0 : 1]))
     }
     let accepted = answers(in: source, marks: "=").filter { $0.weight >= 100 }.map(\.text)
-    guard !accepted.isEmpty else { throw Flaw("No answer earns the full points.") }
+    guard !accepted.isEmpty else { throw RowError("No answer earns the full points.") }
     guard !accepted.contains(where: { $0.contains("*") }) else {
       return .skipped("An answer with a wildcard can't be played.")
     }
@@ -37,16 +37,16 @@ struct GIFTAnswers {
   private func choices(text: String) throws -> FileRow.Content {
     let answers = answers(in: source, marks: "=~")
     guard answers.allSatisfy({ !$0.text.isEmpty }) else {
-      guard HTMLText.hasMedia(source.text) else { throw Flaw("One of its choices is empty.") }
+      guard HTMLText.hasMedia(source.text) else { throw RowError("One of its choices is empty.") }
       return .skipped("A question with a picture or sound can't be played.")
     }
-    guard answers.count >= 2 else { throw Flaw("It has only one choice.") }
+    guard answers.count >= 2 else { throw RowError("It has only one choice.") }
     let correct = answers.indices.filter { answers[$0].weight >= 100 }
     guard correct.isEmpty else {
       return .question(QuestionRow(text: text, choices: answers.map(\.text), correct: correct))
     }
     guard answers.contains(where: { $0.weight > 0 }) else {
-      throw Flaw("None of its choices is marked as right.")
+      throw RowError("None of its choices is marked as right.")
     }
     return .skipped("A question that needs several choices at once can't be played.")
   }
@@ -54,13 +54,13 @@ struct GIFTAnswers {
   /// An answer is compared as text, so only exact numbers can be played.
   private func numerical(_ numbers: GIFTText, text: String) throws -> FileRow.Content {
     let right = answers(in: numbers.cut(at: "~")?.0 ?? numbers, marks: "=").filter { $0.weight >= 100 }
-    guard !right.isEmpty else { throw Flaw("No answer earns the full points.") }
+    guard !right.isEmpty else { throw RowError("No answer earns the full points.") }
     var accepted: [String] = []
     for answer in right {
       let isRange = answer.text.contains("..")
       let parts = answer.text.split(separator: isRange ? ".." : ":").map(\.trimmed)
       let values = try parts.map { try Double(field: $0, "answer") }
-      guard (1...2).contains(values.count) else { throw Flaw("\(answer.text.quoted) is not a number.") }
+      guard (1...2).contains(values.count) else { throw RowError("\(answer.text.quoted) is not a number.") }
       guard values.count == 1 || values[1] == (isRange ? values[0] : 0) else {
         return .skipped("A numerical question with a tolerance can't be played.")
       }

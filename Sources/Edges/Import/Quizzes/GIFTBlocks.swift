@@ -6,9 +6,9 @@ struct GIFTBlocks {
   private var block: [Line] = []
   private var size = 0
   private var depth = 0
-  /// How many of its lines run up to its closing brace.
+  /// The number of lines in `block` up to the closing brace.
   private var answered: Int?
-  /// How many of its lines stand above the latest blank one.
+  /// The number of lines in `block` above the latest blank line.
   private var aboveBlank: Int?
   private var done: [Line] = []
 

@@ -49,7 +49,7 @@ struct GIFTText {
     find(mark).map { (GIFTText(characters[..<$0]), GIFTText(characters[($0 + mark.count)...])) }
   }
 
-  /// The parts that each start with one of `marks`, after what stands before the first.
+  /// Splits the text before each of `marks`. The first part is the text before the first mark.
   func split(before marks: String) -> [GIFTText] {
     let starts = characters.indices.filter {
       !characters[$0].isLiteral && marks.unicodeScalars.contains(characters[$0].value)

@@ -29,7 +29,7 @@ enum OpenTriviaDB {
     let decode = decoder(for: item)
     func text(_ value: JSON?, _ name: String) throws -> String {
       guard let text = value?.spelling.flatMap(decode)?.squeezed, !text.isEmpty else {
-        throw Flaw("Its \(name) is missing or unreadable.")
+        throw RowError("Its \(name) is missing or unreadable.")
       }
       return text
     }
@@ -38,8 +38,8 @@ enum OpenTriviaDB {
     let wrong = try (item[loosely: "incorrect_answers"]?.elements ?? []).map {
       try text($0, "incorrect answer")
     }
-    guard !wrong.isEmpty else { throw Flaw("It has no incorrect_answers.") }
-    guard !wrong.contains(right) else { throw Flaw("Its right answer is also among the wrong ones.") }
+    guard !wrong.isEmpty else { throw RowError("It has no incorrect_answers.") }
+    guard !wrong.contains(right) else { throw RowError("Its right answer is also among the wrong ones.") }
     // Alphabetical order is stable across imports, and does not reveal the right answer.
     let isBoolean = Set((wrong + [right]).map { $0.lowercased() }) == ["true", "false"]
     let sorted = (wrong + [right]).sorted { ($0.lowercased(), $0) < ($1.lowercased(), $1) }
@@ -48,7 +48,7 @@ enum OpenTriviaDB {
       QuestionRow(text: question, choices: choices, correct: choices.indices.filter { choices[$0] == right }))
   }
 
-  /// The API's `encode` parameter shows in the type, which base64 changes, or in a question without spaces.
+  /// Detects the API's `encode` parameter: base64 changes the `type` field, and URL encoding removes spaces.
   private static func decoder(for item: JSON) -> (String) -> String? {
     let base64 = { (text: String) in Data(base64Encoded: text).flatMap { String(data: $0, encoding: .utf8) } }
     if ["multiple", "boolean"].contains(item[loosely: "type"]?.string.flatMap(base64)) { return base64 }

@@ -1,19 +1,30 @@
 import Tallybook
 
-/// The header of a spreadsheet of questions, in the words of Kahoot and of the tools like it.
+/// The columns of a spreadsheet of questions, with the headings of Kahoot and similar tools.
+///
+/// The control room's `importing.js` must read a sheet in the same way. Both are tested with
+/// `question_sheets.json`.
 struct QuestionColumns {
-  static let roles = ["question", "correct", "seconds"] + (1...8).map { "choice\($0)" }
+  private static let choiceRoles = (1...8).map { "choice\($0)" }
+  static let roles = ["question", "correct", "seconds", "points"] + choiceRoles
 
   let header: HeaderLine
   let question: Int
   let correct: Int
   let seconds: Int?
+  let points: Int?
   let choices: [Int]
-  /// Columns of wrong answers, beside which `correct` holds the right one's text.
+  /// The columns of wrong answers. With these, `correct` holds the text of the right answer.
   let wrong: [Int]
 
   /// Kahoot's template numbers the right answers, whatever their texts are.
   var isKahoot: Bool { header.cells[correct].folded.hasPrefix("correctanswers") && seconds != nil }
+
+  /// The columns that have a heading but no role.
+  var ignored: [Int] {
+    let used = [question, correct, seconds, points] + choices + wrong
+    return header.cells.indices.filter { !used.contains($0) && !header.cells[$0].folded.isEmpty }
+  }
 
   init(in file: InputFile, options: ImportOptions) throws {
     for header in try HeaderLine.candidates(in: file) {
@@ -49,14 +60,23 @@ struct QuestionColumns {
     let questions = columns("question", "questiontext question questions prompt text")
     let answers = columns(
       "correct",
-      "correctanswer correctanswers correctoption correctchoice correct rightanswer solution answer")
+      "correctanswer correctanswers correctoption correctchoice correct rightanswer rightanswers right solution answer"
+    )
     guard let question = questions.first, let correct = answers.first, question != correct else { return nil }
     for (role, found) in [("question", questions), ("correct", answers)] where found.count > 1 {
       throw header.repetition(of: role, in: found)
     }
     (self.header, self.question, self.correct) = (header, question, correct)
-    seconds = columns("seconds", "timelimit timeinseconds seconds time").first
-    let chosen = Self.roles.dropFirst(3).flatMap { columns($0, "") }
+    seconds = columns("seconds", "timelimit timelimitinseconds timeinseconds seconds time timer").first
+    points = columns("points", "points point pointspossible").first
+    if let heading = seconds.map({ header.cells[$0] }),
+      heading.lowercased().contains(/[(\[] *(?:ms|milli|min)/)
+    {
+      throw Refusal.invalid(
+        "unknown_unit",
+        "The column \(heading.quoted) must give seconds. Convert it, or give --column seconds=none.")
+    }
+    let chosen = Self.choiceRoles.flatMap { columns($0, "") }
     let found = names.indices.compactMap { index in
       names[index].wholeMatch(of: /(?:answer|option|choice|answeroption|alternative)(\d{1,2}|[a-h])|([a-h])/)
         .map { (index: index, label: $0.1 ?? $0.2 ?? "") }

@@ -26,16 +26,22 @@ struct QuestionSheet {
       try rows.append(FileRow(line: line) { .question(try sheet.question(in: cells)) })
     }
     let known = sheet.columns
-    let used = [known.question, known.correct, known.seconds] + known.choices + known.wrong
-    let unused = known.header.cells.enumerated().filter { !used.contains($0) && !$1.folded.isEmpty }
+    let unused = known.ignored
     if known.choices.isEmpty, known.wrong.isEmpty, unused.count >= 2, options.columns["choice1"] != "none",
       rows.rows.allSatisfy({ $0.content.looksLikePosition })
     {
       throw Refusal.invalid(
         "missing_column",
         "The answers look like the numbers or letters of choices, but no column is known to hold one. Name them, as "
-          + "in --column choice1=\(unused[0].offset + 1) --column choice2=\(unused[1].offset + 1), or give "
+          + "in --column choice1=\(unused[0] + 1) --column choice2=\(unused[1] + 1), or give "
           + "--column choice1=none.")
+    }
+    if !unused.isEmpty {
+      let headings = unused.map { known.header.cells[$0].quoted }.joined(separator: ", ")
+      file.note("Ignored columns: \(headings). To read one, give --column ROLE=HEADING.")
+    }
+    if options.shuffles, !known.choices.isEmpty {
+      file.note("Choices are shuffled. To keep the order of the sheet, give --no-shuffle.")
     }
     return rows
   }
@@ -45,7 +51,13 @@ struct QuestionSheet {
     let body = try columns.header.body(of: file)
     while let record = try body.next() {
       let padding = [String](repeating: "", count: max(0, columns.header.cells.count - record.cells.count))
-      let cells = record.cells.map(\.squeezed) + padding
+      var cells = record.cells.map(\.squeezed) + padding
+      if record.cells.indices.contains(columns.question) {
+        // Only the question keeps its line breaks.
+        let lines = record.cells[columns.question].split(whereSeparator: \.isNewline)
+        cells[columns.question] = lines.map { String($0).squeezed }.filter { !$0.isEmpty }.joined(
+          separator: "\n")
+      }
       guard !record.isBlank || record.line.isComment && record.cells.count >= columns.header.cells.count,
         record.cells != columns.header.cells,
         ([columns.question] + columns.choices).contains(where: { !cells[$0].isEmpty })
@@ -56,28 +68,33 @@ struct QuestionSheet {
 
   private func question(in cells: [String]) throws -> QuestionRow {
     guard cells.dropFirst(columns.header.cells.count).allSatisfy(\.isEmpty) else {
-      throw Flaw("It has \(cells.count) cells, and the header has \(columns.header.cells.count).")
+      throw RowError("It has \(cells.count) cells, and the header has \(columns.header.cells.count).")
     }
     let answer = cells[columns.correct]
-    var question = QuestionRow(text: cells[columns.question], seconds: try seconds(in: cells))
-    guard !question.text.isEmpty else { throw Flaw("It has no text.") }
-    guard !answer.isEmpty else { throw Flaw("It names no right answer.") }
+    var question = QuestionRow(
+      text: cells[columns.question], seconds: try seconds(in: cells), points: try points(in: cells))
+    guard !question.text.isEmpty else { throw RowError("It has no text.") }
+    guard !answer.isEmpty else { throw RowError("It names no right answer.") }
     let filled = columns.choices.filter { !cells[$0].isEmpty }
     let wrong = columns.wrong.map { cells[$0] }.filter { !$0.isEmpty }
     if !filled.isEmpty {
-      guard filled.count >= 2 else { throw Flaw("It has only one choice.") }
+      guard filled.count >= 2 else { throw RowError("It has only one choice.") }
+      guard wrong.isEmpty else {
+        throw RowError("It has both choices and wrong answers. Use one kind of column.")
+      }
       let right = try rightColumns(in: cells)
       question.choices = filled.map { cells[$0] }
       question.correct = filled.indices.filter { right.contains(filled[$0]) }
     } else if !wrong.isEmpty {
-      guard !wrong.contains(answer) else { throw Flaw("Its right answer is also among the wrong ones.") }
+      guard !wrong.contains(answer) else { throw RowError("Its right answer is also among the wrong ones.") }
       (question.choices, question.correct) = ([answer] + wrong, [0])
     } else if let verdict = ["true", "false"].firstIndex(of: answer.lowercased()) {
       (question.choices, question.correct) = (["True", "False"], [verdict])
     } else if columns.isKahoot {
-      throw Flaw("It has no choices.")
+      throw RowError("It has no choices.")
     } else {
-      question.accepted = [answer]
+      question.accepted = answer.split(separator: "|").map(\.trimmed).filter { !$0.isEmpty }
+      guard !question.accepted.isEmpty else { throw RowError("It names no right answer.") }
     }
     return question
   }
@@ -86,27 +103,36 @@ struct QuestionSheet {
     guard let cell = columns.seconds.map({ cells[$0] }), !MeasureColumn.isAbsent(cell) else { return nil }
     guard let number = WrittenNumber(cell),
       number.suffix.isEmpty || HealthMetric.exercise.factor(of: number.suffix) == 1 / 60,
-      let seconds = number.value(number.provenMark ?? .point).flatMap({ Int(exactly: $0) })
-    else { throw Flaw("Its time limit, \(cell.quoted), is not a whole number of seconds.") }
+      let seconds = try number.whole(cell, named: "time limit")
+    else { throw RowError("Its time limit, \(cell.quoted), is not a whole number of seconds.") }
     return seconds
+  }
+
+  private func points(in cells: [String]) throws -> Int? {
+    guard let cell = columns.points.map({ cells[$0] }), !MeasureColumn.isAbsent(cell) else { return nil }
+    guard let number = WrittenNumber(cell), number.suffix.isEmpty,
+      let points = try number.whole(cell, named: "number of points")
+    else { throw RowError("Its points, \(cell.quoted), are not a whole number.") }
+    return points
   }
 
   private func rightColumns(in cells: [String]) throws -> Set<Int> {
     let readings = readings(in: cells)
     let answer = cells[columns.correct].quoted
     guard let any = readings.values.first else {
-      throw Flaw("Its answer, \(answer), is none of its choices.")
+      throw RowError("Its answer, \(answer), is none of its choices.")
     }
     if Set(readings.values).count == 1 { return any }
     guard proven.count == 1, let settled = proven.first.flatMap({ readings[$0] }) else {
-      throw Flaw(
+      throw RowError(
         "Its answer, \(answer), could be the text of one choice or the position of another. "
           + "Write the position as a \(cells[columns.correct].isDigits ? "letter" : "number").")
     }
     return settled
   }
 
-  /// The columns of the right choices, under each way of reading the answer that gives some.
+  /// The columns of the right choices, for each reading of the answer (text or position) that matches a
+  /// choice.
   private func readings(in cells: [String]) -> [Reference: Set<Int>] {
     let answer = cells[columns.correct].lowercased()
     let exact = columns.choices.filter { !answer.isEmpty && cells[$0] == cells[columns.correct] }
@@ -125,6 +151,16 @@ struct QuestionSheet {
     }
     let positions = byPosition.contains(nil) ? [] : Set(byPosition.compactMap(\.self))
     return [Reference.text: Set(byText), .position: positions].filter { !$0.value.isEmpty }
+  }
+}
+
+extension WrittenNumber {
+  /// The number as an integer, or nil if it has a fraction. Throws for `2.000`, which could be 2 or 2000.
+  fileprivate func whole(_ cell: String, named name: String) throws -> Int? {
+    guard doubt == nil else {
+      throw RowError("Its \(name), \(cell.quoted), could have decimals or thousands. Write only digits.")
+    }
+    return value(provenMark ?? .point).flatMap { Int(exactly: $0) }
   }
 }
 

@@ -1,9 +1,9 @@
 import Tallybook
 
-/// Writes the command for a row that needs no look at what the book holds.
+/// Builds the command for a row that does not depend on the book's current state.
 struct CommandBuilder {
   let options: ImportOptions
-  let people: People
+  let people: UserLookup
   let ids: CommandIDs
 
   func command(joining one: UserID, _ another: UserID) throws -> PendingCommand {
@@ -23,12 +23,13 @@ struct CommandBuilder {
 
   /// The command id uses the file's order of choices, so a question is recognized however it was shuffled.
   func command(for written: QuestionRow) throws -> PendingCommand {
-    guard let show = options.show else { throw Fate.failed("It names no show.") }
+    guard let show = options.show else { throw RowOutcome.failed("It names no show.") }
     var random = SystemRandomNumberGenerator()
     let question = options.shuffles ? written.shuffled(using: &random) : written
     let command = AddQuestion(
       show: show, text: question.text, choices: question.choices.nonEmpty, correct: question.correct.nonEmpty,
-      accepted: question.accepted.nonEmpty, seconds: options.seconds ?? question.seconds)
+      accepted: question.accepted.nonEmpty, points: question.points,
+      seconds: options.seconds ?? question.seconds)
     let parts = [show.rawValue, written.text, "\(written.correct)"] + written.choices + written.accepted
     return PendingCommand(command, Envelope(.operator, id: CommandIDs.id("question", of: parts)))
   }

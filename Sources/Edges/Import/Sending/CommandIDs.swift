@@ -1,17 +1,17 @@
 import Tallybook
 import TallybookLog
 
-/// Gives each command the id that its row determines.
+/// Derives each command's id from its row.
 ///
-/// A book remembers ids for good, so a row that comes again is a duplicate even if what it made has been
-/// changed or deleted since.
+/// A book remembers ids forever, so a repeated row is a duplicate even if its item has since been changed or
+/// deleted.
 final class CommandIDs {
   private let store: Store
   private var latest: (user: UserID, pseudonyms: Pseudonyms)?
 
   init(store: Store) { self.store = store }
 
-  /// For something that is not personal, such as a question or a pair of user ids.
+  /// An id for data that is not personal, such as a question or a pair of user ids.
   static func id(_ kind: String, of parts: [String]) -> String {
     let digest = Digest(of: Array(parts.map { "\($0.utf8.count):\($0)" }.joined().utf8))
     return kind + ":" + digest.withBytes { String(hex: $0.prefix(16)) }

@@ -1,24 +1,24 @@
 import Tallybook
 
-/// Writes the command for a day's totals, which may change from one export to the next.
+/// Builds the command for a day's totals, which may change from one export to the next.
 ///
-/// Each import that changes a day takes the day's next id. The events under those ids tell what the files have
-/// said so far, and only what differs from that is sent, so a user's correction of another metric stays.
+/// Each import that changes a day uses the day's next command id. The events under the used ids show what was
+/// imported so far. Only the differences are sent, so a user's correction of another metric is kept.
 struct DayImports {
   private static let mostVersions = 1000
 
   let store: Store
   let ids: CommandIDs
 
-  /// Throws the row's fate if there is nothing to send.
+  /// Throws a `RowOutcome` if there is nothing to send.
   func command(for totals: [HealthMetric: Amount], on date: LocalDate, of user: UserID, series: String) throws
     -> PendingCommand
   {
     var imported = try importedByVersion1(totals, on: date, of: user, series: series)
     let id = try follow(user, into: &imported) { try ids.id("day", of: "\(series) \(date) \($0)", by: user) }
     let changed = totals.filter { imported[$0] != $1 }
-    guard !changed.isEmpty else { throw Fate.duplicate }
-    guard let id else { throw Fate.failed("Its day has been imported with 1,000 different totals.") }
+    guard !changed.isEmpty else { throw RowOutcome.duplicate }
+    guard let id else { throw RowOutcome.failed("Its day has been imported with 1,000 different totals.") }
     return PendingCommand(SetActivity(changed, on: date), Envelope(.user(user), id: id))
   }
 
@@ -43,7 +43,7 @@ struct DayImports {
     return try store.deliver([probe])[0].refusal == nil ? totals : imported
   }
 
-  /// Folds the totals under a sequence of ids, and gives the first that is free.
+  /// Folds the totals that were imported under a sequence of ids, and returns the first unused id.
   private func follow(_ user: UserID, into totals: inout [HealthMetric: Amount], id: (Int) throws -> String)
     throws
     -> String?

@@ -1,24 +1,24 @@
 import Tallybook
 
-/// Sends a file's rows as commands, and tells what became of each.
+/// Sends a file's rows as commands, and reports each row's outcome.
 final class Importer {
   private let options: ImportOptions
   private let store: Store
   private let ids: CommandIDs
   private var workouts: WorkoutImports
-  private var people: People
+  private var people: UserLookup
   /// The position of the first row that this file added.
   private var firstAdded = Int.max
 
   init(_ format: ImportFormat, options: ImportOptions, store: Store) throws {
     (self.options, self.store, ids) = (options, store, CommandIDs(store: store))
     workouts = WorkoutImports(format, options: options, store: store, ids: ids)
-    people = People(store: store, options: options)
+    people = UserLookup(store: store, options: options)
     try store.read(as: Envelope(.operator)) { context in
       if let show = options.show { _ = try context.agenda.existing(show) }
       guard let user = options.user else { return }
       guard try options.createUsers || context.isTaken(user) else {
-        throw Refusal.notFound("unknown_user", People.advice(forUnknown: user))
+        throw Refusal.notFound("unknown_user", UserLookup.advice(forUnknown: user))
       }
       if try context.isTaken(user) { try context.existing(user) }
     }
@@ -50,23 +50,24 @@ final class Importer {
 
   func send(_ rows: [FileRow], into report: inout ImportReport) throws {
     report.usersCreated += try people.lookUp(usersOf: rows)
-    var fates = [Fate?](repeating: nil, count: rows.count)
-    while fates.contains(nil) { try send(rows, fates: &fates) }
-    for case (let row, let fate?) in zip(rows, fates) { report.count(fate, line: row.line) }
+    var outcomes = [RowOutcome?](repeating: nil, count: rows.count)
+    while outcomes.contains(nil) { try send(rows, outcomes: &outcomes) }
+    for case (let row, let rowOutcome?) in zip(rows, outcomes) { report.count(rowOutcome, line: row.line) }
   }
 
-  /// Sends the rows that have no fate yet. A row that depends on another row's outcome is left for the next pass.
-  private func send(_ rows: [FileRow], fates: inout [Fate?]) throws {
+  /// Sends the rows that have no outcome yet. A row that depends on another row's outcome waits for the next
+  /// pass.
+  private func send(_ rows: [FileRow], outcomes: inout [RowOutcome?]) throws {
     let builder = CommandBuilder(options: options, people: people, ids: ids)
     let days = DayImports(store: store, ids: ids)
     var commands: [(row: Int, pending: PendingCommand)] = []
-    var outings: [(row: Int, workout: WorkoutRow, person: People.Person)] = []
+    var workoutRows: [(row: Int, workout: WorkoutRow, person: UserLookup.Person)] = []
     var samples = SampleBatches()
-    for row in rows.indices where fates[row] == nil {
+    for row in rows.indices where outcomes[row] == nil {
       do {
         switch rows[row].content {
-        case .skipped(let reason): fates[row] = .skipped(reason)
-        case .unreadable(let reason): fates[row] = .failed(reason)
+        case .skipped(let reason): outcomes[row] = .skipped(reason)
+        case .unreadable(let reason): outcomes[row] = .failed(reason)
         case .sample(let user, let sample): samples.add(sample, of: try people.person(user), row: row)
         case .friendship(let user, let other):
           commands.append((row, try builder.command(joining: user, other)))
@@ -74,33 +75,35 @@ final class Importer {
           commands.append(
             (row, try days.command(for: totals, on: date, of: people.person(user).id, series: series)))
         case .workout(let workout) where workout.minutes == 0:
-          fates[row] = .skipped("A workout that lasts no time is none.")
-        case .workout(let workout): outings.append((row, workout, try people.person(nil)))
+          outcomes[row] = .skipped("A workout that lasts no time is none.")
+        case .workout(let workout): workoutRows.append((row, workout, try people.person(nil)))
         case .pomodoro(let pomodoro): commands.append((row, try builder.command(for: pomodoro)))
         case .question(let question): commands.append((row, try builder.command(for: question)))
         case .place(let place): commands.append((row, builder.command(for: place)))
         }
-      } catch let fate as Fate {
-        fates[row] = fate
+      } catch let rowOutcome as RowOutcome {
+        outcomes[row] = rowOutcome
       }
     }
-    try samples.send(to: store, fates: &fates)
-    if let person = outings.first?.person {
-      for (outing, fate) in zip(outings, try workouts.send(outings.map(\.workout), of: person)) {
-        fates[outing.row] = fate
+    try samples.send(to: store, outcomes: &outcomes)
+    if let person = workoutRows.first?.person {
+      for (entry, rowOutcome) in zip(workoutRows, try workouts.send(workoutRows.map(\.workout), of: person)) {
+        outcomes[entry.row] = rowOutcome
       }
     }
     let replies = try store.deliver(commands.map(\.pending))
-    for ((row, pending), reply) in zip(commands, replies) { fates[row] = try fate(of: pending, reply) }
+    for ((row, pending), reply) in zip(commands, replies) {
+      outcomes[row] = try rowOutcome(of: pending, reply)
+    }
   }
 
-  private func fate(of pending: PendingCommand, _ reply: Reply) throws -> Fate? {
+  private func rowOutcome(of pending: PendingCommand, _ reply: Reply) throws -> RowOutcome? {
     switch reply {
     case .success(let outcome) where outcome.isDuplicate:
       let isRepeat = pending.command is ConnectFriends && outcome.position >= firstAdded
       return isRepeat ? .skipped("It repeats an earlier pair.") : .duplicate
     case .success(let outcome):
-      // A day may change nothing, as when a later report overrules it, and yet is new.
+      // A day can be new and yet emit no event, as when a later report overrides it.
       guard outcome.events > 0 else { return pending.command is SetActivity ? .added : .duplicate }
       firstAdded = min(firstAdded, outcome.position)
       return .added

@@ -1,8 +1,8 @@
 import Tallybook
 
-/// Samples, gathered by user, source and zone into as few commands as can hold them.
+/// Groups samples by user, source and zone into as few commands as possible.
 ///
-/// These commands need no ids: a book knows a sample by its content, also after it has been deleted. Known
+/// These commands need no ids, because a book recognizes a sample by its content, even after deletion. Known
 /// samples keep their days, since a later export may give all its times in the zone where it was made.
 struct SampleBatches {
   private struct Address: Hashable {
@@ -33,7 +33,7 @@ struct SampleBatches {
   private var batches: [Batch] = []
   private var open: [Address: Int] = [:]
 
-  mutating func add(_ sample: SampleRow, of person: People.Person, row: Int) {
+  mutating func add(_ sample: SampleRow, of person: UserLookup.Person, row: Int) {
     let zone =
       sample.isExported
       ? person.zone(ofExported: sample.start, recordedIn: sample.zone) : sample.start.zone ?? person.zone
@@ -43,7 +43,7 @@ struct SampleBatches {
       batches.append(Batch(address: address))
     }
     guard let index = open[address] else { return }
-    // The length is kept, so that an hour stays one when the clocks change.
+    // Keep the duration, so that an hour stays an hour when the clocks change.
     let start = sample.start.moment(in: person.zone)
     let end = start.adding(milliseconds: sample.end.moment().milliseconds(since: sample.start.moment()))
     batches[index].rows.append(row)
@@ -52,13 +52,13 @@ struct SampleBatches {
         metric: sample.metric, start: start, end: end, value: sample.metric == .sleep ? nil : sample.value))
   }
 
-  func send(to store: Store, fates: inout [Fate?]) throws {
+  func send(to store: Store, outcomes: inout [RowOutcome?]) throws {
     var pending = batches
-    while !pending.isEmpty { pending = try send(pending, to: store, fates: &fates).flatMap(\.halves) }
+    while !pending.isEmpty { pending = try send(pending, to: store, outcomes: &outcomes).flatMap(\.halves) }
   }
 
   /// Sends the batches, and returns those that were too large for one command.
-  private func send(_ batches: [Batch], to store: Store, fates: inout [Fate?]) throws -> [Batch] {
+  private func send(_ batches: [Batch], to store: Store, outcomes: inout [RowOutcome?]) throws -> [Batch] {
     var excessive: [Batch] = []
     let commands = batches.map { batch in
       PendingCommand(
@@ -72,13 +72,15 @@ struct SampleBatches {
         continue
       }
       guard let result = try? reply.get().result as? RecordedSamples else {
-        for row in batch.rows { fates[row] = .failed(reply.refusal?.message ?? "") }
+        for row in batch.rows { outcomes[row] = .failed(reply.refusal?.message ?? "") }
         continue
       }
-      for rejection in result.rejections { fates[batch.rows[rejection.index]] = .failed(rejection.message) }
+      for rejection in result.rejections {
+        outcomes[batch.rows[rejection.index]] = .failed(rejection.message)
+      }
       // The book tells how many were new but not which, and the report only counts them.
-      for (place, row) in batch.rows.filter({ fates[$0] == nil }).enumerated() {
-        fates[row] = place < result.added ? .added : .duplicate
+      for (place, row) in batch.rows.filter({ outcomes[$0] == nil }).enumerated() {
+        outcomes[row] = place < result.added ? .added : .duplicate
       }
     }
     return excessive

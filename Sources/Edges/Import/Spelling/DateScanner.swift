@@ -13,7 +13,8 @@ struct DateScanner {
 
   var isAtEnd: Bool { index == bytes.count }
 
-  /// The whole text as a count of days or seconds, unless it has the length of `20160412` or its like.
+  /// The whole text as a number of days or seconds, unless its length suggests a compact date such as
+  /// `20160412`.
   func count() -> Double? {
     guard bytes.count != 8 || bytes.contains(46), bytes.count != 14 || bytes.contains(46),
       bytes.allSatisfy({ $0.isDigit || $0 == 46 })
@@ -127,7 +128,7 @@ struct DateScanner {
     return number.digits > 0 ? number : nil
   }
 
-  /// Which of `names`, counted from 1, the next word is, in full or cut to three letters or more.
+  /// The index, from 1, of the name that the next word matches in full or by at least three letters.
   private mutating func name(among names: @autoclosure () -> [String]) -> Int? {
     guard index < bytes.count, bytes[index].isLetter else { return nil }
     let word = String(decoding: bytes[index...].prefix(while: \.isLetter), as: UTF8.self).lowercasedASCII

@@ -33,7 +33,7 @@ enum HTMLText {
       && html.contains(/<(?:img|audio|video|object|iframe)\s/.ignoresCase())
   }
 
-  /// Has Gumbo read the entity in an attribute, where HTML takes a name whole or not at all.
+  /// Decodes the entity with Gumbo inside an attribute, where HTML matches only whole entity names.
   private static func character(_ name: String) -> String? {
     guard name.utf8.first == UInt8(ascii: "#") ? name.utf8.count <= 9 : !name.isEmpty,
       name.utf8.dropFirst().allSatisfy({ $0.isLetter || $0.isDigit }), !name.hasPrefix("\"")
@@ -44,7 +44,7 @@ enum HTMLText {
       return gumbo_get_attribute(&output.pointee.root.pointee.v.element.attributes, "a")
         .map { String(cString: $0.pointee.value) }
     }
-    // What is no entity comes back as it was, in part, or as the replacement character.
+    // An unknown entity comes back unchanged, partly decoded, or as the replacement character.
     return decoded.flatMap { $0 == "\u{fffd}" || $0.utf8.count > 1 && $0.utf8.last == 59 ? nil : $0 }
   }
 }

@@ -39,8 +39,8 @@ extension WorkoutKind {
   /// The one sport that a title such as `Morning Run` names. Only whole words count, so Brunswick is no run.
   init?(title: String) {
     // The destination says nothing about the sport, as in `Ride to the train station`.
-    let outing = title.lowercased().split(separator: " to ").first.map(String.init) ?? ""
-    guard let kind = WorkoutKind(wordsOf: outing) ?? WorkoutKind(wordsOf: title) else { return nil }
+    let activity = title.lowercased().split(separator: " to ").first.map(String.init) ?? ""
+    guard let kind = WorkoutKind(wordsOf: activity) ?? WorkoutKind(wordsOf: title) else { return nil }
     self = kind
   }
 

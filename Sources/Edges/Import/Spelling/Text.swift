@@ -50,10 +50,11 @@ extension UserID {
     if let number = WrittenNumber(text), number.suffix.isEmpty,
       !text.isID || parts.last?.count == 3 && number.value(.comma) != nil
     {
-      throw Flaw("\(cell.quoted) is a user id that a spreadsheet took for a number. Save the column as text.")
+      throw RowError(
+        "\(cell.quoted) is a user id that a spreadsheet took for a number. Save the column as text.")
     }
     guard text.isID, !["NaN", "nan", "inf", "NA", "null", "NULL", "None"].contains(text) else {
-      throw Flaw("\(cell.quoted) is no user id, which is \(String.idRule).")
+      throw RowError("\(cell.quoted) is no user id, which is \(String.idRule).")
     }
     self.init(
       parts.count == 2 && parts[0].isDigits && parts[1].isDigits && Int(parts[1]) == 0 ? parts[0] : text)

@@ -10,8 +10,8 @@ extension HealthMetric {
   }
 
   func converted(_ value: Double, from unit: String?) throws -> Double {
-    guard let unit else { throw Flaw("Its \(rawValue) has no unit.") }
-    guard let factor = factor(of: unit) else { throw Flaw("\(unit.quoted) is no unit of \(rawValue).") }
+    guard let unit else { throw RowError("Its \(rawValue) has no unit.") }
+    guard let factor = factor(of: unit) else { throw RowError("\(unit.quoted) is no unit of \(rawValue).") }
     return value * factor
   }
 

@@ -9,7 +9,7 @@ struct WrittenNumber {
   private let withPoint: Double?
   private let withComma: Double?
 
-  /// Nil if the text is a number with neither decimal mark.
+  /// Nil unless the text is a number with a decimal point or a decimal comma.
   init?(_ text: String) {
     let bytes = Array(text.plain.replacing("’", with: "'").utf8)
     var digits = bytes.prefix { $0.isDigit || "+-., '".utf8.contains($0) }
@@ -57,13 +57,13 @@ struct WrittenNumber {
 extension Double {
   /// A number that a program wrote. Some write a decimal comma where their user's language has one.
   init(field: String?, _ name: String) throws {
-    guard let field else { throw Flaw("It has no \(name).") }
+    guard let field else { throw RowError("It has no \(name).") }
     let direct = field.utf8.allSatisfy { $0.isDigit || $0 == 46 } ? Double(field) : nil
     let number = direct == nil ? WrittenNumber(field) : nil
     let written =
       number?.suffix == "" ? number?.doubt?.decimal ?? number?.value(number?.provenMark ?? .point) : nil
     guard let value = direct ?? written, value.isFinite else {
-      throw Flaw("Its \(name), \(field.quoted), is not a number.")
+      throw RowError("Its \(name), \(field.quoted), is not a number.")
     }
     self = value
   }
@@ -71,8 +71,8 @@ extension Double {
 
 extension Amount {
   init(measured value: Double, _ name: String) throws {
-    guard value >= 0 else { throw Flaw("Its \(name) is negative.") }
-    guard value < 1e12 else { throw Flaw("Its \(name) is far too large.") }
+    guard value >= 0 else { throw RowError("Its \(name) is negative.") }
+    guard value < 1e12 else { throw RowError("Its \(name) is far too large.") }
     self.init(thousandths: Int((value * 1000).rounded()))
   }
 }

@@ -2,7 +2,7 @@ import Tallybook
 
 /// A reading of a wall clock, and the clock's offset from UTC if the file gives it.
 struct WrittenTime: Equatable, Sendable {
-  /// What the clock showed, as if it had been in UTC.
+  /// The local time, stored as if it were UTC.
   var clock: Timestamp
   var offsetMinutes: Int?
 
@@ -25,10 +25,10 @@ struct WrittenTime: Equatable, Sendable {
 extension WrittenTime {
   /// A date and time that needs no guess about the order of day and month.
   init(field: String?, _ name: String) throws {
-    guard let field else { throw Flaw("It has no \(name).") }
+    guard let field else { throw RowError("It has no \(name).") }
     guard let date = WrittenDate(field), date.hasClock, !date.isInDoubt,
       let time = date.time(.dayFirst) ?? date.time(.monthFirst)
-    else { throw Flaw("Its \(name), \(field.quoted), is not a date and time.") }
+    else { throw RowError("Its \(name), \(field.quoted), is not a date and time.") }
     self = time
   }
 }
@@ -71,7 +71,7 @@ struct WrittenDate {
     return Timestamp.supported.contains(clock) ? WrittenTime(clock: clock, offsetMinutes: offsetMinutes) : nil
   }
 
-  /// Tells a spreadsheet's days from seconds and milliseconds since 1970 by their size.
+  /// Distinguishes a spreadsheet's serial days from Unix seconds and milliseconds by magnitude.
   private mutating func read(_ count: Double) -> Bool {
     let since1970: Double
     switch count {

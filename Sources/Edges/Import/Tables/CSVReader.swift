@@ -46,6 +46,8 @@ struct CSVReader {
     var cells: [String] = []
     var cell: [UInt8] = []
     private var state = State.plain
+    /// The length of `cell` at its closing quote, if more text follows that quote.
+    private var quotedLength: Int?
 
     init(separator: UInt8) { self.separator = separator }
 
@@ -63,6 +65,7 @@ struct CSVReader {
           cell = []
           state = .quoted
         default:
+          if state == .afterQuote { quotedLength = cell.count }
           cell.append(byte)
           state = .plain
         }
@@ -73,6 +76,12 @@ struct CSVReader {
     }
 
     private mutating func endCell() {
+      // In `"Hamlet" is by?`, the quotes belong to the text.
+      if let length = quotedLength, cell[length...].contains(where: { $0 > 32 }) {
+        cell.insert(UInt8(ascii: "\""), at: length)
+        cell.insert(UInt8(ascii: "\""), at: 0)
+      }
+      quotedLength = nil
       cells.append(String(decoding: cell, as: UTF8.self))
       cell.removeAll(keepingCapacity: true)
       state = .plain

@@ -1,6 +1,6 @@
 import Tallybook
 
-/// What a column of a table can be for, and the headings by which it is known.
+/// A role that a table's column can have, and the headings that identify it.
 struct ColumnRole {
   /// What `--column` calls it.
   let name: String
@@ -60,7 +60,7 @@ struct ColumnRole {
 /// A header's cell. It is taken apart once, since it is compared with every heading of every role.
 struct Heading {
   let text: String
-  /// All of it, folded.
+  /// The whole heading, folded.
   let whole: String
   /// What stands before any bracket, folded.
   let name: String

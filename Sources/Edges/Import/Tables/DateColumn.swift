@@ -1,15 +1,16 @@
 import Tallybook
 
-/// A table's dates. All of them are looked at before any is read, since one `13/04` settles the others.
+/// A table's date column. All dates are scanned first, since a single `13/04` settles the order of day and
+/// month.
 struct DateColumn {
   private typealias Order = ImportOptions.DateOrder
-  private typealias Witness = (line: Int, text: String)
+  private typealias Example = (line: Int, text: String)
 
   let index: Int
   private let options: ImportOptions
-  private var proofs: [Order: Witness] = [:]
-  private var doubtful: Witness?
-  private var zoneless: Witness?
+  private var proofs: [Order: Example] = [:]
+  private var doubtful: Example?
+  private var zoneless: Example?
   private var order = Order.dayFirst
 
   init(index: Int, options: ImportOptions) {
@@ -50,9 +51,11 @@ struct DateColumn {
 
   func time(_ cell: String) throws -> WrittenTime {
     guard let date = WrittenDate(cell) else {
-      throw Flaw(cell.trimmed.isEmpty ? "It has no date." : "\(cell.quoted) is not a date.")
+      throw RowError(cell.trimmed.isEmpty ? "It has no date." : "\(cell.quoted) is not a date.")
     }
-    guard let time = date.time(order) else { throw Flaw("\(cell.quoted) is not a \(order.rawValue) date.") }
+    guard let time = date.time(order) else {
+      throw RowError("\(cell.quoted) is not a \(order.rawValue) date.")
+    }
     return time
   }
 

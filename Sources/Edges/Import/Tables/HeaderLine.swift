@@ -5,10 +5,10 @@ struct HeaderLine {
   let line: Int
   let separator: UInt8
   let cells: [String]
-  /// The line before which its table ends.
+  /// The first line after this header's table.
   let end: Int
 
-  /// The lines at the top of a table, in order, under each separator that they hold.
+  /// Each line at the top of a table, split once for each separator that it contains.
   static func candidates(in file: InputFile, lines range: Range<Int> = 1..<Int.max) throws -> [HeaderLine] {
     let lines = try LineReader(file, lines: range).sample(50)
     guard !lines.isEmpty else { throw Refusal.emptyFile }

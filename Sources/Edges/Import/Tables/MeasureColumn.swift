@@ -1,6 +1,6 @@
 import Tallybook
 
-/// A column of amounts. All of them are looked at before any is read, to settle its decimal mark and unit.
+/// A column of amounts. All cells are scanned first, to determine the decimal mark and the unit.
 struct MeasureColumn {
   typealias Mark = ImportOptions.DecimalMark
 
@@ -14,7 +14,8 @@ struct MeasureColumn {
   var unit: String?
   private var provenMarks: Set<Mark> = []
   private var doubtful: (line: Int, text: String)?
-  /// The marks under which a doubtful number would be a fraction of a step, or more than a day holds.
+  /// The decimal marks that would turn an ambiguous number into a fraction of a step, or an impossible daily
+  /// total.
   private var absurdMarks: Set<Mark> = []
   private var largest: [Mark: Double] = [:]
   private var mark = Mark.point
@@ -28,7 +29,7 @@ struct MeasureColumn {
     needsUnit = role.needsUnit
   }
 
-  /// The decimal mark on which all columns agree that show one.
+  /// The decimal mark of the columns that show one, if they all agree.
   static func sharedMark(of columns: some Sequence<MeasureColumn>) -> Mark? {
     let marks = Set(columns.flatMap { $0.provenMarks.union([$0.evidentMark].compactMap(\.self)) })
     return marks.count == 1 ? marks.first : nil
@@ -62,7 +63,7 @@ struct MeasureColumn {
     return absurdMarks.count == 1 ? Mark.allCases.first { !absurdMarks.contains($0) } : nil
   }
 
-  /// `tableMark` is the one on which the other columns agree.
+  /// `tableMark` is the decimal mark on which the other columns agree.
   mutating func settle(tableMark: Mark?) throws {
     if let settled = options.decimal ?? evidentMark ?? (provenMarks.isEmpty ? tableMark : nil) {
       mark = settled
@@ -101,7 +102,7 @@ struct MeasureColumn {
     guard let number = WrittenNumber(text),
       let value = number.value(options.decimal ?? number.provenMark ?? mark),
       number.suffix.isEmpty ? !isClockUnit : metric.factor(of: number.suffix) != nil
-    else { throw Flaw("\(cell.quoted), in \(heading.quoted), is not an amount of \(metric.rawValue).") }
+    else { throw RowError("\(cell.quoted), in \(heading.quoted), is not an amount of \(metric.rawValue).") }
     return try metric.converted(
       value, from: number.suffix.isEmpty ? statedUnit ?? metric.usualUnits[0] : number.suffix)
   }

@@ -1,6 +1,6 @@
 import Tallybook
 
-/// Days that have several rows. These may be corrections, but also parts of a day, or several people's.
+/// Handles days with several rows, which may be corrections, parts of a day, or rows of different people.
 struct RepeatedDays {
   private struct Day: Hashable {
     let user: UserID?

@@ -10,7 +10,7 @@ struct TableHeader {
   var line: Int { source.line }
   var cells: [String] { source.cells }
 
-  /// Takes the first of the lines at the top that names all that some layout needs.
+  /// Finds the first line at the top that has all the headings that some layout needs.
   init(in file: InputFile, lines: Range<Int> = 1..<Int.max, layouts: [TableLayout], options: ImportOptions)
     throws
   {
@@ -67,14 +67,14 @@ struct TableHeader {
     return row.count >= width && row.dropFirst(cells.count).allSatisfy(\.trimmed.isEmpty)
   }
 
-  /// Skips a row of totals, and finds a flaw in one that does not fit. Nil for an ordinary row.
+  /// Skips a row of totals, and rejects a row that does not fit the header. Nil for an ordinary row.
   func screen(_ row: [String], dateColumn: Int) throws -> FileRow.Content? {
     if let first = row.first(where: { !$0.trimmed.isEmpty }), Self.summaries.contains(first.folded),
       !row.indices.contains(dateColumn) || WrittenDate(row[dateColumn]) == nil
     {
       return .skipped("It sums up other rows.")
     }
-    guard fits(row) else { throw Flaw("It has \(row.count) cells, and the header has \(cells.count).") }
+    guard fits(row) else { throw RowError("It has \(row.count) cells, and the header has \(cells.count).") }
     return nil
   }
 
@@ -87,7 +87,7 @@ struct TableHeader {
       options.columns[role.name].map { $0 != "none" } ?? (role.metric != nil && layout.needsAll)
     }
     let absent = ([layout.date] + needed).filter { !has($0) }
-    // The file that a row of Strava's names has the amounts too.
+    // In Strava's list, the track file that a row names also has the amounts.
     let sources = layout.measures + layout.texts.filter { $0.name == "file" }
     return absent.isEmpty && !sources.contains(where: has) ? layout.measures : absent
   }
@@ -99,7 +99,7 @@ struct TableHeader {
 }
 
 extension CSVReader {
-  /// Passes over blanks, and over the header where files were joined.
+  /// Skips blank rows, and repeated headers where files were concatenated.
   func nextRow(below header: TableHeader) throws -> Record? {
     while let record = try next() {
       if !record.isBlank, record.cells != header.cells { return record }

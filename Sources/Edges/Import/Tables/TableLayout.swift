@@ -9,7 +9,7 @@ struct TableLayout {
   let measures: [ColumnRole]
   /// Columns that hold no amounts.
   var texts: [ColumnRole] = []
-  /// Whether each of the measures must be there, or any.
+  /// Whether every measure must be present. Otherwise any one is enough.
   var needsAll = true
   var isHourly = false
   /// Whether a day may have several rows that add up, as a night and a nap do.

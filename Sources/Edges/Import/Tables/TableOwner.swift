@@ -1,14 +1,14 @@
 import Tallybook
 
-/// Whose a table's rows are: the users that they name, or the one that the options give.
+/// Decides which user owns each row: the user that the row names, or the user in the options.
 struct TableOwner {
   private let userColumn: Int?
-  /// A column that is not read, and that may yet tell people apart.
+  /// An ignored column that might distinguish people.
   private let personColumn: (index: Int, heading: String)?
   private let chosen: UserID?
   /// The first 1,000 distinct names in the file, plus the chosen user's.
   private var names: Set<String> = []
-  /// Whether the file is one person's, under another id than the one that the options give.
+  /// Whether the file names a single user whose id differs from the user in the options.
   private var isRenamed = false
 
   init(header: [String], userColumn: Int?, options: ImportOptions) {
@@ -30,7 +30,7 @@ struct TableOwner {
     let name =
       userColumn.flatMap { try? UserID(cell: cells[$0]).rawValue }
       ?? personColumn.flatMap { index, heading in
-        // A short number under `Id` counts the rows.
+        // A short number under `Id` is a row number.
         let cell = cells[index].trimmed
         return cell.isEmpty || heading.folded == "id" && cell.isDigits && cell.count < 7 ? nil : cell
       }

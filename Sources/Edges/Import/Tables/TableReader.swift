@@ -1,6 +1,6 @@
 import Tallybook
 
-/// Reads a table of days or hours. It settles what is in doubt, in passes of their own, before it gives a row.
+/// Reads a table of days or hours. Extra passes resolve all ambiguities before the first row is returned.
 final class TableReader: RowReader {
   private let header: TableHeader
   private let options: ImportOptions
@@ -125,7 +125,7 @@ final class TableReader: RowReader {
       }
     }
     if let metric = lacking.first(where: totals.keys.contains) {
-      throw Flaw("It has only one of the columns that add up to \(metric.rawValue).")
+      throw RowError("It has only one of the columns that add up to \(metric.rawValue).")
     }
     // Fitbit's kilometres carry the noise of single precision: 1.879999995.
     if layout.needsAll { totals[.distance] = totals[.distance].map { Amount(($0 + 0.5).whole) } }

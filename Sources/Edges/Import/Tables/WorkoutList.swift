@@ -7,7 +7,7 @@ final class WorkoutList: RowReader {
     /// The file in Strava's archive that holds its track.
     var track: String?
     var kind: WorkoutKind?
-    /// Whether the row is a workout whose time is without pauses, so that its track has nothing to add.
+    /// Whether the row is a workout with a moving time, so that its track need not be read.
     var isComplete = false
   }
 
@@ -99,7 +99,8 @@ final class WorkoutList: RowReader {
       role, index: index, heading: header.cells[index].trimmed, unit: unit, options: options)
   }
 
-  /// Of the columns under one heading, the one in the smaller unit. It is the last, unless someone has moved it.
+  /// Among columns with the same heading, the column in the smaller unit. Strava puts it last, but users may
+  /// move it.
   private func largest(of columns: [(index: Int, unit: String?)]) throws -> (index: Int, unit: String?)? {
     guard let first = columns.first, let last = columns.last, columns.count > 1 else { return columns.first }
     let rows = try header.body(of: file)
@@ -154,13 +155,14 @@ final class WorkoutList: RowReader {
     let moving = try seconds(Role.time, in: cells)
     if let moving, RecordedWorkout.isPossible(seconds: moving) { return moving }
     guard let seconds = try seconds(Role.elapsed, in: cells) ?? moving else {
-      throw Flaw("It does not say how long it took.")
+      throw RowError("It does not say how long it took.")
     }
     if moving != nil, RecordedWorkout.isPossible(seconds: seconds) { file.noteDropped("time", line: line) }
     return seconds
   }
 
-  /// A day's workouts without a time of day follow one another from midnight, so that none is taken for another.
+  /// Workouts without a time of day are placed one after another from midnight, so that they do not look like
+  /// duplicates.
   private func start(in cells: [String], lasting seconds: Double) throws -> WrittenTime {
     let date = cells[dates.index]
     var start = try dates.time(date)
@@ -202,8 +204,8 @@ final class WorkoutList: RowReader {
     return try (clock ?? value(role, in: cells).map { $0 * 60 }).flatMap { $0 > 0 ? $0 : nil }
   }
 
-  /// Among kilometres or miles, both lists give swims, rows and laps of a track as whole metres: `1,200`.
-  /// Where Garmin's are miles, its swims are in yards.
+  /// Strava and Garmin give swims, rows and track runs in whole metres, such as `1,200`, even in a column of
+  /// kilometres or miles. If Garmin's list is in miles, its swims are in yards.
   private func laneMeters(in cells: [String]) -> Double? {
     guard let column = measures[Role.distance.name], let sport = kindColumn.map({ cells[$0].folded }),
       ["swim", "track", "rowing"].contains(where: sport.contains), column.factor ?? 1000 >= 1000,

@@ -2,7 +2,7 @@ import Tallybook
 
 /// Tells a list of workouts from a table of days, since a ride's distance is not a day's distance on foot.
 extension TableHeader {
-  /// Headings that a diary of days may have as well, so that their cells must show a sport.
+  /// Headings that a daily diary may have too. They indicate workouts only if their cells name a sport.
   private static let labels = "type activity workout kind exercise title name activityname workoutname".words
   private static let timings = "duration time movingtime elapsedtime starttime pace avgpace averagepace".words
 

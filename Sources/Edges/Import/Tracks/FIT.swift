@@ -54,7 +54,7 @@ struct FIT {
     return rows.sorted(orSkipped: "It records no activity. A course, a plan or a setting is no workout.")
   }
 
-  /// The leg that was being recorded when the file ended, after others whose sessions were written.
+  /// The unfinished session that was being recorded when the file ended, after the complete sessions.
   private var afterLastSession: FIT? {
     guard let start = sessions.last?[Profile.Session.start],
       let elapsed = sessions.last?[Profile.Session.elapsed],
@@ -65,7 +65,7 @@ struct FIT {
     leg.points = points.filter { $0.time?.seconds(since: end) ?? 0 > 0 }
     let origin = leg.points.lazy.compactMap(\.odometer).first ?? 0
     for index in leg.points.indices { leg.points[index].odometer? -= origin }
-    return Outing(leg.points).seconds >= 60 ? leg : nil
+    return TrackSummary(leg.points).seconds >= 60 ? leg : nil
   }
 
   private func row(_ session: Fields, before next: Fields?, options: ImportOptions, file: InputFile) throws
@@ -117,7 +117,7 @@ struct FIT {
     let seconds = lap.duration
     guard seconds > 0 else { return nil }
     guard let start = Self.time(session[Field.start]) ?? lap.points.lazy.compactMap(\.time).first else {
-      throw Flaw("It has no start: the device's clock was not set.")
+      throw RowError("It has no start: the device's clock was not set.")
     }
     // A watch that sets its clock during a session may count past the start of the next.
     let room = Self.time(next?[Field.start])?.seconds(since: start) ?? 0

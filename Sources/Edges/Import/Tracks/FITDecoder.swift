@@ -3,7 +3,7 @@ import Tallybook
 /// Decodes the framing of Garmin's FIT: files one after another, each of definitions and the messages they lay out.
 struct FITDecoder {
   struct Message {
-    /// What it is about, such as 18 for a session.
+    /// The global message number, such as 18 for a session.
     let number: Int
     /// Its single integers by field number, without those that are marked as invalid.
     var fields: [UInt8: Int] = [:]
@@ -42,13 +42,13 @@ struct FITDecoder {
     bytes.reduce(0) { $0 >> 8 ^ remainders[Int(UInt8(truncatingIfNeeded: $0) ^ $1)] }
   }
 
-  /// Moves on to the next file, once its checksum holds. False at the end.
+  /// Moves on to the next file and verifies its checksum. Returns false at the end.
   mutating func nextFile() throws -> Bool {
     guard !rest.allSatisfy({ $0 == 0 || $0 == 0xff }) else { return false }
     guard Self.startsFile(rest) else { throw Self.damage("what follows its end is no FIT") }
     let headerSize = Int(rest[rest.startIndex])
     let size = headerSize + Self.integer(rest.dropFirst(4).prefix(4), isBigEndian: false) + 2
-    // A device writes the size last, so one that died may have left it at 0.
+    // A device writes the size last, so a crash may leave it at 0.
     let isUnfinished = size == headerSize + 2 && rest.count > size && !Self.startsFile(rest.dropFirst(size))
     definitions = [:]
     if size > rest.count || isUnfinished {
@@ -132,7 +132,7 @@ struct FITDecoder {
     .invalid("malformed_fit", "The FIT file is damaged: \(cause). Export or copy it again.")
   }
 
-  /// By the number of the base type, each with the value that stands for none.
+  /// The integer types by base type number, each with the value that marks an invalid field.
   private static let integerTypes: [UInt8: (size: Int, isSigned: Bool, invalid: Int)] = [
     0: (1, false, 0xff), 1: (1, true, 0x7f), 2: (1, false, 0xff), 3: (2, true, 0x7fff), 4: (2, false, 0xffff),
     5: (4, true, 0x7fff_ffff), 6: (4, false, 0xffff_ffff), 10: (1, false, 0), 11: (2, false, 0),

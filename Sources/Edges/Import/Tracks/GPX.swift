@@ -2,18 +2,18 @@ import Tallybook
 
 /// Reads GPX 1.0 and 1.1. Segments that follow one another closely are one workout, whatever track they are in.
 final class GPX: XMLHandler {
-  private struct Piece {
+  private struct TrackPart {
     var line: Int
     var kind: WorkoutKind?
-    var outing: Outing
+    var summary: TrackSummary
   }
 
-  /// A lone fix after which nothing comes for so many seconds is not the start.
+  /// A single fix that is followed by this many seconds of silence does not count as the start.
   private static let longestWait = 600.0
 
   private let file: InputFile
   private let rows = CollectedRows()
-  private var pieces: [Piece] = []
+  private var pieces: [TrackPart] = []
   private var title: String?
   private var track: (firstPiece: Int, type: String?, name: String?) = (0, nil, nil)
   private var segment: (line: Int, points: [TrackPoint]) = (0, [])
@@ -53,7 +53,7 @@ final class GPX: XMLHandler {
       let kind = WorkoutKind(trackType: track.type ?? "", names: [track.name, title].compactMap(\.self))
       for index in track.firstPiece..<pieces.count { pieces[index].kind = kind }
     case ["trk", "trkseg"]:
-      pieces += Outing.all(in: segment.points).map { Piece(line: segment.line, outing: $0) }
+      pieces += TrackSummary.all(in: segment.points).map { TrackPart(line: segment.line, summary: $0) }
     case ["trk", "trkseg", "trkpt"] where point.time != nil || point.isLocated: segment.points.append(point)
     case ["trk", "trkseg", "trkpt", "time"] where !text().isEmpty:
       point.time = try? WrittenTime(recorded: text())
@@ -62,32 +62,32 @@ final class GPX: XMLHandler {
     }
   }
 
-  private func workouts() -> [Piece] {
-    var workouts: [Piece] = []
-    let timed = pieces.compactMap { piece in piece.outing.first.map { (piece: piece, start: $0) } }
+  private func workouts() -> [TrackPart] {
+    var workouts: [TrackPart] = []
+    let timed = pieces.compactMap { piece in piece.summary.first.map { (piece: piece, start: $0) } }
     for (piece, start) in timed.sorted(by: { $0.start.moment() < $1.start.moment() }) {
-      guard let previous = workouts.last, let end = previous.outing.last,
-        start.seconds(since: end) <= Outing.longestPause, previous.kind == piece.kind
+      guard let previous = workouts.last, let end = previous.summary.last,
+        start.seconds(since: end) <= TrackSummary.longestPause, previous.kind == piece.kind
       else {
         workouts.append(piece)
         continue
       }
-      if previous.outing.seconds == 0, start.seconds(since: end) > Self.longestWait {
+      if previous.summary.seconds == 0, start.seconds(since: end) > Self.longestWait {
         // That was a stale fix in a segment of its own.
         workouts[workouts.count - 1] = piece
         continue
       }
       // A track that adds no time to the one before it is a copy.
-      if piece.outing.seconds == 0 || piece.outing.last?.seconds(since: end) ?? 0 > 0 {
-        workouts[workouts.count - 1].outing.merge(piece.outing)
+      if piece.summary.seconds == 0 || piece.summary.last?.seconds(since: end) ?? 0 > 0 {
+        workouts[workouts.count - 1].summary.merge(piece.summary)
       }
     }
-    var untimed: [Piece] = []
-    for piece in pieces where piece.outing.first == nil {
-      if workouts.count == 1, workouts[0].outing.isContinued(by: piece.outing) {
+    var untimed: [TrackPart] = []
+    for piece in pieces where piece.summary.first == nil {
+      if workouts.count == 1, workouts[0].summary.isContinued(by: piece.summary) {
         file.note(
           "The track at line \(piece.line) has no times. It joins the workout, and adds its distance.")
-        workouts[0].outing.merge(piece.outing)
+        workouts[0].summary.merge(piece.summary)
       } else {
         untimed.append(piece)
       }
@@ -95,21 +95,21 @@ final class GPX: XMLHandler {
     return workouts + untimed
   }
 
-  private func content(of piece: Piece, options: ImportOptions) throws -> FileRow.Content {
-    guard let start = piece.outing.first else { return .skipped("A track without times is no workout.") }
-    guard piece.outing.seconds >= 1 else {
+  private func content(of piece: TrackPart, options: ImportOptions) throws -> FileRow.Content {
+    guard let start = piece.summary.first else { return .skipped("A track without times is no workout.") }
+    guard piece.summary.seconds >= 1 else {
       return .skipped("Its times do not advance, so they are no real times and it is no workout.")
     }
     let workout = RecordedWorkout(
-      kind: piece.kind, start: start, seconds: piece.outing.seconds, meters: piece.outing.meters)
+      kind: piece.kind, start: start, seconds: piece.summary.seconds, meters: piece.summary.meters)
     return try workout.content(line: piece.line, options: options, file: file)
   }
 }
 
-extension Outing {
-  /// Garmin's units drop the times of the part of an outing that its owner saves. Such a part meets the rest
-  /// at one end. A plan is far away, or much longer, or has the same start and finish.
-  fileprivate func isContinued(by other: Outing) -> Bool {
+extension TrackSummary {
+  /// Garmin devices drop the times from the part of a track that the owner saves. Such a part meets the rest
+  /// at one end. A planned route differs: it is far away, or much longer, or has the same start and finish.
+  fileprivate func isContinued(by other: TrackSummary) -> Bool {
     func meet(_ one: Position?, _ another: Position?) -> Bool {
       one.flatMap { another.map($0.meters(to:)) } ?? .infinity < 500
     }

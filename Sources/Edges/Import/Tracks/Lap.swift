@@ -8,7 +8,7 @@ struct Lap {
   var kcal: Double?
   var points: [TrackPoint] = []
 
-  /// Forgets each total that is impossible, and gives its name.
+  /// Clears each impossible total, and returns their names.
   mutating func dropAbsurdTotals() -> [String] {
     var dropped: [String] = []
     func drop(_ value: inout Double?, _ name: String, unless isPossible: (Double) -> Bool) {
@@ -23,22 +23,23 @@ struct Lap {
     return dropped
   }
 
-  var duration: Double { seconds.flatMap { $0 > 0 ? $0 : nil } ?? Outing(points).seconds }
+  var duration: Double { seconds.flatMap { $0 > 0 ? $0 : nil } ?? TrackSummary(points).seconds }
 
-  /// The device's own measure where the points have it, which counts from the start of the activity.
+  /// The lap's distance. The device's odometer, which counts from the start of the activity, is preferred to
+  /// positions.
   func length(after earlier: Double) -> Double {
-    // Among laps that have a distance, 0 is that of a rest.
+    // If earlier laps have a distance, 0 means a rest.
     if let meters, meters > 0 || earlier > 0 && seconds ?? 0 > 0 { return meters }
     let readings = points.compactMap(\.odometer).filter {
       RecordedWorkout.isPossible(meters: $0 - earlier, in: (seconds ?? 0) + span)
     }
-    return readings.last.flatMap { $0 > earlier ? $0 - earlier : nil } ?? Outing(points).meters
+    return readings.last.flatMap { $0 > earlier ? $0 - earlier : nil } ?? TrackSummary(points).meters
   }
 
   /// What was recorded after the lap's totals were written, as when a device dies before its last lap ends.
   ///
   /// A pause also makes points outlast the lap's time, so these must go beyond its distance as well.
-  func overrun(after earlier: Double) -> Outing? {
+  func overrun(after earlier: Double) -> TrackSummary? {
     guard let start = start ?? points.first?.time, let seconds, seconds > 0, let meters, meters > 0 else {
       return nil
     }
@@ -56,7 +57,7 @@ struct Lap {
     if finish.time?.seconds(since: start) ?? 0 < seconds || end == 0 {
       finish.time = WrittenTime(clock: start.moment().adding(seconds: Int(seconds)), offsetMinutes: 0)
     }
-    let rest = Outing([finish] + points[end...])
+    let rest = TrackSummary([finish] + points[end...])
     // Positions add up to a little more than a device measures.
     return rest.meters > (hasOdometer ? 25 : max(100, meters / 10)) ? rest : nil
   }

@@ -4,7 +4,7 @@ struct Pace {
   static let topSpeed = 70.0
   /// Slower than this, in metres per second, is standing still.
   private static let crawl = 0.3
-  /// How far a fix may be off and yet be taken as it is.
+  /// The position error, in metres, that is tolerated in a fix.
   private static let drift = 100.0
   /// A spike also jumps back, so it can be detected at a smaller distance than `drift`.
   private static let smallestSpike = 30.0
@@ -32,7 +32,7 @@ struct Pace {
   /// A gap is not a pause if movement continued at about the usual speed, as through a tunnel.
   func isPause(seconds: Double, meters: Double?) -> Bool {
     let speed = (meters ?? 0) / seconds
-    if seconds > Outing.longestPause, speed < Self.crawl { return true }
+    if seconds > TrackSummary.longestPause, speed < Self.crawl { return true }
     return seconds > longestStep && !(usualSpeed / 3 < speed && speed < usualSpeed * 3)
   }
 
@@ -78,7 +78,7 @@ struct Pace {
           rest = rest.dropFirst(back - 1)
           continue
         }
-        // The way out may have seemed possible, if it took long enough.
+        // The jump away from the track may have looked plausible if it took long enough.
         if let before = kept.dropLast().last, 2 * meters(before, next) < meters(before, last) {
           drop(kept.removeLast())
         }

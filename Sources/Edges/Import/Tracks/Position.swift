@@ -7,7 +7,7 @@ struct Position: Equatable, Sendable {
 
   init(latitude: Double, longitude: Double) throws {
     guard abs(latitude) <= 90, abs(longitude) <= 180 else {
-      throw Flaw("Latitude \(latitude), longitude \(longitude) is no place on Earth.")
+      throw RowError("Latitude \(latitude), longitude \(longitude) is no place on Earth.")
     }
     (self.latitude, self.longitude) = (latitude, longitude)
   }

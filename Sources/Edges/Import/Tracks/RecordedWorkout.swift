@@ -23,7 +23,7 @@ struct RecordedWorkout {
   /// The row, with the kind that the options give, and a note on each value that is left out.
   func content(line: Int, options: ImportOptions, file: InputFile) throws -> FileRow.Content {
     guard seconds <= Self.longest else {
-      throw Flaw("It lasts over 25 hours, which is the most for a workout.")
+      throw RowError("It lasts over 25 hours, which is the most for a workout.")
     }
     let named = options.kind ?? kind
     if named == nil {

@@ -3,8 +3,8 @@ import Tallybook
 
 /// Reads Strava's archive, zipped or unpacked: `activities.csv`, and the tracks in the folder `activities`.
 ///
-/// The list has the last word, since it holds the owner's corrections. A track is read where the list gives
-/// no moving time, or has no readable row for it.
+/// The list takes precedence, since it holds the owner's corrections. A track is read only if the list has no
+/// moving time or no readable row for it.
 struct StravaArchive {
   private static let listName = "activities.csv"
 
@@ -14,7 +14,7 @@ struct StravaArchive {
   /// The rows of the list that name a track, by the track's name.
   private var listed: [String: WorkoutList.Entry] = [:]
 
-  /// Nil if the file is neither a folder nor a zip of such a list and more.
+  /// Nil unless the input is a folder, or a zip that holds the list and other files.
   static func rows(in file: InputFile, options: ImportOptions) throws -> CollectedRows? {
     guard try file.folder != nil || file.compression == .zip else { return nil }
     let paths = try file.folder.map(paths(in:)) ?? ZipArchive(file).paths()

@@ -55,7 +55,7 @@ final class TCX: XMLHandler {
   }
 
   private func take(_ path: ArraySlice<String>, text: String) {
-    // What is no number is dropped as any other impossible value is.
+    // Text that is not a number is dropped like any other impossible value.
     var number: Double? { text.isEmpty ? nil : (try? Double(field: text, "")) ?? .nan }
     // Some devices write their last points after the last lap has closed.
     switch path.first == "lap" && path.dropFirst().first == "track" ? path.dropFirst() : path {

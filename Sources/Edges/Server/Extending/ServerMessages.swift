@@ -5,7 +5,8 @@ import Tallybook
 public struct ServerRequest: Sendable {
   /// The server's book.
   public let book: Book
-  /// Whom the bearer token stands for, or `.anonymous`; never the operator. Send and query as this caller.
+  /// The caller that the bearer token identifies, or `.anonymous`; never the operator. Send and query as this
+  /// caller.
   public let caller: Caller
   /// The named parts of the route's path.
   public let parameters: [String: String]
@@ -48,7 +49,7 @@ public struct ServerResponse: Sendable {
   /// The body.
   public var body: Data
 
-  /// Any response.
+  /// Creates a response with any status, headers and body.
   public init(status: Int = 200, headers: [String: String] = [:], body: Data = Data()) {
     (self.status, self.headers, self.body) = (status, headers, body)
   }

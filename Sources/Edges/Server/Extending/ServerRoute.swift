@@ -1,7 +1,7 @@
 import Tallybook
 
-/// A route of a program's own. The server finds out who calls, and applies its rate limits, its bound on bodies and its
-/// CORS rules, before the handler runs.
+/// A custom route. Before the handler runs, the server identifies the caller and applies its rate limits,
+/// body size limit and CORS rules.
 public struct ServerRoute: Sendable {
   /// A request's method. A route for `get` answers HEAD too.
   public enum Method: String, Sendable {
@@ -35,14 +35,14 @@ public struct ServerRoute: Sendable {
   let audience: Audience
   let handler: @Sendable (ServerRequest) async throws -> ServerResponse
 
-  /// A route. Where several fit a request, the first in the list answers.
+  /// Creates a route. If several routes match a request, the first in the list answers.
   ///
   /// - Parameters:
-  ///   - method: Its method.
-  ///   - path: Such as `/cards/:user`, where a part with a colon stands for any and gives it a name.
-  ///   - audience: Who may call it.
-  ///   - handler: Answers. A `Refusal` that it throws is sent with its status. Any other error is logged, and the client
-  ///     gets a 503 that does not quote it.
+  ///   - method: The HTTP method.
+  ///   - path: A path such as `/cards/:user`. A segment with a colon matches anything, and names a parameter.
+  ///   - audience: Who may call the route.
+  ///   - handler: Answers the request. A `Refusal` that it throws is sent with its status. Any other error is
+  ///     logged, and the client gets a 503 without its details.
   public init(
     _ method: Method, _ path: String, for audience: Audience,
     handler: @escaping @Sendable (ServerRequest) async throws -> ServerResponse

@@ -1,10 +1,11 @@
 import Synchronization
 import Tallybook
 
-/// A program's own work beside the server, such as a subscription or a nightly job.
+/// Background work that runs beside the server, such as a subscription or a nightly job.
 ///
-/// It starts once the server listens. If it throws, that is logged and shows in `/v1/status`, and it starts again after
-/// a second, or up to a minute if it keeps failing. When the server stops, it is cancelled and has 10 seconds to end.
+/// The task starts once the server listens. If it throws, the error is logged and shown in `/v1/status`, and
+/// the task restarts after a second, or up to a minute if it keeps failing. When the server stops, the task
+/// is cancelled and has 10 seconds to end.
 public struct ServerTask: Sendable {
   let name: String
   let work: @Sendable (Book) async throws -> Void
@@ -20,7 +21,7 @@ public struct ServerTask: Sendable {
 }
 
 /// Runs a program's tasks, and knows which of them fail.
-final class OwnTasks: Sendable {
+final class CustomTasks: Sendable {
   private static let longestDelay = Duration.seconds(60)
   /// A task that has run for this long since its last failure has recovered.
   private static let recovery = Duration.seconds(120)

@@ -1,12 +1,12 @@
 import Tallybook
 
-/// Stops the guessing of show codes where no login is needed, without shutting out a studio on one address.
+/// Limits anonymous guessing of show codes, without locking out an audience that shares one address.
 struct CodeGuesses: Sendable {
   let store: Store
   let limits: RateLimits
 
-  /// Counts a wrong code. Past the limit a right one is refused too, or the refusals would tell which is which.
-  /// A code that has lately come from this address is exempt, so that one prankster cannot lock the door on the rest.
+  /// Counts a wrong code. Past the limit a right code is refused too, or the refusals would reveal which code
+  /// is right. A code that this address used recently is exempt, so that one person cannot lock out the rest.
   func check(_ code: String, from address: IPAddress) throws {
     let (guesses, known) = (
       RateLimits.Bucket(.code, address), RateLimits.Bucket(.code, "\(address) \(code.simplified)")

@@ -1,6 +1,7 @@
 import Synchronization
 
-/// The live streams. Each user or display may hold only so many, with four times as many queries on them.
+/// Counts the open live streams. Each user or display has a limit on streams, and four times that limit on
+/// queries.
 final class OpenStreams: Sendable {
   private let limit: Int
   private let byHolder = Mutex<[String: [EventStream]]>([:])

@@ -11,17 +11,17 @@ struct Principal: Sendable {
 
   let caller: Caller
   let bearer: Bearer?
-  /// What limits by address go by.
+  /// The key for per-address limits.
   let address: IPAddress
   private var isGuest = false
 
-  /// What limits by user go by.
+  /// The key for per-user limits.
   var holder: String? { caller.user?.rawValue ?? bearer.map { "#" + $0.hash } }
 
   /// The key under which a request is scheduled and its memory is counted. For an anonymous caller it is the address.
   var party: String { holder ?? "@\(address)" }
 
-  /// Whose share of the upload budget a request takes. Anybody can make guests, so they go by their address too.
+  /// The key for the upload budget. Anybody can create guests, so guests are counted by address.
   var sender: String { isGuest ? "@\(address)" : party }
 
   init(_ request: HTTPRequest, from address: IPAddress, in reading: Reading) throws {
@@ -52,7 +52,7 @@ struct Principal: Sendable {
     return String(decoding: token, as: UTF8.self)
   }
 
-  /// Finds the caller from the token again.
+  /// A function that authenticates the token again.
   var identify: QueryObserver.Identify? {
     guard let hash = bearer?.hash else { return nil }
     return { context in
@@ -61,7 +61,7 @@ struct Principal: Sendable {
     }
   }
 
-  /// The user, for a route that is for users alone, and so for no guest.
+  /// The user, for a route that only registered users may call. Guests are refused.
   func user(of route: String) throws -> UserID {
     guard let user = caller.user else {
       throw bearer == nil ? Refusal.loginRequired(for: route) : .notForDisplay
@@ -79,7 +79,8 @@ extension Context {
 }
 
 extension HTTPRequest {
-  /// The client's address. Each trusted proxy vouches for the hop before it, and nothing further left counts.
+  /// The client's address. Each trusted proxy reports the previous hop, and hops before an untrusted one are
+  /// ignored.
   func client(behind proxies: [IPAddress.Network]) -> IPAddress {
     guard !proxies.isEmpty else { return peer }
     var hops = headers["x-forwarded-for"]?.split { $0 == "," || $0 == " " } ?? []

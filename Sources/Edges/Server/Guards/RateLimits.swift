@@ -1,7 +1,7 @@
 import Synchronization
 import Tallybook
 
-/// What is counted, and for whom.
+/// The rate limits. Each case says what is counted, and per what key.
 enum Limit: String, CaseIterable {
   /// Requests, for each user or display.
   case user
@@ -32,7 +32,7 @@ enum Limit: String, CaseIterable {
   /// Wrong show codes from those who need not log in, for each client address.
   case code
 
-  /// The reason of a refusal past it.
+  /// The `reason` of the refusal when this limit is exceeded.
   var reason: String { "\(self)_limit" }
 
   var standard: Rate {
@@ -61,7 +61,7 @@ struct Rate {
   let period: Duration
 }
 
-/// A refusal that says when to come back.
+/// A refusal with a delay for `Retry-After`.
 struct Throttled: Error {
   static let busy = Throttled(reason: "busy", seconds: 5)
 
@@ -76,7 +76,7 @@ struct Throttled: Error {
 }
 
 extension Refusal {
-  /// What a client is told of any error.
+  /// Converts any error into the refusal that the client gets.
   init(serving error: any Error) { self = (error as? Throttled)?.refusal ?? Refusal(error) }
 }
 
@@ -100,10 +100,10 @@ final class RateLimits: Sendable {
   /// In seconds since `start`.
   private let emptyAt = Mutex<[Int: Double]>([:])
 
-  /// - Parameter rates: A limit that is not in it does not apply.
+  /// - Parameter rates: The limits to enforce. A limit without a rate is off.
   init(_ rates: [Limit: Rate]) { self.rates = rates.mapValues { ($0.count, $0.period / .seconds(1)) } }
 
-  /// Counts in a bucket, or throws if it has no room.
+  /// Adds `count` to a bucket, or throws if the bucket has no room.
   func charge(_ bucket: Bucket, count: Int = 1) throws {
     guard let rate = rates[bucket.limit] else { return }
     let (now, cost) = (now, rate.period * Double(min(count, rate.count)) / Double(rate.count))
@@ -117,7 +117,7 @@ final class RateLimits: Sendable {
     guard excess <= 0 else { throw Throttled(reason: bucket.limit.reason, seconds: Int(excess.rounded(.up))) }
   }
 
-  /// Counts what has been done already. Past the limit, the bucket overflows by up to one more period.
+  /// Charges for work that is already done. The bucket may overflow by up to one more period.
   func overdraw(_ bucket: Bucket, by count: Int) {
     guard count > 0, let rate = rates[bucket.limit] else { return }
     let (now, cost) = (now, rate.period * Double(count) / Double(rate.count))
@@ -132,8 +132,8 @@ final class RateLimits: Sendable {
     throw Throttled(reason: bucket.limit.reason, seconds: Int(excess.rounded(.up)))
   }
 
-  /// Counts what `body` does, unless `counts` then says that it need not have. Counting first keeps a burst of
-  /// concurrent attempts from all getting in.
+  /// Charges before running `body`, and refunds the charge if `counts` rejects the outcome. Charging first
+  /// keeps a burst of concurrent attempts from all getting through.
   func charge<Value>(
     _ buckets: [Bucket], if counts: (Result<Value, any Error>) -> Bool, _ body: () async throws -> Value
   ) async throws -> Value {

@@ -1,8 +1,8 @@
 import Synchronization
 
-/// Bounds the memory of the large responses that clients have yet to read: each holder's, and all together.
+/// Limits the memory of large responses that clients have not read yet, per caller and in total.
 final class ResponseBudget: Sendable {
-  /// Counts for as long as it lives.
+  /// A reservation in the budget, which is released on `deinit`.
   final class Lease: Sendable {
     private let giveBack: @Sendable () -> Void
 
@@ -17,13 +17,14 @@ final class ResponseBudget: Sendable {
 
   private let held = Mutex<(all: Int, byHolder: [String: Int])>((0, [:]))
 
-  /// Throws while the holder, or everybody, has too much unread.
+  /// Throws while the holder's unread bytes, or the total, exceed the limit.
   func checkRoom(for holder: String) throws {
     let isFull = held.withLock { $0.all > Self.limits.all || $0.byHolder[holder] ?? 0 > Self.limits.holder }
     if isFull { throw Throttled(reason: "responses_unread", seconds: 1) }
   }
 
-  /// The response, counted until it has been sent. With `mayRefuse`, a large one needs room.
+  /// Counts the response against the budget until it is sent. With `mayRefuse`, a large response is refused
+  /// if there is no room.
   func counting(_ response: HTTPResponse, for holder: String, mayRefuse: Bool) throws -> HTTPResponse {
     guard case .bytes(let bytes) = response.body, case let size = bytes.count, size > Self.freeBytes else {
       return response

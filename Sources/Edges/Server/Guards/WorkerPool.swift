@@ -7,7 +7,8 @@ final class WorkerPool: TaskExecutor, @unchecked Sendable {
   private let condition = NSCondition()
   private var waiting: ArraySlice<UnownedJob> = []
   private var sleepers = 0
-  /// Threads are woken one at a time. One that is busy often gets to the work first, and that saves a switch.
+  /// Threads are woken one at a time. A running thread often takes the job first, which saves a context
+  /// switch.
   private var isWaking = false
 
   init(_ name: String, count: Int) {

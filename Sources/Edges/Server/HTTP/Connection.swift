@@ -18,15 +18,15 @@ struct Connection: @unchecked Sendable {
     ClientSocket(descriptor: tallybook_socket(handle))
   }
 
-  /// Only from the daemon's own callbacks.
+  /// Call this only from the daemon's own callbacks.
   func suspend() { MHD_suspend_connection(handle) }
 
   func resume() { MHD_resume_connection(handle) }
 
-  /// Resumes it from another thread, together with the others that are waiting.
+  /// Resumes the connection from another thread, in a batch with the other waiting connections.
   ///
-  /// After each resume, libmicrohttpd walks all suspended connections under the lock that the next resume needs.
-  /// A caller who works between resumes would get only a few in for each walk.
+  /// After each resume, libmicrohttpd walks all suspended connections under the lock that the next resume
+  /// needs. Without batching, only a few connections would be resumed for each walk.
   func resumeSoon() {
     let isFirst = Self.waitingToResume.withLock { waiting in
       waiting.append(self)

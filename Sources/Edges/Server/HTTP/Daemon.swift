@@ -12,10 +12,10 @@ final class Daemon: Sendable {
     var idleSeconds = 60
   }
 
-  /// Must not block. It hands its second argument the response, on any thread.
+  /// Answers a request by calling its second argument, on any thread. It must not block.
   typealias Responder = @Sendable (HTTPRequest, @escaping @Sendable (HTTPResponse) -> Void) -> Void
 
-  /// Must not block. It hands its second argument the name under which a request's body is counted, on any thread.
+  /// Passes the upload budget's key for a request to its second argument, on any thread. It must not block.
   typealias Identifier =
     @Sendable (HTTPRequest, @escaping @Sendable (Result<String, any Error>) -> Void) -> Void
 
@@ -88,7 +88,8 @@ final class Daemon: Sendable {
     handle.withLock { ClientSocket(descriptor: MHD_quiesce_daemon(OpaquePointer(bitPattern: $0))).cutOff() }
   }
 
-  /// The idle limit starts anew with each byte, so a client could otherwise trickle for ever.
+  /// Closes connections that send too slowly. Each byte resets the idle timeout, so that timeout cannot catch
+  /// them.
   func dropSlowClients() {
     let earliest = ContinuousClock.now - .seconds(2 * limits.idleSeconds)
     waits.withLock { for case (let socket, let since?) in $0 where since < earliest { socket.cutOff() } }

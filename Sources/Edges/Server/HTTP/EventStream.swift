@@ -1,16 +1,16 @@
 import Synchronization
 
-/// The body of a response of server-sent events, of which only the latest of each name matters.
+/// The body of a server-sent event stream, in which only the latest event of each name matters.
 ///
-/// It holds the event that is on its way and one more of each name, so a slow client costs no more memory than a
-/// quick one. While there is nothing to send, its connection is suspended.
+/// It holds the event being sent and one more for each name, so a slow client takes no more memory than a
+/// fast client. The connection is suspended while there is nothing to send.
 final class EventStream: Sendable {
   struct Event {
-    /// Which of several queries it answers.
+    /// The query that this event answers, on a stream with several queries.
     var name: String?
     /// One line, without its end. It is never copied, so many streams can share it.
     let data: [UInt8]
-    /// An event is left out if the one before of its name had the same version.
+    /// An event is skipped if the previous event with its name had the same version.
     var version: (any Hashable & Sendable)?
   }
 
@@ -31,7 +31,7 @@ final class EventStream: Sendable {
     }
   }
 
-  /// How long it may be silent before a comment shows proxies and the client that it lives.
+  /// After this much silence, a comment is sent to show proxies and the client that the stream is alive.
   private static let heartbeat = Duration.seconds(15)
   private static let (opening, closing, comment) = (bytes("data: "), bytes("\n\n"), bytes(":\n\n"))
 
@@ -43,8 +43,8 @@ final class EventStream: Sendable {
     state = Mutex(State(openQueries: queryCount))
   }
 
-  /// Sends an event, in place of any of its name that has not set out yet. The stream ends once each query has sent
-  /// its last.
+  /// Queues an event, replacing any unsent event with the same name. The stream ends after each query's last
+  /// event.
   func send(_ event: Event, isLast: Bool = false) {
     state.withLock { state in
       guard !state.isFinished else { return }
@@ -67,7 +67,8 @@ final class EventStream: Sendable {
     }
   }
 
-  /// Ends it if its client has gone, which nobody notices while it is suspended. Returns whether it has ended.
+  /// Ends the stream if its client has gone, which goes unnoticed during a suspension. Returns whether it has
+  /// ended.
   func endIfAbandoned() -> Bool {
     state.withLock { state in
       if state.suspendedSince != nil, state.connection?.socket.hasHungUp == true {
@@ -84,7 +85,7 @@ final class EventStream: Sendable {
 
   func attach(to connection: Connection) { state.withLock { $0.connection = connection } }
 
-  /// How many bytes it gave; nil at the end.
+  /// Fills the buffer, and returns the number of bytes; nil at the end of the stream.
   func read(into buffer: UnsafeMutableRawBufferPointer) -> Int? {
     state.withLock { state in
       while state.sending.isEmpty, !state.waiting.isEmpty {
@@ -112,7 +113,7 @@ final class EventStream: Sendable {
     }
   }
 
-  /// Nobody will read it any more.
+  /// Call this when the stream will not be read again.
   func discard() {
     let action = state.withLock { state in
       defer { state = State() }

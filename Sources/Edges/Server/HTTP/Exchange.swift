@@ -37,7 +37,7 @@ final class Exchange: @unchecked Sendable {
       || request.headers["content-length"].flatMap { Int($0) } ?? 0 > UploadBudget.freeBytes
   }
 
-  /// Notes whose share the body takes, or why the request is refused.
+  /// Records the sender for the upload budget, or the error that refuses the request.
   func setSender(_ found: Result<String, any Error>) {
     do { sender = try found.get() } catch { refuse(error) }
   }

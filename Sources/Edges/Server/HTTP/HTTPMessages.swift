@@ -12,7 +12,7 @@ struct HTTPRequest: Sendable {
   let peer: IPAddress
   /// Open for as long as the request is being answered.
   var socket: ClientSocket?
-  /// Why it could not be taken in.
+  /// The error that occurred while the request was being received.
   var fault: (any Error)?
 }
 
@@ -25,7 +25,7 @@ struct HTTPHeaders: Sendable {
     all.append((name.lowercased(), value))
   }
 
-  /// By its name in lower case. The values of a repeated one are joined with commas.
+  /// The value of a header, whose name must be in lower case. Repeated headers are joined with commas.
   subscript(name: String) -> String? {
     all.reduce(nil) { found, header in
       header.name != name ? found : found.map { "\($0), \(header.value)" } ?? header.value

@@ -42,7 +42,8 @@ struct IPAddress: Hashable, Sendable, CustomStringConvertible {
 
   private var isFour: Bool { bits >> 32 == Self.mappedPrefix }
 
-  /// What counts as one client. Over IPv6 anybody has a whole /64 to choose from.
+  /// The address that counts as one client. For IPv6 it is the /64 prefix, since a client controls all of
+  /// that range.
   var subscriber: IPAddress { isFour ? self : IPAddress(bits: (bits >> 64) << 64) }
 
   var description: String {

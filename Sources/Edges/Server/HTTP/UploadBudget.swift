@@ -1,15 +1,17 @@
 import Synchronization
 import Tallybook
 
-/// Holds the large request bodies that are under way, and shares a bounded amount of memory fairly among their senders.
+/// Holds large request bodies while they arrive, and shares a bounded amount of memory fairly among their
+/// senders.
 ///
-/// While there is room, a sender may take up to 32 MiB. Once the budget is full, each sender is entitled to an equal
-/// share of it: a body that goes beyond that share is refused, and is dropped to make room for a body within its share.
+/// While there is room, a sender may use up to 32 MiB. Once the budget is full, each sender is entitled to an
+/// equal share. A body beyond that share is refused, or dropped to make room for a body within its sender's
+/// share.
 final class UploadBudget: Sendable {
   /// A body of this size or less always gets through.
   static let freeBytes = 4 << 10
 
-  /// Pictures have a budget of their own, so that they keep out no batch.
+  /// Pictures have their own budget, so that uploads cannot crowd out batches.
   static let pictures = UploadBudget()
 
   /// A body that has arrived whole cannot be dropped, so senders within their share use the reserve until it is freed.
@@ -24,7 +26,7 @@ final class UploadBudget: Sendable {
 
   private struct Share {
     var size = 0
-    /// By the numbers of their tickets.
+    /// The unfinished bodies, by ticket number.
     var arriving: [Int: [UInt8]] = [:]
     var wholeSizes: [Int: Int] = [:]
   }

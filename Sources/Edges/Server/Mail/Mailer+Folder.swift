@@ -1,8 +1,7 @@
 import Tallybook
 
 extension Mailer {
-  /// Writes each mail to a file, until it is cancelled.
-  /// A file has reached nobody, so the mail stays in the outbox for whatever does deliver it.
+  /// Writes each mail to a file, until cancelled. This is not delivery, so the mail stays in the outbox.
   func writeToFolder(for book: Book, log: ServerLog) async throws {
     let folders = MailFolders(of: book.store)
     let folder = folder ?? folders.standard

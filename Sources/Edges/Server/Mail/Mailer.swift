@@ -2,10 +2,10 @@ import Foundation
 import Tallybook
 import TallybookOptions
 
-/// Gets the outbox's mail on its way.
+/// Delivers the mail in the outbox.
 struct Mailer: Sendable {
   var sender = "tallybook@localhost"
-  /// Where users reach the page. With it a mail holds a link, and without it a code.
+  /// The public URL of the page. If it is set, mails hold a link; otherwise they hold a code.
   var publicURL: String?
   var sendmail: String?
   var smtp: SMTPRelay?

@@ -1,6 +1,7 @@
 import Foundation
 
-/// The start of what a program prints. Its children may keep the pipe open, so nothing here waits for the end.
+/// Captures the start of a program's output. It never waits for EOF, since child processes may keep the pipe
+/// open.
 final class ProgramOutput {
   private static let limit = 16 << 10
 
@@ -20,7 +21,7 @@ final class ProgramOutput {
     String(decoding: bytes, as: UTF8.self).asLogLine(replacing: secrets)
   }
 
-  /// A child that is left behind to deliver must not meet a closed pipe.
+  /// Keeps draining the pipe, so that a child process that is still delivering does not get SIGPIPE.
   func discardRest() {
     let handle = pipe.fileHandleForReading
     let source = DispatchSource.makeReadSource(fileDescriptor: handle.fileDescriptor, queue: .global())
@@ -34,7 +35,7 @@ final class ProgramOutput {
 }
 
 extension String {
-  /// Another program's words as one short line, without secrets or what a terminal would obey.
+  /// Another program's output as one short line, without secrets or terminal control characters.
   func asLogLine(replacing secrets: [String: String]) -> String {
     let text = secrets.reduce(self) {
       $0.replacingOccurrences(of: $1.key, with: $1.value, options: .caseInsensitive)

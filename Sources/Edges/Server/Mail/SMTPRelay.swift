@@ -18,7 +18,7 @@ struct SMTPRelay: Sendable {
   private static let seconds = 60
 
   let url: String
-  /// Only on this machine may mail and a password go without TLS.
+  /// Whether the relay is on this machine. Only then may mail and a password be sent without TLS.
   let isLocal: Bool
 
   /// Nil unless it is `smtp://HOST[:PORT]` or `smtps://HOST[:PORT]`. A path gives the name to greet the server with.
@@ -31,36 +31,37 @@ struct SMTPRelay: Sendable {
     (self.url, isLocal) = (url, ["127.0.0.1", "[::1]", "localhost"].contains(host))
   }
 
-  /// Blocks until the server has answered, and throws if it may take the mail later.
+  /// Sends the mail, and blocks until the server answers. Throws on a temporary failure.
   ///
-  /// - Returns: Nil if it has taken the mail, and otherwise why it never will.
+  /// - Returns: Nil if the mail was accepted, or else the reason for a permanent failure.
   func send(_ message: String, from sender: String, to recipient: String, token: String, as login: Login)
     throws -> String?
   {
-    let conversation = Conversation(message)
+    let transfer = SMTPTransfer(message)
     var detail = [CChar](repeating: 0, count: Int(CURL_ERROR_SIZE))
-    let code = withExtendedLifetime(conversation) {
+    let code = withExtendedLifetime(transfer) {
       tallybook_send_mail(
         url, !isLocal, login.authorities, login.user, login.password, "<\(sender)>", "<\(recipient)>",
         Self.seconds,
         { buffer, _, room, context in
-          borrowed(context, as: Conversation.self)?.give(
+          borrowed(context, as: SMTPTransfer.self)?.give(
             to: UnsafeMutableRawBufferPointer(start: buffer, count: room)) ?? 0
         },
         { line, _, count, context in
-          borrowed(context, as: Conversation.self)?.hear(UnsafeRawBufferPointer(start: line, count: count))
+          borrowed(context, as: SMTPTransfer.self)?.hear(UnsafeRawBufferPointer(start: line, count: count))
           return count
-        }, Unmanaged.passUnretained(conversation).toOpaque(), &detail)
+        }, Unmanaged.passUnretained(transfer).toOpaque(), &detail)
     }
     guard code != CURLE_OK else { return nil }
     let cause = String(
       decoding: detail.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self)
-    // No erasure reaches the log, and a token opens an account.
+    // Redact the address and the token: erasure does not reach the server's log, and a token opens an
+    // account.
     let words =
       ((cause.isEmpty ? String(cString: curl_easy_strerror(code)) : cause) + "."
-      + (conversation.refusal.map { " It said: \($0)" } ?? ""))
+      + (transfer.refusal.map { " It said: \($0)" } ?? ""))
       .asLogLine(replacing: [recipient: "RECIPIENT", token: "TOKEN"])
-    let status = conversation.refusal?.split { $0.isWhitespace || $0 == "-" }.dropFirst().first
+    let status = transfer.refusal?.split { $0.isWhitespace || $0 == "-" }.dropFirst().first
     guard cause.hasPrefix("RCPT"), Self.badRecipient.contains(status ?? "") else {
       throw Failure(description: "\(url) has not taken it: \(words)")
     }
@@ -68,8 +69,8 @@ struct SMTPRelay: Sendable {
   }
 }
 
-/// What is left to send of a mail, and what the server has said against it.
-private final class Conversation {
+/// The unsent part of a mail, and the server's error replies.
+private final class SMTPTransfer {
   private var unsent: ArraySlice<UInt8>
   private(set) var refusal: String?
 

@@ -10,15 +10,15 @@ struct Sendmail {
 
   let path: String
 
-  /// Blocks until the program has ended, and throws if it may take the mail later.
+  /// Sends the mail, and blocks until the program exits. Throws on a temporary failure.
   ///
-  /// - Returns: Nil if it has taken the mail, and otherwise why it never will.
+  /// - Returns: Nil if the mail was accepted, or else the reason for a permanent failure.
   func send(_ message: String, from sender: String, to recipient: String, token: String) throws -> String? {
     let (process, input, output) = (Process(), Pipe(), ProgramOutput())
     process.executableURL = URL(fileURLWithPath: path)
     process.arguments = ["-i", "-f", sender, "--", recipient]
     (process.standardInput, process.standardOutput, process.standardError) = (input, output.pipe, output.pipe)
-    // A mail is far shorter than a pipe holds.
+    // A mail is far smaller than a pipe's buffer, so this cannot block.
     try input.fileHandleForWriting.write(contentsOf: Data(message.utf8))
     try input.fileHandleForWriting.close()
     try process.run()
@@ -29,7 +29,8 @@ struct Sendmail {
       Thread.sleep(forTimeInterval: 0.002)
     }
     output.collect()
-    // No erasure reaches the log, and a token opens an account.
+    // Redact the address and the token: erasure does not reach the server's log, and a token opens an
+    // account.
     let words = output.line(replacing: [recipient: "RECIPIENT", token: "TOKEN"])
     let said = words.isEmpty ? "" : " It said: \(words)"
     guard let status = process.status else {
@@ -48,12 +49,13 @@ extension Process {
   /// The exit status, or the number of the signal that ended it; nil while it runs.
   fileprivate var status: Int32? {
     #if os(Linux)
-      // Foundation waits here for the children too, and a sendmail may leave one behind to deliver.
+      // Foundation would wait for child processes too, and sendmail may leave a child running to deliver the
+      // mail.
       var info = siginfo_t()
       if waitid(P_PID, id_t(processIdentifier), &info, WEXITED | WNOHANG | WNOWAIT) == 0 {
         return info.si_signo == SIGCHLD ? info._sifields._sigchld.si_status : nil
       }
-      // Foundation has collected it, and is about to say so.
+      // Foundation has reaped the process, and is about to update `isRunning`.
       while isRunning { Thread.sleep(forTimeInterval: 0.001) }
     #endif
     return isRunning ? nil : terminationStatus

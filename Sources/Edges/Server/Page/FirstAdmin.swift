@@ -4,7 +4,8 @@ extension ServerLog {
   /// Only the operator can make the first admin, without whom nobody gets into the control room.
   func noteIfNoAdmin(in store: Store, at path: String) {
     guard store.catalog.has(.accounts) else { return }
-    // Views that are being folded again do not answer yet, and belong to no new store.
+    // Views that are being rebuilt cannot be read yet. A new store never rebuilds, so the hint is not needed
+    // then.
     guard (try? store.read(as: Envelope(.operator)) { try $0.accounts.count(of: .admin) }) == 0 else {
       return
     }

@@ -49,7 +49,8 @@ struct WebPage: Sendable {
     let html = Self.text(of: [Files.page_html])
       .replacing("<style></style>", with: "<style>\(style)</style>")
       .replacing(#"<script type="module"></script>"#, with: #"<script type="module">\#(script)</script>"#)
-    // Only its own script and style apply, no string becomes markup, and only pictures come from elsewhere.
+    // The Content Security Policy: only the page's own script and style, no HTML from strings, and only
+    // pictures from other sites.
     let policy = [
       "default-src 'none'",
       "script-src \(Self.hashSource(of: script))",

@@ -1,10 +1,10 @@
 import Foundation
 import Tallybook
 
-/// Turns an upload into the sizes that are kept: upright, in sRGB, and without metadata.
+/// Converts an upload into the stored sizes: upright, in sRGB, and without metadata.
 ///
-/// libvips does the work, through its programs `vips` and `vipsheader`. A decoder inside the server could not be
-/// stopped at a deadline, and a stranger's bytes would meet it beside every user's key.
+/// It runs the libvips programs `vips` and `vipsheader`. A decoder inside the server could not be stopped at
+/// a deadline, and would parse untrusted bytes in the process that holds every user's key.
 struct PictureConverter: Sendable {
   static let byteLimit = 20 << 20
   private static let pixelLimit = 50_000_000
@@ -41,7 +41,7 @@ struct PictureConverter: Sendable {
     return sizes
   }
 
-  /// libvips reads many more formats, whose decoders no upload is to reach.
+  /// Allows only the supported formats, so that no upload reaches the other decoders of libvips.
   private static func loader(for bytes: [UInt8]) -> Substring? {
     func has(_ text: String, at offset: Int) -> Bool { bytes.dropFirst(offset).starts(with: text.utf8) }
     if bytes.starts(with: [0xff, 0xd8, 0xff]) { return "jpeg" }
@@ -51,7 +51,8 @@ struct PictureConverter: Sendable {
       ? "heif" : nil
   }
 
-  /// What a program prints for an input. Pipes carry both, so no picture lies on a disk unsealed.
+  /// Runs a program and returns its output. Both directions use pipes, so no unencrypted picture touches the
+  /// disk.
   private func run(_ command: [String], on input: [UInt8], until deadline: DispatchTime) throws -> [UInt8] {
     let (process, feed, output) = (Process(), Pipe(), Pipe())
     process.executableURL = URL(fileURLWithPath: "/usr/bin/env")
@@ -67,7 +68,7 @@ struct PictureConverter: Sendable {
     try process.run()
 
     DispatchQueue.global().async {
-      // It need not read all, as for a header.
+      // The program may stop reading early, as when it needs only the header.
       try? feed.fileHandleForWriting.write(contentsOf: Data(input))
       try? feed.fileHandleForWriting.close()
     }

@@ -22,8 +22,8 @@ struct PictureHandler: Sendable {
   let quota: Int
   /// Decoding takes half of the cores at most.
   let decoders = WorkerPool("picture", count: max(1, ProcessInfo.processInfo.activeProcessorCount / 2))
-  let uploads = Turns()
-  /// Apart from that of queries, which a crowd that loads pictures must not use up.
+  let uploads = KeyedLock()
+  /// Separate from the budget for queries, so that a crowd loading pictures cannot use that budget up.
   let responses = ResponseBudget()
 
   /// Nil for a book without pictures.
@@ -66,7 +66,8 @@ extension Service {
         if Client.current?.isGone == true { throw Refusal.clientGone }
         return (try handler.converter.sizes(of: request.body), Digest(of: request.body))
       }
-      // Only the server knows what the picture takes, so it sends the command, under an id that is the user's alone.
+      // Only the server knows the picture's size, so it sends the command itself, with an id that is scoped
+      // to the user.
       let command = AddPicture(
         user: user, bytes: sizes.values.reduce(0) { $0 + $1.count }, digest: digest.description,
         quota: handler.quota)
@@ -108,7 +109,7 @@ extension Service {
     func lookUp() throws -> Picture? { try store.read(as: Envelope(.anonymous)) { try $0.pictures[id] } }
     var found = try lookUp()
     if found == nil, store.node != nil {
-      // Another node may have taken it a moment ago.
+      // Another node may have accepted the upload a moment ago.
       await waitingForDatabase { [store] in store.follower?.refresh() }
       found = try lookUp()
     }

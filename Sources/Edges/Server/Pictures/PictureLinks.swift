@@ -4,9 +4,10 @@ import Tallybook
 import TallybookCMicroHTTP
 import TallybookCSodium
 
-/// Signs and checks the URLs by which an `<img>` gets a picture without a token.
+/// Signs and checks the URLs with which an `<img>` loads a picture without a token.
 ///
-/// A URL lasts to the end of the next hour. So it is the same for an hour, in which a browser's cache serves it.
+/// A URL is valid until the end of the next hour. It stays the same for an hour, so browsers can cache the
+/// picture.
 final class PictureLinks: Sendable {
   private static let period = 3600
   /// The end of a field's name and the start of a reference. Within a JSON string both quotes would be escaped.
@@ -60,7 +61,7 @@ final class PictureLinks: Sendable {
     return copied == 0 ? nil : signed + json[copied...]
   }
 
-  /// The same for an answer of a live query, which is signed once for all its viewers.
+  /// Signs the URLs in a live query's answer, once for all of its subscribers.
   func signing(_ answer: SharedAnswer) -> [UInt8]? {
     guard case let line = answer.line, Self.findMarker(in: line, from: 0) != nil else { return nil }
     let expires = expiry
@@ -72,7 +73,7 @@ final class PictureLinks: Sendable {
     return signed
   }
 
-  /// The same for a response of result lines.
+  /// Signs the URLs in a response of result lines.
   func signing(_ response: HTTPResponse) -> HTTPResponse {
     guard case .bytes(let bytes) = response.body, let signed = signing(bytes) else { return response }
     var response = response

@@ -1,7 +1,8 @@
 import Synchronization
 import Tallybook
 
-/// Passes a live query's answers on with their pictures' URLs signed, and sends the last one again before those expire.
+/// Forwards a live query's answers with signed picture URLs, and resends the last answer before its URLs
+/// expire.
 final class SignedUpdates: Sendable {
   private struct State {
     /// The last answer, if it has a picture.

@@ -20,7 +20,7 @@ struct APNs: PushChannel {
     let headers = [
       "authorization: bearer \(try signer.token(at: now))", "apns-topic: \(topic)", "apns-push-type: alert",
       "apns-priority: 10", "apns-expiration: \(push.expires.seconds)",
-      // A push that is sent twice shows once.
+      // The collapse id makes a push that is sent twice appear only once.
       "apns-collapse-id: \(push.item.position)", "content-type: application/json",
     ]
     let payload = Self.payload(of: push)
@@ -29,13 +29,13 @@ struct APNs: PushChannel {
     }
   }
 
-  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushVerdict {
+  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushOutcome {
     let reason = response.json?["reason"]?.string.flatMap { $0.isID ? $0 : nil } ?? "no reason"
     let said = "APNs answered \(response.status), \(reason)."
     switch (response.status, reason) {
     case (200, _): return .settled(dead: [])
     case (410, _):
-      // A token that the app has registered since then is alive again.
+      // A device token that the app registered again after this time is still valid.
       let since = response.json?["timestamp"]?.integer ?? .max
       return .settled(dead: devices.filter { $0.registeredAt.milliseconds <= since })
     case (400, "BadDeviceToken"): return .settled(dead: devices)

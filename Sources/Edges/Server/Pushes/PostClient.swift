@@ -39,7 +39,7 @@ final class PostClient: @unchecked Sendable {
 
   deinit { curl_multi_cleanup(pool) }
 
-  /// What came of each, in order. Once a call has been cancelled, the client sends nothing more.
+  /// Returns each request's result, in order. After a cancelled call, the client sends nothing more.
   func send(_ posts: [Post]) async throws -> [Result<Response, Failure>] {
     try await withTaskCancellationHandler {
       try await offPool { try self.perform(posts) }

@@ -1,6 +1,7 @@
 import Tallybook
 
-/// A way for pushes to leave the server. Each has a subscription of its own, so that one's outage delays no other.
+/// A way to deliver pushes. Each channel has its own subscription, so an outage of one channel delays no
+/// other.
 protocol PushChannel: Sendable {
   /// The name of its subscription.
   var name: String { get }
@@ -10,18 +11,18 @@ protocol PushChannel: Sendable {
     post: PostClient.Post, devices: [PushDevice]
   )]
 
-  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushVerdict
+  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushOutcome
 }
 
-/// What a response means. A reason goes to the log, so it holds nothing personal.
-enum PushVerdict {
-  /// Nothing more is to be sent. The service will never again reach these devices.
+/// The outcome of a push request. Reasons are logged, so they must hold no personal data.
+enum PushOutcome {
+  /// No retry is needed. The `dead` devices are permanently unreachable.
   case settled(dead: [PushDevice])
   /// This push can never be delivered.
   case undeliverable(String)
-  /// This push has failed, and others need not. It is tried a few times.
+  /// This push failed, but other pushes may succeed. It is retried a few times.
   case failed(String)
-  /// No push can go now, so all wait.
+  /// The service is unavailable, so all pushes wait.
   case blocked(String)
 }
 
@@ -45,7 +46,7 @@ extension PushChannel {
         let verdict =
           switch outcome {
           case .success(let response): self.verdict(on: response, for: request.devices)
-          case .failure(let failure): PushVerdict.blocked(failure.description)
+          case .failure(let failure): PushOutcome.blocked(failure.description)
           }
         switch verdict {
         case .settled(let dead):
@@ -80,7 +81,7 @@ extension Book {
     do { try await send(RemoveDevice(token: device.token), as: .operator) } catch let refusal as Refusal
       where refusal.code == .notFound
     {
-      // Its user has removed it meanwhile.
+      // The user has removed the device meanwhile.
     }
   }
 }

@@ -3,7 +3,7 @@ import Tallybook
 
 /// Where pushes go. By default nowhere.
 struct PushSettings: Sendable {
-  private struct Unfit: Error {}
+  private struct InvalidValue: Error {}
 
   private var apple: (signer: APNsSigner, topic: String)?
   private var appleOrigins: [PushService: String] = [
@@ -17,7 +17,7 @@ struct PushSettings: Sendable {
     guard parts.count == 4, parts[1].isID, parts[2].isID,
       parts[3].allSatisfy({ String($0).isID }),
       let signer = APNsSigner(keyFile: parts[0], keyID: parts[1], team: parts[2])
-    else { throw Unfit() }
+    else { throw InvalidValue() }
     apple = (signer, parts[3])
   }
 
@@ -28,7 +28,7 @@ struct PushSettings: Sendable {
       origins.map({ URLComponents(string: $0) }).allSatisfy({
         $0?.scheme == "https" && $0?.host?.isEmpty == false && $0?.path == ""
       })
-    else { throw Unfit() }
+    else { throw InvalidValue() }
     appleOrigins = [.apns: origins[0], .apnsSandbox: origins[origins.count - 1]]
   }
 
@@ -38,7 +38,7 @@ struct PushSettings: Sendable {
       let url = URLComponents(string: address, encodingInvalidCharacters: false), url.host?.isEmpty == false,
       url.scheme == "https" || (url.scheme == "http" && url.isLoopback),
       let secret = PushWebhook.secret(inFile: String(text[comma...].dropFirst()))
-    else { throw Unfit() }
+    else { throw InvalidValue() }
     webhook = (address, secret)
   }
 

@@ -7,7 +7,7 @@ struct PushWebhook: PushChannel {
   let name = "push-webhook"
   let url: String
   let secret: [UInt8]
-  /// The services that the server reaches by itself.
+  /// The push services that the server contacts directly.
   let served: [PushService]
   /// Keeps the ids of two books apart at one relay.
   let storeID: String
@@ -20,7 +20,7 @@ struct PushWebhook: PushChannel {
     return (24...64).contains(key.count) ? Array(key) : nil
   }
 
-  /// A user without devices gets one too, since some services find them by the user's id.
+  /// A user without devices gets a request too, since some services look up devices by user id.
   func requests(for push: PushMessage, at now: Timestamp) throws -> [(
     post: PostClient.Post, devices: [PushDevice]
   )] {
@@ -34,7 +34,7 @@ struct PushWebhook: PushChannel {
       ],
     ]
     let body = event.bytes
-    // With the time, a restore cannot give the id to another notification.
+    // The id includes the time, so that a position reused after a restore gets a different id.
     let id = "msg_" + "\(storeID) \(push.item.position) \(push.item.at) \(push.recipient)".blake2b.prefix(32)
     let headers = [
       "content-type: application/json", "webhook-id: \(id)", "webhook-timestamp: \(now.seconds)",
@@ -43,7 +43,7 @@ struct PushWebhook: PushChannel {
     return [(PostClient.Post(url: url, headers: headers, body: body), devices)]
   }
 
-  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushVerdict {
+  func verdict(on response: PostClient.Response, for devices: [PushDevice]) -> PushOutcome {
     let said = "The webhook answered \(response.status)."
     switch response.status {
     case 200..<300:

@@ -61,7 +61,7 @@ extension Service {
   func changes(_ request: HTTPRequest, from principal: Principal) async throws -> HTTPResponse {
     let user = try principal.user(of: "/v1/changes")
     let (start, count) = try ChangeFeed.bounds(in: request.arguments)
-    // The cursor may come from a node that is further on. Without the database, there is no telling.
+    // The cursor may come from a node that is further ahead. Only the database can confirm that.
     if let start, let node = store.node, try start.position > store.position {
       try await waitingForDatabase { [store] in
         try node.follow()

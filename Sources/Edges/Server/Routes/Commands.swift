@@ -77,7 +77,7 @@ extension Service {
     return response
   }
 
-  /// Nil for a command that has limits of its own, or takes long.
+  /// Nil for a command that has its own rate limits or is slow.
   func plainRequest(for command: CommandRequest) throws -> Request? {
     guard !AuthHandler.commands.contains(command.endpoint.name) else { return nil }
     let request = try command.request()
@@ -86,7 +86,7 @@ extension Service {
 }
 
 extension HTTPRequest {
-  /// The IETF's draft has it in double quotes, and most clients send it bare.
+  /// The IETF draft puts the key in double quotes, but most clients send it bare.
   var idempotencyKey: String? {
     headers["idempotency-key"].map { key in
       key.utf8.count > 1 && key.hasPrefix("\"") && key.hasSuffix("\"")
@@ -96,19 +96,19 @@ extension HTTPRequest {
 }
 
 extension HTTPResponse {
-  /// An anonymous caller has no use for a position, which tells how busy the book is.
+  /// The position is hidden from anonymous callers, since it reveals how busy the book is.
   init(_ outcome: Outcome, for principal: Principal) {
     self.init { Reply.success(outcome).write(showsPosition: principal.caller != .anonymous, to: &$0) }
   }
 }
 
 extension Principal {
-  /// Refuses an idempotency key that will not do.
+  /// Refuses an invalid idempotency key.
   func check(key: String?) throws {
     guard key?.isID != false else {
       throw Refusal.invalid("bad_value", "Header 'Idempotency-Key' must be \(String.idRule).")
     }
-    // All anonymous callers share their ids, so one that could be guessed would give away another's result.
+    // Anonymous callers share one namespace of ids, so a guessable id would reveal another caller's result.
     guard caller != .anonymous || key?.isRandomUUID != false else {
       throw Refusal.invalid(
         "bad_value", "Without a login, header 'Idempotency-Key' must be a random (version 4) UUID.")

@@ -2,10 +2,10 @@ import Tallybook
 
 /// The named schemas of an OpenAPI document, in the forms that code generators read.
 ///
-/// Each object, union and choice moves here, and leaves a reference behind. What may be null gets the type
-/// `[X, "null"]`, and what is received stays open to new fields.
+/// Each object, union and enum is moved here and replaced by a reference. A nullable value gets the type
+/// `[X, "null"]`, and response objects allow new fields.
 struct Components {
-  /// What a property says of itself, as opposed to what its type says.
+  /// The keywords that describe a property rather than its type.
   private static let annotations: Set = ["description", "default", "x-personal", "x-secret"]
 
   private let names: TypeNames
@@ -121,7 +121,7 @@ extension JSON {
     return schema
   }
 
-  /// A choice of one is a constant, and a constant without a type would be generated as any value.
+  /// An enum with one case is a constant. It needs a type, or generators would treat it as any value.
   fileprivate var withTypedConstant: JSON {
     var schema = self
     if let choices = self["enum"]?.elements, choices.count == 1 {

@@ -19,7 +19,7 @@ final class Endpoint: Sendable {
   let access: Access
   /// Its own fields.
   let schema: Schema
-  /// Its own fields, and those of the envelope that a request may set.
+  /// The message's fields, plus the envelope fields that a request may set.
   let fields: [Field]
 
   var name: String { schema.name }
@@ -41,7 +41,7 @@ final class Endpoint: Sendable {
     fields = own.fields + (times + [Self.zone]).filter { own[$0.name] == nil }
   }
 
-  /// Refuses whoever need not be told anything more.
+  /// Refuses a caller without access, before any other error can reveal details.
   func admit(_ principal: Principal) throws {
     if principal.caller == .anonymous, !access.admitsAnonymous { throw Refusal.loginRequired(for: name) }
     if case .display = principal.caller, isCommand { throw Refusal.notForDisplay }
@@ -59,7 +59,7 @@ final class Endpoint: Sendable {
 
   /// The request for the core, which checks the fields.
   func request(_ fields: JSONView, id: String? = nil, from caller: Caller) throws -> Request {
-    // Even a feature with a field of one of these names cannot make it choose.
+    // A request cannot set these envelope values, even if a feature has a field with the same name.
     try message.request(fields, from: caller) { ($0.caller, $0.id) = (caller, id) }
   }
 
@@ -98,14 +98,14 @@ struct Endpoints: Sendable {
 
   func named(_ name: String, isCommand: Bool) throws -> Endpoint {
     if let endpoint = (isCommand ? commands : queries)[name] { return endpoint }
-    // The catalog has the words for it.
+    // Let the catalog throw its error for an unknown name.
     if isCommand { _ = try catalog.command(named: name) } else { _ = try catalog.query(named: name) }
     preconditionFailure("Each of the catalog's names has an endpoint.")
   }
 }
 
 extension [Field] {
-  /// The members that a query string spells. A list repeats its name, and an object is JSON.
+  /// Converts a query string into JSON members. A list repeats its name, and an object is given as JSON.
   func members(from arguments: [(name: String, value: String)]) -> [JSON.Member] {
     var members: [JSON.Member] = []
     for (name, word) in arguments {
@@ -124,7 +124,7 @@ extension [Field] {
 }
 
 extension Shape {
-  /// What is no JSON goes on as text, and validation says what was wanted.
+  /// Invalid JSON is passed on as text, so that validation can say what was expected.
   fileprivate func json(fromWord word: String) -> JSON {
     switch self {
     case .text, .id, .choice, .spelled, .time, .date: .string(word)

@@ -6,8 +6,8 @@ struct Fairness: Sendable {
   private static let largeBody = 16 << 10
 
   private let limits: RateLimits
-  private let queries = Turns()
-  private let uploads = Turns()
+  private let queries = KeyedLock()
+  private let uploads = KeyedLock()
   let responses = ResponseBudget()
 
   init(_ limits: RateLimits) { self.limits = limits }
@@ -32,7 +32,7 @@ struct Fairness: Sendable {
     }
   }
 
-  /// Runs what sends commands, and charges the caller for the writer's time.
+  /// Runs work that sends commands, and charges the caller for the writer's time.
   func commands<Result>(
     of request: HTTPRequest, from principal: Principal, alone: Bool = false, _ body: () async throws -> Result
   ) async throws -> Result {
@@ -55,7 +55,7 @@ struct Fairness: Sendable {
     return try body()
   }
 
-  /// Whole milliseconds count. The limit on requests covers what is quicker.
+  /// Only whole milliseconds are charged. The limit on requests covers faster work.
   private func charge(_ duration: Duration, to principal: Principal) {
     guard duration >= .milliseconds(1), let holder = principal.holder else { return }
     limits.overdraw(.init(.time, holder), by: Int(duration / .milliseconds(1)))

@@ -5,7 +5,7 @@ import Tallybook
 actor HealthChecks {
   private struct Check {
     let task: Task<Void, any Error>
-    /// Nil while it runs.
+    /// Nil while the check is running.
     var expires: ContinuousClock.Instant?
   }
 
@@ -16,15 +16,16 @@ actor HealthChecks {
 
   init(_ book: Book) { self.book = book }
 
-  /// Throws what a query would.
+  /// Throws the error that a query would get now.
   func checkQueries() async throws {
     try await share(.queries, for: .milliseconds(20)) { [book] in
       try await offPool { try book.store.queries.read { _ in } }
     }
   }
 
-  /// Throws what a command would. A tick takes the locks, but writes nothing unless it has an id. So after a failed
-  /// commit it gets one: a server that is out of rotation has no other command to show that it has recovered.
+  /// Throws the error that a command would get now. A tick takes the locks, but writes only if it has an id.
+  /// After a failed commit the tick gets an id, since a server that is out of rotation has no other write to
+  /// prove its recovery.
   func checkCommands() async throws {
     try await share(.commands, for: .milliseconds(250)) { [book] in
       try await book.send(Tick(), as: .operator, id: book.store.isCommitFailing ? UUID().uuidString : nil)

@@ -1,7 +1,7 @@
 import Tallybook
 
 extension Service {
-  /// `POST /v1/live`: several queries on one stream. Each is refused alone, and the others go on.
+  /// `POST /v1/live`: several queries on one stream. A refused query does not end the others.
   func liveQueries(_ request: HTTPRequest, from principal: Principal) throws -> HTTPResponse {
     guard let holder = principal.holder else { throw Refusal.loginRequired(for: "/v1/live") }
     let lines = try RequestLines(request).all.map { try RequestLine($0.text, number: $0.number) }
@@ -62,7 +62,7 @@ struct StreamedQuery: Sendable {
     }
   }
 
-  /// Stops signing the last answer anew.
+  /// Stops renewing the signed URLs of the last answer.
   func end() { answers.end() }
 
   private func end(with refusal: Refusal) {

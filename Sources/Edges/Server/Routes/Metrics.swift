@@ -18,7 +18,7 @@ final class Metrics: Sendable {
     }
   }
 
-  private struct Tally {
+  private struct RouteCounts {
     var byStatus: [Int: Int] = [:]
     /// How many took no longer than each of the bounds.
     var within = bounds.map { _ in 0 }
@@ -27,16 +27,16 @@ final class Metrics: Sendable {
 
   private static let bounds = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, .infinity]
 
-  private let byRoute = Mutex<[String: Tally]>([:])
+  private let byRoute = Mutex<[String: RouteCounts]>([:])
 
   func count(_ route: String, status: Int, duration: Duration) {
     let seconds = duration / .seconds(1)
-    func add(to tally: inout Tally) {
+    func add(to tally: inout RouteCounts) {
       tally.byStatus[status, default: 0] += 1
       tally.seconds += seconds
       for (index, bound) in Self.bounds.enumerated() where seconds <= bound { tally.within[index] += 1 }
     }
-    byRoute.withLock { add(to: &$0[route, default: Tally()]) }
+    byRoute.withLock { add(to: &$0[route, default: RouteCounts()]) }
   }
 
   func text(position: Int, streams: Int, live: (answers: Int, runs: Int), gauges: [Gauge]) -> String {

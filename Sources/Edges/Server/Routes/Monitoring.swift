@@ -16,7 +16,7 @@ extension Service {
     return HTTPResponse(json)
   }
 
-  /// With the token of its own it needs no views, so it still answers when they are lost.
+  /// With the metrics token this reads no views, so it still answers when the views are lost.
   func metrics(_ request: HTTPRequest, from address: IPAddress) async throws -> HTTPResponse {
     let token = request.headers["authorization"]?.withBytes(Principal.bearerToken)
     if settings.metricsTokenHash == nil || token.map(Token.hash) != settings.metricsTokenHash {
@@ -29,7 +29,7 @@ extension Service {
     return HTTPResponse(.bytes(Array(text.utf8)), type: "text/plain; version=0.0.4; charset=utf-8")
   }
 
-  /// What cannot be found out is left out. A status that cannot be had is a problem itself.
+  /// Unknown values are left out. A missing status counts as a problem.
   private func gauges(of status: BookStatus?) -> [Metrics.Gauge] {
     typealias Gauge = Metrics.Gauge
     func age(_ time: Timestamp?) -> Int? {

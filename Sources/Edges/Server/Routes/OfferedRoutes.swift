@@ -1,7 +1,8 @@
 import Tallybook
 
 extension Route {
-  /// Whether a book has the features that it needs. A command or a query answers for its own name.
+  /// Whether the book has the features that this route needs. Commands and queries are checked later, by
+  /// name.
   func isOffered(by catalog: Catalog) -> Bool {
     switch self {
     case .changes: catalog.has(.overview) && (catalog.has(.health) || catalog.has(.focus))
@@ -15,7 +16,7 @@ extension Route {
 }
 
 extension Catalog {
-  /// Throws if a command of the program's own would be taken for a standard one that handles credentials.
+  /// Throws if a custom command has the name of a standard command that handles credentials.
   func checkCanBeServed() throws {
     for name in AuthHandler.commands.sorted() where commands[name]?.type is any CodableCommand.Type {
       throw StoreError(

@@ -31,9 +31,9 @@ extension FileRoute {
         PictureReference.path + "{picture}", "get", PictureHandler.schema, with: [id], isOpen: true,
         gives: content(bytes, as: ["image/jpeg", "image/png"])),
       path(
-        "/v1/export", "get", OwnData.export, isOpen: true,
+        "/v1/export", "get", UserDataRoutes.export, isOpen: true,
         gives: content(["type": "object", "additionalProperties": true], as: ["application/json"])),
-      path("/v1/report", "get", OwnData.report, gives: content(text, as: ["text/html"])),
+      path("/v1/report", "get", UserDataRoutes.report, gives: content(text, as: ["text/html"])),
     ]
   }
 

@@ -284,7 +284,7 @@ struct OpenAPI {
 }
 
 extension Field {
-  /// In a request, null is as good as leaving a field out.
+  /// In a request, null means the same as leaving the field out.
   fileprivate var asSent: Field {
     Field(
       number, name, shape.asSent, traits: isRequired ? traits : traits.union(.nullable),

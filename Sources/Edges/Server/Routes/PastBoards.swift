@@ -4,8 +4,8 @@ import Tallybook
 struct PastBoards: Sendable {
   static let asOf = Field(26, "asOf", .time, traits: .required, "The moment, by the time of recording.")
 
-  /// Each answer folds the log from a snapshot, so they take turns.
-  private let turns = Turns()
+  /// Each answer replays the log from a snapshot, so these requests are serialized.
+  private let turns = KeyedLock()
 
   func response(to request: HTTPRequest, from principal: Principal, in book: Book, _ endpoints: Endpoints)
     async throws -> HTTPResponse
@@ -28,7 +28,7 @@ struct PastBoards: Sendable {
       try book.store.read(as: Envelope(.user(user))) { _ = try $0.board(ofProjection: name) }
     default: break
     }
-    // As the operator's, since the admin may have had no account then.
+    // Run the query as the operator, since the admin may have had no account at that time.
     let query = try endpoint.request(members, from: .operator)
     return try await turns.taking(for: "") {
       if Client.current?.isGone == true { throw Refusal.clientGone }

@@ -23,7 +23,7 @@ enum QRCode {
     }
     defer { QRcode_free(code) }
     let width = Int(code.pointee.width)
-    // The other bits of a square say what it is for.
+    // Only the lowest bit is the square's colour. The other bits say what the square is for.
     return (0..<width).map { y in
       String((0..<width).map { x -> Character in code.pointee.data[y * width + x] & 1 == 1 ? "1" : "0" })
     }

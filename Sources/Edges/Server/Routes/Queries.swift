@@ -17,7 +17,7 @@ struct QueryRequest: Sendable {
     self.principal = principal
   }
 
-  /// Nil while the log is short of `minPosition`.
+  /// Nil until the log reaches `minPosition`.
   func reply(in reading: Reading) -> Reply? { reading.position < minPosition ? nil : reading.answer(request) }
 }
 
@@ -35,7 +35,7 @@ extension Service {
     return try fairness.responses.counting(response, for: query.principal.party, mayRefuse: true)
   }
 
-  /// Nil while the log is short of `minPosition`.
+  /// Nil until the log reaches `minPosition`.
   private func response(to query: QueryRequest, in reading: Reading) throws -> HTTPResponse? {
     guard reading.position >= query.minPosition else { return nil }
     // A shared line holds the position, which an anonymous caller is not told.

@@ -1,7 +1,7 @@
 import Tallybook
 
-/// What a device says of a command that has waited in its queue: `Queued-By`, the user whose token must come with
-/// it, and `Queued-At`, which stands in for `at` where the command takes that.
+/// The headers of a command from a device's offline queue. `Queued-By` names the user whose token must come
+/// with it. `Queued-At` supplies `at` for commands that accept a time.
 struct QueueHeaders {
   /// The engine refuses a time that is five minutes ahead, and a wrong clock must not cost a user their command.
   private static let leadMinutes = 4
@@ -21,7 +21,7 @@ struct QueueHeaders {
     }
   }
 
-  /// The time is set after the command's content is fixed, so it has no part in what a retry is compared by.
+  /// The time is set after the command's content is fixed, so a retry with another time is still a duplicate.
   func date(_ command: inout Request, of endpoint: Endpoint, clock: @autoclosure () -> Timestamp) {
     guard let time, command.envelope.at == nil,
       endpoint.fields.contains(where: { $0.name == Endpoint.time.name })

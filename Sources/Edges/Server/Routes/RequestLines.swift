@@ -4,7 +4,7 @@ import Tallybook
 struct RequestLines {
   private static let limit = 1000
 
-  /// Those that are not blank, numbered from 1.
+  /// The lines that are not blank, numbered from 1.
   let all: [(number: Int, text: ArraySlice<UInt8>)]
   private let isArray: Bool
 
@@ -34,7 +34,7 @@ struct RequestLines {
   }
 }
 
-/// One of those, taken apart.
+/// One parsed line of a request body.
 struct RequestLine {
   static let id = Field(
     1, "id", .id(of: "command"),

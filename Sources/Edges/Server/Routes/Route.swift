@@ -12,7 +12,7 @@ enum Route {
   case status
   case metrics
   /// A path of the program's own.
-  case own(OwnRoutes.Match)
+  case own(CustomRoutes.Match)
   case page(WebPage)
   case file(FileRoute)
   case qrCode

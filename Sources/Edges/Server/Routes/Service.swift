@@ -14,15 +14,15 @@ final class Service: Sendable {
   let links: PictureLinks
   let popularAnswers = PopularAnswers()
   let pastBoards = PastBoards()
-  /// Whatever reads the views runs on threads that may wait for them. Commands have their own, so that no slow query
-  /// delays one.
+  /// Reads may block on the views, so they get their own pool. Commands use another, so that slow queries
+  /// cannot delay them.
   private let readers = WorkerPool("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount)
   private let senders = WorkerPool("send", count: ProcessInfo.processInfo.activeProcessorCount)
   /// A database that has fallen silent holds up only the requests that need it.
   private let databasePool = WorkerPool("database", count: 1)
   let settings: Settings
-  private let routes: OwnRoutes
-  let tasks: OwnTasks
+  private let routes: CustomRoutes
+  let tasks: CustomTasks
   private let log: ServerLog
   let metrics = Metrics()
   private let health: HealthChecks
@@ -30,7 +30,7 @@ final class Service: Sendable {
 
   var store: Store { book.store }
 
-  init(_ book: Book, settings: Settings, routes: OwnRoutes, tasks: OwnTasks, log: ServerLog) {
+  init(_ book: Book, settings: Settings, routes: CustomRoutes, tasks: CustomTasks, log: ServerLog) {
     self.book = book
     (self.routes, self.tasks) = (routes, tasks)
     self.settings = settings
@@ -87,7 +87,7 @@ final class Service: Sendable {
     let (kind, duration) = (route?.kind ?? "unknown", start.duration(to: .now))
     metrics.count(kind, status: response.status, duration: duration)
     if settings.logsRequests {
-      // Nothing that the client wrote is logged, but a name that the book has.
+      // Text from the client is never logged, except the name of a known command or query.
       let name = route?.name.flatMap { endpoints.has($0) ? $0 : nil }
       let milliseconds = Int(duration / .milliseconds(1))
       log.note(
@@ -96,9 +96,9 @@ final class Service: Sendable {
     return response
   }
 
-  /// Finds out from a request's headers whose share of the upload budget its body takes. It returns at once.
+  /// Identifies the sender for the upload budget from a request's headers. It returns at once.
   ///
-  /// A picture from a caller who may upload none is refused here, so that it takes no memory.
+  /// An upload from a caller who may not upload pictures is refused here, before it takes any memory.
   func identifySender(of head: HTTPRequest, reply: @escaping @Sendable (Result<String, any Error>) -> Void) {
     let address = head.client(behind: settings.proxies).subscriber
     Task.detached(executorPreference: senders) { [self] in
@@ -115,7 +115,7 @@ final class Service: Sendable {
     }
   }
 
-  /// A failure of the store names paths, which are for the log and not for the client.
+  /// Hides the details of a store failure from the client, since they include file paths.
   func disclosed(_ refusal: Refusal) -> Refusal {
     guard refusal.code == .unavailable,
       !["busy", "stopping", "client_gone"].contains(refusal.reason)
@@ -124,7 +124,7 @@ final class Service: Sendable {
     return Refusal(
       .unavailable, reason: refusal.reason,
       message:
-        "The server cannot do this now. A command may or may not have landed: send it again with the same id."
+        "The server cannot do this now. A command may or may not have been committed: send it again with the same id."
     )
   }
 

@@ -1,6 +1,6 @@
 import Tallybook
 
-/// What Swift calls a book's messages and choices, so that a generated client has the same names.
+/// The Swift names of a book's messages and enums, so that a generated client uses the same names.
 struct TypeNames {
   private let catalog: Catalog
   /// The enums that have each list of cases.

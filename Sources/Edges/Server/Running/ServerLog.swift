@@ -2,7 +2,8 @@ import Foundation
 import Synchronization
 import Tallybook
 
-/// The server's log, on standard error. Where that is not read, lines are dropped and nobody waits.
+/// The server's log, on standard error. If nothing reads standard error, lines are dropped instead of
+/// blocking.
 final class ServerLog: Sendable {
   private static let backlogLimit = 4096
 

@@ -23,7 +23,7 @@ struct Settings: Sendable {
   var freshLoginSeconds = 600
   var logsRequests = false
 
-  /// Reads the command line, and from the environment each option that it lacks.
+  /// Reads the command line, and takes each missing option from the environment.
   init(_ arguments: Arguments, environment: [String: String]) throws(StartFailure) {
     do {
       try arguments.check(known: Flag.all.map(\.bareName), switches: Flag.switches, of: "The server")
@@ -61,7 +61,7 @@ extension Flag {
   static let switches = Set(all.filter { $0.value == nil }.map(\.bareName) + ["help", "version"])
 }
 
-/// Why the server does not run.
+/// An error that keeps the server from starting.
 struct StartFailure: Error {
   /// The exit status, as `tally` has it.
   enum Status: Int32 {

@@ -13,7 +13,7 @@ enum StopSignal {
 
   static func listen() {
     _ = pipe
-    // A handler, unlike ignoring, is not handed down to sendmail.
+    // Use an empty handler, since sendmail would inherit an ignored signal.
     signal(SIGPIPE) { _ in }
     // A limit on the size of files is then an error like a full disk.
     signal(SIGXFSZ) { _ in }

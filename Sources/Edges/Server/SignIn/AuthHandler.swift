@@ -1,7 +1,7 @@
 import Tallybook
 
-/// Runs the commands that handle credentials or send mail, with what the core leaves to its host: rate limits,
-/// verified identities, and a recent login.
+/// Runs the commands that handle credentials or send mail. It adds the checks that the core leaves to its
+/// host: rate limits, verified identities, and a recent login.
 struct AuthHandler: Sendable {
   static let commands: Set = [
     "user.register", "user.erase", "login.open", "login.close", "password.change", "password.forgot",
@@ -40,7 +40,7 @@ struct AuthHandler: Sendable {
       guard principal.caller != .anonymous else {
         return try await mailing(command) { try await send(command) }
       }
-      // If it were sent as a member, their export would show who owns the address.
+      // Send it anonymously. Otherwise the sender's export would show who owns the address.
       let request = try command.request(from: .anonymous, keyPrefix: "reset:")
       return try await mailing(command) { try await book.submit(request).get() }
     case "email.verify":
@@ -91,7 +91,7 @@ struct AuthHandler: Sendable {
     }
   }
 
-  /// What the server checks before it answers the few queries that need more than their access.
+  /// Extra checks for the few queries whose access rule is not enough.
   var queryGuards: [String: Endpoint.QueryGuard] {
     [
       "invitation": { fields, principal in
@@ -107,7 +107,7 @@ struct AuthHandler: Sendable {
     try await send(command.request(), for: command.principal, fromKnownDevice: fromKnownDevice)
   }
 
-  /// Sends any command. If it has a password to hash, that is done within the limits.
+  /// Sends any command. Password hashing is subject to the rate limits.
   func send(_ request: Request, for principal: Principal, fromKnownDevice: Bool = false) async throws
     -> Outcome
   {
@@ -122,8 +122,8 @@ struct AuthHandler: Sendable {
     return try await book.submit(prepared).get()
   }
 
-  /// Past a recipient's limits the account is made without its mail, so that no stranger can use them up to keep
-  /// somebody from registering.
+  /// If the recipient's mail limit is reached, the account is created without sending mail. Otherwise a
+  /// stranger could use up that limit to keep somebody from registering.
   private func register(_ command: CommandRequest) async throws -> Outcome {
     do {
       return try await mailing(command) { try await send(command) }
@@ -136,8 +136,8 @@ struct AuthHandler: Sendable {
     }
   }
 
-  /// A device on which the user has logged in has guesses of its own, which nobody else can use up: OWASP's device
-  /// cookie. Once those are gone, it counts like any other.
+  /// A device on which the user has logged in before has its own limit on guesses, which nobody else can use
+  /// up (OWASP's device cookie). Past that limit, it is treated like any other device.
   private func logIn(_ command: CommandRequest) async throws -> Outcome {
     let login = command.text("login") ?? ""
     if let device = command.text("device"),
@@ -152,13 +152,13 @@ struct AuthHandler: Sendable {
         }
       } catch let throttled as Throttled where throttled.isBy(.device) {}
     }
-    // By the login as it was typed. Counting by account would tell which name an address belongs to.
+    // Count by the login as typed. Counting by account would reveal which username an address belongs to.
     return try await guessing(at: "login " + login.caseless, from: command.principal) {
       try await send(command)
     }
   }
 
-  /// Only the host may name an identity, so this one command goes as the operator's, with fields that are proven.
+  /// Only the host may name an identity, so this command is sent as the operator, with verified fields.
   private func signIn(_ command: CommandRequest, with token: String) async throws -> Outcome {
     var command = command
     try await identify(&command, by: token)
@@ -180,9 +180,10 @@ struct AuthHandler: Sendable {
     command.set("proof", toJSON: try token.proof.json())
   }
 
-  // MARK: - Whether it is really the user
+  // MARK: - Re-authentication
 
-  /// A guest has no proof but their token. Whoever may not act on another user is told so by the command.
+  /// A guest has no proof except their token. The command itself refuses a caller who may not act on another
+  /// user.
   private func needsConfirming(_ command: CommandRequest) throws -> Bool {
     let isOwn = command.text("user").map { $0 == command.principal.caller.user?.rawValue } ?? true
     return try book.store.read(as: Envelope(command.principal.caller)) {
@@ -212,7 +213,7 @@ struct AuthHandler: Sendable {
 
   // MARK: - Limits
 
-  /// Known devices count apart, since they may share their address with somebody who guesses.
+  /// Known devices are counted separately, since they may share an address with an attacker.
   private func hashing<Value: Sendable>(
     for principal: Principal, onKnownDevice: Bool = false, _ work: @escaping @Sendable () throws -> Value
   ) async throws -> Value {
@@ -222,7 +223,8 @@ struct AuthHandler: Sendable {
     return try await withTaskExecutorPreference(hashers) { @concurrent in try work() }
   }
 
-  /// Counts wrong guesses. A stranger's run out long before they could lock the owner out from elsewhere.
+  /// Counts wrong guesses. An attacker's address hits its limit long before the account's limit could lock
+  /// the owner out.
   private func guessing<Value>(at secret: String, from principal: Principal, _ body: () async throws -> Value)
     async throws -> Value
   {
@@ -230,8 +232,8 @@ struct AuthHandler: Sendable {
       [.init(.guess, "\(principal.address) \(secret)"), .init(.account, secret)], if: Self.isWrongGuess, body)
   }
 
-  /// Counts alike whether or not the address has an account, so that the limits do not tell. Each command counts
-  /// apart, so that using up one leaves the others.
+  /// Counts mail whether or not the address has an account, so that the limits do not reveal accounts. Each
+  /// command has its own count, so that exhausting one command leaves the others usable.
   private func mailing(_ command: CommandRequest, _ body: () async throws -> Outcome) async throws -> Outcome
   {
     // Most mail servers deliver `ada+1@` to `ada@`.

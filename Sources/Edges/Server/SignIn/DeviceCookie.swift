@@ -10,7 +10,7 @@ struct DeviceCookie {
   /// Whether users reach the server over TLS.
   let isSecure: Bool
 
-  /// Gives the login the browser's token, unless it has one.
+  /// Copies the cookie's device token into the login command, unless the command has a token.
   func read(from request: HTTPRequest, into command: inout CommandRequest) {
     let cookies = request.headers["cookie"]?.split { ";, ".contains($0) } ?? []
     let token = cookies.first { $0.hasPrefix(Self.name + "=") }?.dropFirst(Self.name.count + 1)
@@ -18,7 +18,7 @@ struct DeviceCookie {
     command.set("device", to: String(token))
   }
 
-  /// Hands the browser the token of a login that was opened.
+  /// Sets the cookie to the device token of a successful login.
   func write(_ outcome: Outcome, of request: HTTPRequest, into response: inout HTTPResponse) {
     // Another site's request comes without the cookie, and must not replace it.
     guard let token = (outcome.result as? OpenedLogin)?.device, Self.isWellFormed(token),

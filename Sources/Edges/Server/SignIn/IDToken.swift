@@ -2,7 +2,7 @@ import Foundation
 import Tallybook
 import TallybookCSodium
 
-/// An OpenID Connect ID token, taken apart. Nothing in it can be believed before its signature is checked.
+/// A parsed OpenID Connect ID token. Nothing in it can be trusted until its signature is checked.
 struct IDToken {
   /// How far a provider's clock may be ahead of ours.
   private static let leeway = 60.0
@@ -30,7 +30,7 @@ struct IDToken {
     (self.issuer, self.signature, self.claims) = (issuer, signature, claims)
   }
 
-  /// Who it is about, if it is meant for none but these audiences and is good now.
+  /// The token's subject, if the token is valid now and names no audience outside `audiences`.
   func subject(for audiences: Set<String>, now: Timestamp) throws -> String {
     let meantFor = claims["aud"].map { $0.elements ?? [$0] } ?? []
     guard !meantFor.isEmpty, meantFor.allSatisfy({ $0.string.map(audiences.contains) == true }) else {
@@ -57,9 +57,10 @@ struct IDToken {
     }
   }
 
-  /// What the core needs to take the token once, and to know its age. One that gives no age counts as old.
+  /// What the core needs to accept the token only once and to know its age. A token without an age counts as
+  /// old.
   var proof: IdentityProof {
-    // An RS256 signature is one number for each key and text, however it is spelled, and nobody can guess it.
+    // An RS256 signature is deterministic and unguessable, so it identifies the token however it is encoded.
     IdentityProof(
       digest: String(hex: signature.drop { $0 == 0 }).blake2b, expires: timestamp(time("exp")),
       authenticatedAt: timestamp(time("auth_time") ?? time("iat")))

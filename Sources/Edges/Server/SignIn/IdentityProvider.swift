@@ -30,11 +30,12 @@ actor IdentityProvider {
     }
   }
 
-  /// After this the keys are fetched again, so that one that was withdrawn stops working.
+  /// Keys are fetched again after this long, so that a withdrawn key stops working.
   private static let freshness = Duration.seconds(900)
-  /// For this long they still serve while the provider cannot be reached.
+  /// How long cached keys stay valid while the provider is unreachable.
   private static let grace = Duration.seconds(6 * 3600)
-  /// Anybody can name an unknown key, which must not make the server flood the provider.
+  /// The least time between fetches, so that tokens with unknown key ids cannot make the server flood the
+  /// provider.
   private static let pause = Duration.seconds(1)
 
   nonisolated let settings: Settings
@@ -69,7 +70,7 @@ actor IdentityProvider {
       let set = try await offPool { [settings] in
         try download(settings.keysURL).withUnsafeBytes { try JSON(parsing: $0) }
       }
-      guard let keys = set["keys"]?.elements else { throw Unfetched(description: "It is no key set.") }
+      guard let keys = set["keys"]?.elements else { throw FetchError(description: "It is no key set.") }
       known = (keys.compactMap(SigningKey.init), .now)
       return true
     } catch {
@@ -96,7 +97,7 @@ extension [IdentityProvider] {
   }
 }
 
-private struct Unfetched: Error, CustomStringConvertible { let description: String }
+private struct FetchError: Error, CustomStringConvertible { let description: String }
 
 /// Gets a document of up to 1 MiB, and blocks for up to 10 seconds.
 private func download(_ url: String) throws -> [UInt8] {
@@ -112,7 +113,7 @@ private func download(_ url: String) throws -> [UInt8] {
       }, body)
   }
   guard code == CURLE_OK else {
-    throw Unfetched(description: String(cString: curl_easy_strerror(code)) + ".")
+    throw FetchError(description: String(cString: curl_easy_strerror(code)) + ".")
   }
   return body
 }

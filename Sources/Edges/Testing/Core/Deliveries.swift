@@ -1,8 +1,8 @@
 import TallybookCore
 
 extension TestBook {
-  /// Hands `handler` the events that the subscription has not had yet, those of the handler's own commands included,
-  /// and returns once none is left. If the handler throws, so does this, and the next call starts at that event.
+  /// Passes undelivered events to `handler` until none is left, including events from the handler's own
+  /// commands. If the handler throws, this method throws too, and the next call starts at that event.
   public func deliver(
     _ name: String, to types: [any BookEvent.Type]? = nil, handler: (RecordedEvent) async throws -> Void
   ) async throws {

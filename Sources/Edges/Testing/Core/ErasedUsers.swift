@@ -2,9 +2,10 @@ import Foundation
 import TallybookCore
 
 extension TestBook {
-  /// Throws if any row of your own projections has the user's id in its key or its value. Call it after erasing them.
+  /// Throws if any row of your own projections has the user's id in its key or value. Call it after erasing
+  /// the user.
   ///
-  /// `audit()` finds the rows that were made of personal properties. This finds those that were made of the id alone.
+  /// `audit()` finds rows derived from personal properties. This method finds rows derived from the id alone.
   public func expectNoRows(of user: UserID) throws {
     let catalog = store.catalog
     let (inKey, inValue) = (user.keyBytes, user.rawValue.cbor)

@@ -1,6 +1,6 @@
 import TallybookCore
 
-/// What a `TestBook` throws when things do not go as a test says. Any test framework prints it.
+/// The error that a `TestBook` throws when an expectation fails. Any test framework prints it.
 public struct UnmetExpectation: Error, CustomStringConvertible {
   /// What was expected, and what happened.
   public let description: String

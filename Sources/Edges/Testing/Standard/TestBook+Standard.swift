@@ -16,7 +16,7 @@ extension TestBook {
     try add(users)
   }
 
-  /// A book with a feature of the embedder's also gets the command behind `given`.
+  /// A book with a custom feature also gets the command that implements `given`.
   package static func list(only: [Feature]?, adding features: [Feature]) -> [Feature] {
     Feature.list(only: only, adding: features.isEmpty && only == nil ? [] : features + [.givens])
   }

@@ -1,8 +1,47 @@
+import Foundation
+import Tallybook
+import TallybookTestSupport
 import Testing
 
 @testable import TallybookImport
 
 @Suite struct QuestionSheetTests {
+  /// A sheet that the control room's importer is tested with too. A nil question is an unreadable row.
+  private struct SharedSheet: Decodable {
+    struct Question: Decodable {
+      let text: String
+      let choices, accepted: [String]?
+      let correct: [Int]?
+      let seconds, points: Int?
+
+      var row: QuestionRow {
+        QuestionRow(
+          text: text, choices: choices ?? [], correct: correct ?? [], accepted: accepted ?? [],
+          seconds: seconds,
+          points: points)
+      }
+    }
+
+    let name, sheet: String
+    let questions: [Question?]
+    let ignored: [String]
+  }
+
+  @Test func sheetsAreReadAsInTheControlRoom() throws {
+    let file = URL(filePath: Folder.repository.path + "/Tests/Edges/Server/question_sheets.json")
+    for shared in try JSONDecoder().decode([SharedSheet].self, from: Data(contentsOf: file)) {
+      let expected = shared.questions.map { $0?.row }
+      #expect(try ImportFormat.questions.read(shared.sheet).map(\.question) == expected, "\(shared.name)")
+      let note = try ImportFormat.questions.notes(shared.sheet).first { $0.hasPrefix("Ignored") } ?? ""
+      #expect(note.matches(of: /'(.*?)'/).map { String($0.1) } == shared.ignored, "\(shared.name)")
+    }
+  }
+
+  @Test func aTimeLimitInAnotherUnitIsRefused() {
+    let refusal = ImportFormat.questions.refusal("Question,Answer,Time (min)\nBees make?,honey,2")
+    #expect(refusal?.message.contains("'Time (min)' must give seconds") == true)
+  }
+
   @Test func kahootsTemplate() throws {
     let file = """
       ,Quiz template,,,,,,

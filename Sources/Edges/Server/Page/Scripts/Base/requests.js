@@ -67,7 +67,7 @@ function ask(query, fields = {}) {
   return withRetries(() => request(`queries/${query}?${new URLSearchParams(fields)}`).then(resultIn));
 }
 
-/** The keys of commands that may or may not have landed. Sending one again, even by hand, reuses its key. */
+/** The keys of commands whose outcome is unknown. A retry, even by hand, reuses the same key. */
 const unsettledKeys = new Map();
 
 async function send(command, fields) {

@@ -94,7 +94,7 @@ function questionCard(question, { canAnswer, onDraw }) {
   }
 
   function update(latest) {
-    // An answer that seemed lost may have landed after all.
+    // An answer that seemed lost may have been committed after all.
     if (latest.answer && !question.answer) fill(problem);
     question = latest;
     if (!isOpen(question)) {

@@ -1,7 +1,7 @@
 import Tallybook
 
-/// A program's own routes, arranged for looking up.
-struct OwnRoutes: Sendable {
+/// The custom routes of an embedding program, indexed for lookup.
+struct CustomRoutes: Sendable {
   /// The routes that fit one path, whatever their methods.
   struct Match: Sendable {
     let candidates: [(route: ServerRoute, parameters: [String: String])]
@@ -56,8 +56,8 @@ struct OwnRoutes: Sendable {
 }
 
 extension Service {
-  /// The request's method is one of the match's.
-  func answer(_ match: OwnRoutes.Match, _ request: HTTPRequest, from address: IPAddress) async throws
+  /// Runs the handler. `match` must have a route for the request's method.
+  func answer(_ match: CustomRoutes.Match, _ request: HTTPRequest, from address: IPAddress) async throws
     -> HTTPResponse
   {
     let method = request.method == "HEAD" ? "GET" : request.method
@@ -67,7 +67,7 @@ extension Service {
     return try await fairness.commands(of: request, from: principal) {
       try fairness.responses.checkRoom(for: principal.party)
       let own = ServerRequest(book: book, caller: principal.caller, parameters: parameters, request: request)
-      // The handler may take long, and must not keep the threads of the book's own queries.
+      // The handler may be slow, so it must not run on the threads that answer the book's queries.
       let answer = try await withTaskExecutorPreference(globalConcurrentExecutor) {
         try await route.handler(own)
       }
@@ -82,7 +82,7 @@ extension Service {
     }
   }
 
-  /// Who a request is from, if they belong to the audience.
+  /// Identifies the caller, and refuses a caller outside the route's audience.
   func admit(
     _ request: HTTPRequest, from address: IPAddress, to route: String, for audience: ServerRoute.Audience
   )

@@ -1,11 +1,11 @@
 import Synchronization
 
-/// Lets each holder do one thing at a time. Their other requests wait without a thread, so they take none from others.
-final class Turns: Sendable {
-  /// Those who wait, for each holder whose turn is taken.
+/// An async lock for each caller. A caller's other requests are suspended, so they occupy no threads.
+final class KeyedLock: Sendable {
+  /// The waiting requests of each caller whose lock is taken.
   private let waiting = Mutex<[String: ArraySlice<CheckedContinuation<Void, Never>>]>([:])
 
-  /// Runs `body` at once, unless the holder's turn is taken.
+  /// Runs `body` at once, unless the holder's lock is taken.
   func ifFree<Result>(for holder: String, _ body: () throws -> Result) rethrows -> Result? {
     guard waiting.withLock({ Self.claim(holder, in: &$0) }) else { return nil }
     defer { leave(holder) }

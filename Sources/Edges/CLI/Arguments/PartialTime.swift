@@ -1,13 +1,13 @@
 import Tallybook
 
-/// A time in the order of RFC 3339 that may stop early: `2026-03`, `2026-03-02`, `2026-03-02 20:05`.
-struct SpelledTime {
+/// A time in the format of RFC 3339 whose later parts may be missing: `2026-03`, `2026-03-02 20:05`.
+struct PartialTime {
   /// The moment. A time without an offset is read as UTC.
   let reading: Timestamp
   let hasOffset: Bool
 
   init?(_ text: String) {
-    guard let time = text.withBytes({ SpelledTime(utf8: $0) }) else { return nil }
+    guard let time = text.withBytes({ PartialTime(utf8: $0) }) else { return nil }
     self = time
   }
 

@@ -1,10 +1,10 @@
 import Tallybook
 
-/// Points that belong to one workout, reduced to their totals.
-struct Outing {
+/// The time and distance of the track points that belong to one workout.
+struct TrackSummary {
   /// After a longer pause, in seconds, another workout begins.
   static let longestPause = 2 * 3600.0
-  /// To stay within so many metres for so many seconds is to rest.
+  /// Staying within this distance for this long counts as a rest.
   private static let rest = (meters: 25.0, seconds: 120.0)
   /// A workout that stays within this many metres of its start, as on a court, has no rests deducted.
   private static let oneSpot = 200.0
@@ -24,8 +24,8 @@ struct Outing {
     return min(last.seconds(since: first), recordedSeconds - (hasTravelled ? restingSeconds : 0))
   }
 
-  /// Adds another outing's totals. The gap between the two adds no time or distance.
-  mutating func merge(_ other: Outing) {
+  /// Adds another summary's totals. The gap between the two adds no time or distance.
+  mutating func merge(_ other: TrackSummary) {
     meters += other.meters
     recordedSeconds += other.recordedSeconds
     restingSeconds += other.restingSeconds
@@ -34,15 +34,16 @@ struct Outing {
     (origin, destination) = (origin ?? other.origin, other.destination ?? destination)
   }
 
-  /// The outings of one segment, which are several if it pauses for hours.
-  static func all(in recorded: [TrackPoint]) -> [Outing] {
+  /// A summary for each workout in a segment. A pause of hours splits the segment.
+  static func all(in recorded: [TrackPoint]) -> [TrackSummary] {
     let pace = Pace(of: recorded)
     var points = pace.removingSpikes(from: recorded)[...]
     points.removeFirst(pace.staleFixes(atStartOf: points))
-    var outings: [Outing] = []
-    while !points.isEmpty { outings.append(Outing(taking: &points, at: pace)) }
-    // A point whose clock is far off makes an outing of its own.
-    return outings.contains { $0.seconds > 0 } ? outings.filter { $0.seconds > 0 } : Array(outings.prefix(1))
+    var summaries: [TrackSummary] = []
+    while !points.isEmpty { summaries.append(TrackSummary(taking: &points, at: pace)) }
+    // A point with a very wrong time forms a summary of its own, which is dropped.
+    return summaries.contains { $0.seconds > 0 }
+      ? summaries.filter { $0.seconds > 0 } : Array(summaries.prefix(1))
   }
 
   private mutating func extend(to time: WrittenTime?) {
@@ -52,13 +53,13 @@ struct Outing {
   }
 }
 
-extension Outing {
-  /// All of the points as one, however long they pause.
+extension TrackSummary {
+  /// Summarizes all the points as one workout, however long its pauses are.
   init(_ points: [TrackPoint]) {
     for part in Self.all(in: points) { merge(part) }
   }
 
-  /// Takes points from the front, up to a pause that ends the outing.
+  /// Takes points from the front, up to a pause that ends the workout.
   private init(taking points: inout ArraySlice<TrackPoint>, at pace: Pace) {
     var (start, fix, timed): (TrackPoint?, TrackPoint?, TrackPoint?)
     var stay: (at: TrackPoint, since: Double, until: Double)?

@@ -3,7 +3,7 @@ import Tallybook
 import TallybookReport
 
 /// `GET /v1/export` and `GET /v1/report`: what `tally export` and `tally report` give the operator, for users themselves.
-enum OwnData {
+enum UserDataRoutes {
   static let token = Field(
     1, "token", .text(length: 1...512, bytes: nil), traits: .secret,
     "The token from a mail of `export.send`, in the place of a login.")
@@ -22,15 +22,15 @@ enum OwnData {
 
 extension Service {
   func export(_ request: HTTPRequest, from principal: Principal) async throws -> HTTPResponse {
-    var members = OwnData.export.fields.members(from: request.arguments)
-    _ = try OwnData.export.validated(members)
+    var members = UserDataRoutes.export.fields.members(from: request.arguments)
+    _ = try UserDataRoutes.export.validated(members)
     let user =
-      try members.take(OwnData.token, as: String.self).map { token in
+      try members.take(UserDataRoutes.token, as: String.self).map { token in
         try store.read(as: Envelope(.anonymous)) { try $0.user(withExportToken: token) }
       } ?? principal.user(of: "/v1/export")
-    guard OwnData.pool.backlog < OwnData.backlogLimit else { throw Throttled.busy }
+    guard UserDataRoutes.pool.backlog < UserDataRoutes.backlogLimit else { throw Throttled.busy }
     try limits.charge(.init(.export, user))
-    let file = try await withTaskExecutorPreference(OwnData.pool) { @concurrent [store] in
+    let file = try await withTaskExecutorPreference(UserDataRoutes.pool) { @concurrent [store] in
       try store.spooledExport(of: user)
     }
     var response = HTTPResponse(.file(file), type: "application/json")
@@ -40,10 +40,11 @@ extension Service {
 
   func report(_ request: HTTPRequest, from principal: Principal) async throws -> HTTPResponse {
     let user = try principal.user(of: "/v1/report")
-    var members = OwnData.report.fields.members(from: request.arguments)
-    _ = try OwnData.report.validated(members)
+    var members = UserDataRoutes.report.fields.members(from: request.arguments)
+    _ = try UserDataRoutes.report.validated(members)
     let (from, to) = try (
-      members.take(OwnData.from, as: LocalDate.self), members.take(OwnData.to, as: LocalDate.self)
+      members.take(UserDataRoutes.from, as: LocalDate.self),
+      members.take(UserDataRoutes.to, as: LocalDate.self)
     )
     let page = try await fairness.query(for: principal) {
       try store.read(as: Envelope(.user(user))) { try Figures(of: user, from: from, to: to, in: $0) }.html
@@ -56,7 +57,8 @@ extension Service {
 }
 
 extension Store {
-  /// The export in a file without a name, so that a long one takes no memory and a slow client holds up no other.
+  /// Writes the export to an unlinked file, so that a large export takes no memory and a slow client blocks
+  /// nobody.
   fileprivate func spooledExport(of user: UserID) throws -> FileHandle {
     let file = try scratch.views { folder in
       try folder.create()
@@ -75,7 +77,7 @@ extension Store {
 }
 
 extension OutgoingMail {
-  /// Where the mail leads on a server with this public URL.
+  /// The link in the export mail, for a server with this public URL.
   func link(under origin: String) -> String {
     kind == .export ? "\(origin)/v1/export?token=\(token)" : "\(origin)/#\(kind.rawValue)=\(token)"
   }

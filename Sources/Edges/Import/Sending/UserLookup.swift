@@ -1,7 +1,7 @@
 import Tallybook
 
-/// The users whom a file names, registered if the options ask for that.
-struct People {
+/// Looks up the users that a file names, and registers them if the options ask for that.
+struct UserLookup {
   struct Person {
     let id: UserID
     /// The zone that the options or the user gave.
@@ -20,7 +20,7 @@ struct People {
 
   private let store: Store
   private let options: ImportOptions
-  private var known: [UserID: Result<Person, Fate>] = [:]
+  private var known: [UserID: Result<Person, RowOutcome>] = [:]
 
   init(store: Store, options: ImportOptions) { (self.store, self.options) = (store, options) }
 
@@ -28,10 +28,10 @@ struct People {
     "There is no user '\(user)'. --create-users registers unknown ids."
   }
 
-  /// A user from the last `lookUp`. Throws a `Fate` if the row names no user or an unknown user.
+  /// A user from the last `lookUp`. Throws a `RowOutcome` if the row names no user or an unknown user.
   func person(_ user: UserID?) throws -> Person {
     guard let found = (user ?? options.user).flatMap({ known[$0] }) else {
-      throw Fate.failed("It names no user.")
+      throw RowOutcome.failed("It names no user.")
     }
     return try found.get()
   }

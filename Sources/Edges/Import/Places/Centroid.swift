@@ -2,7 +2,7 @@ import Foundation
 import Tallybook
 
 /// The centroid of a GeoJSON geometry: of its areas if it has any, or else of its lines, or else of its points.
-struct Centre {
+struct Centroid {
   /// Degrees from the first position, which keeps precision and keeps a shape whole across the date line.
   private typealias Offset = SIMD2<Double>
 
@@ -35,7 +35,7 @@ struct Centre {
     case "polygon": try add(polygon: coordinates)
     case "multipolygon": for polygon in try list(coordinates) { try add(polygon: polygon) }
     case "geometrycollection": for part in try list(geometry[loosely: "geometries"]) { try add(part) }
-    default: throw Flaw("\(type.quoted) is no type of geometry.")
+    default: throw RowError("\(type.quoted) is no type of geometry.")
     }
   }
 
@@ -72,7 +72,7 @@ struct Centre {
 
   private func list(_ value: JSON?) throws -> [JSON] {
     guard let elements = value?.elements else {
-      throw Flaw("Its coordinates do not fit its type of geometry.")
+      throw RowError("Its coordinates do not fit its type of geometry.")
     }
     return elements
   }
