@@ -71,7 +71,7 @@ class ControlRoomTests(ShowTest):
         submit(
             room,
             "Add the questions",
-            source="Question,A,B,Correct\nFine,x,y,y\nOne plus one?,2,3,2\nNone,x,y,z",
+            source="Question,A,B,Correct\nFine,x,y,y\nAlso fine,x,y,B\nOne plus one?,2,3,2\nNone,x,y,z",
         )
         expect(room.get_by_role("dialog").get_by_text("Cannot be read", exact=True)).to_have_count(2)
         expect(room.get_by_role("alert")).to_contain_text("Fix or remove")
