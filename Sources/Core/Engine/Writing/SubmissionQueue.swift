@@ -19,6 +19,10 @@ final class SubmissionQueue: @unchecked Sendable {
   private var appendFailure: (any Error)?
   private var lastAppend = Duration.zero
 
+  /// How many groups the log thread may hold: about a turn's worth, and at least one beside the one being appended.
+  /// With small groups on a quick disk, waking the deciding thread after each group would slow every commit.
+  private var places: Int { lastAppend > .zero ? min(max(Int(Self.turn / lastAppend), 2), 32) : 2 }
+
   /// Returns true if no thread is draining the queue. The caller must then start draining it.
   func add(_ submission: Submission) -> Bool {
     condition.withLock {
@@ -77,10 +81,10 @@ final class SubmissionQueue: @unchecked Sendable {
     }
   }
 
-  /// Reserves a place for a group on the log thread, which holds at most two: one being appended and one waiting.
+  /// Reserves a place for a group on the log thread. If all places are taken, it waits until half are free.
   func reserveAppend() throws {
     try condition.withLock {
-      while groupsInFlight > 1 { condition.wait() }
+      if groupsInFlight >= places { while groupsInFlight > places / 2 { condition.wait() } }
       if let appendFailure { throw appendFailure }
       groupsInFlight += 1
     }
@@ -144,7 +148,7 @@ final class SubmissionQueue: @unchecked Sendable {
     condition.withLock {
       appendFailure = appendFailure ?? failure
       groupsInFlight -= 1
-      condition.broadcast()
+      if groupsInFlight <= places / 2 { condition.broadcast() }
     }
   }
 }
