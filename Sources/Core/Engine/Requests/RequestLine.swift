@@ -8,8 +8,8 @@ extension Request {
     "line", "What goes with any command or query.",
     [
       Field(1, "id", .id(of: "command"), "The command's idempotency key: sending it again changes nothing."),
-      Field(2, "actor", .id(of: "user"), "The user who acts or looks. Without one it is the operator."),
-      Field(3, "at", .time, "When it happened, or a query's now. By default the clock."),
+      Field(2, "actor", .id(of: "user"), "The user who sends the command or query. By default the operator."),
+      Field(3, "at", .time, "When the command happened, or the current time for a query. By default now."),
       Field(4, "zone", .zone, "The zone for the local day and hour. By default the user's home zone."),
     ])
 

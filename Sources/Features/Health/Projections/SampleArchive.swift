@@ -99,10 +99,10 @@ struct SampleArchive {
   func misplaced(_ samples: [HealthSample], from source: String, of user: UserID, in zone: Zone) throws
     -> [HealthSample]
   {
-    let recuts = try Recut.all(of: samples, from: source, along: zone.days(of: samples)) {
+    let reassignments = try DayReassignment.all(of: samples, from: source, along: zone.days(of: samples)) {
       try daySamples($0, of: user)
     }
-    return Set(recuts.values.flatMap(\.misplaced)).sorted().map { samples[$0] }
+    return Set(reassignments.values.flatMap(\.misplaced)).sorted().map { samples[$0] }
   }
 
   mutating func record(_ event: SamplesRecorded) throws -> Gains {
@@ -131,10 +131,10 @@ struct SampleArchive {
   }
 
   mutating func move(_ event: SamplesMoved) throws -> Gains {
-    let recuts = try Recut.all(of: event.samples, from: event.source, along: event.days) {
+    let reassignments = try DayReassignment.all(of: event.samples, from: event.source, along: event.days) {
       try daySamples($0, of: event.user)
     }
-    return try save(recuts.mapValues(\.applied), of: event.user)
+    return try save(reassignments.mapValues(\.applied), of: event.user)
   }
 
   mutating func delete(_ ids: [SampleID], of user: UserID) throws -> Gains {

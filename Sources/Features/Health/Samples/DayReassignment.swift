@@ -4,7 +4,7 @@ import TallybookFeatureKit
 ///
 /// A sent sample with an id matches the stored sample with that id and reading. A sent sample without an id
 /// matches every stored sample with the same reading.
-struct Recut {
+struct DayReassignment {
   private struct Identity: Hashable {
     let reading: DaySamples.Reading
     let id: SampleID?
@@ -25,19 +25,21 @@ struct Recut {
     self.source = self.daySamples.enter(source)
   }
 
-  /// A `Recut` for each UTC day that the samples touch.
+  /// A `DayReassignment` for each UTC day that the samples touch.
   static func all(
     of samples: [HealthSample], from source: String, along days: [LocalDayStart],
     sampleDays: (DaySamples.Address) throws -> DaySamples
-  ) throws -> [DaySamples.Address: Recut] {
-    var recuts: [DaySamples.Address: Recut] = [:]
+  ) throws -> [DaySamples.Address: DayReassignment] {
+    var reassignments: [DaySamples.Address: DayReassignment] = [:]
     for (index, sample) in samples.enumerated() {
       try sample.cut(along: days) { address, span, date in
-        if recuts[address] == nil { recuts[address] = Recut(try sampleDays(address), source: source) }
-        recuts[address]?.add(span, on: date, of: sample, at: index)
+        if reassignments[address] == nil {
+          reassignments[address] = DayReassignment(try sampleDays(address), source: source)
+        }
+        reassignments[address]?.add(span, on: date, of: sample, at: index)
       }
     }
-    return recuts
+    return reassignments
   }
 
   /// The indices of the samples that have some part which now counts on another local day.
