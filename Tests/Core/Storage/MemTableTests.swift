@@ -55,7 +55,8 @@ import Testing
     let folder = tables.scratch.folder
     func mappedBytes() throws -> Int {
       var total = 0
-      for line in try String(contentsOfFile: "/proc/self/maps", encoding: .utf8).split(separator: "\n")
+      let maps = try #require(try FileHandle(forReadingAtPath: "/proc/self/maps")?.readToEnd())
+      for line in Set(String(decoding: maps, as: UTF8.self).split(separator: "\n"))
       where line.contains(folder.path) && line.hasSuffix("(deleted)") {
         let bounds: [Int] = line.prefix { $0 != " " }.split(separator: "-").compactMap { Int($0, radix: 16) }
         total += bounds[1] - bounds[0]

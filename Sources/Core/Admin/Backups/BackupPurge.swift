@@ -25,10 +25,10 @@ extension PurgeStep {
   private static func waiting(atMost limit: Duration, for work: @escaping @Sendable () throws -> Void) throws
   {
     let failure = Mutex<(any Error)?>(nil)
-    let finished = DispatchSemaphore(value: 0)
-    DispatchQueue(label: "tallybook.purge.backups").async {
+    // Unlike a semaphore on Linux, a group times its wait by a clock that cannot be set.
+    let finished = DispatchGroup()
+    DispatchQueue(label: "tallybook.purge.backups").async(group: finished) {
       do { try work() } catch { failure.withLock { $0 = error } }
-      finished.signal()
     }
     guard finished.wait(timeout: .now() + limit / .seconds(1)) == .success else {
       throw StoreError(

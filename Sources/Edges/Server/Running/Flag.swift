@@ -98,7 +98,7 @@ struct Flag: Sendable {
     Flag("--smtp-ca", "FILE", "The certificates to trust for --smtp, in PEM; by default the system's.") {
       $0.mailer.smtpLogin.authorities = try required($1, FileManager.default.isReadableFile(atPath:))
     },
-    Flag("--sendmail", "PATH", "Sends mail through this sendmail-compatible program.") {
+    Flag("--sendmail", "PATH", "Sends mail through this sendmail-compatible program, which must exist.") {
       $0.mailer.sendmail = try required($1, FileManager.default.isExecutableFile(atPath:))
     },
     Flag(
@@ -153,7 +153,7 @@ struct Flag: Sendable {
     },
     Flag(
       "--provider", "NAME,ISSUER,AUDIENCE,KEYS_URL",
-      "Accepts another provider's ID tokens. KEYS_URL must be an https or loopback URL. Repeatable."
+      "Accepts another provider's ID tokens. KEYS_URL must be on https, or on loopback. Repeatable."
     ) {
       let parts = try required($1.split(separator: ",").map(String.init)) { $0.count == 4 && $0[0].isID }
       _ = try required(URLComponents(string: parts[3])) {
