@@ -65,7 +65,7 @@ package struct RandomRequests {
       switch field.shape {
       case .id(of: "user"): return JSON.Member(field.name, field.name == partner ? "user2" : "\(owner)")
       case .id: value = seen.isEmpty ? "injected" : random.pick(seen)
-      case .spelled where !seen.isEmpty: value = random.pick(seen)
+      case .formatted where !seen.isEmpty: value = random.pick(seen)
       case .text where !field.isPersonal: value = "plain"
       default: break
       }
@@ -120,7 +120,7 @@ package struct RandomRequests {
     case .text: return .string(marker())
     case .id(let kind): return .string(id(of: kind))
     case .choice(let names): return .string(random.pick(names))
-    case .spelled(let examples, _):
+    case .formatted(let examples, _):
       let (kind, place) = random.pick(examples).kindAndID
       return .string(
         place.map { kind + ":" + ($0.first?.isLetter == true ? id(of: $0.lowercased()) : $0) } ?? kind)

@@ -51,7 +51,7 @@ class Identifier(Declaration):
 
 
 @dataclass(eq=False)
-class Spelled(Declaration):
+class FormattedText(Declaration):
     """Text that a hand-written Swift type reads."""
 
     examples: list[str]

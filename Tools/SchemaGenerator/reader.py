@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from model import Choice, Declaration, Feature, Field, Identifier, Record, Role, Spelled, Value
+from model import Choice, Declaration, Feature, Field, FormattedText, Identifier, Record, Role, Value
 
 Node = dict[str, Any]
 
@@ -153,8 +153,8 @@ class Reader:
             identifier = Identifier(*self.heading(node, path))
             return self.declare(identifier, f'.id(of: "{identifier.title.removesuffix("ID").lower()}")', path)
         if kind == "spelled":
-            spelled = Spelled(*self.heading(node, path), examples=node["examples"])
-            return self.declare(spelled, f".spelled({spelled.title}.self)", path)
+            text = FormattedText(*self.heading(node, path), examples=node["examples"])
+            return self.declare(text, f".formatted({text.title}.self)", path)
         if kind:
             require(kind in FORMATS, f"format {kind} is not supported")
             return FORMATS[kind]

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import cast, get_args
 
-from model import Choice, Declaration, Feature, Field, Identifier, Record, Role, Spelled
+from model import Choice, Declaration, Feature, Field, FormattedText, Identifier, Record, Role
 from reader import literal
 
 KEYWORDS = {
@@ -230,10 +230,10 @@ def declaration(it: Declaration, folder: Role) -> Iterator[str]:
         yield "switch spelling {"
         yield from [f"case {literal(case)}: self = .{name(case)}" for case in it.cases]
         yield from ["default: return nil", "}", "}", "}"]
-    elif not isinstance(it, Spelled):
+    elif not isinstance(it, FormattedText):
         yield f"extension {it.title}: TextCoded {{}}"
     elif it.feature != "core":
-        yield f"extension {it.title}: Spelled {{"
+        yield f"extension {it.title}: FormattedText {{"
         yield from [f"package static let examples = {literal(it.examples)}", "}"]
 
 

@@ -41,7 +41,7 @@ public struct BookStatus: Sendable {
   package let json: JSON
 
   init(of store: Store) throws {
-    let (details, upkeep) = (try store.status(), store.upkeep)
+    let (details, notes) = (try store.status(), store.notes)
     position = details["position"]?.integer ?? 0
     bytes = (details["bytes"]?.members ?? []).reduce(0) { $0 + ($1.value.integer ?? 0) }
     projections = details.named("projections").map { name, entry in
@@ -54,7 +54,7 @@ public struct BookStatus: Sendable {
         isFailing: entry["failure"] != nil || entry["problem"] != nil)
     }
     pendingErasures = details["purge"]?["pendingErasures"]?.integer ?? 0
-    (lastBackup, lastAudit) = (upkeep[.backup]?.time, upkeep.lastAudit)
+    (lastBackup, lastAudit) = (notes[.backup]?.time, notes.lastAudit)
     problems = Self.problems(of: store, details: details, subscriptions: subscriptions)
     let additions = JSON(present: [
       "lastBackup": lastBackup.map { .string($0.description) },
@@ -89,7 +89,7 @@ public struct BookStatus: Sendable {
       problems.append(
         "A backup is out of reach, and may still hold an erased user's key. 'tally status' names it.")
     }
-    return problems + [store.upkeep.backupFailure].compactMap { $0 } + store.upkeep.findings
+    return problems + [store.notes.backupFailure].compactMap { $0 } + store.notes.findings
   }
 }
 

@@ -14,7 +14,7 @@ extension Store {
 
   var pictureAudit: PictureAudit { PictureAudit(store: self) }
 
-  var upkeep: Upkeep { Upkeep(store: folder, clock: clock) }
+  var notes: MaintenanceNotes { MaintenanceNotes(store: folder, clock: clock) }
 
   package var backups: Backups { Backups(folder: folder, keys: keys, storeID: log.storeID, locks: locks) }
 

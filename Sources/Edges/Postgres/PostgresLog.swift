@@ -17,10 +17,10 @@ package final class PostgresLog: SharedLog {
 
   // MARK: - Books
 
-  package func charter() throws -> BookCharter? { try connected { try $0.lookUp()?.charter } }
+  package func metadata() throws -> BookMetadata? { try connected { try $0.lookUp()?.metadata } }
 
   package func create(
-    _ charter: BookCharter, cursors: [String: [UInt8]],
+    _ metadata: BookMetadata, cursors: [String: [UInt8]],
     fill: (_ append: (SharedCommit) throws -> Void) throws -> Void
   ) throws -> Bool {
     try connected { try $0.connection.createTables() }
@@ -30,7 +30,7 @@ package final class PostgresLog: SharedLog {
         "begin",
         """
         insert into tallybook.books (name, store, format, erasures)
-        values (\(address.book), \(charter.storeID), \(charter.format), \(charter.erasures))
+        values (\(address.book), \(metadata.storeID), \(metadata.format), \(metadata.erasures))
         on conflict (name) do nothing returning id
         """,
       ])
@@ -45,7 +45,7 @@ package final class PostgresLog: SharedLog {
 
   // MARK: - Following
 
-  package func tip() throws -> SharedTip {
+  package func tip() throws -> SharedHead {
     try connected { try Self.tip(in: $0.connection.run(.tip(of: $0.book))) }
   }
 
@@ -78,14 +78,14 @@ package final class PostgresLog: SharedLog {
 
   // MARK: - Writing
 
-  package func lock() throws -> SharedTip {
+  package func lock() throws -> SharedHead {
     let lock = AdvisoryLock("writer", of: address.book)
-    func take(_ session: Session) throws -> SharedTip {
+    func take(_ session: Session) throws -> SharedHead {
       session.hasLock = true
       return try Self.tip(
         in: session.connection.run([lock.take(timeout: session.timeout), .tip(of: session.book)])[1])
     }
-    let tip = try connected { session -> SharedTip? in
+    let tip = try connected { session -> SharedHead? in
       do { return try take(session) } catch let error as DatabaseError where error.code == Self.lockTimeout {
         return nil
       }
@@ -201,7 +201,7 @@ package final class PostgresLog: SharedLog {
     }
   }
 
-  private static func tip(in rows: Rows) throws -> SharedTip {
+  private static func tip(in rows: Rows) throws -> SharedHead {
     var row = rows.first
     return try row?.tip() ?? .empty
   }

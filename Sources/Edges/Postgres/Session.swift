@@ -51,26 +51,26 @@ final class Session {
   }
 
   /// The book's row; nil if it has none.
-  func lookUp() throws -> (id: Int, charter: BookCharter)? {
+  func lookUp() throws -> (id: Int, metadata: BookMetadata)? {
     guard try connection.hasTables,
       var row = try connection.run(
         "select id, store, format, erasures from tallybook.books where name = \(address.book)"
       ).first
     else { return nil }
-    return (row.integer(), BookCharter(storeID: row.text(), format: row.integer(), erasures: row.text()))
+    return (row.integer(), BookMetadata(storeID: row.text(), format: row.integer(), erasures: row.text()))
   }
 
   /// The book's id in the tables.
   var book: Int {
     get throws {
       if let bookID { return bookID }
-      guard let (id, charter) = try lookUp() else {
+      guard let (id, metadata) = try lookUp() else {
         throw StoreError(
           .damaged,
           "The node has stopped, since there is no \(address). If a move there was cut short, run it again. "
             + "If the database has lost the book, 'tally move' makes it again from this node.")
       }
-      guard charter.storeID == storeID else {
+      guard metadata.storeID == storeID else {
         throw StoreError(
           .damaged,
           "The node has stopped, since \(address) is now another store, with a history other than its own. "

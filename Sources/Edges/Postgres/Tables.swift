@@ -125,9 +125,9 @@ extension Statement {
 }
 
 extension Rows.Row {
-  mutating func tip() throws -> SharedTip {
+  mutating func tip() throws -> SharedHead {
     let (position, receipts) = (try count(), try count())
-    return SharedTip(
+    return SharedHead(
       LogMark(position: position, root: try digest(), receipts: receipts), receiptChain: try digest())
   }
 

@@ -24,8 +24,8 @@ struct TaskEntry: Row {
   var shifted: Timestamp?
   var deleted: Timestamp?
 
-  /// Nil once the task is deleted.
-  var shelf: FocusShelf? { deleted != nil ? nil : completion != nil ? .archive : FocusShelf(list) }
+  /// The list or archive that shows the task; nil once it is deleted.
+  var currentList: FocusShelf? { deleted != nil ? nil : completion != nil ? .archive : FocusShelf(list) }
 
   mutating func apply(_ update: FocusTaskUpdated) {
     if let change = update.title { title = change }

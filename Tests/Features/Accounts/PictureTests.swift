@@ -86,11 +86,11 @@ import Testing
     try File(file(of: ids[5], in: store.folder).path, .update).resize(to: 5000)
     try damage(ids[6], in: store.folder)
     #expect(named(ids) { try store.verifyAndNote(progress: nil) } == Array(ids[1...]))
-    #expect(try BookStatus(of: store).problems.contains(Upkeep.pictureFinding))
+    #expect(try BookStatus(of: store).problems.contains(MaintenanceNotes.pictureFinding))
 
     for id in ids[1...] { try book.send(RemovePicture(picture: id), as: .operator) }
     _ = try store.verifyAndNote(progress: nil)
-    #expect(store.upkeep.findings == [])
+    #expect(store.notes.findings == [])
   }
 
   @Test func anAuditPassesOverErasedRemovedAndUnfinishedPicturesButNotTheCommunitys() throws {
@@ -122,7 +122,7 @@ import Testing
     #expect(Set(restored.lostPictures) == [ids[0].rawValue, ids[1].rawValue])
     let store = try Store(at: book.scratch["restored"], features: Feature.standard)
     #expect(try read(ids[2], in: store) == pixels(ids[2]))
-    #expect(store.upkeep.findings == [Upkeep.pictureFinding])
+    #expect(store.notes.findings == [MaintenanceNotes.pictureFinding])
 
     // Flipping the bit again mends the store's file, and an update then mends both of the backup's.
     try damage(ids[0], in: book.store.folder)

@@ -64,7 +64,7 @@ extension Field {
     case .id(of: "user"): ["ada", "pal"]
     case .id: ["hers", "public"]
     case .choice(let names): names.map(JSON.string)
-    case .spelled(let examples, _) where name != "after":
+    case .formatted(let examples, _) where name != "after":
       examples.flatMap { example -> [JSON] in
         guard case (let kind, _?) = example.kindAndID, kind.first?.isLetter == true else {
           return [.string(example)]
@@ -75,7 +75,7 @@ extension Field {
     case .time: isRequired ? ["2026-06-01T12:00:00Z"] : []
     case .text: isRequired ? ["a"] : []
     case .integer, .amount, .number: isRequired ? [1] : []
-    case .spelled, .list, .map, .record: []
+    case .formatted, .list, .map, .record: []
     }
   }
 }

@@ -126,8 +126,8 @@ extension Simulation {
       }
     }
     for (user, desk) in model.desks.sorted(by: { $0.key < $1.key }) {
-      func tasks(on shelves: FocusShelf...) throws -> [Int] {
-        try shelves.flatMap { try book.query(FocusTasksQuery(list: $0, limit: 1000), as: .user(user)).items }
+      func tasks(on lists: FocusShelf...) throws -> [Int] {
+        try lists.flatMap { try book.query(FocusTasksQuery(list: $0, limit: 1000), as: .user(user)).items }
           .map(\.task.index).sorted()
       }
       try ensure(tasks(on: .inventory, .unplanned), is: desk.tasks.indices.filter { desk.tasks[$0] == .open })

@@ -7,12 +7,12 @@ extension Store {
       where error.kind == .damaged && checkpoint == nil
     {
       // Damage is recorded only without a checkpoint, since a wrong checkpoint causes the same error.
-      upkeep.write(
+      notes.write(
         .logAudit, problem: "The last audit found damage in the store. 'tally audit verify' says where.")
       throw error
     }
     let faults = try pictureAudit.faults(progress: progress)
-    upkeep.write(.logAudit, problem: faults.isEmpty ? nil : Upkeep.pictureFinding)
+    notes.write(.logAudit, problem: faults.isEmpty ? nil : MaintenanceNotes.pictureFinding)
     guard !faults.isEmpty else { return sound }
     let remedy =
       folder.isBackup
@@ -24,10 +24,10 @@ extension Store {
   func replayAndNote(progress: ProgressReport?, rest: @escaping () -> Void = {}) throws -> [ViewDifference] {
     do {
       let differences = try audit.replay(progress: progress, rest: rest)
-      upkeep.write(.viewAudit, problem: differences.finding)
+      notes.write(.viewAudit, problem: differences.finding)
       return differences
     } catch let error as StoreError where error.kind == .damaged {
-      upkeep.write(
+      notes.write(
         .viewAudit, problem: "The last audit of the views met damage. 'tally audit replay' says where.")
       throw error
     }
@@ -36,8 +36,8 @@ extension Store {
   /// A backup update verifies only the records that it adds, so only this check finds damage in older
   /// records. An unreachable backup is skipped.
   fileprivate func verifyLastBackup(progress: ProgressReport?) throws {
-    guard let path = upkeep[.backup]?.path, case let backup = Folder(path), backup.isBackup else {
-      return upkeep.remove(.backupAudit)
+    guard let path = notes[.backup]?.path, case let backup = Folder(path), backup.isBackup else {
+      return notes.remove(.backupAudit)
     }
     let faults: [PictureFault]
     do {
@@ -45,11 +45,11 @@ extension Store {
       faults = try pictureAudit.faults(inBackup: backup, through: sound.position, progress: progress)
     } catch let error as StoreError {
       guard error.kind == .damaged, backup.isBackup else { return }
-      upkeep.write(.backupAudit, problem: "The latest backup is damaged. Delete it, and make a new one.")
+      notes.write(.backupAudit, problem: "The latest backup is damaged. Delete it, and make a new one.")
       throw StoreError(.damaged, "The backup in \(path) is damaged. Delete it, and make a new one. \(error)")
     }
     guard backup.isBackup else { return }
-    upkeep.write(.backupAudit, problem: faults.isEmpty ? nil : Upkeep.backupPictureFinding)
+    notes.write(.backupAudit, problem: faults.isEmpty ? nil : MaintenanceNotes.backupPictureFinding)
     guard !faults.isEmpty else { return }
     throw StoreError(
       .damaged,
@@ -101,7 +101,7 @@ extension BookAdmin {
   }
 
   private func isAuditDue(every interval: Duration) -> Bool {
-    guard let last = store.upkeep.lastAudit, store.upkeep.findings.isEmpty else { return true }
+    guard let last = store.notes.lastAudit, store.notes.findings.isEmpty else { return true }
     // An audit is also due if the clock was set back.
     let age = Duration.milliseconds(store.clock().milliseconds - last.milliseconds)
     return age >= interval || age < .zero

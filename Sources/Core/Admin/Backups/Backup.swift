@@ -10,8 +10,8 @@ extension Store {
   @discardableResult
   package func backUp(to path: String, progress: ProgressReport? = nil) throws -> Int {
     // An update checks only the new pictures, unless some pictures are known to be damaged.
-    let isSuspect = upkeep.findings.contains {
-      [Upkeep.pictureFinding, Upkeep.backupPictureFinding].contains($0)
+    let isSuspect = notes.findings.contains {
+      [MaintenanceNotes.pictureFinding, MaintenanceNotes.backupPictureFinding].contains($0)
     }
     let (start, position) = try copy(to: path, progress: progress)
     let backup = Folder(path).absolute.canonical
@@ -21,13 +21,13 @@ extension Store {
       faults = try lock(ofBackup: backup).holding { try pictureAudit.mend(faults, inBackup: backup) }
     }
     guard faults.isEmpty else {
-      upkeep.write(.logAudit, problem: Upkeep.pictureFinding)
+      notes.write(.logAudit, problem: MaintenanceNotes.pictureFinding)
       throw StoreError(
         .damaged,
         "The backup in \(path) was made and can be restored, but in both it and the store \(faults.summary) "
           + PictureAudit.remedy)
     }
-    if upkeep[.backupAudit]?.problem == Upkeep.backupPictureFinding { upkeep.remove(.backupAudit) }
+    if notes[.backupAudit]?.problem == MaintenanceNotes.backupPictureFinding { notes.remove(.backupAudit) }
     return position
   }
 
@@ -45,7 +45,7 @@ extension Store {
     defer { if (try? backups.outOfReach().isEmpty) == false { try? backups.applyErasures() } }
     let position = try update?.run(progress: progress).position ?? makeBackup(at: path, progress: progress)
     try update?.copyPictures(onlyChanged: false)
-    upkeep.write(.backup, path: Folder(path).absolute.path)
+    notes.write(.backup, path: Folder(path).absolute.path)
     return (start, position)
   }
 
@@ -87,7 +87,7 @@ extension Store {
       // Holding the lock keeps erasures from looking for the keys while the draft is renamed.
       try lock.lock()
     }
-    upkeep.remove(.backupAudit)
+    notes.remove(.backupAudit)
     return position
   }
 

@@ -112,7 +112,7 @@ extension Store {
       // A lost picture must not keep the rest from being restored.
       let faults = try store.pictureAudit.faults(progress: progress)
       if !faults.isEmpty {
-        store.upkeep.write(.logAudit, problem: Upkeep.pictureFinding)
+        store.notes.write(.logAudit, problem: MaintenanceNotes.pictureFinding)
         store.warn("In \(backupPath), and so in the new store, \(faults.summary) \(PictureAudit.remedy)")
       }
       // This comes last, so that no backup records the draft as its store.

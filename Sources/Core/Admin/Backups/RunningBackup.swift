@@ -29,7 +29,7 @@ struct RunningBackup: Sendable {
     if !update.target.isRunningBackup {
       try BackupLabel(origin: store.folder, running: update.target.identity).write(to: update.target)
     }
-    store.upkeep.write(.backup, path: path)
+    store.notes.write(.backup, path: path)
   }
 }
 
@@ -61,7 +61,7 @@ extension BookAdmin {
         backup = try await run("backup", nil) { [backup] progress in
           var backup = backup
           try backup.update(mayReadViews: true, progress: progress)
-          store.upkeep.remove(.backupFailure)
+          store.notes.remove(.backupFailure)
           return backup
         }
         if lastFailure != nil { hooks.log(.info, "The backup in \(path) is up to date again.") }
@@ -69,7 +69,7 @@ extension BookAdmin {
       } catch {
         guard !Task.isCancelled, isOpen else { break }
         try? await offPool {
-          store.upkeep.write(.backupFailure, problem: "The running backup fails. The log says why.")
+          store.notes.write(.backupFailure, problem: "The running backup fails. The log says why.")
         }
         if exchange(&lastFailure, with: "\(error)") != "\(error)" {
           hooks.log(.error, "The backup in \(path) is falling behind: \(error)")

@@ -9,10 +9,10 @@ extension Store {
     try driver.check(address)
     try Folder(path).absolute.createAtomically { draft in
       let session = driver.init(address, storeID: nil)
-      _ = try session.create(BookCharter(storeID: newID()), cursors: [:]) { _ in }
-      let charter = try session.charter(of: address)
-      try create(in: draft, storeID: charter.storeID)
-      try draft.enrol(under: charter, at: address)
+      _ = try session.create(BookMetadata(storeID: newID()), cursors: [:]) { _ in }
+      let metadata = try session.metadata(of: address)
+      try create(in: draft, storeID: metadata.storeID)
+      try draft.enrol(under: metadata, at: address)
     }
   }
 
@@ -28,8 +28,8 @@ extension Store {
     try Folder(path).checkIsOutside(backup)
     let log = try Log(in: backup["log"], readOnly: true)
     let keys = try KeyFile(at: backup.path(of: "keys"), store: log.storeID, readOnly: true)
-    let charter = try driver.init(address, storeID: nil).charter(of: address)
-    guard charter.storeID == log.storeID else {
+    let metadata = try driver.init(address, storeID: nil).metadata(of: address)
+    guard metadata.storeID == log.storeID else {
       throw Refusal.conflict("other_book", "\(backupPath) is not a backup of \(address).")
     }
     try Folder(path).absolute.createAtomically { draft in
@@ -38,7 +38,7 @@ extension Store {
       let head = try log.read { try $0.head }
       try log.copy(through: head.position, receipts: head.mark.receipts, to: draft["log"], progress: progress)
       try keys.copy(keys.count, to: draft.path(of: "keys"))
-      try draft.enrol(under: charter, at: address)
+      try draft.enrol(under: metadata, at: address)
       // Catching up with the shared log destroys the keys of the users who were erased after the backup.
       let store = try Store(at: draft.path, features: features, sharing: driver)
       do { try store.node?.follow(progress: progress) } catch let fault as StoreError
@@ -52,21 +52,21 @@ extension Store {
 }
 
 extension SharedLog {
-  fileprivate func charter(of address: BookAddress) throws -> BookCharter {
-    guard let charter = try charter() else { throw StoreError(.missing, "There is no \(address).") }
-    guard charter.format == Log.format else {
+  fileprivate func metadata(of address: BookAddress) throws -> BookMetadata {
+    guard let metadata = try metadata() else { throw StoreError(.missing, "There is no \(address).") }
+    guard metadata.format == Log.format else {
       throw StoreError(
         .incompatible,
-        "The \(address) has format \(charter.format), and this build knows format \(Log.format). Use a newer build."
+        "The \(address) has format \(metadata.format), and this build knows format \(Log.format). Use a newer build."
       )
     }
-    return charter
+    return metadata
   }
 }
 
 extension Folder {
-  fileprivate func enrol(under charter: BookCharter, at address: BookAddress) throws {
-    if !charter.erasures.isEmpty { try write(charter.erasures, to: Store.inheritedErasuresFile) }
+  fileprivate func enrol(under metadata: BookMetadata, at address: BookAddress) throws {
+    if !metadata.erasures.isEmpty { try write(metadata.erasures, to: Store.inheritedErasuresFile) }
     try address.write(to: self)
   }
 

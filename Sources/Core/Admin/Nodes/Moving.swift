@@ -31,16 +31,16 @@ extension Store {
       // Catching up completes any pending erasure, so that no erased user's key is sent.
       try views.catchUp()
       try views.directory.linked()?.checkCanWrite(events)
-      let charter = BookCharter(
+      let metadata = BookMetadata(
         storeID: log.storeID, erasures: folder.text(of: Self.inheritedErasuresFile) ?? "")
       let cursors = try cursors.readFile().mapValues(\.cbor)
       let session = driver.init(address, storeID: nil)
-      let isNew = try session.create(charter, cursors: cursors) { append in
+      let isNew = try session.create(metadata, cursors: cursors) { append in
         try changeSets(through: head, progress: progress, append)
         // This precedes creating the book, so that the store and the book can never accept writes independently.
         try address.write(to: folder)
       }
-      guard try isNew || (node != nil && session.charter()?.storeID == log.storeID) else {
+      guard try isNew || (node != nil && session.metadata()?.storeID == log.storeID) else {
         throw StoreError(.exists, "The \(address) exists already, and is left as it is. Choose another name.")
       }
       try sharePictures(on: driver.init(address, storeID: log.storeID))
@@ -55,8 +55,8 @@ extension Store {
   )
     throws
   {
-    var (sent, frontier, enrolled) = (SharedTip.empty, MerkleFrontier(), 0)
-    while sent.length < SharedTip(head).length {
+    var (sent, frontier, enrolled) = (SharedHead.empty, MerkleFrontier(), 0)
+    while sent.length < SharedHead(head).length {
       let batch = LogBatch(after: LogHead(pretending: sent.mark))
       var (chain, newcomers) = (sent.receiptChain, 0)
       try log.read { log in
@@ -84,7 +84,7 @@ extension Store {
         }
         if batch.isEmpty { throw log.damage(at: "its receipts", "one lies past the last event") }
       }
-      let end = SharedTip(
+      let end = SharedHead(
         LogMark(position: batch.position, root: frontier.root, receipts: batch.receiptCount),
         receiptChain: chain)
       let keys = try keys.contents(of: enrolled + 1..<enrolled + newcomers + 1)

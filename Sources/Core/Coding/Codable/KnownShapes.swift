@@ -18,7 +18,7 @@ extension ShapeProbe {
     case is Data.Type: return known(Data(), text)
     case let type as any FixedWidthInteger.Type: return type.finding
     case let type as any BinaryFloatingPoint.Type: return known(type.init(1.0), .number(nil))
-    case let type as any Spelled.Type: return type.finding
+    case let type as any FormattedText.Type: return type.finding
     case let type as any BookID.Type:
       let kind = "\(type)".hasSuffix("ID") ? String("\(type)".dropLast(2)) : "\(type)"
       // All id types are stored alike, except `UserID`, which affects exports and erasure.
@@ -29,10 +29,11 @@ extension ShapeProbe {
     case let type as any Composite.Type: return try type.finding(at: path)
     case is UUID.Type:
       let example = "00000000-0000-4000-8000-000000000000"
-      return known(UUID(), .spelled(examples: [example]) { UUID(uuidString: $0)?.uuidString })
+      return known(UUID(), .formatted(examples: [example]) { UUID(uuidString: $0)?.uuidString })
     case is URL.Type:
       return known(
-        URL(filePath: "/"), .spelled(examples: ["https://example.org/"]) { URL(string: $0)?.absoluteString })
+        URL(filePath: "/"), .formatted(examples: ["https://example.org/"]) { URL(string: $0)?.absoluteString }
+      )
     default: return nil
     }
   }
@@ -53,9 +54,9 @@ extension FixedWidthInteger {
   }
 }
 
-extension Spelled {
+extension FormattedText {
   fileprivate static var finding: ShapeProbe.Finding<Any>? {
-    Self(text: examples[0]).map { .init($0, .spelled(Self.self), storedAs: "\(Self.self)") }
+    Self(text: examples[0]).map { .init($0, .formatted(Self.self), storedAs: "\(Self.self)") }
   }
 }
 

@@ -15,6 +15,6 @@ public struct PageCursor: LosslessStringConvertible, CodedAsDescription, Hashabl
   public var description: String { String(hex: bytes) }
 }
 
-extension PageCursor: Spelled {
+extension PageCursor: FormattedText {
   package static let examples = ["8102"]
 }

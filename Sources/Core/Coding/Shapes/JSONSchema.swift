@@ -19,7 +19,8 @@ extension Shape {
       ])
     case .id: return ["type": "string", "pattern": "^[A-Za-z0-9._:|-]{1,64}$"]
     case .choice(let names): return ["type": "string", "enum": .array(names.map(JSON.string))]
-    case .spelled(let examples, _): return ["type": "string", "examples": .array(examples.map(JSON.string))]
+    case .formatted(let examples, _):
+      return ["type": "string", "examples": .array(examples.map(JSON.string))]
     case .time: return ["type": "string", "format": "date-time"]
     case .date: return ["type": "string", "format": "date"]
     case .list(let element, let count):

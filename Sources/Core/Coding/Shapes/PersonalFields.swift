@@ -55,7 +55,7 @@ extension Shape {
     case .integer, .amount, .time, .date: 0.write(cbor: &writer)
     case .number: 0.0.write(cbor: &writer)
     case .text, .id: "".write(cbor: &writer)
-    case .choice(let spellings), .spelled(let spellings, _): spellings[0].write(cbor: &writer)
+    case .choice(let spellings), .formatted(let spellings, _): spellings[0].write(cbor: &writer)
     case .list: writer.writeHead(.array, 0)
     case .map: writer.writeHead(.map, 0)
     case .record(let schema):

@@ -3,7 +3,7 @@ extension Shape {
   package func write(json reader: inout ByteReader, to output: inout ByteWriter) throws {
     if reader.readNull() { return output.append(utf8: "null") }
     switch self {
-    case .boolean, .integer, .number, .text, .id, .choice, .spelled: try output.writeJSON(scalar: &reader)
+    case .boolean, .integer, .number, .text, .id, .choice, .formatted: try output.writeJSON(scalar: &reader)
     case .amount: try Amount(cbor: &reader).write(json: &output)
     case .time: try Timestamp(cbor: &reader).write(json: &output)
     case .date: try LocalDate(cbor: &reader).write(json: &output)

@@ -11,18 +11,18 @@ package indirect enum Shape: Sendable {
   case choice([String])
   /// Text that a Swift type parses, such as a zone or the name of a feed. `normalize` returns the canonical
   /// spelling.
-  case spelled(examples: [String], normalize: @Sendable (String) -> String?)
+  case formatted(examples: [String], normalize: @Sendable (String) -> String?)
   case time
   case date
   case list(Shape, count: ClosedRange<Int>?)
   case map(keys: Shape, values: Shape)
   case record(Schema)
 
-  package static func spelled<Value: Spelled>(_: Value.Type) -> Shape {
-    .spelled(examples: Value.examples) { Value(text: $0)?.text }
+  package static func formatted<Value: FormattedText>(_: Value.Type) -> Shape {
+    .formatted(examples: Value.examples) { Value(text: $0)?.text }
   }
 
-  package static let zone = spelled(Zone.self)
+  package static let zone = formatted(Zone.self)
 
   /// What a value must be, to end the sentence "It must be …".
   package var expectation: String {
@@ -39,7 +39,7 @@ package indirect enum Shape: Sendable {
     case .text(let length, _): (length?.lowerBound ?? 0) > 0 ? "text that is not empty" : "text"
     case .id: "an id: \(String.idRule)"
     case .choice(let names): "one of " + names.joined(separator: ", ")
-    case .spelled(let examples, _): "like " + examples.joined(separator: ", ")
+    case .formatted(let examples, _): "like " + examples.joined(separator: ", ")
     case .time: "a time with its offset, like 2026-03-02T20:05:00Z"
     case .date: "a date, like 2026-03-02"
     case .list(_, let count):
@@ -50,11 +50,11 @@ package indirect enum Shape: Sendable {
 }
 
 /// Text with a grammar of its own.
-package protocol Spelled: TextCoded, Sendable {
+package protocol FormattedText: TextCoded, Sendable {
   /// Examples for help and refusals. The first example also replaces an erased value.
   static var examples: [String] { get }
 }
 
-extension Zone: Spelled {
+extension Zone: FormattedText {
   package static let examples = ["Europe/Madrid", "UTC", "+05:30"]
 }

@@ -53,7 +53,7 @@ extension Shape {
     case (.date, _): return try required(json.date)
     case (.text, .string), (.id, .string): return json.text.cbor
     case (.choice(let names), .string): return names.contains(json.text) ? json.text.cbor : nil
-    case (.spelled(_, let normalize), .string): return normalize(json.text).map { $0.cbor }
+    case (.formatted(_, let normalize), .string): return normalize(json.text).map { $0.cbor }
     case (.list(let element, _), .array):
       let items = try json.elements.compactMap { try element.value($0, of: field) }
       return ByteWriter.collect { $0.writeHead(.array, items.count) } + items.joined()

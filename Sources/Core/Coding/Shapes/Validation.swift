@@ -110,7 +110,7 @@ private struct Validator<Input: InputValue> {
         && output.put(BorrowedText(text))
     case (.id, .string): return input.bytes.isID && output.put(BorrowedText(input.bytes))
     case (.choice(let names), .string): return output.put(names.firstIndex(of: input.text).map { names[$0] })
-    case (.spelled(_, let normalize), .string): return output.put(normalize(input.text))
+    case (.formatted(_, let normalize), .string): return output.put(normalize(input.text))
     case (.list(let element, let bounds), .array):
       let count = input.elementCount
       if let limit = bounds?.upperBound, count > limit {

@@ -15,12 +15,12 @@ struct LogReplicator {
   ///     `tip` then.
   ///   - tip: Where the shared log ends.
   /// - Throws: A `StoreError` of kind `damaged`, if the two logs have different histories.
-  func run(from own: SharedTip, to tip: SharedTip) throws {
+  func run(from own: SharedHead, to tip: SharedHead) throws {
     guard own != tip else { return }
     guard own.length < tip.length else {
       throw divergence("the book ends at position \(tip.mark.position), without all that this node holds")
     }
-    while case let reached = try SharedTip(events.head), reached.length < tip.length {
+    while case let reached = try SharedHead(events.head), reached.length < tip.length {
       try progress?(reached.mark.position, tip.mark.position)
       let commits = try session.commits(past: reached.length)
       do { try locks.writer().holding { try take(commits) } } catch let fault as Malformed {
@@ -34,7 +34,7 @@ struct LogReplicator {
     guard let end = commits.last?.end else { throw Malformed("it is missing") }
     let head = try events.log.settledHead()
     // Another thread or process may have copied some of these commits already.
-    let news = commits.filter { $0.end.length > SharedTip(head).length }
+    let news = commits.filter { $0.end.length > SharedHead(head).length }
     guard !news.isEmpty else { return }
 
     let batch = LogBatch(after: head)
@@ -44,7 +44,7 @@ struct LogReplicator {
       keys.merge(commit.keys) { $1 }
     }
     _ = try events.log.append(batch, after: head) { reached in
-      guard SharedTip(reached) == end else {
+      guard SharedHead(reached) == end else {
         throw divergence(
           "the book's records up to position \(end.mark.position) do not lead to its root from here")
       }

@@ -27,7 +27,7 @@ package final class Node: Sendable {
     var isWriting = false
     var isClosed = false
     /// The last end of the log that is known to be as durable as the database can make it.
-    var vouched = SharedTip.empty
+    var vouched = SharedHead.empty
   }
 
   package let address: BookAddress
@@ -83,8 +83,8 @@ package final class Node: Sendable {
   }
 
   /// The end of the store's own log.
-  var tip: SharedTip {
-    get throws { SharedTip(try events.head) }
+  var tip: SharedHead {
+    get throws { SharedHead(try events.head) }
   }
 
   /// Runs `body` as the book's only writer, once the store's log has every commit. If the store was far
@@ -117,14 +117,14 @@ package final class Node: Sendable {
   ///
   /// A reply, such as a duplicate's, may depend on a commit that was never confirmed to have reached the standbys.
   func vouch(for head: LogHead) throws {
-    guard state.withLock({ $0.vouched }) != SharedTip(head) else { return }
+    guard state.withLock({ $0.vouched }) != SharedHead(head) else { return }
     try writer.session.vouch()
-    state.withLock { $0.vouched = SharedTip(head) }
+    state.withLock { $0.vouched = SharedHead(head) }
   }
 
   /// Commits a batch to the shared log. Call this only while `writing` runs; any thread may do so.
   func publish(_ batch: LogBatch, endingAt head: LogHead, keys: KeyFile.Changes) throws {
-    let end = SharedTip(head)
+    let end = SharedHead(head)
     try writer.session.append(
       SharedCommit(start: batch.base.mark.length, end: end, records: batch.changeSet, keys: keys))
     state.withLock { $0.vouched = end }

@@ -13,15 +13,15 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   init(_ address: BookAddress, storeID: String?)
 
   /// The data that the book was created with; nil if there is no such book.
-  func charter() throws -> BookCharter?
+  func metadata() throws -> BookMetadata?
   /// Atomically creates the book with the commits that `fill` appends. Returns false if the book already
   /// exists.
   func create(
-    _ charter: BookCharter, cursors: [String: [UInt8]],
+    _ metadata: BookMetadata, cursors: [String: [UInt8]],
     fill: (_ append: (SharedCommit) throws -> Void) throws -> Void
   ) throws -> Bool
 
-  func tip() throws -> SharedTip
+  func tip() throws -> SharedHead
   /// The next few commits that end beyond `length`, in order.
   func commits(past length: Int) throws -> [SharedCommit]
   /// Waits until a commit is announced, for `limit` at most. Returns the greatest log length that was
@@ -29,7 +29,7 @@ package protocol SharedLog: AnyObject, SendableMetatype {
   func waitForCommit(atMost limit: Duration) throws -> Int?
 
   /// Waits to become the book's only writer. A session that stops responding loses the lock.
-  func lock() throws -> SharedTip
+  func lock() throws -> SharedHead
   /// Returns once the commit is durable. Requires the lock.
   func append(_ commit: SharedCommit) throws
   /// Returns once every earlier commit is as durable as `append` would make it. Requires the lock.
@@ -60,7 +60,7 @@ package protocol SharedLog: AnyObject, SendableMetatype {
 }
 
 /// What every node of a book starts from.
-package struct BookCharter {
+package struct BookMetadata {
   package let storeID: String
   package let format: Int
   /// The text of the store's `erasures` file.
@@ -74,8 +74,8 @@ package struct BookCharter {
 }
 
 /// The end of a log, with the hashes that cover its whole history.
-package struct SharedTip: Equatable, Sendable {
-  package static let empty = SharedTip(LogHead())
+package struct SharedHead: Equatable, Sendable {
+  package static let empty = SharedHead(LogHead())
 
   package let mark: LogMark
   package let receiptChain: Digest
@@ -95,13 +95,13 @@ package struct SharedTip: Equatable, Sendable {
 package struct SharedCommit {
   /// The length of the log before this commit.
   package let start: Int
-  package let end: SharedTip
+  package let end: SharedHead
   /// See `LogBatch.changeSet`.
   package let records: [UInt8]
   /// The keys that the commit creates or destroys. A key that was destroyed later is read back as a tombstone.
   package let keys: KeyFile.Changes
 
-  package init(start: Int, end: SharedTip, records: [UInt8], keys: KeyFile.Changes) {
+  package init(start: Int, end: SharedHead, records: [UInt8], keys: KeyFile.Changes) {
     self.start = start
     self.end = end
     self.records = records

@@ -78,7 +78,7 @@ private final class RowProbe: Decoder, SingleValueDecodingContainer {
     case is UUID.Type: UUID()
     case let type as any BinaryInteger.Type: type.init(1)
     case let type as any BinaryFloatingPoint.Type: type.init(1.0)
-    case let type as any Spelled.Type: type.init(text: type.examples[0])
+    case let type as any FormattedText.Type: type.init(text: type.examples[0])
     case let type as any RawRepresentable.Type: type.firstCase
     default: nil
     }

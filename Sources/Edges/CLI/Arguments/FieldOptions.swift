@@ -45,10 +45,10 @@ extension Call {
       return .string(try workspace.user(word).rawValue)
     case .id(let kind) where !creates(field) && kind != "command":
       return .string(try workspace.id(word, of: kind) { try owner(in: workspace) })
-    case .spelled where word.contains(":@"):
+    case .formatted where word.contains(":@"):
       let parts = word.split(separator: ":", maxSplits: 1).map(String.init)
       return .string(try parts.count == 2 ? "\(parts[0]):\(workspace.user(parts[1]))" : word)
-    case .spelled:
+    case .formatted:
       // A feed or a board, such as `group:ID`. A wall is a show's.
       guard case (let kind, let id?) = word.kindAndID else { return .string(word) }
       return .string("\(kind):\(try workspace.id(id, of: kind == "wall" ? "show" : kind))")

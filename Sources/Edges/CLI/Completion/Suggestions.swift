@@ -34,7 +34,7 @@ struct Suggestions {
     switch shape {
     case .boolean: ["true", "false"]
     case .choice(let cases): cases
-    case .spelled(let examples, _): examples.filter { $0.allSatisfy(\.isLowercase) }
+    case .formatted(let examples, _): examples.filter { $0.allSatisfy(\.isLowercase) }
     case .list(let element, _): values(of: element)
     default: []
     }

@@ -91,13 +91,13 @@ enum Help {
     case .integer, .amount, .number: value = " N"
     case .text: value = " TEXT"
     case .id(let kind): value = kind == "user" ? " ID|@NAME" : " ID"
-    case .choice, .spelled: value = " NAME"
+    case .choice, .formatted: value = " NAME"
     case .time: value = " TIME"
     case .date: value = " DATE"
     case .list, .map, .record: value = " JSON"
     }
     switch shape {
-    case .integer(.some), .amount(.some), .number(.some), .choice, .spelled:
+    case .integer(.some), .amount(.some), .number(.some), .choice, .formatted:
       if field.name != "after" {
         notes.append(shape.expectation.prefix(1).uppercased() + shape.expectation.dropFirst() + ".")
       }

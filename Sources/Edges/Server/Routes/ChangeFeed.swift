@@ -3,7 +3,8 @@ import Tallybook
 /// `GET /v1/changes`: a user's health and focus events, in the order of the log.
 enum ChangeFeed {
   static let after = Field(
-    1, "after", .spelled(examples: ["the 'cursor' of an earlier answer"]) { HistoryCursor($0)?.description },
+    1, "after",
+    .formatted(examples: ["the 'cursor' of an earlier answer"]) { HistoryCursor($0)?.description },
     "The `cursor` of an earlier answer. By default the start of the log.")
   static let limit = Field(2, "limit", .integer(1...1000), default: "20", "The most events to give.")
   static let schema = Schema(

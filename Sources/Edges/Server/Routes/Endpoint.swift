@@ -127,7 +127,7 @@ extension Shape {
   /// Invalid JSON is passed on as text, so that validation can say what was expected.
   fileprivate func json(fromWord word: String) -> JSON {
     switch self {
-    case .text, .id, .choice, .spelled, .time, .date: .string(word)
+    case .text, .id, .choice, .formatted, .time, .date: .string(word)
     default: (try? JSON(parsing: word)).flatMap { $0.isNull ? nil : $0 } ?? .string(word)
     }
   }

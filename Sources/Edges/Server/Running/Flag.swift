@@ -42,7 +42,7 @@ struct Flag: Sendable {
     return (introduction + lines + [version]).joined(separator: "\n")
   }
 
-  static let all = serving + upkeep + mail + media + signIn + limits
+  static let all = serving + maintenance + mail + media + signIn + limits
 
   private static let serving: [Flag] = [
     Flag("--store", "DIR", "The store; by default $TALLY_STORE, or else tally.store.") { $0.store = $1 },
@@ -65,7 +65,7 @@ struct Flag: Sendable {
     },
   ]
 
-  private static let upkeep: [Flag] = [
+  private static let maintenance: [Flag] = [
     Flag(
       "--backup", "DIR",
       "Keeps a continuous backup in this folder, seconds behind the log. Creates the backup if needed."

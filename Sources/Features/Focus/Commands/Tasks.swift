@@ -42,7 +42,7 @@ extension MoveFocusTask {
     let moved = try context.focusTasks.existing(task, of: user)
     let next = try before.map { try context.focusTasks.existing($0, of: user, at: context.now) }
     if let completion = moved.completion, completion.at <= context.now { throw Refusal.archived(task) }
-    let isNextThere = next?.shelf == FocusShelf(list)
+    let isNextThere = next?.currentList == FocusShelf(list)
     // A device that was offline could not know that the `before` task would leave the list. The moved task
     // then goes last.
     if let before, !isNextThere, next?.shifted ?? context.now <= context.now {

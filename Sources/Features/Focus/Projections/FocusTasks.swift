@@ -85,10 +85,10 @@ package struct FocusTasks: Projection {
     try change(id, of: user) { task, view in
       edit(&task)
       task.shifted = max(task.shifted ?? stamp.at, stamp.at)
-      guard let shelf = task.shelf else { return }
+      guard let list = task.currentList else { return }
       task.rank =
-        try next.map { try view.makeRoom(before: $0, on: shelf, of: user) }
-        ?? view.lastRank(on: shelf, of: user)
+        try next.map { try view.makeRoom(before: $0, on: list, of: user) }
+        ?? view.lastRank(on: list, of: user)
     }
   }
 
@@ -107,20 +107,20 @@ package struct FocusTasks: Projection {
     if let completion = task.completion {
       try completions.put(step > 0 ? Present() : nil, at: Triple(user, completion.date, id))
     }
-    guard let shelf = task.shelf else { return }
-    try order.put(step > 0 ? id : nil, at: Triple(user, shelf, task.rank))
-    try sizes.add(step, to: Pair(user, shelf))
-    try estimates.add(step * (task.estimate ?? 0), to: Pair(user, shelf))
-    if try sorted.covers(shelf, of: user) {
-      try sorted.enter(task, as: id, on: shelf, of: user, by: step)
-    } else if try sizes.sum(Pair(user, shelf)) > TaskIndex.short {
-      try sorted.cover(shelf, of: user)
-      for (_, id) in try order.rows(in: .under(user, shelf)) {
+    guard let list = task.currentList else { return }
+    try order.put(step > 0 ? id : nil, at: Triple(user, list, task.rank))
+    try sizes.add(step, to: Pair(user, list))
+    try estimates.add(step * (task.estimate ?? 0), to: Pair(user, list))
+    if try sorted.covers(list, of: user) {
+      try sorted.enter(task, as: id, on: list, of: user, by: step)
+    } else if try sizes.sum(Pair(user, list)) > TaskIndex.short {
+      try sorted.cover(list, of: user)
+      for (_, id) in try order.rows(in: .under(user, list)) {
         guard let task = try tasks[Pair(user, id)] else { continue }
-        try sorted.enter(task, as: id, on: shelf, of: user, by: 1)
+        try sorted.enter(task, as: id, on: list, of: user, by: 1)
       }
     }
-    guard shelf != .archive else { return }
+    guard list != .archive else { return }
     if let project = task.project { try labelled.add(step, to: Triple(user, .project, project)) }
     if let kind = task.kind { try labelled.add(step, to: Triple(user, .kind, kind)) }
   }
@@ -130,24 +130,24 @@ extension FocusTasks {
   private static let gap = 1 << 32
   private static let narrowGap = 1 << 16
 
-  private func lastRank(on shelf: FocusShelf, of user: UserID) throws -> Int {
-    try order.last(in: .under(user, shelf)).map { $0.key.third + Self.gap } ?? 0
+  private func lastRank(on list: FocusShelf, of user: UserID) throws -> Int {
+    try order.last(in: .under(user, list)).map { $0.key.third + Self.gap } ?? 0
   }
 
   /// A free rank just before a task. If there is no gap, the closely ranked tasks from there on get higher
   /// ranks.
-  private mutating func makeRoom(before next: FocusTaskID, on shelf: FocusShelf, of user: UserID) throws
+  private mutating func makeRoom(before next: FocusTaskID, on list: FocusShelf, of user: UserID) throws
     -> Int
   {
     let upper = try existing(next, of: user).rank
-    guard let lower = try order.last(in: .under(user, shelf, from: nil, through: upper - 1))?.key.third else {
+    guard let lower = try order.last(in: .under(user, list, from: nil, through: upper - 1))?.key.third else {
       return upper - Self.gap
     }
     guard upper - lower == 1 else { return lower + (upper - lower) / 2 }
 
     let free = lower + Self.narrowGap
     var crowd: [FocusTaskID] = []
-    try order.scan(.under(user, shelf, from: upper, through: nil)) { key, id in
+    try order.scan(.under(user, list, from: upper, through: nil)) { key, id in
       guard key.third <= free + crowd.count * Self.narrowGap else { return false }
       crowd.append(id)
       return true

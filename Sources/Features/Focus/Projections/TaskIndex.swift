@@ -27,29 +27,29 @@ struct TaskIndex {
     lists = tables.owned("index.lists")
   }
 
-  func covers(_ shelf: FocusShelf, of user: UserID) throws -> Bool { try lists.contains(Pair(user, shelf)) }
+  func covers(_ list: FocusShelf, of user: UserID) throws -> Bool { try lists.contains(Pair(user, list)) }
 
   /// Marks a list as indexed. From now on, each of its tasks must be passed to `enter`.
-  mutating func cover(_ shelf: FocusShelf, of user: UserID) throws { try lists.insert(Pair(user, shelf)) }
+  mutating func cover(_ list: FocusShelf, of user: UserID) throws { try lists.insert(Pair(user, list)) }
 
   /// Adds a task to the index. A `step` of -1 removes the task.
   mutating func enter(
-    _ task: TaskEntry, as id: FocusTaskID, on shelf: FocusShelf, of user: UserID, by step: Int
+    _ task: TaskEntry, as id: FocusTaskID, on list: FocusShelf, of user: UserID, by step: Int
   )
     throws
   {
     let value = step > 0 ? id : nil
     for column in Self.columns {
       guard let key = task.sortKey(by: column, as: id) else { continue }
-      try rows.put(value, at: Key(user, Run(shelf, column.rawValue), key))
+      try rows.put(value, at: Key(user, Run(list, column.rawValue), key))
     }
     let filters = [
       Self.filter(project: task.project, kind: nil), Self.filter(project: nil, kind: task.kind),
       Self.filter(project: task.project, kind: task.kind),
     ]
     for case let filter? in Set(filters) {
-      try rows.put(value, at: Key(user, Run(shelf, filter), SortKey(number: 0, rank: task.rank)))
-      try matches.add(step, to: Pair(user, Run(shelf, filter)))
+      try rows.put(value, at: Key(user, Run(list, filter), SortKey(number: 0, rank: task.rank)))
+      try matches.add(step, to: Pair(user, Run(list, filter)))
     }
   }
 

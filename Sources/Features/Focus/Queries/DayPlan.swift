@@ -15,8 +15,8 @@ extension FocusDayPlanQuery {
 
     var room = planned - completed
     var suggested: [FocusTask] = []
-    for shelf in [FocusShelf.todo, .unplanned, .inventory] {
-      for (_, id) in try context.focusTasks.order.rows(in: .under(user, shelf), limit: Self.depth)
+    for list in [FocusShelf.todo, .unplanned, .inventory] {
+      for (_, id) in try context.focusTasks.order.rows(in: .under(user, list), limit: Self.depth)
       where room > 0 {
         let task = try context.task(id, of: user)
         // An open task needs at least one more pomodoro.

@@ -8,11 +8,11 @@ public struct AddPicture: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedPicture
 
-  /// Who uploads it.
+  /// The user who uploads the picture.
   public var user: UserID
-  /// The room that it takes, with its thumbnails.
+  /// The picture's size in bytes, including its thumbnails.
   public var bytes: Int
-  /// The hash of the upload, by which a retry is told from another picture.
+  /// The hash of the upload, which tells a retry from a different picture.
   public var digest: String?
   /// The most bytes that the user's pictures may take together. By default 104857600.
   public var quota: Int?
@@ -49,13 +49,13 @@ extension AddPicture: GeneratedMessage, FieldCoded {
     "picture.add",
     "Gives an upload its id and its key, and removes the user's pictures that are over a day old and used nowhere. The server sends it for `POST /v1/pictures`.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who uploads it."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who uploads the picture."),
       Field(
         2, "bytes", .integer(1...1_073_741_824), traits: [.required],
-        "The room that it takes, with its thumbnails."),
+        "The picture's size in bytes, including its thumbnails."),
       Field(
         3, "digest", .text(length: 1...64, bytes: nil),
-        "The hash of the upload, by which a retry is told from another picture."),
+        "The hash of the upload, which tells a retry from a different picture."),
       Field(
         4, "quota", .integer(0...1_099_511_627_776), default: "104857600",
         "The most bytes that the user's pictures may take together."),
@@ -84,7 +84,7 @@ extension AddPicture: GeneratedMessage, FieldCoded {
 
 /// A new picture.
 public struct AddedPicture: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The picture's id.
   public package(set) var picture: PictureID
 
   package init(picture: PictureID) {
@@ -108,7 +108,7 @@ extension AddedPicture: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedPicture", "A new picture.",
     [
-      Field(1, "picture", .id(of: "picture"), traits: [.required], "Its id.")
+      Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture's id.")
     ])
 
   @usableFromInline
@@ -185,7 +185,8 @@ extension BanUser: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Mails a token to the actor's new address. The old one holds until the new one is verified.
+/// Mails a verification token to the actor's new address. The old address stays in use until the new one
+/// is verified.
 public struct ChangeEmail: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -219,7 +220,7 @@ public struct ChangeEmail: BookCommand, Equatable, Codable {
 extension ChangeEmail: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "email.change",
-    "Mails a token to the actor's new address. The old one holds until the new one is verified.",
+    "Mails a verification token to the actor's new address. The old address stays in use until the new one is verified.",
     [
       Field(1, "email", .text(length: 1...512, bytes: 512), traits: [.required], "The new address."),
       Field(
@@ -247,7 +248,7 @@ public struct ChangePassword: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Their password until now, if they have one.
+  /// Their current password, if they have one.
   public var current: String?
   /// The new password.
   public var password: String
@@ -284,7 +285,7 @@ extension ChangePassword: GeneratedMessage, FieldCoded {
     [
       Field(
         1, "current", .text(length: 0...1024, bytes: nil), traits: [.secret],
-        "Their password until now, if they have one."),
+        "Their current password, if they have one."),
       Field(
         2, "password", .text(length: 8...1024, bytes: nil), traits: [.required, .secret], "The new password."),
       Field(
@@ -357,7 +358,8 @@ extension CloseLogin: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Erases oneself or, for an admin, anyone: destroys their key and removes all that is theirs.
+/// Erases a user, by destroying their key and removing their data. Users may erase themselves, and an
+/// admin may erase anyone.
 public struct EraseUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -386,7 +388,7 @@ public struct EraseUser: BookCommand, Equatable, Codable {
 extension EraseUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.erase",
-    "Erases oneself or, for an admin, anyone: destroys their key and removes all that is theirs.",
+    "Erases a user, by destroying their key and removing their data. Users may erase themselves, and an admin may erase anyone.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
     ])
@@ -411,9 +413,9 @@ public struct LinkIdentity: BookCommand, Equatable, Codable {
 
   /// The provider, such as apple.
   public var provider: String
-  /// Who the user is there.
+  /// The user's id at the provider.
   public var subject: String
-  /// The ID token that proved the identity. It must be recent, and have opened no login.
+  /// The ID token that proved the identity. It must be recent, and must not have been used to log in.
   public var proof: IdentityProof?
 
   /// Creates it from its fields.
@@ -447,10 +449,12 @@ extension LinkIdentity: GeneratedMessage, FieldCoded {
       Field(
         1, "provider", .text(length: 1...512, bytes: 512), traits: [.required], "The provider, such as apple."
       ),
-      Field(2, "subject", .text(length: 1...512, bytes: 512), traits: [.required], "Who the user is there."),
+      Field(
+        2, "subject", .text(length: 1...512, bytes: 512), traits: [.required],
+        "The user's id at the provider."),
       Field(
         3, "proof", .record(IdentityProof.schema), traits: [.secret],
-        "The ID token that proved the identity. It must be recent, and have opened no login."),
+        "The ID token that proved the identity. It must be recent, and must not have been used to log in."),
     ])
 
   @usableFromInline
@@ -470,7 +474,7 @@ extension LinkIdentity: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes a mail off the outbox.
+/// Removes a delivered mail from the outbox.
 public struct MarkMailDelivered: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -498,7 +502,7 @@ public struct MarkMailDelivered: BookCommand, Equatable, Codable {
 
 extension MarkMailDelivered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "mail.delivered", "Takes a mail off the outbox.",
+    "mail.delivered", "Removes a delivered mail from the outbox.",
     [
       Field(1, "mail", .id(of: "mail"), traits: [.required], "The mail.")
     ])
@@ -516,7 +520,7 @@ extension MarkMailDelivered: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Stops every text of a user's that would reach others, for a time.
+/// Mutes a user for a time, so that they can write nothing that others would read.
 public struct MuteUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -549,7 +553,7 @@ public struct MuteUser: BookCommand, Equatable, Codable {
 
 extension MuteUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "user.mute", "Stops every text of a user's that would reach others, for a time.",
+    "user.mute", "Mutes a user for a time, so that they can write nothing that others would read.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
       Field(2, "until", .time, traits: [.required], "When they may write again."),
@@ -581,13 +585,13 @@ public struct OpenLogin: BookCommand, Equatable, Codable {
   public var password: String?
   /// The provider of a verified identity.
   public var provider: String?
-  /// Who the user is there.
+  /// The user's id at the provider.
   public var subject: String?
   /// The name to register, if the identity is new.
   public var username: String?
   /// The `device` of an earlier login on this device, by any user.
   public var device: String?
-  /// The ID token that proved the identity. Each opens one login.
+  /// The ID token that proved the identity. A token can be used for one login only.
   public var proof: IdentityProof?
 
   /// Creates it from its fields.
@@ -637,7 +641,7 @@ extension OpenLogin: GeneratedMessage, FieldCoded {
       Field(1, "login", .text(length: 1...512, bytes: 512), "An address or a username."),
       Field(2, "password", .text(length: 0...1024, bytes: nil), traits: [.secret], "The password."),
       Field(3, "provider", .text(length: 1...512, bytes: 512), "The provider of a verified identity."),
-      Field(4, "subject", .text(length: 1...512, bytes: 512), "Who the user is there."),
+      Field(4, "subject", .text(length: 1...512, bytes: 512), "The user's id at the provider."),
       Field(
         5, "username", .text(length: 1...512, bytes: 512), "The name to register, if the identity is new."),
       Field(
@@ -645,7 +649,7 @@ extension OpenLogin: GeneratedMessage, FieldCoded {
         "The `device` of an earlier login on this device, by any user."),
       Field(
         7, "proof", .record(IdentityProof.schema), traits: [.secret],
-        "The ID token that proved the identity. Each opens one login."),
+        "The ID token that proved the identity. A token can be used for one login only."),
     ])
 
   @usableFromInline
@@ -677,9 +681,10 @@ extension OpenLogin: GeneratedMessage, FieldCoded {
 public struct OpenedLogin: Sendable, Equatable, Codable {
   /// Who logged in.
   public package(set) var user: UserID
-  /// Stands for them for 90 days. A duplicate command does not repeat it.
+  /// The login's token, which is valid for 90 days. A duplicate command does not return it again.
   public package(set) var token: String?
-  /// Shows at later logins that this device has logged in before. It opens nothing.
+  /// A token to send with later logins, which shows that this device has logged in before. It gives no
+  /// access by itself.
   public package(set) var device: String?
 
   package init(user: UserID, token: String? = nil, device: String? = nil) {
@@ -712,10 +717,11 @@ extension OpenedLogin: SchemaValue, JSONWritable, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required], "Who logged in."),
       Field(
         2, "token", .text(length: nil, bytes: nil), traits: [.secret],
-        "Stands for them for 90 days. A duplicate command does not repeat it."),
+        "The login's token, which is valid for 90 days. A duplicate command does not return it again."),
       Field(
         3, "device", .text(length: nil, bytes: nil), traits: [.secret],
-        "Shows at later logins that this device has logged in before. It opens nothing."),
+        "A token to send with later logins, which shows that this device has logged in before. It gives no access by itself."
+      ),
     ])
 
   @usableFromInline
@@ -808,21 +814,23 @@ public struct RegisterUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = RegisteredUser
 
-  /// For the operator: their id. It is generated if absent.
+  /// The new user's id, which only the operator may choose. It is generated if absent.
   public var user: UserID?
-  /// 3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.
+  /// 3 to 32 letters, digits, dots, underscores or hyphens. It must differ from every other username,
+  /// ignoring case.
   public var username: String
   /// Their address, which has to be verified before they can log in.
   public var email: String?
   /// Their password. It is compared in Unicode's form NFKC.
   public var password: String?
-  /// The zone of their days. By default UTC.
+  /// The time zone in which their days are counted. By default UTC.
   public var homeZone: Zone?
   /// Their language. By default en.
   public var language: UserLanguage?
   /// For the operator: the address is known to be theirs, so no mail is sent.
   public var verified: Bool?
-  /// Queues no mail, as for an address that has had too much. A retry may differ in it.
+  /// Queues no mail, for example because the address has reached its rate limit. A retry may give a
+  /// different value.
   public var withholdMail: Bool?
 
   /// Creates it from its fields.
@@ -871,23 +879,27 @@ extension RegisterUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.register", "Adds a user.",
     [
-      Field(1, "user", .id(of: "user"), "For the operator: their id. It is generated if absent."),
+      Field(
+        1, "user", .id(of: "user"),
+        "The new user's id, which only the operator may choose. It is generated if absent."),
       Field(
         2, "username", .text(length: 1...512, bytes: 512), traits: [.required],
-        "3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case."),
+        "3 to 32 letters, digits, dots, underscores or hyphens. It must differ from every other username, ignoring case."
+      ),
       Field(
         5, "email", .text(length: 1...512, bytes: 512),
         "Their address, which has to be verified before they can log in."),
       Field(
         6, "password", .text(length: 8...1024, bytes: nil), traits: [.secret],
         "Their password. It is compared in Unicode's form NFKC."),
-      Field(3, "homeZone", .zone, default: "\"UTC\"", "The zone of their days."),
+      Field(3, "homeZone", .zone, default: "\"UTC\"", "The time zone in which their days are counted."),
       Field(4, "language", .choice(["en", "es"]), default: "\"en\"", "Their language."),
       Field(
         7, "verified", .boolean, "For the operator: the address is known to be theirs, so no mail is sent."),
       Field(
         8, "withholdMail", .boolean, traits: [.secret],
-        "Queues no mail, as for an address that has had too much. A retry may differ in it."),
+        "Queues no mail, for example because the address has reached its rate limit. A retry may give a different value."
+      ),
     ])
 
   package var homeZoneOrDefault: Zone { homeZone ?? .utc }
@@ -923,7 +935,7 @@ extension RegisterUser: GeneratedMessage, FieldCoded {
 
 /// The new user.
 public struct RegisteredUser: Sendable, Equatable, Codable {
-  /// Their id.
+  /// The user's id.
   public package(set) var user: UserID
 
   package init(user: UserID) {
@@ -947,7 +959,7 @@ extension RegisteredUser: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RegisteredUser", "The new user.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Their id.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user's id.")
     ])
 
   @usableFromInline
@@ -970,7 +982,8 @@ extension RegisteredUser: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Deletes the actor's picture, or for staff the community's. Only the operator can if it is in use.
+/// Deletes one of the actor's pictures. Staff may also delete the community's. Only the operator may
+/// delete a picture that is in use.
 public struct RemovePicture: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -999,7 +1012,7 @@ public struct RemovePicture: BookCommand, Equatable, Codable {
 extension RemovePicture: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "picture.remove",
-    "Deletes the actor's picture, or for staff the community's. Only the operator can if it is in use.",
+    "Deletes one of the actor's pictures. Staff may also delete the community's. Only the operator may delete a picture that is in use.",
     [
       Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture.")
     ])
@@ -1017,13 +1030,14 @@ extension RemovePicture: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes the actor's username. An old one that they had for an hour or more is kept for them for 30
-/// days.
+/// Changes the actor's username. If they had the old name for an hour or more, it stays reserved for them
+/// for 30 days.
 public struct RenameUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// 3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.
+  /// 3 to 32 letters, digits, dots, underscores or hyphens. It must differ from every other username,
+  /// ignoring case.
   public var username: String
 
   /// Creates it from its fields.
@@ -1047,11 +1061,12 @@ public struct RenameUser: BookCommand, Equatable, Codable {
 extension RenameUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.rename",
-    "Changes the actor's username. An old one that they had for an hour or more is kept for them for 30 days.",
+    "Changes the actor's username. If they had the old name for an hour or more, it stays reserved for them for 30 days.",
     [
       Field(
         1, "username", .text(length: 1...512, bytes: 512), traits: [.required],
-        "3 to 32 letters, digits, dots, underscores or hyphens, unlike any other name whatever the case.")
+        "3 to 32 letters, digits, dots, underscores or hyphens. It must differ from every other username, ignoring case."
+      )
     ])
 
   @usableFromInline
@@ -1067,12 +1082,14 @@ extension RenameUser: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Mails a reset token, if the address is a user's. The answer is the same if it is not.
+/// Mails a token for a password reset. The result is the same whether or not the address belongs to a
+/// user.
 public struct RequestPasswordReset: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The address. It counts as a secret, since it may have no owner whose key could seal it.
+  /// The account's email address. It is treated as a secret, because it may belong to no user whose key
+  /// could encrypt it.
   public var email: String
   /// Which account is meant, if several have registered with the address and none has verified it. By
   /// default the latest.
@@ -1102,11 +1119,12 @@ public struct RequestPasswordReset: BookCommand, Equatable, Codable {
 extension RequestPasswordReset: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "password.forgot",
-    "Mails a reset token, if the address is a user's. The answer is the same if it is not.",
+    "Mails a token for a password reset. The result is the same whether or not the address belongs to a user.",
     [
       Field(
         1, "email", .text(length: 1...512, bytes: 512), traits: [.required, .secret],
-        "The address. It counts as a secret, since it may have no owner whose key could seal it."),
+        "The account's email address. It is treated as a secret, because it may belong to no user whose key could encrypt it."
+      ),
       Field(
         2, "username", .text(length: 1...512, bytes: 512), traits: [.secret],
         "Which account is meant, if several have registered with the address and none has verified it. By default the latest."
@@ -1232,13 +1250,13 @@ extension SendExport: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Replaces the list of words that hold a public post or comment for approval, and that no new username
-/// may contain.
+/// Replaces the list of held words. A public post or comment with such a word waits for approval, and no
+/// new username may contain one.
 public struct SetHeldWords: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Single words. Case and accents do not count.
+  /// Single words, which are matched ignoring case and accents.
   public var words: [String]
 
   /// Creates it from its fields.
@@ -1262,11 +1280,11 @@ public struct SetHeldWords: BookCommand, Equatable, Codable {
 extension SetHeldWords: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "words.set",
-    "Replaces the list of words that hold a public post or comment for approval, and that no new username may contain.",
+    "Replaces the list of held words. A public post or comment with such a word waits for approval, and no new username may contain one.",
     [
       Field(
         1, "words", .list(.text(length: 1...512, bytes: 512), count: 0...1000), traits: [.required],
-        "Single words. Case and accents do not count.")
+        "Single words, which are matched ignoring case and accents.")
     ])
 
   @usableFromInline
@@ -1341,7 +1359,7 @@ public struct SetUsername: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who is renamed.
+  /// The user to rename.
   public var user: UserID
   /// Their new name.
   public var username: String
@@ -1371,7 +1389,7 @@ extension SetUsername: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.set-name", "Renames another user. An organizer may rename guests, and an admin anyone.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who is renamed."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user to rename."),
       Field(2, "username", .text(length: 1...512, bytes: 512), traits: [.required], "Their new name."),
     ])
 
@@ -1436,14 +1454,14 @@ extension UnbanUser: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes an identity from the actor, unless it is their last way to log in.
+/// Unlinks an identity from the actor, unless it is their last way to log in.
 public struct UnlinkIdentity: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The provider.
+  /// The identity provider.
   public var provider: String
-  /// Who the user is there; by default all their identities at the provider.
+  /// The user's id at the provider. Without it, all their identities at that provider are unlinked.
   public var subject: String?
 
   /// Creates it from its fields.
@@ -1469,12 +1487,12 @@ public struct UnlinkIdentity: BookCommand, Equatable, Codable {
 
 extension UnlinkIdentity: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "identity.unlink", "Takes an identity from the actor, unless it is their last way to log in.",
+    "identity.unlink", "Unlinks an identity from the actor, unless it is their last way to log in.",
     [
-      Field(1, "provider", .text(length: 1...512, bytes: 512), traits: [.required], "The provider."),
+      Field(1, "provider", .text(length: 1...512, bytes: 512), traits: [.required], "The identity provider."),
       Field(
         2, "subject", .text(length: 1...512, bytes: 512),
-        "Who the user is there; by default all their identities at the provider."),
+        "The user's id at the provider. Without it, all their identities at that provider are unlinked."),
     ])
 
   @usableFromInline
@@ -1543,7 +1561,7 @@ public struct UpdateUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The zone of their days from now on.
+  /// The time zone in which their days are counted from now on.
   public var homeZone: Clearable<Zone>?
   /// Their language.
   public var language: Clearable<UserLanguage>?
@@ -1561,15 +1579,15 @@ public struct UpdateUser: BookCommand, Equatable, Codable {
   public var weightKg: Clearable<Amount>?
   /// Their height in centimetres (private).
   public var heightCm: Clearable<Amount>?
-  /// What they do.
+  /// Their job.
   public var job: Clearable<String>?
-  /// What they say of themselves.
+  /// A text about themselves.
   public var about: Clearable<String>?
   /// Their http or https links.
   public var links: Clearable<[String]>?
   /// A picture: the id or the `url` of an upload, or an http or https URL.
   public var photo: Clearable<String>?
-  /// What interests them.
+  /// Their interests.
   public var interests: Clearable<[String]>?
   /// Who may see them on the focus board. By default nobody.
   public var focusVisibility: Clearable<FocusVisibility>?
@@ -1646,7 +1664,9 @@ extension UpdateUser: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.update", "Changes the actor's profile. Only the fields given change, and null clears one.",
     [
-      Field(1, "homeZone", .zone, traits: [.nullable], "The zone of their days from now on."),
+      Field(
+        1, "homeZone", .zone, traits: [.nullable],
+        "The time zone in which their days are counted from now on."),
       Field(2, "language", .choice(["en", "es"]), traits: [.nullable], "Their language."),
       Field(
         3, "healthVisibility", .choice(["friends", "everyone", "nobody"]), traits: [.nullable],
@@ -1661,10 +1681,9 @@ extension UpdateUser: GeneratedMessage, FieldCoded {
       Field(7, "sex", .choice(["female", "male", "other"]), traits: [.nullable], "Their sex (private)."),
       Field(8, "weightKg", .amount(1...700), traits: [.nullable], "Their weight in kilograms (private)."),
       Field(9, "heightCm", .amount(20...300), traits: [.nullable], "Their height in centimetres (private)."),
-      Field(10, "job", .text(length: 1...512, bytes: 512), traits: [.nullable], "What they do."),
+      Field(10, "job", .text(length: 1...512, bytes: 512), traits: [.nullable], "Their job."),
       Field(
-        11, "about", .text(length: 1...16384, bytes: 16384), traits: [.nullable],
-        "What they say of themselves."),
+        11, "about", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A text about themselves."),
       Field(
         12, "links", .list(.text(length: 1...2048, bytes: 2048), count: 0...20), traits: [.nullable],
         "Their http or https links."),
@@ -1673,7 +1692,7 @@ extension UpdateUser: GeneratedMessage, FieldCoded {
         "A picture: the id or the `url` of an upload, or an http or https URL."),
       Field(
         14, "interests", .list(.text(length: 1...512, bytes: 512), count: 0...50), traits: [.nullable],
-        "What interests them."),
+        "Their interests."),
       Field(
         15, "focusVisibility", .choice(["nobody", "friends", "everyone"]), traits: [.nullable],
         "Who may see them on the focus board. By default nobody."),
@@ -1729,7 +1748,7 @@ public struct VerifyEmail: BookCommand, Equatable, Codable {
   /// The token from the mail.
   public var token: String
   /// The password of the account that the mail names. It keeps a user from confirming a stranger's account
-  /// by mistake. A wrong one is refused.
+  /// by mistake. A wrong password is refused.
   public var password: String?
 
   /// Creates it from its fields.
@@ -1763,7 +1782,7 @@ extension VerifyEmail: GeneratedMessage, FieldCoded {
         "The token from the mail."),
       Field(
         2, "password", .text(length: 0...1024, bytes: nil), traits: [.secret],
-        "The password of the account that the mail names. It keeps a user from confirming a stranger's account by mistake. A wrong one is refused."
+        "The password of the account that the mail names. It keeps a user from confirming a stranger's account by mistake. A wrong password is refused."
       ),
     ])
 

@@ -8,9 +8,9 @@ public struct EmailClaimed: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The address.
   public package(set) var email: String
-  /// Whether it was given after registration.
+  /// Whether the address was given after registration.
   public package(set) var isChange: Bool
-  /// When the token that was made for it stops working.
+  /// When the verification token expires.
   public package(set) var expires: Timestamp
 
   package init(user: UserID, email: String, isChange: Bool, expires: Timestamp) {
@@ -45,8 +45,9 @@ extension EmailClaimed: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "email", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
-      Field(3, "isChange", .boolean, traits: [.required], "Whether it was given after registration."),
-      Field(4, "expires", .time, traits: [.required], "When the token that was made for it stops working."),
+      Field(
+        3, "isChange", .boolean, traits: [.required], "Whether the address was given after registration."),
+      Field(4, "expires", .time, traits: [.required], "When the verification token expires."),
     ])
 
   @usableFromInline
@@ -68,13 +69,13 @@ extension EmailClaimed: GeneratedMessage, FieldCoded {
   }
 }
 
-/// An address proved to be a user's, and replaced any other.
+/// A user's address was verified, and replaced their earlier address.
 public struct EmailVerified: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// The address.
   public package(set) var email: String
-  /// Whether whoever proved it also showed that the account is theirs.
+  /// Whether the verification came with the account's login or password.
   public package(set) var isByHolder: Bool?
 
   package init(user: UserID, email: String, isByHolder: Bool? = nil) {
@@ -102,11 +103,11 @@ public struct EmailVerified: BookEvent, Equatable {
 
 extension EmailVerified: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "email.verified", "An address proved to be a user's, and replaced any other.",
+    "email.verified", "A user's address was verified, and replaced their earlier address.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "email", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
-      Field(3, "isByHolder", .boolean, "Whether whoever proved it also showed that the account is theirs."),
+      Field(3, "isByHolder", .boolean, "Whether the verification came with the account's login or password."),
     ])
 
   @usableFromInline
@@ -225,9 +226,9 @@ extension IDTokenSpent: GeneratedMessage, FieldCoded {
 public struct IdentityLinked: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// The provider.
+  /// The identity provider.
   public package(set) var provider: String
-  /// Who the user is there.
+  /// The user's id at the provider.
   public package(set) var subject: String
 
   package init(user: UserID, provider: String, subject: String) {
@@ -258,10 +259,12 @@ extension IdentityLinked: GeneratedMessage, FieldCoded {
     "identity.linked", "A user gained an identity to log in with.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "provider", .text(length: nil, bytes: nil), traits: [.required, .personal], "The provider."),
       Field(
-        3, "subject", .text(length: nil, bytes: nil), traits: [.required, .personal], "Who the user is there."
-      ),
+        2, "provider", .text(length: nil, bytes: nil), traits: [.required, .personal],
+        "The identity provider."),
+      Field(
+        3, "subject", .text(length: nil, bytes: nil), traits: [.required, .personal],
+        "The user's id at the provider."),
     ])
 
   @usableFromInline
@@ -285,9 +288,9 @@ extension IdentityLinked: GeneratedMessage, FieldCoded {
 public struct IdentityUnlinked: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// The provider.
+  /// The identity provider.
   public package(set) var provider: String
-  /// Who the user is there.
+  /// The user's id at the provider.
   public package(set) var subject: String
 
   package init(user: UserID, provider: String, subject: String) {
@@ -318,10 +321,12 @@ extension IdentityUnlinked: GeneratedMessage, FieldCoded {
     "identity.unlinked", "A user gave up an identity.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "provider", .text(length: nil, bytes: nil), traits: [.required, .personal], "The provider."),
       Field(
-        3, "subject", .text(length: nil, bytes: nil), traits: [.required, .personal], "Who the user is there."
-      ),
+        2, "provider", .text(length: nil, bytes: nil), traits: [.required, .personal],
+        "The identity provider."),
+      Field(
+        3, "subject", .text(length: nil, bytes: nil), traits: [.required, .personal],
+        "The user's id at the provider."),
     ])
 
   @usableFromInline
@@ -402,7 +407,7 @@ public struct LoginOpened: BookEvent, Equatable {
   public package(set) var expires: Timestamp
   /// The hash of the device's token.
   public package(set) var deviceHash: String?
-  /// When the user proved themselves to their identity provider, if one vouched for them.
+  /// When the user authenticated at their identity provider, if they logged in through one.
   public package(set) var authenticatedAt: Timestamp?
 
   package init(
@@ -448,7 +453,7 @@ extension LoginOpened: GeneratedMessage, FieldCoded {
         4, "deviceHash", .text(length: nil, bytes: nil), traits: [.secret], "The hash of the device's token."),
       Field(
         5, "authenticatedAt", .time, traits: [.personal],
-        "When the user proved themselves to their identity provider, if one vouched for them."),
+        "When the user authenticated at their identity provider, if they logged in through one."),
     ])
 
   @usableFromInline
@@ -520,7 +525,7 @@ public struct MailQueued: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The mail.
   public package(set) var mail: MailID
-  /// What it is for.
+  /// What the mail is for.
   public package(set) var kind: MailKind
   /// The address.
   public package(set) var to: String
@@ -528,7 +533,7 @@ public struct MailQueued: BookEvent, Equatable {
   public package(set) var token: String
   /// When the token stops working.
   public package(set) var expires: Timestamp
-  /// Whether the address is another user's. The mail then only says so, and its token opens nothing.
+  /// Whether the address belongs to another user. The mail then only says so, and its token cannot be used.
   public package(set) var isAddressInUse: Bool?
 
   package init(
@@ -575,13 +580,14 @@ extension MailQueued: GeneratedMessage, FieldCoded {
       Field(2, "mail", .id(of: "mail"), traits: [.required], "The mail."),
       Field(
         3, "kind", .choice(["verify-email", "reset-password", "address-in-use", "export"]),
-        traits: [.required], "What it is for."),
+        traits: [.required], "What the mail is for."),
       Field(4, "to", .text(length: nil, bytes: nil), traits: [.required, .personal], "The address."),
       Field(5, "token", .text(length: nil, bytes: nil), traits: [.required, .secret], "The token."),
       Field(6, "expires", .time, traits: [.required], "When the token stops working."),
       Field(
         7, "isAddressInUse", .boolean, traits: [.secret],
-        "Whether the address is another user's. The mail then only says so, and its token opens nothing."),
+        "Whether the address belongs to another user. The mail then only says so, and its token cannot be used."
+      ),
     ])
 
   @usableFromInline
@@ -609,10 +615,10 @@ extension MailQueued: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A reset was asked for an address that gets none. This stands in for the mail, so that the log grows
-/// alike.
+/// A password reset was requested for an address that gets no mail. This event replaces the mail's, so
+/// that the log's growth does not reveal who has an account.
 public struct MailSkipped: BookEvent, Equatable {
-  /// The id of the stand-in.
+  /// The id that the mail would have had.
   public package(set) var mail: MailID
 
   package init(mail: MailID) {
@@ -635,9 +641,9 @@ public struct MailSkipped: BookEvent, Equatable {
 extension MailSkipped: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "mail.skipped",
-    "A reset was asked for an address that gets none. This stands in for the mail, so that the log grows alike.",
+    "A password reset was requested for an address that gets no mail. This event replaces the mail's, so that the log's growth does not reveal who has an account.",
     [
-      Field(1, "mail", .id(of: "mail"), traits: [.required], "The id of the stand-in.")
+      Field(1, "mail", .id(of: "mail"), traits: [.required], "The id that the mail would have had.")
     ])
 
   @usableFromInline
@@ -653,11 +659,12 @@ extension MailSkipped: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user got a new password. Their logins, reset tokens and change of address ended.
+/// A user got a new password. Their logins and reset tokens were revoked, and a pending change of address
+/// was cancelled.
 public struct PasswordSet: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// Its Argon2id hash.
+  /// The password's Argon2id hash.
   public package(set) var hash: String
   /// The hash of the token of a login that stays open.
   public package(set) var keptLogin: String?
@@ -685,10 +692,13 @@ public struct PasswordSet: BookEvent, Equatable {
 
 extension PasswordSet: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "password.set", "A user got a new password. Their logins, reset tokens and change of address ended.",
+    "password.set",
+    "A user got a new password. Their logins and reset tokens were revoked, and a pending change of address was cancelled.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "hash", .text(length: nil, bytes: nil), traits: [.required, .secret], "Its Argon2id hash."),
+      Field(
+        2, "hash", .text(length: nil, bytes: nil), traits: [.required, .secret],
+        "The password's Argon2id hash."),
       Field(
         3, "keptLogin", .text(length: nil, bytes: nil), traits: [.secret],
         "The hash of the token of a login that stays open."),
@@ -711,15 +721,15 @@ extension PasswordSet: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user uploaded a picture. Its bytes lie outside the log.
+/// A user uploaded a picture. The file is stored outside the log.
 public struct PictureAdded: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// The picture.
   public package(set) var picture: PictureID
-  /// The room that it takes.
+  /// The picture's size in bytes.
   public package(set) var bytes: Int
-  /// The key that seals its bytes.
+  /// The key that encrypts the picture's file.
   public package(set) var key: String
 
   package init(user: UserID, picture: PictureID, bytes: Int, key: String) {
@@ -749,14 +759,14 @@ public struct PictureAdded: BookEvent, Equatable {
 
 extension PictureAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "picture.added", "A user uploaded a picture. Its bytes lie outside the log.",
+    "picture.added", "A user uploaded a picture. The file is stored outside the log.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "picture", .id(of: "picture"), traits: [.required], "The picture."),
-      Field(3, "bytes", .integer(nil), traits: [.required], "The room that it takes."),
+      Field(3, "bytes", .integer(nil), traits: [.required], "The picture's size in bytes."),
       Field(
         4, "key", .text(length: nil, bytes: nil), traits: [.required, .secret],
-        "The key that seals its bytes."),
+        "The key that encrypts the picture's file."),
     ])
 
   @usableFromInline
@@ -824,7 +834,7 @@ extension PictureRemoved: GeneratedMessage, FieldCoded {
 public struct PictureShared: BookEvent, Equatable {
   /// The picture.
   public package(set) var picture: PictureID
-  /// The key that seals its bytes.
+  /// The key that encrypts the picture's file.
   public package(set) var key: String
 
   package init(picture: PictureID, key: String) {
@@ -852,7 +862,9 @@ extension PictureShared: GeneratedMessage, FieldCoded {
     "picture.shared", "A picture became the community's, and so outlasts the erasure of whoever uploaded it.",
     [
       Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture."),
-      Field(2, "key", .text(length: nil, bytes: nil), traits: [.required], "The key that seals its bytes."),
+      Field(
+        2, "key", .text(length: nil, bytes: nil), traits: [.required],
+        "The key that encrypts the picture's file."),
     ])
 
   @usableFromInline
@@ -870,11 +882,11 @@ extension PictureShared: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A picture was put in a place.
+/// A picture was attached to something, such as a post.
 public struct PictureUsed: BookEvent, Equatable {
   /// The picture.
   public package(set) var picture: PictureID
-  /// The kind of thing that shows it and its id, such as `post:p1`.
+  /// What shows the picture, as a kind and an id, such as `post:p1`.
   public package(set) var place: String
 
   package init(picture: PictureID, place: String) {
@@ -899,12 +911,12 @@ public struct PictureUsed: BookEvent, Equatable {
 
 extension PictureUsed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "picture.used", "A picture was put in a place.",
+    "picture.used", "A picture was attached to something, such as a post.",
     [
       Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture."),
       Field(
         2, "place", .text(length: nil, bytes: nil), traits: [.required],
-        "The kind of thing that shows it and its id, such as `post:p1`."),
+        "What shows the picture, as a kind and an id, such as `post:p1`."),
     ])
 
   @usableFromInline
@@ -1057,13 +1069,13 @@ extension UserMuted: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user joined.
+/// A user registered.
 public struct UserRegistered: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// Their name.
   public package(set) var username: String
-  /// The zone of their days.
+  /// The time zone in which their days are counted.
   public package(set) var homeZone: Zone
   /// Their language.
   public package(set) var language: UserLanguage
@@ -1102,11 +1114,13 @@ public struct UserRegistered: BookEvent, Equatable {
 
 extension UserRegistered: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "user.registered", "A user joined.",
+    "user.registered", "A user registered.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner, .enrols], "The user."),
       Field(2, "username", .text(length: nil, bytes: nil), traits: [.required, .personal], "Their name."),
-      Field(3, "homeZone", .zone, traits: [.required, .personal], "The zone of their days."),
+      Field(
+        3, "homeZone", .zone, traits: [.required, .personal], "The time zone in which their days are counted."
+      ),
       Field(4, "language", .choice(["en", "es"]), traits: [.required, .personal], "Their language."),
       Field(
         5, "guestOf", .text(length: nil, bytes: nil),
@@ -1134,7 +1148,7 @@ extension UserRegistered: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user took another name.
+/// A user's username changed.
 public struct UserRenamed: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
@@ -1163,7 +1177,7 @@ public struct UserRenamed: BookEvent, Equatable {
 
 extension UserRenamed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "user.renamed", "A user took another name.",
+    "user.renamed", "A user's username changed.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
@@ -1323,7 +1337,7 @@ extension UserUnmuted: GeneratedMessage, FieldCoded {
 public struct UserUpdated: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// The zone of their days from now on.
+  /// The time zone in which their days are counted from now on.
   public package(set) var homeZone: Clearable<Zone>?
   /// Their language.
   public package(set) var language: Clearable<UserLanguage>?
@@ -1341,15 +1355,15 @@ public struct UserUpdated: BookEvent, Equatable {
   public package(set) var weightKg: Clearable<Amount>?
   /// Their height in centimetres (private).
   public package(set) var heightCm: Clearable<Amount>?
-  /// What they do.
+  /// Their job.
   public package(set) var job: Clearable<String>?
-  /// What they say of themselves.
+  /// A text about themselves.
   public package(set) var about: Clearable<String>?
   /// Their http or https links.
   public package(set) var links: Clearable<[String]>?
   /// The http or https URL of their picture.
   public package(set) var photo: Clearable<String>?
-  /// What interests them.
+  /// Their interests.
   public package(set) var interests: Clearable<[String]>?
   /// Who may see them on the focus board. By default nobody.
   public package(set) var focusVisibility: Clearable<FocusVisibility>?
@@ -1429,7 +1443,9 @@ extension UserUpdated: GeneratedMessage, FieldCoded {
     "user.updated", "A user changed their profile.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "homeZone", .zone, traits: [.nullable, .personal], "The zone of their days from now on."),
+      Field(
+        2, "homeZone", .zone, traits: [.nullable, .personal],
+        "The time zone in which their days are counted from now on."),
       Field(3, "language", .choice(["en", "es"]), traits: [.nullable, .personal], "Their language."),
       Field(
         4, "healthVisibility", .choice(["friends", "everyone", "nobody"]), traits: [.nullable, .personal],
@@ -1449,10 +1465,10 @@ extension UserUpdated: GeneratedMessage, FieldCoded {
       Field(
         10, "heightCm", .amount(nil), traits: [.nullable, .personal], "Their height in centimetres (private)."
       ),
-      Field(11, "job", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "What they do."),
+      Field(11, "job", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "Their job."),
       Field(
         12, "about", .text(length: nil, bytes: nil), traits: [.nullable, .personal],
-        "What they say of themselves."),
+        "A text about themselves."),
       Field(
         13, "links", .list(.text(length: nil, bytes: nil), count: nil), traits: [.nullable, .personal],
         "Their http or https links."),
@@ -1461,7 +1477,7 @@ extension UserUpdated: GeneratedMessage, FieldCoded {
         "The http or https URL of their picture."),
       Field(
         15, "interests", .list(.text(length: nil, bytes: nil), count: nil), traits: [.nullable, .personal],
-        "What interests them."),
+        "Their interests."),
       Field(
         16, "focusVisibility", .choice(["nobody", "friends", "everyone"]), traits: [.nullable, .personal],
         "Who may see them on the focus board. By default nobody."),

@@ -6,7 +6,7 @@ import TallybookCoreMessages
 public struct BannedUser: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// When the ban ends, if it does.
   public package(set) var until: Timestamp?
@@ -39,7 +39,7 @@ extension BannedUser: SchemaValue, JSONWritable, FieldCoded {
     "BannedUser", "A user who is banned.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "until", .time, "When the ban ends, if it does."),
     ])
 
@@ -69,14 +69,14 @@ extension BannedUser: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The users who are banned, those whose ban ends soonest first.
+/// The banned users, ordered by when their ban ends.
 public struct BansQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<BannedUser>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -102,10 +102,10 @@ public struct BansQuery: BookQuery, Equatable, Codable {
 
 extension BansQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "bans", "The users who are banned, those whose ban ends soonest first.",
+    "bans", "The banned users, ordered by when their ban ends.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -177,7 +177,7 @@ extension HeldWordList: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The words that hold posts and names back.
+/// The held words, which make a post wait for approval and are refused in new usernames.
 public struct HeldWordsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = HeldWordList
@@ -198,7 +198,8 @@ public struct HeldWordsQuery: BookQuery, Equatable, Codable {
 }
 
 extension HeldWordsQuery: GeneratedMessage, FieldCoded {
-  package static let schema = Schema("words", "The words that hold posts and names back.", [])
+  package static let schema = Schema(
+    "words", "The held words, which make a post wait for approval and are refused in new usernames.", [])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
@@ -213,15 +214,15 @@ extension HeldWordsQuery: GeneratedMessage, FieldCoded {
 
 /// An uploaded picture.
 public struct ListedPicture: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The picture's id.
   public package(set) var picture: PictureID
-  /// Over HTTP a signed URL, and elsewhere a reference to it.
+  /// A signed URL over HTTP, and otherwise a reference to the picture.
   public package(set) var url: String
-  /// What it takes of the quota.
+  /// How many bytes of the quota the picture uses.
   public package(set) var bytes: Int
   /// When it was uploaded.
   public package(set) var at: Timestamp
-  /// Whether something shows it.
+  /// Whether a post, a profile or anything else shows the picture.
   public package(set) var inUse: Bool
 
   package init(picture: PictureID, url: String, bytes: Int, at: Timestamp, inUse: Bool) {
@@ -257,13 +258,15 @@ extension ListedPicture: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedPicture", "An uploaded picture.",
     [
-      Field(1, "picture", .id(of: "picture"), traits: [.required], "Its id."),
+      Field(1, "picture", .id(of: "picture"), traits: [.required], "The picture's id."),
       Field(
         2, "url", .text(length: nil, bytes: nil), traits: [.required],
-        "Over HTTP a signed URL, and elsewhere a reference to it."),
-      Field(3, "bytes", .integer(nil), traits: [.required], "What it takes of the quota."),
+        "A signed URL over HTTP, and otherwise a reference to the picture."),
+      Field(3, "bytes", .integer(nil), traits: [.required], "How many bytes of the quota the picture uses."),
       Field(4, "at", .time, traits: [.required], "When it was uploaded."),
-      Field(5, "inUse", .boolean, traits: [.required], "Whether something shows it."),
+      Field(
+        5, "inUse", .boolean, traits: [.required],
+        "Whether a post, a profile or anything else shows the picture."),
     ])
 
   @usableFromInline
@@ -302,7 +305,7 @@ extension ListedPicture: SchemaValue, JSONWritable, FieldCoded {
 public struct MutedUser: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// When they may write again.
   public package(set) var until: Timestamp
@@ -335,7 +338,7 @@ extension MutedUser: SchemaValue, JSONWritable, FieldCoded {
     "MutedUser", "A user who may not write.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "until", .time, traits: [.required], "When they may write again."),
     ])
 
@@ -365,14 +368,14 @@ extension MutedUser: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The users who are muted, those who may write again soonest first.
+/// The muted users, ordered by when they may write again.
 public struct MutesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<MutedUser>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -398,10 +401,10 @@ public struct MutesQuery: BookQuery, Equatable, Codable {
 
 extension MutesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "mutes", "The users who are muted, those who may write again soonest first.",
+    "mutes", "The muted users, ordered by when they may write again.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -427,9 +430,9 @@ public struct OutboxQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<OutgoingMail>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -457,8 +460,8 @@ extension OutboxQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "outbox", "The mail that has not been delivered, oldest first.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -481,16 +484,16 @@ extension OutboxQuery: GeneratedMessage, FieldCoded {
 
 /// A mail to deliver.
 public struct OutgoingMail: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The mail's id.
   public package(set) var mail: MailID
   /// The address.
   public package(set) var to: String
-  /// What it is for.
+  /// What the mail is for.
   public package(set) var kind: MailKind
-  /// The token that it must carry. That of an `address-in-use` mail opens nothing, and is left out of its
-  /// text.
+  /// The token to put in the mail. The token of an `address-in-use` mail cannot be used, and is left out of
+  /// the text.
   public package(set) var token: String
-  /// Whose account it concerns.
+  /// The user whose account the mail is about.
   public package(set) var user: UserID
   /// Their language.
   public package(set) var language: UserLanguage
@@ -544,16 +547,16 @@ extension OutgoingMail: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "OutgoingMail", "A mail to deliver.",
     [
-      Field(1, "mail", .id(of: "mail"), traits: [.required], "Its id."),
+      Field(1, "mail", .id(of: "mail"), traits: [.required], "The mail's id."),
       Field(2, "to", .text(length: nil, bytes: nil), traits: [.required], "The address."),
       Field(
         3, "kind", .choice(["verify-email", "reset-password", "address-in-use", "export"]),
-        traits: [.required], "What it is for."),
+        traits: [.required], "What the mail is for."),
       Field(
         4, "token", .text(length: nil, bytes: nil), traits: [.required],
-        "The token that it must carry. That of an `address-in-use` mail opens nothing, and is left out of its text."
+        "The token to put in the mail. The token of an `address-in-use` mail cannot be used, and is left out of the text."
       ),
-      Field(5, "user", .id(of: "user"), traits: [.required], "Whose account it concerns."),
+      Field(5, "user", .id(of: "user"), traits: [.required], "The user whose account the mail is about."),
       Field(6, "language", .choice(["en", "es"]), traits: [.required], "Their language."),
       Field(7, "expires", .time, traits: [.required], "When the token stops working."),
       Field(8, "username", .text(length: nil, bytes: nil), "The name of that account."),
@@ -605,11 +608,11 @@ public struct PicturesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ListedPicture>
 
-  /// Whether to list the community's instead, which is for staff. By default False.
+  /// Whether to list the community's pictures instead. Only staff may. By default False.
   public var community: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -642,9 +645,9 @@ extension PicturesQuery: GeneratedMessage, FieldCoded {
     [
       Field(
         1, "community", .boolean, default: "false",
-        "Whether to list the community's instead, which is for staff."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+        "Whether to list the community's pictures instead. Only staff may."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var communityOrDefault: Bool { community ?? false }

@@ -48,12 +48,12 @@ extension HealthVisibility: TextCoded {
 
 /// What the host has read from the ID token that proved an identity.
 public struct IdentityProof: Sendable, Equatable, Codable {
-  /// Tells this token from all others, however it is encoded. It is kept in the clear, so derive it from
-  /// the signature.
+  /// Identifies the token, however it is encoded. The digest is stored unencrypted, so derive it from the
+  /// token's signature.
   public var digest: String
   /// When the token stops being valid.
   public var expires: Timestamp
-  /// When the user last proved themselves to the provider.
+  /// When the user last authenticated at the provider.
   public var authenticatedAt: Timestamp
 
   /// Creates it from its fields.
@@ -86,12 +86,11 @@ extension IdentityProof: SchemaValue, JSONWritable, FieldCoded {
     [
       Field(
         1, "digest", .text(length: 1...128, bytes: nil), traits: [.required],
-        "Tells this token from all others, however it is encoded. It is kept in the clear, so derive it from the signature."
+        "Identifies the token, however it is encoded. The digest is stored unencrypted, so derive it from the token's signature."
       ),
       Field(2, "expires", .time, traits: [.required], "When the token stops being valid."),
       Field(
-        3, "authenticatedAt", .time, traits: [.required],
-        "When the user last proved themselves to the provider."),
+        3, "authenticatedAt", .time, traits: [.required], "When the user last authenticated at the provider."),
     ])
 
   @usableFromInline
@@ -122,9 +121,9 @@ extension IdentityProof: SchemaValue, JSONWritable, FieldCoded {
 
 /// An account at an identity provider.
 public struct LinkedIdentity: Sendable, Equatable, Codable {
-  /// The provider.
+  /// The identity provider.
   public package(set) var provider: String
-  /// Who the user is there.
+  /// The user's id at the provider.
   public package(set) var subject: String
 
   package init(provider: String, subject: String) {
@@ -151,8 +150,9 @@ extension LinkedIdentity: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LinkedIdentity", "An account at an identity provider.",
     [
-      Field(1, "provider", .text(length: nil, bytes: nil), traits: [.required], "The provider."),
-      Field(2, "subject", .text(length: nil, bytes: nil), traits: [.required], "Who the user is there."),
+      Field(1, "provider", .text(length: nil, bytes: nil), traits: [.required], "The identity provider."),
+      Field(
+        2, "subject", .text(length: nil, bytes: nil), traits: [.required], "The user's id at the provider."),
     ])
 
   @usableFromInline
@@ -218,7 +218,7 @@ extension MailKind: TextCoded {
 public struct NamedUser: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// In lists of friends and favorites, their photo, if they have one that the caller may see.
   public package(set) var avatar: String?
@@ -251,7 +251,7 @@ extension NamedUser: SchemaValue, JSONWritable, FieldCoded {
     "NamedUser", "A user in a list.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(
         3, "avatar", .text(length: nil, bytes: nil),
         "In lists of friends and favorites, their photo, if they have one that the caller may see."),

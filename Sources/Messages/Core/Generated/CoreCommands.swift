@@ -2,7 +2,7 @@
 
 @_exported import TallybookCoding
 
-/// Turns what has come due by `at` into events.
+/// Writes the events that have come due by `at`, such as reminders and the ends of pomodoros.
 public struct Tick: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -23,7 +23,8 @@ public struct Tick: BookCommand, Equatable, Codable {
 }
 
 extension Tick: GeneratedMessage, FieldCoded {
-  package static let schema = Schema("tick", "Turns what has come due by `at` into events.", [])
+  package static let schema = Schema(
+    "tick", "Writes the events that have come due by `at`, such as reminders and the ends of pomodoros.", [])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {

@@ -2,7 +2,7 @@
 
 @_exported import TallybookCoding
 
-/// A user was erased: their key is destroyed, and all that was theirs is folded away.
+/// A user was erased. Their key is destroyed, and the projections remove their data.
 public struct UserErased: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
@@ -26,7 +26,7 @@ public struct UserErased: BookEvent, Equatable {
 
 extension UserErased: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "user.erased", "A user was erased: their key is destroyed, and all that was theirs is folded away.",
+    "user.erased", "A user was erased. Their key is destroyed, and the projections remove their data.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
     ])

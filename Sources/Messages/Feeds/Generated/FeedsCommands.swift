@@ -7,11 +7,11 @@ public struct AddComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedComment
 
-  /// Its id; generated if absent.
+  /// The comment's id; generated if absent.
   public var comment: CommentID?
   /// The post.
   public var post: PostID
-  /// What it says.
+  /// The text.
   public var text: String
 
   /// Creates it from its fields.
@@ -42,9 +42,9 @@ extension AddComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "comment.add", "Comments on a post.",
     [
-      Field(1, "comment", .id(of: "comment"), "Its id; generated if absent."),
+      Field(1, "comment", .id(of: "comment"), "The comment's id; generated if absent."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says."),
+      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The text."),
     ])
 
   @usableFromInline
@@ -66,7 +66,7 @@ extension AddComment: GeneratedMessage, FieldCoded {
 
 /// The new comment.
 public struct AddedComment: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The comment's id.
   public package(set) var comment: CommentID
   /// True if it waits for staff's approval.
   public package(set) var held: Bool?
@@ -95,7 +95,7 @@ extension AddedComment: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedComment", "The new comment.",
     [
-      Field(1, "comment", .id(of: "comment"), traits: [.required], "Its id."),
+      Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment's id."),
       Field(2, "held", .boolean, "True if it waits for staff's approval."),
     ])
 
@@ -122,7 +122,7 @@ extension AddedComment: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Shows a comment that is waiting for approval. To turn it down, send comment.hide.
+/// Approves a comment that is waiting for approval. To reject it, send `comment.hide`.
 public struct ApproveComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -150,7 +150,7 @@ public struct ApproveComment: BookCommand, Equatable, Codable {
 
 extension ApproveComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.approve", "Shows a comment that is waiting for approval. To turn it down, send comment.hide.",
+    "comment.approve", "Approves a comment that is waiting for approval. To reject it, send `comment.hide`.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment.")
     ])
@@ -168,7 +168,7 @@ extension ApproveComment: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Shows a post that is waiting for approval. To turn it down, send post.hide.
+/// Approves a post that is waiting for approval. To reject it, send `post.hide`.
 public struct ApprovePost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -196,7 +196,7 @@ public struct ApprovePost: BookCommand, Equatable, Codable {
 
 extension ApprovePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.approve", "Shows a post that is waiting for approval. To turn it down, send post.hide.",
+    "post.approve", "Approves a post that is waiting for approval. To reject it, send `post.hide`.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post.")
     ])
@@ -273,11 +273,11 @@ public struct CreateGroup: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = CreatedGroup
 
-  /// Its id; generated if absent.
+  /// The group's id; generated if absent.
   public var group: GroupID?
   /// Its name.
   public var name: String
-  /// What it is for.
+  /// A description of the group.
   public var about: String?
 
   /// Creates it from its fields.
@@ -308,9 +308,9 @@ extension CreateGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.create", "Founds an interest group, with the actor as its first member.",
     [
-      Field(1, "group", .id(of: "group"), "Its id; generated if absent."),
+      Field(1, "group", .id(of: "group"), "The group's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Its name."),
-      Field(3, "about", .text(length: 1...16384, bytes: 16384), "What it is for."),
+      Field(3, "about", .text(length: 1...16384, bytes: 16384), "A description of the group."),
     ])
 
   @usableFromInline
@@ -332,7 +332,7 @@ extension CreateGroup: GeneratedMessage, FieldCoded {
 
 /// The new group.
 public struct CreatedGroup: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The group's id.
   public package(set) var group: GroupID
 
   package init(group: GroupID) {
@@ -356,7 +356,7 @@ extension CreatedGroup: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CreatedGroup", "The new group.",
     [
-      Field(1, "group", .id(of: "group"), traits: [.required], "Its id.")
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group's id.")
     ])
 
   @usableFromInline
@@ -471,12 +471,12 @@ extension DeletePost: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Settles the reports of a post or a comment, and leaves it where it is.
+/// Closes the reports of a post or a comment without hiding it.
 public struct DismissReports: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The post; or else give `comment`.
+  /// The post. Give either this or `comment`.
   public var post: PostID?
   /// The comment.
   public var comment: CommentID?
@@ -504,9 +504,9 @@ public struct DismissReports: BookCommand, Equatable, Codable {
 
 extension DismissReports: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "report.dismiss", "Settles the reports of a post or a comment, and leaves it where it is.",
+    "report.dismiss", "Closes the reports of a post or a comment without hiding it.",
     [
-      Field(1, "post", .id(of: "post"), "The post; or else give `comment`."),
+      Field(1, "post", .id(of: "post"), "The post. Give either this or `comment`."),
       Field(2, "comment", .id(of: "comment"), "The comment."),
     ])
 
@@ -525,14 +525,14 @@ extension DismissReports: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes one's own comment.
+/// Edits one of the actor's comments.
 public struct EditComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The comment.
   public var comment: CommentID
-  /// What it says from now on.
+  /// The new text.
   public var text: String
 
   /// Creates it from its fields.
@@ -558,11 +558,10 @@ public struct EditComment: BookCommand, Equatable, Codable {
 
 extension EditComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.edit", "Changes one's own comment.",
+    "comment.edit", "Edits one of the actor's comments.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
-      Field(
-        2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says from now on."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The new text."),
     ])
 
   @usableFromInline
@@ -580,14 +579,14 @@ extension EditComment: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes one's own post.
+/// Edits one of the actor's posts.
 public struct EditPost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The post.
   public var post: PostID
-  /// What it says from now on.
+  /// The new text.
   public var text: String
   /// Its new title.
   public var title: Clearable<String>?
@@ -623,11 +622,10 @@ public struct EditPost: BookCommand, Equatable, Codable {
 
 extension EditPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.edit", "Changes one's own post.",
+    "post.edit", "Edits one of the actor's posts.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(
-        2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says from now on."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The new text."),
       Field(3, "title", .text(length: 1...512, bytes: 512), traits: [.nullable], "Its new title."),
       Field(
         4, "image", .text(length: 1...2048, bytes: 2048), traits: [.nullable],
@@ -653,7 +651,7 @@ extension EditPost: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes a comment out of sight, and settles the reports of it.
+/// Hides a comment, and closes its reports.
 public struct HideComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -681,7 +679,7 @@ public struct HideComment: BookCommand, Equatable, Codable {
 
 extension HideComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.hide", "Takes a comment out of sight, and settles the reports of it.",
+    "comment.hide", "Hides a comment, and closes its reports.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment.")
     ])
@@ -699,7 +697,7 @@ extension HideComment: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes a post out of sight, and settles the reports of it.
+/// Hides a post, and closes its reports.
 public struct HidePost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -727,7 +725,7 @@ public struct HidePost: BookCommand, Equatable, Codable {
 
 extension HidePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.hide", "Takes a post out of sight, and settles the reports of it.",
+    "post.hide", "Hides a post, and closes its reports.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post.")
     ])
@@ -842,11 +840,11 @@ public struct PublishPost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = PublishedPost
 
-  /// Its id; generated if absent.
+  /// The post's id; generated if absent.
   public var post: PostID?
-  /// Where.
+  /// The feed.
   public var feed: FeedID
-  /// What it says.
+  /// The text.
   public var text: String
   /// Its title.
   public var title: String?
@@ -887,9 +885,9 @@ extension PublishPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post.publish", "Posts to a feed.",
     [
-      Field(1, "post", .id(of: "post"), "Its id; generated if absent."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says."),
+      Field(1, "post", .id(of: "post"), "The post's id; generated if absent."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The text."),
       Field(4, "title", .text(length: 1...512, bytes: 512), "Its title."),
       Field(
         5, "image", .text(length: 1...2048, bytes: 2048),
@@ -919,7 +917,7 @@ extension PublishPost: GeneratedMessage, FieldCoded {
 
 /// The new post.
 public struct PublishedPost: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The post's id.
   public package(set) var post: PostID
   /// True if it waits for staff's approval.
   public package(set) var held: Bool?
@@ -948,7 +946,7 @@ extension PublishedPost: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PublishedPost", "The new post.",
     [
-      Field(1, "post", .id(of: "post"), traits: [.required], "Its id."),
+      Field(1, "post", .id(of: "post"), traits: [.required], "The post's id."),
       Field(2, "held", .boolean, "True if it waits for staff's approval."),
     ])
 
@@ -975,7 +973,7 @@ extension PublishedPost: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Sets the actor's one reaction to a post.
+/// Sets the actor's reaction to a post, replacing any earlier one.
 public struct ReactToPost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -1008,7 +1006,7 @@ public struct ReactToPost: BookCommand, Equatable, Codable {
 
 extension ReactToPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.react", "Sets the actor's one reaction to a post.",
+    "post.react", "Sets the actor's reaction to a post, replacing any earlier one.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
       Field(
@@ -1036,7 +1034,7 @@ public struct ReadConversation: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Whose messages.
+  /// The user who sent the messages.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -1061,7 +1059,7 @@ extension ReadConversation: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversation.read", "Marks a user's messages to the actor as read.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Whose messages.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who sent the messages.")
     ])
 
   @usableFromInline
@@ -1177,14 +1175,14 @@ extension RemoveGroupMember: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Asks staff to look at a comment.
+/// Reports a comment to staff.
 public struct ReportComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The comment.
   public var comment: CommentID
-  /// What is wrong with it.
+  /// The reason for the report.
   public var reason: String?
 
   /// Creates it from its fields.
@@ -1210,10 +1208,10 @@ public struct ReportComment: BookCommand, Equatable, Codable {
 
 extension ReportComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.report", "Asks staff to look at a comment.",
+    "comment.report", "Reports a comment to staff.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
-      Field(2, "reason", .text(length: 1...512, bytes: 512), "What is wrong with it."),
+      Field(2, "reason", .text(length: 1...512, bytes: 512), "The reason for the report."),
     ])
 
   @usableFromInline
@@ -1231,14 +1229,14 @@ extension ReportComment: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Asks staff to look at a post.
+/// Reports a post to staff.
 public struct ReportPost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The post.
   public var post: PostID
-  /// What is wrong with it.
+  /// The reason for the report.
   public var reason: String?
 
   /// Creates it from its fields.
@@ -1264,10 +1262,10 @@ public struct ReportPost: BookCommand, Equatable, Codable {
 
 extension ReportPost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.report", "Asks staff to look at a post.",
+    "post.report", "Reports a post to staff.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "reason", .text(length: 1...512, bytes: 512), "What is wrong with it."),
+      Field(2, "reason", .text(length: 1...512, bytes: 512), "The reason for the report."),
     ])
 
   @usableFromInline
@@ -1285,7 +1283,7 @@ extension ReportPost: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Puts a hidden comment back in its place.
+/// Shows a hidden comment again.
 public struct RestoreComment: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -1313,7 +1311,7 @@ public struct RestoreComment: BookCommand, Equatable, Codable {
 
 extension RestoreComment: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.restore", "Puts a hidden comment back in its place.",
+    "comment.restore", "Shows a hidden comment again.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment.")
     ])
@@ -1331,7 +1329,7 @@ extension RestoreComment: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Puts a hidden post back in its place.
+/// Shows a hidden post again.
 public struct RestorePost: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -1359,7 +1357,7 @@ public struct RestorePost: BookCommand, Equatable, Codable {
 
 extension RestorePost: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.restore", "Puts a hidden post back in its place.",
+    "post.restore", "Shows a hidden post again.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post.")
     ])
@@ -1382,9 +1380,9 @@ public struct SendMessage: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// To whom.
+  /// The recipient.
   public var user: UserID
-  /// What it says.
+  /// The text.
   public var text: String
 
   /// Creates it from its fields.
@@ -1412,8 +1410,8 @@ extension SendMessage: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "message.send", "Sends a direct message.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "To whom."),
-      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The recipient."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The text."),
     ])
 
   @usableFromInline
@@ -1494,7 +1492,7 @@ public struct UpdateGroup: BookCommand, Equatable, Codable {
   public var group: GroupID
   /// Its new name.
   public var name: String?
-  /// What it is for.
+  /// A description of the group.
   public var about: Clearable<String>?
 
   /// Creates it from its fields.
@@ -1527,7 +1525,9 @@ extension UpdateGroup: GeneratedMessage, FieldCoded {
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "name", .text(length: 1...512, bytes: 512), "Its new name."),
-      Field(3, "about", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "What it is for."),
+      Field(
+        3, "about", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A description of the group."
+      ),
     ])
 
   @usableFromInline

@@ -58,15 +58,15 @@ public struct CommentAdded: BookEvent, Equatable {
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
-  /// The post's author, unless they wrote the comment or have blocked who did.
+  /// The post's author, unless they wrote the comment or have blocked its author.
   public package(set) var recipient: UserID?
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// True if it waits for staff's approval.
   public package(set) var held: Bool?
@@ -118,15 +118,15 @@ extension CommentAdded: GeneratedMessage, FieldCoded {
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(4, "author", .id(of: "user"), traits: [.required, .owner], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(4, "author", .id(of: "user"), traits: [.required, .owner], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
       Field(
         6, "recipient", .id(of: "user"),
-        "The post's author, unless they wrote the comment or have blocked who did."),
-      Field(7, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "What it says."),
+        "The post's author, unless they wrote the comment or have blocked its author."),
+      Field(7, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The text."),
       Field(8, "held", .boolean, "True if it waits for staff's approval."),
     ])
 
@@ -157,19 +157,19 @@ extension CommentAdded: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff let a comment appear.
+/// Staff approved a comment.
 public struct CommentApproved: BookEvent, Equatable {
   /// The comment.
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where it stands.
+  /// The feed that it is in.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
-  /// Who is told of it.
+  /// The user who is notified.
   public package(set) var recipient: UserID?
 
   package init(
@@ -208,16 +208,16 @@ public struct CommentApproved: BookEvent, Equatable {
 
 extension CommentApproved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.approved", "Staff let a comment appear.",
+    "comment.approved", "Staff approved a comment.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
-      Field(4, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed that it is in."),
+      Field(4, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
-      Field(6, "recipient", .id(of: "user"), "Who is told of it."),
+      Field(6, "recipient", .id(of: "user"), "The user who is notified."),
     ])
 
   @usableFromInline
@@ -249,15 +249,15 @@ public struct CommentDeleted: BookEvent, Equatable {
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
   /// Whether it was hidden until then.
   public package(set) var wasHidden: Bool
-  /// Whether a member did it, and not staff. Reports then stay open.
+  /// Whether a member made the change, and not staff. Reports then stay open.
   public package(set) var byMember: Bool?
 
   package init(
@@ -304,13 +304,14 @@ extension CommentDeleted: GeneratedMessage, FieldCoded {
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(4, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(4, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
       Field(6, "wasHidden", .boolean, traits: [.required], "Whether it was hidden until then."),
-      Field(7, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
+      Field(
+        7, "byMember", .boolean, "Whether a member made the change, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
@@ -342,9 +343,9 @@ extension CommentDeleted: GeneratedMessage, FieldCoded {
 public struct CommentEdited: BookEvent, Equatable {
   /// The comment.
   public package(set) var comment: CommentID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
 
   package init(comment: CommentID, author: UserID, text: String) {
@@ -375,8 +376,8 @@ extension CommentEdited: GeneratedMessage, FieldCoded {
     "comment.edited", "A comment got a new text.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
-      Field(2, "author", .id(of: "user"), traits: [.required, .owner], "Who wrote it."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "What it says."),
+      Field(2, "author", .id(of: "user"), traits: [.required, .owner], "The author."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The text."),
     ])
 
   @usableFromInline
@@ -402,9 +403,9 @@ public struct CommentHeld: BookEvent, Equatable {
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where it stands.
+  /// The feed that it is in.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -444,8 +445,8 @@ extension CommentHeld: GeneratedMessage, FieldCoded {
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
-      Field(4, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed that it is in."),
+      Field(4, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -472,15 +473,15 @@ extension CommentHeld: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff took a comment out of sight.
+/// Staff hid a comment.
 public struct CommentHidden: BookEvent, Equatable {
   /// The comment.
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -523,12 +524,12 @@ public struct CommentHidden: BookEvent, Equatable {
 
 extension CommentHidden: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.hidden", "Staff took a comment out of sight.",
+    "comment.hidden", "Staff hid a comment.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(4, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(4, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -558,15 +559,15 @@ extension CommentHidden: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff put a hidden comment back.
+/// Staff restored a hidden comment.
 public struct CommentRestored: BookEvent, Equatable {
   /// The comment.
   public package(set) var comment: CommentID
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -602,12 +603,12 @@ public struct CommentRestored: BookEvent, Equatable {
 
 extension CommentRestored: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "comment.restored", "Staff put a hidden comment back.",
+    "comment.restored", "Staff restored a hidden comment.",
     [
       Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment."),
       Field(2, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(4, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(4, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -636,9 +637,9 @@ extension CommentRestored: GeneratedMessage, FieldCoded {
 
 /// A user read another's messages.
 public struct ConversationCaughtUp: BookEvent, Equatable {
-  /// Who read.
+  /// The reader.
   public package(set) var user: UserID
-  /// Whose messages.
+  /// The user who sent the messages.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -665,8 +666,8 @@ extension ConversationCaughtUp: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversation.caught-up", "A user read another's messages.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who read."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "Whose messages."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The reader."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The user who sent the messages."),
     ])
 
   @usableFromInline
@@ -692,9 +693,9 @@ public struct GroupCreated: BookEvent, Equatable {
   public package(set) var founder: UserID?
   /// Its name.
   public package(set) var name: String
-  /// What it is for.
+  /// A description of the group.
   public package(set) var about: String?
-  /// True in an event of version 1, whose words stay in the log when the founder is erased.
+  /// True for an event of version 1, whose texts stay in the log when the founder is erased.
   public package(set) var unsealed: Bool?
 
   package init(
@@ -735,10 +736,10 @@ extension GroupCreated: GeneratedMessage, FieldCoded {
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "founder", .id(of: "user"), traits: [.owner], "Who founded it; absent for the operator."),
       Field(3, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
-      Field(4, "about", .text(length: nil, bytes: nil), traits: [.personal], "What it is for."),
+      Field(4, "about", .text(length: nil, bytes: nil), traits: [.personal], "A description of the group."),
       Field(
         5, "unsealed", .boolean,
-        "True in an event of version 1, whose words stay in the log when the founder is erased."),
+        "True for an event of version 1, whose texts stay in the log when the founder is erased."),
     ])
 
   @usableFromInline
@@ -762,7 +763,7 @@ extension GroupCreated: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The first version of `GroupCreated`, which left a user's words unsealed. It is no longer written.
+/// The first version of `GroupCreated`, which left a user's texts unencrypted. It is no longer written.
 public struct GroupCreatedV1: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
@@ -770,7 +771,7 @@ public struct GroupCreatedV1: BookEvent, Equatable {
   public package(set) var founder: UserID?
   /// Its name.
   public package(set) var name: String
-  /// What it is for.
+  /// A description of the group.
   public package(set) var about: String?
 
   package init(group: GroupID, founder: UserID? = nil, name: String, about: String? = nil) {
@@ -802,12 +803,12 @@ public struct GroupCreatedV1: BookEvent, Equatable {
 extension GroupCreatedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.created",
-    "The first version of `GroupCreated`, which left a user's words unsealed. It is no longer written.",
+    "The first version of `GroupCreated`, which left a user's texts unencrypted. It is no longer written.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "founder", .id(of: "user"), "Who founded it; absent for the operator."),
       Field(3, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
-      Field(4, "about", .text(length: nil, bytes: nil), "What it is for."),
+      Field(4, "about", .text(length: nil, bytes: nil), "A description of the group."),
     ])
 
   @usableFromInline
@@ -883,7 +884,7 @@ extension GroupHandedOver: GeneratedMessage, FieldCoded {
 public struct GroupJoined: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
-  /// Who.
+  /// The user.
   public package(set) var user: UserID
 
   package init(group: GroupID, user: UserID) {
@@ -911,7 +912,7 @@ extension GroupJoined: GeneratedMessage, FieldCoded {
     "group.joined", "A user joined a group.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
-      Field(2, "user", .id(of: "user"), traits: [.required], "Who."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
     ])
 
   @usableFromInline
@@ -933,7 +934,7 @@ extension GroupJoined: GeneratedMessage, FieldCoded {
 public struct GroupLeft: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
-  /// Who.
+  /// The user.
   public package(set) var user: UserID
 
   package init(group: GroupID, user: UserID) {
@@ -961,7 +962,7 @@ extension GroupLeft: GeneratedMessage, FieldCoded {
     "group.left", "A user left a group.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
-      Field(2, "user", .id(of: "user"), traits: [.required], "Who."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
     ])
 
   @usableFromInline
@@ -983,7 +984,7 @@ extension GroupLeft: GeneratedMessage, FieldCoded {
 public struct GroupRemoved: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
-  /// Whether a member did it, and not staff. Reports then stay open.
+  /// Whether a member made the change, and not staff. Reports then stay open.
   public package(set) var byMember: Bool?
 
   package init(group: GroupID, byMember: Bool? = nil) {
@@ -1011,7 +1012,8 @@ extension GroupRemoved: GeneratedMessage, FieldCoded {
     "group.removed", "A group was removed with its feed.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
-      Field(2, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
+      Field(
+        2, "byMember", .boolean, "Whether a member made the change, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
@@ -1029,8 +1031,8 @@ extension GroupRemoved: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A group got a new name or description. It holds only the words that changed, since the others may have
-/// another author.
+/// A group got a new name or description. The event holds only the texts that changed, since the others
+/// may have a different author.
 public struct GroupUpdated: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
@@ -1038,7 +1040,7 @@ public struct GroupUpdated: BookEvent, Equatable {
   public package(set) var name: String?
   /// Its new description; absent if that was removed or has not changed.
   public package(set) var about: String?
-  /// Who wrote the words that changed.
+  /// The author of the texts that changed.
   public package(set) var author: UserID?
   /// Whether the name changed. Absent in an event of version 1, which states both.
   public package(set) var renamed: Bool?
@@ -1083,14 +1085,14 @@ public struct GroupUpdated: BookEvent, Equatable {
 extension GroupUpdated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.updated",
-    "A group got a new name or description. It holds only the words that changed, since the others may have another author.",
+    "A group got a new name or description. The event holds only the texts that changed, since the others may have a different author.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.personal], "Its new name."),
       Field(
         3, "about", .text(length: nil, bytes: nil), traits: [.personal],
         "Its new description; absent if that was removed or has not changed."),
-      Field(4, "author", .id(of: "user"), traits: [.owner], "Who wrote the words that changed."),
+      Field(4, "author", .id(of: "user"), traits: [.owner], "The author of the texts that changed."),
       Field(
         5, "renamed", .boolean,
         "Whether the name changed. Absent in an event of version 1, which states both."),
@@ -1120,15 +1122,15 @@ extension GroupUpdated: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The first version of `GroupUpdated`, which left a user's words unsealed. It is no longer written.
+/// The first version of `GroupUpdated`, which left a user's texts unencrypted. It is no longer written.
 public struct GroupUpdatedV1: BookEvent, Equatable {
   /// The group.
   public package(set) var group: GroupID
   /// Its name.
   public package(set) var name: String
-  /// What it is for.
+  /// A description of the group.
   public package(set) var about: String?
-  /// Who wrote the words that changed.
+  /// The author of the texts that changed.
   public package(set) var author: UserID?
 
   package init(group: GroupID, name: String, about: String? = nil, author: UserID? = nil) {
@@ -1160,12 +1162,12 @@ public struct GroupUpdatedV1: BookEvent, Equatable {
 extension GroupUpdatedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "group.updated",
-    "The first version of `GroupUpdated`, which left a user's words unsealed. It is no longer written.",
+    "The first version of `GroupUpdated`, which left a user's texts unencrypted. It is no longer written.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
-      Field(3, "about", .text(length: nil, bytes: nil), "What it is for."),
-      Field(4, "author", .id(of: "user"), "Who wrote the words that changed."),
+      Field(3, "about", .text(length: nil, bytes: nil), "A description of the group."),
+      Field(4, "author", .id(of: "user"), "The author of the texts that changed."),
     ])
 
   @usableFromInline
@@ -1189,11 +1191,11 @@ extension GroupUpdatedV1: GeneratedMessage, FieldCoded {
 
 /// One user wrote to another.
 public struct MessageSent: BookEvent, Equatable {
-  /// Who wrote.
+  /// The sender.
   public package(set) var from: UserID
-  /// To whom.
+  /// The recipient.
   public package(set) var to: UserID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
 
   package init(from: UserID, to: UserID, text: String) {
@@ -1223,9 +1225,9 @@ extension MessageSent: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "message.sent", "One user wrote to another.",
     [
-      Field(1, "from", .id(of: "user"), traits: [.required, .owner], "Who wrote."),
-      Field(2, "to", .id(of: "user"), traits: [.required, .owner], "To whom."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "What it says."),
+      Field(1, "from", .id(of: "user"), traits: [.required, .owner], "The sender."),
+      Field(2, "to", .id(of: "user"), traits: [.required, .owner], "The recipient."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The text."),
     ])
 
   @usableFromInline
@@ -1245,13 +1247,13 @@ extension MessageSent: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff let a post appear.
+/// Staff approved a post.
 public struct PostApproved: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where it stands.
+  /// The feed that it is in.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -1284,11 +1286,11 @@ public struct PostApproved: BookEvent, Equatable {
 
 extension PostApproved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.approved", "Staff let a post appear.",
+    "post.approved", "Staff approved a post.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
-      Field(3, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed that it is in."),
+      Field(3, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -1317,15 +1319,15 @@ extension PostApproved: GeneratedMessage, FieldCoded {
 public struct PostDeleted: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it; absent for the operator.
+  /// The author; absent if the operator wrote it.
   public package(set) var author: UserID?
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
   /// Whether it was hidden until then.
   public package(set) var wasHidden: Bool
-  /// Whether a member did it, and not staff. Reports then stay open.
+  /// Whether a member made the change, and not staff. Reports then stay open.
   public package(set) var byMember: Bool?
 
   package init(
@@ -1368,13 +1370,14 @@ extension PostDeleted: GeneratedMessage, FieldCoded {
     "post.deleted", "A post was deleted, and its comments with it.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(3, "author", .id(of: "user"), "Who wrote it; absent for the operator."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(3, "author", .id(of: "user"), "The author; absent if the operator wrote it."),
       Field(
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
       Field(5, "wasHidden", .boolean, traits: [.required], "Whether it was hidden until then."),
-      Field(6, "byMember", .boolean, "Whether a member did it, and not staff. Reports then stay open."),
+      Field(
+        6, "byMember", .boolean, "Whether a member made the change, and not staff. Reports then stay open."),
     ])
 
   @usableFromInline
@@ -1404,9 +1407,9 @@ extension PostDeleted: GeneratedMessage, FieldCoded {
 public struct PostEdited: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Whose it is; absent for news, which belongs to the community.
+  /// The user whom the post belongs to; absent for news, which belongs to the community.
   public package(set) var owner: UserID?
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// Its title.
   public package(set) var title: String?
@@ -1449,8 +1452,8 @@ extension PostEdited: GeneratedMessage, FieldCoded {
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
       Field(
         2, "owner", .id(of: "user"), traits: [.owner],
-        "Whose it is; absent for news, which belongs to the community."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "What it says."),
+        "The user whom the post belongs to; absent for news, which belongs to the community."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The text."),
       Field(4, "title", .text(length: nil, bytes: nil), traits: [.personal], "Its title."),
       Field(5, "image", .text(length: nil, bytes: nil), traits: [.personal], "The URL of its picture."),
     ])
@@ -1480,9 +1483,9 @@ extension PostEdited: GeneratedMessage, FieldCoded {
 public struct PostHeld: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where it stands.
+  /// The feed that it is in.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -1518,8 +1521,8 @@ extension PostHeld: GeneratedMessage, FieldCoded {
     "post.held", "An edited post went back to wait for approval.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
-      Field(3, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed that it is in."),
+      Field(3, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -1544,13 +1547,13 @@ extension PostHeld: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff took a post out of sight.
+/// Staff hid a post.
 public struct PostHidden: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it; absent for the operator.
+  /// The author; absent if the operator wrote it.
   public package(set) var author: UserID?
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -1588,11 +1591,11 @@ public struct PostHidden: BookEvent, Equatable {
 
 extension PostHidden: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.hidden", "Staff took a post out of sight.",
+    "post.hidden", "Staff hid a post.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(3, "author", .id(of: "user"), "Who wrote it; absent for the operator."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(3, "author", .id(of: "user"), "The author; absent if the operator wrote it."),
       Field(
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -1624,15 +1627,15 @@ extension PostHidden: GeneratedMessage, FieldCoded {
 public struct PostPublished: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it; absent for the operator.
+  /// The author; absent if the operator wrote it.
   public package(set) var author: UserID?
-  /// Whose it is; absent for news, which belongs to the community.
+  /// The user whom the post belongs to; absent for news, which belongs to the community.
   public package(set) var owner: UserID?
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// Its title.
   public package(set) var title: String?
@@ -1690,15 +1693,15 @@ extension PostPublished: GeneratedMessage, FieldCoded {
     "post.published", "A post was added to a feed.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(3, "author", .id(of: "user"), "Who wrote it; absent for the operator."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(3, "author", .id(of: "user"), "The author; absent if the operator wrote it."),
       Field(
         4, "owner", .id(of: "user"), traits: [.owner],
-        "Whose it is; absent for news, which belongs to the community."),
+        "The user whom the post belongs to; absent for news, which belongs to the community."),
       Field(
         5, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
-      Field(6, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "What it says."),
+      Field(6, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The text."),
       Field(7, "title", .text(length: nil, bytes: nil), traits: [.personal], "Its title."),
       Field(8, "image", .text(length: nil, bytes: nil), traits: [.personal], "The URL of its picture."),
       Field(9, "held", .boolean, "True if it waits for staff's approval."),
@@ -1733,13 +1736,13 @@ extension PostPublished: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff put a hidden post back.
+/// Staff restored a hidden post.
 public struct PostRestored: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it; absent for the operator.
+  /// The author; absent if the operator wrote it.
   public package(set) var author: UserID?
   /// Whether its author wrote it while attending the wall's show.
   public package(set) var byAttendee: Bool
@@ -1772,11 +1775,11 @@ public struct PostRestored: BookEvent, Equatable {
 
 extension PostRestored: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "post.restored", "Staff put a hidden post back.",
+    "post.restored", "Staff restored a hidden post.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(3, "author", .id(of: "user"), "Who wrote it; absent for the operator."),
+      Field(2, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(3, "author", .id(of: "user"), "The author; absent if the operator wrote it."),
       Field(
         4, "byAttendee", .boolean, traits: [.required],
         "Whether its author wrote it while attending the wall's show."),
@@ -1805,7 +1808,7 @@ extension PostRestored: GeneratedMessage, FieldCoded {
 public struct ReactedToPost: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// Who.
+  /// The user.
   public package(set) var user: UserID
   /// The reaction.
   public package(set) var reaction: PostReaction
@@ -1838,7 +1841,7 @@ extension ReactedToPost: GeneratedMessage, FieldCoded {
     "post.reacted", "A user set their reaction to a post.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "Who."),
+      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         3, "reaction", .choice(["like", "dislike", "none"]), traits: [.required, .personal], "The reaction."),
     ])
@@ -1864,11 +1867,11 @@ extension ReactedToPost: GeneratedMessage, FieldCoded {
 public struct ReportFiled: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// The comment on it, if that is what is meant.
+  /// The comment, if the report is about a comment on the post.
   public package(set) var comment: CommentID?
-  /// Who.
+  /// The user who reported it.
   public package(set) var reporter: UserID
-  /// Why.
+  /// The reason for the report.
   public package(set) var reason: String?
 
   package init(post: PostID, comment: CommentID? = nil, reporter: UserID, reason: String? = nil) {
@@ -1902,9 +1905,9 @@ extension ReportFiled: GeneratedMessage, FieldCoded {
     "report.filed", "A reader reported a post or a comment.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "comment", .id(of: "comment"), "The comment on it, if that is what is meant."),
-      Field(3, "reporter", .id(of: "user"), traits: [.required, .owner], "Who."),
-      Field(4, "reason", .text(length: nil, bytes: nil), traits: [.personal], "Why."),
+      Field(2, "comment", .id(of: "comment"), "The comment, if the report is about a comment on the post."),
+      Field(3, "reporter", .id(of: "user"), traits: [.required, .owner], "The user who reported it."),
+      Field(4, "reason", .text(length: nil, bytes: nil), traits: [.personal], "The reason for the report."),
     ])
 
   @usableFromInline
@@ -1926,11 +1929,11 @@ extension ReportFiled: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Staff settled the reports of a post or a comment without hiding it.
+/// Staff closed the reports of a post or a comment without hiding it.
 public struct ReportsDismissed: BookEvent, Equatable {
   /// The post.
   public package(set) var post: PostID
-  /// The comment on it, if that is what is meant.
+  /// The comment, if the report is about a comment on the post.
   public package(set) var comment: CommentID?
 
   package init(post: PostID, comment: CommentID? = nil) {
@@ -1955,10 +1958,10 @@ public struct ReportsDismissed: BookEvent, Equatable {
 
 extension ReportsDismissed: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "report.dismissed", "Staff settled the reports of a post or a comment without hiding it.",
+    "report.dismissed", "Staff closed the reports of a post or a comment without hiding it.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "comment", .id(of: "comment"), "The comment on it, if that is what is meant."),
+      Field(2, "comment", .id(of: "comment"), "The comment, if the report is about a comment on the post."),
     ])
 
   @usableFromInline

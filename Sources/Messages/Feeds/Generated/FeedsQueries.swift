@@ -11,9 +11,9 @@ public struct CommentsQuery: BookQuery, Equatable, Codable {
 
   /// The post.
   public var post: PostID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -45,8 +45,8 @@ extension CommentsQuery: GeneratedMessage, FieldCoded {
     "comments", "A post's comments, oldest first.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -76,9 +76,9 @@ public struct ConversationQuery: BookQuery, Equatable, Codable {
 
   /// The other user.
   public var user: UserID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -110,8 +110,8 @@ extension ConversationQuery: GeneratedMessage, FieldCoded {
     "conversation", "The messages between the actor and a user, latest first.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The other user."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -138,7 +138,7 @@ extension ConversationQuery: GeneratedMessage, FieldCoded {
 public struct ConversationSummary: Sendable, Equatable, Codable {
   /// The other user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// How many of their messages the actor has not read.
   public package(set) var unread: Int
@@ -181,7 +181,7 @@ extension ConversationSummary: SchemaValue, JSONWritable, FieldCoded {
     "ConversationSummary", "A conversation in a list.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The other user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(
         3, "unread", .integer(nil), traits: [.required], "How many of their messages the actor has not read."),
       Field(4, "messages", .integer(nil), traits: [.required], "How many messages it has, both ways."),
@@ -225,9 +225,9 @@ public struct ConversationsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ConversationSummary>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -255,8 +255,8 @@ extension ConversationsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "conversations", "The actor's conversations, the most recent first.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -279,9 +279,9 @@ extension ConversationsQuery: GeneratedMessage, FieldCoded {
 
 /// A message from one user to another.
 public struct DirectMessage: Sendable, Equatable, Codable {
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// When it was sent.
   public package(set) var at: Timestamp
@@ -313,8 +313,8 @@ extension DirectMessage: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DirectMessage", "A message from one user to another.",
     [
-      Field(1, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
-      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(1, "author", .id(of: "user"), traits: [.required], "The author."),
+      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(3, "at", .time, traits: [.required], "When it was sent."),
     ])
 
@@ -349,11 +349,11 @@ public struct FeedQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FeedPost>
 
-  /// Which.
+  /// The feed to read.
   public var feed: FeedID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -384,9 +384,9 @@ extension FeedQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "feed", "A feed's posts, the latest in the log first.",
     [
-      Field(1, "feed", .spelled(FeedID.self), traits: [.required], "Which."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "feed", .formatted(FeedID.self), traits: [.required], "The feed to read."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -416,9 +416,9 @@ public struct GroupMembersQuery: BookQuery, Equatable, Codable {
 
   /// The group.
   public var group: GroupID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
   /// Whether to list those who are barred instead. For its founder and staff. By default False.
   public var barred: Bool?
@@ -455,8 +455,8 @@ extension GroupMembersQuery: GeneratedMessage, FieldCoded {
     "group-members", "A group's members, by id, for its members and staff.",
     [
       Field(1, "group", .id(of: "group"), traits: [.required], "The group."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
       Field(
         2, "barred", .boolean, default: "false",
         "Whether to list those who are barred instead. For its founder and staff."),
@@ -491,11 +491,11 @@ public struct GroupsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<InterestGroup>
 
-  /// Whether to list only the actor's. By default False.
+  /// Whether to list only the groups that the actor is in. By default False.
   public var mine: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -526,9 +526,9 @@ extension GroupsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "groups", "Interest groups, by id.",
     [
-      Field(1, "mine", .boolean, default: "false", "Whether to list only the actor's."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "mine", .boolean, default: "false", "Whether to list only the groups that the actor is in."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var mineOrDefault: Bool { mine ?? false }
@@ -555,15 +555,15 @@ extension GroupsQuery: GeneratedMessage, FieldCoded {
 
 /// A post or comment that waits for approval.
 public struct HeldPost: Sendable, Equatable, Codable {
-  /// The post, or the one that is commented on.
+  /// The post, or for a comment the post that it is on.
   public package(set) var post: PostID
-  /// The comment, if it is one.
+  /// The comment, if the item is a comment.
   public package(set) var comment: CommentID?
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
   /// Their name.
   public package(set) var username: String
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// Its title.
   public package(set) var title: String?
@@ -612,11 +612,12 @@ extension HeldPost: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "HeldPost", "A post or comment that waits for approval.",
     [
-      Field(1, "post", .id(of: "post"), traits: [.required], "The post, or the one that is commented on."),
-      Field(2, "comment", .id(of: "comment"), "The comment, if it is one."),
-      Field(3, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
+      Field(
+        1, "post", .id(of: "post"), traits: [.required], "The post, or for a comment the post that it is on."),
+      Field(2, "comment", .id(of: "comment"), "The comment, if the item is a comment."),
+      Field(3, "author", .id(of: "user"), traits: [.required], "The author."),
       Field(4, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
-      Field(5, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(5, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(6, "title", .text(length: nil, bytes: nil), "Its title."),
       Field(7, "image", .text(length: nil, bytes: nil), "The URL of its picture."),
     ])
@@ -664,11 +665,11 @@ public struct HeldPostsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<HeldPost>
 
-  /// The show whose wall and news they are on. Without one, the general news.
+  /// The show whose wall and news to look at. Without it, the general news.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -700,10 +701,9 @@ extension HeldPostsQuery: GeneratedMessage, FieldCoded {
     "held-posts", "The posts and comments that wait for approval, the oldest first.",
     [
       Field(
-        1, "show", .id(of: "show"), "The show whose wall and news they are on. Without one, the general news."
-      ),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+        1, "show", .id(of: "show"), "The show whose wall and news to look at. Without it, the general news."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -728,17 +728,17 @@ extension HeldPostsQuery: GeneratedMessage, FieldCoded {
 
 /// A group in a list.
 public struct InterestGroup: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The group's id.
   public package(set) var group: GroupID
   /// Its name.
   public package(set) var name: String
-  /// What it is for.
+  /// A description of the group.
   public package(set) var about: String?
   /// Who founded it; null for the operator or an erased user.
   public package(set) var founder: UserID?
   /// How many members it has.
   public package(set) var members: Int
-  /// Whether the actor is one.
+  /// Whether the actor is a member.
   public package(set) var joined: Bool
 
   package init(
@@ -779,14 +779,14 @@ extension InterestGroup: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "InterestGroup", "A group in a list.",
     [
-      Field(1, "group", .id(of: "group"), traits: [.required], "Its id."),
+      Field(1, "group", .id(of: "group"), traits: [.required], "The group's id."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
-      Field(3, "about", .text(length: nil, bytes: nil), "What it is for."),
+      Field(3, "about", .text(length: nil, bytes: nil), "A description of the group."),
       Field(
         4, "founder", .id(of: "user"), traits: [.required, .nullable],
         "Who founded it; null for the operator or an erased user."),
       Field(5, "members", .integer(nil), traits: [.required], "How many members it has."),
-      Field(6, "joined", .boolean, traits: [.required], "Whether the actor is one."),
+      Field(6, "joined", .boolean, traits: [.required], "Whether the actor is a member."),
     ])
 
   @usableFromInline
@@ -824,24 +824,24 @@ extension InterestGroup: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// A post or a comment before staff.
+/// A post or a comment in the moderation queue.
 public struct ModerationItem: Sendable, Equatable, Codable {
   /// The post.
   public package(set) var post: PostID
-  /// The comment on it, if that is what is meant.
+  /// The comment, if the report is about a comment on the post.
   public package(set) var comment: CommentID?
-  /// Where.
+  /// The feed.
   public package(set) var feed: FeedID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID?
-  /// The author's name now.
+  /// The author's current username.
   public package(set) var username: String?
   /// The text as it was first reported. Without a report it is the text now, or null if the caller may not
   /// read the feed.
   public package(set) var text: String?
   /// The URL of its picture, where the text is given.
   public package(set) var image: String?
-  /// How many users report it.
+  /// How many users have reported it.
   public package(set) var reports: Int
   /// The reasons of up to 10 of them.
   public package(set) var reasons: [String]
@@ -913,21 +913,21 @@ public struct ModerationItem: Sendable, Equatable, Codable {
 
 extension ModerationItem: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "ModerationItem", "A post or a comment before staff.",
+    "ModerationItem", "A post or a comment in the moderation queue.",
     [
       Field(1, "post", .id(of: "post"), traits: [.required], "The post."),
-      Field(2, "comment", .id(of: "comment"), "The comment on it, if that is what is meant."),
-      Field(3, "feed", .spelled(FeedID.self), traits: [.required], "Where."),
-      Field(4, "author", .id(of: "user"), traits: [.required, .nullable], "Who wrote it."),
+      Field(2, "comment", .id(of: "comment"), "The comment, if the report is about a comment on the post."),
+      Field(3, "feed", .formatted(FeedID.self), traits: [.required], "The feed."),
+      Field(4, "author", .id(of: "user"), traits: [.required, .nullable], "The author."),
       Field(
         5, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable],
-        "The author's name now."),
+        "The author's current username."),
       Field(
         6, "text", .text(length: nil, bytes: nil), traits: [.required, .nullable],
         "The text as it was first reported. Without a report it is the text now, or null if the caller may not read the feed."
       ),
       Field(7, "image", .text(length: nil, bytes: nil), "The URL of its picture, where the text is given."),
-      Field(8, "reports", .integer(nil), traits: [.required], "How many users report it."),
+      Field(8, "reports", .integer(nil), traits: [.required], "How many users have reported it."),
       Field(
         9, "reasons", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],
         "The reasons of up to 10 of them."),
@@ -997,13 +997,13 @@ extension ModerationItem: SchemaValue, JSONWritable, FieldCoded {
 
 /// A comment on a post.
 public struct PostComment: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The comment's id.
   public package(set) var comment: CommentID
-  /// Who wrote it.
+  /// The author.
   public package(set) var author: UserID
-  /// The author's name now.
+  /// The author's current username.
   public package(set) var username: String
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// When it was written.
   public package(set) var at: Timestamp
@@ -1049,10 +1049,11 @@ extension PostComment: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PostComment", "A comment on a post.",
     [
-      Field(1, "comment", .id(of: "comment"), traits: [.required], "Its id."),
-      Field(2, "author", .id(of: "user"), traits: [.required], "Who wrote it."),
-      Field(3, "username", .text(length: nil, bytes: nil), traits: [.required], "The author's name now."),
-      Field(4, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(1, "comment", .id(of: "comment"), traits: [.required], "The comment's id."),
+      Field(2, "author", .id(of: "user"), traits: [.required], "The author."),
+      Field(
+        3, "username", .text(length: nil, bytes: nil), traits: [.required], "The author's current username."),
+      Field(4, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(5, "at", .time, traits: [.required], "When it was written."),
       Field(6, "editedAt", .time, "When it was last edited."),
     ])
@@ -1097,7 +1098,7 @@ public struct PostQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FeedPost
 
-  /// Which.
+  /// The post's id.
   public var post: PostID
 
   /// Creates it from its fields.
@@ -1122,7 +1123,7 @@ extension PostQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "post", "One post.",
     [
-      Field(1, "post", .id(of: "post"), traits: [.required], "Which.")
+      Field(1, "post", .id(of: "post"), traits: [.required], "The post's id.")
     ])
 
   @usableFromInline
@@ -1205,16 +1206,16 @@ extension ReportedVersion: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The posts and comments that wait for a decision, oldest first.
+/// The reported posts and comments that wait for staff's decision, oldest first.
 public struct ReportsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ModerationItem>
 
   /// Whether to list what is hidden instead. By default False.
   public var hidden: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1243,11 +1244,11 @@ public struct ReportsQuery: BookQuery, Equatable, Codable {
 
 extension ReportsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "reports", "The posts and comments that wait for a decision, oldest first.",
+    "reports", "The reported posts and comments that wait for staff's decision, oldest first.",
     [
       Field(1, "hidden", .boolean, default: "false", "Whether to list what is hidden instead."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var hiddenOrDefault: Bool { hidden ?? false }
@@ -1277,9 +1278,9 @@ public struct TimelineQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FeedPost>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1308,8 +1309,8 @@ extension TimelineQuery: GeneratedMessage, FieldCoded {
     "timeline",
     "The news and the feeds of the actor, their friends and their groups, the latest in the log first.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

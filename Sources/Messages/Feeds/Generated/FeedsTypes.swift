@@ -13,21 +13,21 @@ public struct CommentID: BookID {
 
 extension CommentID: TextCoded {}
 
-extension FeedID: Spelled {
+extension FeedID: FormattedText {
   package static let examples = ["news", "news:SHOW", "wall:SHOW", "user:USER", "group:GROUP"]
 }
 
 /// A post in a feed.
 public struct FeedPost: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The post's id.
   public package(set) var post: PostID
-  /// Who wrote it; null for the operator or an erased author of news.
+  /// The author; null if the operator wrote it, or if the author of news was erased.
   public package(set) var author: UserID?
-  /// The author's name now.
+  /// The author's current username.
   public package(set) var username: String?
   /// Its title.
   public package(set) var title: String?
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// When it was posted.
   public package(set) var at: Timestamp
@@ -37,7 +37,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
   public package(set) var dislikes: Int
   /// How many of its comments the actor can see.
   public package(set) var comments: Int
-  /// Where it stands.
+  /// The feed that it is in.
   public package(set) var feed: FeedID
   /// The URL of its picture. A display gets a member's upload only if staff approved the post and it has
   /// not been edited.
@@ -46,7 +46,7 @@ public struct FeedPost: Sendable, Equatable, Codable {
   public package(set) var editedAt: Timestamp?
   /// The actor's own reaction.
   public package(set) var reaction: PostReaction?
-  /// True if it has no author, or one who is staff now; otherwise absent.
+  /// True if the post has no author, or if its author is now staff; otherwise absent.
   public package(set) var staff: Bool?
   /// On the wall of a show that is not moderated, the author's photo, if the caller may see it.
   public package(set) var avatar: String?
@@ -118,27 +118,29 @@ extension FeedPost: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FeedPost", "A post in a feed.",
     [
-      Field(1, "post", .id(of: "post"), traits: [.required], "Its id."),
+      Field(1, "post", .id(of: "post"), traits: [.required], "The post's id."),
       Field(
         2, "author", .id(of: "user"), traits: [.required, .nullable],
-        "Who wrote it; null for the operator or an erased author of news."),
+        "The author; null if the operator wrote it, or if the author of news was erased."),
       Field(
         3, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable],
-        "The author's name now."),
+        "The author's current username."),
       Field(4, "title", .text(length: nil, bytes: nil), "Its title."),
-      Field(5, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(5, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(6, "at", .time, traits: [.required], "When it was posted."),
       Field(7, "likes", .integer(nil), traits: [.required], "How many users like it."),
       Field(8, "dislikes", .integer(nil), traits: [.required], "How many dislike it."),
       Field(9, "comments", .integer(nil), traits: [.required], "How many of its comments the actor can see."),
-      Field(10, "feed", .spelled(FeedID.self), traits: [.required], "Where it stands."),
+      Field(10, "feed", .formatted(FeedID.self), traits: [.required], "The feed that it is in."),
       Field(
         11, "image", .text(length: nil, bytes: nil),
         "The URL of its picture. A display gets a member's upload only if staff approved the post and it has not been edited."
       ),
       Field(12, "editedAt", .time, "When it was last edited."),
       Field(13, "reaction", .choice(["like", "dislike", "none"]), "The actor's own reaction."),
-      Field(14, "staff", .boolean, "True if it has no author, or one who is staff now; otherwise absent."),
+      Field(
+        14, "staff", .boolean,
+        "True if the post has no author, or if its author is now staff; otherwise absent."),
       Field(
         15, "avatar", .text(length: nil, bytes: nil),
         "On the wall of a show that is not moderated, the author's photo, if the caller may see it."),
@@ -228,7 +230,7 @@ public struct PostID: BookID {
 
 extension PostID: TextCoded {}
 
-/// What a user makes of a post.
+/// A user's reaction to a post.
 @nonexhaustive
 public enum PostReaction: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `like` in JSON and on the command line.

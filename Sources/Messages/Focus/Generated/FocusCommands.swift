@@ -2,12 +2,13 @@
 
 import TallybookCoreMessages
 
-/// Ends the pomodoro that covers `at`, which then never counts.
+/// Abandons the pomodoro that is running at the command's time, `at`. An abandoned pomodoro does not
+/// count.
 public struct AbandonPomodoro: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The pomodoro that it must be. A device that may be offline names it.
+  /// The pomodoro that the command is meant for. Give it from a device that may be offline.
   public var pomodoro: PomodoroID?
 
   /// Creates it from its fields.
@@ -30,11 +31,12 @@ public struct AbandonPomodoro: BookCommand, Equatable, Codable {
 
 extension AbandonPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "pomodoro.abandon", "Ends the pomodoro that covers `at`, which then never counts.",
+    "pomodoro.abandon",
+    "Abandons the pomodoro that is running at the command's time, `at`. An abandoned pomodoro does not count.",
     [
       Field(
         1, "pomodoro", .id(of: "pomodoro"),
-        "The pomodoro that it must be. A device that may be offline names it.")
+        "The pomodoro that the command is meant for. Give it from a device that may be offline.")
     ])
 
   @usableFromInline
@@ -55,7 +57,7 @@ public struct AddFocusKind: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedFocusKind
 
-  /// Its id; generated if absent.
+  /// The kind's id; generated if absent.
   public var kind: FocusLabelID?
   /// Its name.
   public var name: String
@@ -85,7 +87,7 @@ extension AddFocusKind: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kind.add", "Adds a kind of task.",
     [
-      Field(1, "kind", .id(of: "focuslabel"), "Its id; generated if absent."),
+      Field(1, "kind", .id(of: "focuslabel"), "The kind's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Its name."),
     ])
 
@@ -109,7 +111,7 @@ public struct AddFocusProject: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedFocusProject
 
-  /// Its id; generated if absent.
+  /// The project's id; generated if absent.
   public var project: FocusLabelID?
   /// Its name.
   public var name: String
@@ -139,7 +141,7 @@ extension AddFocusProject: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "project.add", "Adds a project.",
     [
-      Field(1, "project", .id(of: "focuslabel"), "Its id; generated if absent."),
+      Field(1, "project", .id(of: "focuslabel"), "The project's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Its name."),
     ])
 
@@ -163,23 +165,23 @@ public struct AddFocusTask: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedFocusTask
 
-  /// Its id; generated if absent.
+  /// The task's id; generated if absent.
   public var task: FocusTaskID?
-  /// What is to be done.
+  /// The task's title.
   public var title: String
-  /// Where it goes. By default inventory.
+  /// The list that the task goes to. By default inventory.
   public var list: FocusList?
   /// How many pomodoros it should take.
   public var estimate: Int?
   /// How urgent it is; the lowest sorts first.
   public var priority: Int?
-  /// Its project. An id that is new adds one.
+  /// The task's project. An unknown id adds a project.
   public var project: FocusLabelID?
-  /// Its kind. An id that is new adds one.
+  /// The kind of task. An unknown id adds a kind.
   public var kind: FocusLabelID?
   /// The day by which it should be done.
   public var due: LocalDate?
-  /// More about it.
+  /// A note on the task.
   public var note: String?
 
   /// Creates it from its fields.
@@ -232,16 +234,17 @@ extension AddFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task.add", "Adds a task at the end of one of the actor's lists.",
     [
-      Field(1, "task", .id(of: "focustask"), "Its id; generated if absent."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What is to be done."),
+      Field(1, "task", .id(of: "focustask"), "The task's id; generated if absent."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The task's title."),
       Field(
-        3, "list", .choice(["todo", "inventory", "unplanned"]), default: "\"inventory\"", "Where it goes."),
+        3, "list", .choice(["todo", "inventory", "unplanned"]), default: "\"inventory\"",
+        "The list that the task goes to."),
       Field(4, "estimate", .integer(0...1000), "How many pomodoros it should take."),
       Field(5, "priority", .integer(0...1000), "How urgent it is; the lowest sorts first."),
-      Field(6, "project", .id(of: "focuslabel"), "Its project. An id that is new adds one."),
-      Field(7, "kind", .id(of: "focuslabel"), "Its kind. An id that is new adds one."),
+      Field(6, "project", .id(of: "focuslabel"), "The task's project. An unknown id adds a project."),
+      Field(7, "kind", .id(of: "focuslabel"), "The kind of task. An unknown id adds a kind."),
       Field(8, "due", .date, "The day by which it should be done."),
-      Field(9, "note", .text(length: 1...16384, bytes: 16384), "More about it."),
+      Field(9, "note", .text(length: 1...16384, bytes: 16384), "A note on the task."),
     ])
 
   package var listOrDefault: FocusList { list ?? .inventory }
@@ -277,7 +280,7 @@ extension AddFocusTask: GeneratedMessage, FieldCoded {
 
 /// The new kind of task.
 public struct AddedFocusKind: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The kind's id.
   public package(set) var kind: FocusLabelID
 
   package init(kind: FocusLabelID) {
@@ -301,7 +304,7 @@ extension AddedFocusKind: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusKind", "The new kind of task.",
     [
-      Field(1, "kind", .id(of: "focuslabel"), traits: [.required, .personal], "Its id.")
+      Field(1, "kind", .id(of: "focuslabel"), traits: [.required, .personal], "The kind's id.")
     ])
 
   @usableFromInline
@@ -326,7 +329,7 @@ extension AddedFocusKind: SchemaValue, JSONWritable, FieldCoded {
 
 /// The new project.
 public struct AddedFocusProject: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The project's id.
   public package(set) var project: FocusLabelID
 
   package init(project: FocusLabelID) {
@@ -350,7 +353,7 @@ extension AddedFocusProject: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusProject", "The new project.",
     [
-      Field(1, "project", .id(of: "focuslabel"), traits: [.required, .personal], "Its id.")
+      Field(1, "project", .id(of: "focuslabel"), traits: [.required, .personal], "The project's id.")
     ])
 
   @usableFromInline
@@ -375,7 +378,7 @@ extension AddedFocusProject: SchemaValue, JSONWritable, FieldCoded {
 
 /// The new task.
 public struct AddedFocusTask: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The task's id.
   public package(set) var task: FocusTaskID
 
   package init(task: FocusTaskID) {
@@ -399,7 +402,7 @@ extension AddedFocusTask: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedFocusTask", "The new task.",
     [
-      Field(1, "task", .id(of: "focustask"), traits: [.required], "Its id.")
+      Field(1, "task", .id(of: "focustask"), traits: [.required], "The task's id.")
     ])
 
   @usableFromInline
@@ -503,20 +506,20 @@ extension CompleteFocusTask: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes the actor's timer settings that are given.
+/// Changes the actor's timer settings. Only the fields given change.
 public struct ConfigureFocus: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The length of a pomodoro; at first 25.
+  /// The length of a pomodoro; initially 25.
   public var pomodoroMinutes: Int?
-  /// The length of a short break; at first 5.
+  /// The length of a short break; initially 5.
   public var breakMinutes: Int?
-  /// The length of a long break; at first 15.
+  /// The length of a long break; initially 15.
   public var longBreakMinutes: Int?
-  /// After how many of a day's pomodoros the break is long; at first 4.
+  /// How many of a day's pomodoros lead to a long break; initially 4.
   public var longBreakEvery: Int?
-  /// Whether a pomodoro rings until its user stops it, and its break counts from then; at first false.
+  /// Whether a pomodoro rings until its user stops it, and its break counts from then; initially false.
   public var ringUntilStopped: Bool?
 
   /// Creates it from its fields.
@@ -554,17 +557,17 @@ public struct ConfigureFocus: BookCommand, Equatable, Codable {
 
 extension ConfigureFocus: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "focus.configure", "Changes the actor's timer settings that are given.",
+    "focus.configure", "Changes the actor's timer settings. Only the fields given change.",
     [
-      Field(1, "pomodoroMinutes", .integer(1...1440), "The length of a pomodoro; at first 25."),
-      Field(2, "breakMinutes", .integer(0...1440), "The length of a short break; at first 5."),
-      Field(3, "longBreakMinutes", .integer(0...1440), "The length of a long break; at first 15."),
+      Field(1, "pomodoroMinutes", .integer(1...1440), "The length of a pomodoro; initially 25."),
+      Field(2, "breakMinutes", .integer(0...1440), "The length of a short break; initially 5."),
+      Field(3, "longBreakMinutes", .integer(0...1440), "The length of a long break; initially 15."),
       Field(
         4, "longBreakEvery", .integer(1...100),
-        "After how many of a day's pomodoros the break is long; at first 4."),
+        "How many of a day's pomodoros lead to a long break; initially 4."),
       Field(
         5, "ringUntilStopped", .boolean,
-        "Whether a pomodoro rings until its user stops it, and its break counts from then; at first false."),
+        "Whether a pomodoro rings until its user stops it, and its break counts from then; initially false."),
     ])
 
   @usableFromInline
@@ -681,7 +684,7 @@ extension DeletePomodoro: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Cuts short the break that covers `at`.
+/// Ends the break that is running at the command's time, `at`.
 public struct EndBreak: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -702,7 +705,8 @@ public struct EndBreak: BookCommand, Equatable, Codable {
 }
 
 extension EndBreak: GeneratedMessage, FieldCoded {
-  package static let schema = Schema("break.end", "Cuts short the break that covers `at`.", [])
+  package static let schema = Schema(
+    "break.end", "Ends the break that is running at the command's time, `at`.", [])
 
   @usableFromInline
   package init(fields: inout FieldReader) throws {
@@ -752,16 +756,16 @@ extension FinishPomodoros: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Reports an interruption of the pomodoro that covers `at`.
+/// Reports an interruption of the pomodoro that is running at the command's time, `at`.
 public struct InterruptPomodoro: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = ReportedInterruption
 
-  /// The pomodoro that it must be. A device that may be offline names it.
+  /// The pomodoro that the command is meant for. Give it from a device that may be offline.
   public var pomodoro: PomodoroID?
-  /// Where it came from.
+  /// Whether the interruption was internal or external.
   public var kind: InterruptionKind
-  /// What it was.
+  /// A note on the interruption.
   public var note: String?
   /// A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover
   /// `at`.
@@ -798,13 +802,16 @@ public struct InterruptPomodoro: BookCommand, Equatable, Codable {
 
 extension InterruptPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "pomodoro.interrupt", "Reports an interruption of the pomodoro that covers `at`.",
+    "pomodoro.interrupt",
+    "Reports an interruption of the pomodoro that is running at the command's time, `at`.",
     [
       Field(
         1, "pomodoro", .id(of: "pomodoro"),
-        "The pomodoro that it must be. A device that may be offline names it."),
-      Field(2, "kind", .choice(["internal", "external"]), traits: [.required], "Where it came from."),
-      Field(3, "note", .text(length: 1...16384, bytes: 16384), "What it was."),
+        "The pomodoro that the command is meant for. Give it from a device that may be offline."),
+      Field(
+        2, "kind", .choice(["internal", "external"]), traits: [.required],
+        "Whether the interruption was internal or external."),
+      Field(3, "note", .text(length: 1...16384, bytes: 16384), "A note on the interruption."),
       Field(
         4, "newTask", .record(InterruptingTask.schema),
         "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`."
@@ -833,11 +840,11 @@ extension InterruptPomodoro: GeneratedMessage, FieldCoded {
 /// A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover
 /// `at`.
 public struct InterruptingTask: Sendable, Equatable, Codable {
-  /// Its id; generated if absent.
+  /// The task's id; generated if absent.
   public var task: FocusTaskID?
-  /// What is to be done.
+  /// The task's title.
   public var title: String
-  /// Where it goes. By default unplanned.
+  /// The list that the task goes to. By default unplanned.
   public var list: InterruptingTaskList?
 
   /// Creates it from its fields.
@@ -869,9 +876,11 @@ extension InterruptingTask: SchemaValue, JSONWritable, FieldCoded {
     "InterruptingTask",
     "A task to note down for later. It is added even if the named `pomodoro` is unknown or does not cover `at`.",
     [
-      Field(1, "task", .id(of: "focustask"), "Its id; generated if absent."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What is to be done."),
-      Field(3, "list", .choice(["unplanned", "inventory"]), default: "\"unplanned\"", "Where it goes."),
+      Field(1, "task", .id(of: "focustask"), "The task's id; generated if absent."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The task's title."),
+      Field(
+        3, "list", .choice(["unplanned", "inventory"]), default: "\"unplanned\"",
+        "The list that the task goes to."),
     ])
 
   package var listOrDefault: InterruptingTaskList { list ?? .unplanned }
@@ -902,7 +911,7 @@ extension InterruptingTask: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Where it goes.
+/// The list that the task goes to.
 @nonexhaustive
 public enum InterruptingTaskList: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `unplanned` in JSON and on the command line.
@@ -928,7 +937,7 @@ public struct MoveFocusTask: BookCommand, Equatable, Codable {
 
   /// The task.
   public var task: FocusTaskID
-  /// Where it goes.
+  /// The list that the task goes to.
   public var list: FocusList
   /// The task of that list that it goes before; by default it goes last.
   public var before: FocusTaskID?
@@ -962,7 +971,9 @@ extension MoveFocusTask: GeneratedMessage, FieldCoded {
     "task.move", "Moves a task within its list, or to another.",
     [
       Field(1, "task", .id(of: "focustask"), traits: [.required], "The task."),
-      Field(2, "list", .choice(["todo", "inventory", "unplanned"]), traits: [.required], "Where it goes."),
+      Field(
+        2, "list", .choice(["todo", "inventory", "unplanned"]), traits: [.required],
+        "The list that the task goes to."),
       Field(
         3, "before", .id(of: "focustask"),
         "The task of that list that it goes before; by default it goes last."),
@@ -985,14 +996,14 @@ extension MoveFocusTask: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Says how many pomodoros a day has room for.
+/// Sets how many pomodoros the actor plans for a day.
 public struct PlanFocusDay: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The day.
   public var date: LocalDate
-  /// How many; 0 for no plan.
+  /// The number of pomodoros, or 0 for no plan.
   public var pomodoros: Int
 
   /// Creates it from its fields.
@@ -1018,10 +1029,11 @@ public struct PlanFocusDay: BookCommand, Equatable, Codable {
 
 extension PlanFocusDay: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "day.plan", "Says how many pomodoros a day has room for.",
+    "day.plan", "Sets how many pomodoros the actor plans for a day.",
     [
       Field(1, "date", .date, traits: [.required], "The day."),
-      Field(2, "pomodoros", .integer(0...1440), traits: [.required], "How many; 0 for no plan."),
+      Field(
+        2, "pomodoros", .integer(0...1440), traits: [.required], "The number of pomodoros, or 0 for no plan."),
     ])
 
   @usableFromInline
@@ -1044,15 +1056,15 @@ public struct RecordPomodoro: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = RecordedPomodoro
 
-  /// Its id; generated if absent.
+  /// The pomodoro's id; generated if absent.
   public var pomodoro: PomodoroID?
   /// When it started.
   public var start: Timestamp
-  /// Its length.
+  /// The pomodoro's length.
   public var minutes: Int
-  /// Its task.
+  /// The pomodoro's task.
   public var task: FocusTaskID?
-  /// What the other app said of it.
+  /// The note that the other app kept with the pomodoro.
   public var note: String?
 
   /// Creates it from its fields.
@@ -1091,11 +1103,13 @@ extension RecordPomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.record", "Records a finished pomodoro from another app's history.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), "Its id; generated if absent."),
+      Field(1, "pomodoro", .id(of: "pomodoro"), "The pomodoro's id; generated if absent."),
       Field(2, "start", .time, traits: [.required], "When it started."),
-      Field(3, "minutes", .integer(1...1440), traits: [.required], "Its length."),
-      Field(4, "task", .id(of: "focustask"), "Its task."),
-      Field(5, "note", .text(length: 1...16384, bytes: 16384), "What the other app said of it."),
+      Field(3, "minutes", .integer(1...1440), traits: [.required], "The pomodoro's length."),
+      Field(4, "task", .id(of: "focustask"), "The pomodoro's task."),
+      Field(
+        5, "note", .text(length: 1...16384, bytes: 16384),
+        "The note that the other app kept with the pomodoro."),
     ])
 
   @usableFromInline
@@ -1121,7 +1135,7 @@ extension RecordPomodoro: GeneratedMessage, FieldCoded {
 
 /// The recorded pomodoro.
 public struct RecordedPomodoro: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The pomodoro's id.
   public package(set) var pomodoro: PomodoroID
 
   package init(pomodoro: PomodoroID) {
@@ -1145,7 +1159,7 @@ extension RecordedPomodoro: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RecordedPomodoro", "The recorded pomodoro.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id.")
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro's id.")
     ])
 
   @usableFromInline
@@ -1267,9 +1281,10 @@ public struct RemoveInterruption: BookCommand, Equatable, Codable {
 
   /// The pomodoro.
   public var pomodoro: PomodoroID
-  /// Where it came from.
+  /// Whether the interruption was internal or external.
   public var kind: InterruptionKind
-  /// The local hour on which it counts; by default the last that has one of this kind.
+  /// The local hour in which the interruption is counted; by default the last hour with an interruption of
+  /// this kind.
   public var hour: Int?
 
   /// Creates it from its fields.
@@ -1301,10 +1316,13 @@ extension RemoveInterruption: GeneratedMessage, FieldCoded {
     "pomodoro.remove-interruption", "Takes back one interruption of a pomodoro. A task that it added stays.",
     [
       Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(2, "kind", .choice(["internal", "external"]), traits: [.required], "Where it came from."),
+      Field(
+        2, "kind", .choice(["internal", "external"]), traits: [.required],
+        "Whether the interruption was internal or external."),
       Field(
         3, "hour", .integer(0...23),
-        "The local hour on which it counts; by default the last that has one of this kind."),
+        "The local hour in which the interruption is counted; by default the last hour with an interruption of this kind."
+      ),
     ])
 
   @usableFromInline
@@ -1370,7 +1388,7 @@ extension ReopenFocusTask: GeneratedMessage, FieldCoded {
   }
 }
 
-/// What an interruption left.
+/// The outcome of reporting an interruption.
 public struct ReportedInterruption: Sendable, Equatable, Codable {
   /// The id of the new task.
   public package(set) var task: FocusTaskID?
@@ -1399,7 +1417,7 @@ public struct ReportedInterruption: Sendable, Equatable, Codable {
 
 extension ReportedInterruption: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "ReportedInterruption", "What an interruption left.",
+    "ReportedInterruption", "The outcome of reporting an interruption.",
     [
       Field(1, "task", .id(of: "focustask"), "The id of the new task."),
       Field(
@@ -1435,12 +1453,12 @@ public struct StartPomodoro: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = StartedPomodoro
 
-  /// Its id; generated if absent. With an id, a pomodoro that runs into a later one is cut short instead of
-  /// refused.
+  /// The pomodoro's id; generated if absent. With an id, a pomodoro that runs into a later one is cut short
+  /// instead of refused.
   public var pomodoro: PomodoroID?
   /// The task.
   public var task: FocusTaskID
-  /// Its length; by default the user's setting.
+  /// The pomodoro's length; by default the user's setting.
   public var minutes: Int?
 
   /// Creates it from its fields.
@@ -1473,10 +1491,10 @@ extension StartPomodoro: GeneratedMessage, FieldCoded {
     [
       Field(
         1, "pomodoro", .id(of: "pomodoro"),
-        "Its id; generated if absent. With an id, a pomodoro that runs into a later one is cut short instead of refused."
+        "The pomodoro's id; generated if absent. With an id, a pomodoro that runs into a later one is cut short instead of refused."
       ),
       Field(2, "task", .id(of: "focustask"), traits: [.required], "The task."),
-      Field(3, "minutes", .integer(1...1440), "Its length; by default the user's setting."),
+      Field(3, "minutes", .integer(1...1440), "The pomodoro's length; by default the user's setting."),
     ])
 
   @usableFromInline
@@ -1498,9 +1516,10 @@ extension StartPomodoro: GeneratedMessage, FieldCoded {
 
 /// The new pomodoro.
 public struct StartedPomodoro: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The pomodoro's id.
   public package(set) var pomodoro: PomodoroID
-  /// When it counts as abandoned, since a later pomodoro starts then; absent if its time is free.
+  /// If the pomodoro runs into a later one, when that one starts. The pomodoro counts as abandoned from
+  /// then.
   public package(set) var cutShort: Timestamp?
 
   package init(pomodoro: PomodoroID, cutShort: Timestamp? = nil) {
@@ -1527,10 +1546,11 @@ extension StartedPomodoro: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "StartedPomodoro", "The new pomodoro.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id."),
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro's id."),
       Field(
         2, "cutShort", .time, traits: [.personal],
-        "When it counts as abandoned, since a later pomodoro starts then; absent if its time is free."),
+        "If the pomodoro runs into a later one, when that one starts. The pomodoro counts as abandoned from then."
+      ),
     ])
 
   @usableFromInline
@@ -1664,26 +1684,26 @@ extension UpdateFocusProject: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes the fields given. Of two edits to a field, the later `at` wins.
+/// Changes a task. Only the fields given change. Of two edits to a field, the later `at` wins.
 public struct UpdateFocusTask: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The task.
   public var task: FocusTaskID
-  /// What is to be done.
+  /// The task's title.
   public var title: String?
   /// How many pomodoros it should take.
   public var estimate: Clearable<Int>?
   /// How urgent it is; the lowest sorts first.
   public var priority: Clearable<Int>?
-  /// Its project. An id that is new adds one.
+  /// The task's project. An unknown id adds a project.
   public var project: Clearable<FocusLabelID>?
-  /// Its kind. An id that is new adds one.
+  /// The kind of task. An unknown id adds a kind.
   public var kind: Clearable<FocusLabelID>?
   /// The day by which it should be done.
   public var due: Clearable<LocalDate>?
-  /// More about it.
+  /// A note on the task.
   public var note: Clearable<String>?
 
   /// Creates it from its fields.
@@ -1731,18 +1751,21 @@ public struct UpdateFocusTask: BookCommand, Equatable, Codable {
 
 extension UpdateFocusTask: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "task.update", "Changes the fields given. Of two edits to a field, the later `at` wins.",
+    "task.update",
+    "Changes a task. Only the fields given change. Of two edits to a field, the later `at` wins.",
     [
       Field(1, "task", .id(of: "focustask"), traits: [.required], "The task."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), "What is to be done."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), "The task's title."),
       Field(3, "estimate", .integer(0...1000), traits: [.nullable], "How many pomodoros it should take."),
       Field(
         4, "priority", .integer(0...1000), traits: [.nullable], "How urgent it is; the lowest sorts first."),
       Field(
-        5, "project", .id(of: "focuslabel"), traits: [.nullable], "Its project. An id that is new adds one."),
-      Field(6, "kind", .id(of: "focuslabel"), traits: [.nullable], "Its kind. An id that is new adds one."),
+        5, "project", .id(of: "focuslabel"), traits: [.nullable],
+        "The task's project. An unknown id adds a project."),
+      Field(
+        6, "kind", .id(of: "focuslabel"), traits: [.nullable], "The kind of task. An unknown id adds a kind."),
       Field(7, "due", .date, traits: [.nullable], "The day by which it should be done."),
-      Field(8, "note", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "More about it."),
+      Field(8, "note", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A note on the task."),
     ])
 
   @usableFromInline
@@ -1772,20 +1795,20 @@ extension UpdateFocusTask: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Corrects a pomodoro of the actor. Only the fields given change, except those changed with a later
-/// `at`.
+/// Corrects one of the actor's pomodoros. Only the fields given change. Of two edits to a field, the
+/// later `at` wins.
 public struct UpdatePomodoro: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The pomodoro.
   public var pomodoro: PomodoroID
-  /// Its task.
+  /// The pomodoro's task.
   public var task: Clearable<FocusTaskID>?
   /// When it started. It may not overlap another pomodoro, and a finished one may not end in the future.
   /// Its interruptions stay on their hours.
   public var start: Timestamp?
-  /// Its length.
+  /// The pomodoro's length.
   public var minutes: Int?
   /// A note on it.
   public var note: Clearable<String>?
@@ -1826,15 +1849,15 @@ public struct UpdatePomodoro: BookCommand, Equatable, Codable {
 extension UpdatePomodoro: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoro.update",
-    "Corrects a pomodoro of the actor. Only the fields given change, except those changed with a later `at`.",
+    "Corrects one of the actor's pomodoros. Only the fields given change. Of two edits to a field, the later `at` wins.",
     [
       Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(2, "task", .id(of: "focustask"), traits: [.nullable], "Its task."),
+      Field(2, "task", .id(of: "focustask"), traits: [.nullable], "The pomodoro's task."),
       Field(
         3, "start", .time,
         "When it started. It may not overlap another pomodoro, and a finished one may not end in the future. Its interruptions stay on their hours."
       ),
-      Field(4, "minutes", .integer(1...1440), "Its length."),
+      Field(4, "minutes", .integer(1...1440), "The pomodoro's length."),
       Field(5, "note", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A note on it."),
     ])
 

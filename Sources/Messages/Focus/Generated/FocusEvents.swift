@@ -62,7 +62,7 @@ public struct FocusConfigured: BookEvent, Equatable {
   public package(set) var breakMinutes: Int?
   /// The length of a long break.
   public package(set) var longBreakMinutes: Int?
-  /// After how many of a day's pomodoros the break is long.
+  /// How many of a day's pomodoros lead to a long break.
   public package(set) var longBreakEvery: Int?
   /// Whether a pomodoro rings until its user stops it, and its break counts from then.
   public package(set) var ringUntilStopped: Bool?
@@ -112,7 +112,7 @@ extension FocusConfigured: GeneratedMessage, FieldCoded {
       Field(4, "longBreakMinutes", .integer(nil), traits: [.personal], "The length of a long break."),
       Field(
         5, "longBreakEvery", .integer(nil), traits: [.personal],
-        "After how many of a day's pomodoros the break is long."),
+        "How many of a day's pomodoros lead to a long break."),
       Field(
         6, "ringUntilStopped", .boolean, traits: [.personal],
         "Whether a pomodoro rings until its user stops it, and its break counts from then."),
@@ -147,7 +147,7 @@ public struct FocusDayPlanned: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The day.
   public package(set) var date: LocalDate
-  /// How many pomodoros it has room for.
+  /// How many pomodoros are planned.
   public package(set) var pomodoros: Int
 
   package init(user: UserID, date: LocalDate, pomodoros: Int) {
@@ -180,7 +180,7 @@ extension FocusDayPlanned: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "date", .date, traits: [.required, .personal], "The day."),
       Field(
-        3, "pomodoros", .integer(nil), traits: [.required, .personal], "How many pomodoros it has room for."),
+        3, "pomodoros", .integer(nil), traits: [.required, .personal], "How many pomodoros are planned."),
     ])
 
   @usableFromInline
@@ -206,7 +206,7 @@ public struct FocusLabelAdded: BookEvent, Equatable {
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
   /// Its name.
   public package(set) var name: String
@@ -244,7 +244,7 @@ extension FocusLabelAdded: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "The label's id."),
       Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
     ])
 
@@ -267,13 +267,14 @@ extension FocusLabelAdded: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The first version of `FocusLabelAdded`, which left a user's words unsealed. It is no longer written.
+/// The first version of `FocusLabelAdded`, which left a user's texts unencrypted. It is no longer
+/// written.
 public struct FocusLabelAddedV1: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
   /// Its name.
   public package(set) var name: String
@@ -307,12 +308,12 @@ public struct FocusLabelAddedV1: BookEvent, Equatable {
 extension FocusLabelAddedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.added",
-    "The first version of `FocusLabelAdded`, which left a user's words unsealed. It is no longer written.",
+    "The first version of `FocusLabelAdded`, which left a user's texts unencrypted. It is no longer written.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "The label's id."),
       Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its name."),
     ])
 
@@ -341,7 +342,7 @@ public struct FocusLabelRemoved: BookEvent, Equatable {
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
 
   package init(user: UserID, type: FocusLabelType, label: FocusLabelID) {
@@ -374,7 +375,7 @@ extension FocusLabelRemoved: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "The label's id."),
     ])
 
   @usableFromInline
@@ -394,13 +395,14 @@ extension FocusLabelRemoved: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The first version of `FocusLabelRemoved`, which left a user's words unsealed. It is no longer written.
+/// The first version of `FocusLabelRemoved`, which left a user's texts unencrypted. It is no longer
+/// written.
 public struct FocusLabelRemovedV1: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
 
   package init(user: UserID, type: FocusLabelType, label: FocusLabelID) {
@@ -429,12 +431,12 @@ public struct FocusLabelRemovedV1: BookEvent, Equatable {
 extension FocusLabelRemovedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.removed",
-    "The first version of `FocusLabelRemoved`, which left a user's words unsealed. It is no longer written.",
+    "The first version of `FocusLabelRemoved`, which left a user's texts unencrypted. It is no longer written.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "The label's id."),
     ])
 
   @usableFromInline
@@ -460,7 +462,7 @@ public struct FocusLabelRenamed: BookEvent, Equatable {
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
   /// Its new name.
   public package(set) var name: String
@@ -498,7 +500,7 @@ extension FocusLabelRenamed: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required, .personal], "The label's id."),
       Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its new name."),
     ])
 
@@ -521,13 +523,14 @@ extension FocusLabelRenamed: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The first version of `FocusLabelRenamed`, which left a user's words unsealed. It is no longer written.
+/// The first version of `FocusLabelRenamed`, which left a user's texts unencrypted. It is no longer
+/// written.
 public struct FocusLabelRenamedV1: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// Whether it is a project or a kind.
   public package(set) var type: FocusLabelType
-  /// Its id.
+  /// The label's id.
   public package(set) var label: FocusLabelID
   /// Its new name.
   public package(set) var name: String
@@ -561,12 +564,12 @@ public struct FocusLabelRenamedV1: BookEvent, Equatable {
 extension FocusLabelRenamedV1: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "task-label.renamed",
-    "The first version of `FocusLabelRenamed`, which left a user's words unsealed. It is no longer written.",
+    "The first version of `FocusLabelRenamed`, which left a user's texts unencrypted. It is no longer written.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "type", .choice(["project", "kind"]), traits: [.required], "Whether it is a project or a kind."),
-      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "Its id."),
+      Field(3, "label", .id(of: "focuslabel"), traits: [.required], "The label's id."),
       Field(4, "name", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its new name."),
     ])
 
@@ -595,21 +598,21 @@ public struct FocusTaskAdded: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The task.
   public package(set) var task: FocusTaskID
-  /// What is to be done.
+  /// The task's title.
   public package(set) var title: String
-  /// Where it went.
+  /// The list that the task went to.
   public package(set) var list: FocusList
   /// How many pomodoros it should take.
   public package(set) var estimate: Int?
   /// How urgent it is; the lowest sorts first.
   public package(set) var priority: Int?
-  /// Its project.
+  /// The task's project.
   public package(set) var project: FocusLabelID?
-  /// Its kind.
+  /// The kind of task.
   public package(set) var kind: FocusLabelID?
   /// The day by which it should be done.
   public package(set) var due: LocalDate?
-  /// More about it.
+  /// A note on the task.
   public package(set) var note: String?
 
   package init(
@@ -666,17 +669,16 @@ extension FocusTaskAdded: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "task", .id(of: "focustask"), traits: [.required], "The task."),
-      Field(
-        3, "title", .text(length: nil, bytes: nil), traits: [.required, .personal], "What is to be done."),
+      Field(3, "title", .text(length: nil, bytes: nil), traits: [.required, .personal], "The task's title."),
       Field(
         4, "list", .choice(["todo", "inventory", "unplanned"]), traits: [.required, .personal],
-        "Where it went."),
+        "The list that the task went to."),
       Field(5, "estimate", .integer(nil), traits: [.personal], "How many pomodoros it should take."),
       Field(6, "priority", .integer(nil), traits: [.personal], "How urgent it is; the lowest sorts first."),
-      Field(7, "project", .id(of: "focuslabel"), traits: [.personal], "Its project."),
-      Field(8, "kind", .id(of: "focuslabel"), traits: [.personal], "Its kind."),
+      Field(7, "project", .id(of: "focuslabel"), traits: [.personal], "The task's project."),
+      Field(8, "kind", .id(of: "focuslabel"), traits: [.personal], "The kind of task."),
       Field(9, "due", .date, traits: [.personal], "The day by which it should be done."),
-      Field(10, "note", .text(length: nil, bytes: nil), traits: [.personal], "More about it."),
+      Field(10, "note", .text(length: nil, bytes: nil), traits: [.personal], "A note on the task."),
     ])
 
   @usableFromInline
@@ -824,7 +826,7 @@ public struct FocusTaskMoved: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The task.
   public package(set) var task: FocusTaskID
-  /// Where it went.
+  /// The list that the task went to.
   public package(set) var list: FocusList
   /// The task that it went before.
   public package(set) var before: FocusTaskID?
@@ -863,7 +865,7 @@ extension FocusTaskMoved: GeneratedMessage, FieldCoded {
       Field(2, "task", .id(of: "focustask"), traits: [.required], "The task."),
       Field(
         3, "list", .choice(["todo", "inventory", "unplanned"]), traits: [.required, .personal],
-        "Where it went."),
+        "The list that the task went to."),
       Field(4, "before", .id(of: "focustask"), traits: [.personal], "The task that it went before."),
     ])
 
@@ -942,19 +944,19 @@ public struct FocusTaskUpdated: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The task.
   public package(set) var task: FocusTaskID
-  /// What is to be done.
+  /// The task's title.
   public package(set) var title: String?
   /// How many pomodoros it should take.
   public package(set) var estimate: Clearable<Int>?
   /// How urgent it is; the lowest sorts first.
   public package(set) var priority: Clearable<Int>?
-  /// Its project.
+  /// The task's project.
   public package(set) var project: Clearable<FocusLabelID>?
-  /// Its kind.
+  /// The kind of task.
   public package(set) var kind: Clearable<FocusLabelID>?
   /// The day by which it should be done.
   public package(set) var due: Clearable<LocalDate>?
-  /// More about it.
+  /// A note on the task.
   public package(set) var note: Clearable<String>?
 
   package init(
@@ -1008,16 +1010,17 @@ extension FocusTaskUpdated: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "task", .id(of: "focustask"), traits: [.required], "The task."),
-      Field(3, "title", .text(length: nil, bytes: nil), traits: [.personal], "What is to be done."),
+      Field(3, "title", .text(length: nil, bytes: nil), traits: [.personal], "The task's title."),
       Field(
         4, "estimate", .integer(nil), traits: [.nullable, .personal], "How many pomodoros it should take."),
       Field(
         5, "priority", .integer(nil), traits: [.nullable, .personal],
         "How urgent it is; the lowest sorts first."),
-      Field(6, "project", .id(of: "focuslabel"), traits: [.nullable, .personal], "Its project."),
-      Field(7, "kind", .id(of: "focuslabel"), traits: [.nullable, .personal], "Its kind."),
+      Field(6, "project", .id(of: "focuslabel"), traits: [.nullable, .personal], "The task's project."),
+      Field(7, "kind", .id(of: "focuslabel"), traits: [.nullable, .personal], "The kind of task."),
       Field(8, "due", .date, traits: [.nullable, .personal], "The day by which it should be done."),
-      Field(9, "note", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "More about it."),
+      Field(
+        9, "note", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "A note on the task."),
     ])
 
   @usableFromInline
@@ -1055,7 +1058,7 @@ public struct InterruptionRemoved: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Where it came from.
+  /// Whether the interruption was internal or external.
   public package(set) var kind: InterruptionKind
   /// Its local day.
   public package(set) var date: LocalDate
@@ -1098,7 +1101,8 @@ extension InterruptionRemoved: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
       Field(
-        3, "kind", .choice(["internal", "external"]), traits: [.required, .personal], "Where it came from."),
+        3, "kind", .choice(["internal", "external"]), traits: [.required, .personal],
+        "Whether the interruption was internal or external."),
       Field(4, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(5, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
     ])
@@ -1231,9 +1235,9 @@ public struct PomodoroCutShort: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Its task.
+  /// The pomodoro's task.
   public package(set) var task: FocusTaskID
-  /// Its length.
+  /// The pomodoro's length.
   public package(set) var minutes: Int
   /// Its local day.
   public package(set) var date: LocalDate
@@ -1287,8 +1291,8 @@ extension PomodoroCutShort: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(3, "task", .id(of: "focustask"), traits: [.required], "Its task."),
-      Field(4, "minutes", .integer(nil), traits: [.required, .personal], "Its length."),
+      Field(3, "task", .id(of: "focustask"), traits: [.required], "The pomodoro's task."),
+      Field(4, "minutes", .integer(nil), traits: [.required, .personal], "The pomodoro's length."),
       Field(5, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(6, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
       Field(7, "end", .time, traits: [.required, .personal], "When the later one starts."),
@@ -1375,9 +1379,9 @@ public struct PomodoroInterrupted: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Where it came from.
+  /// Whether the interruption was internal or external.
   public package(set) var kind: InterruptionKind
-  /// What it was.
+  /// A note on the interruption.
   public package(set) var note: String?
   /// Its local day.
   public package(set) var date: LocalDate
@@ -1426,8 +1430,9 @@ extension PomodoroInterrupted: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
       Field(
-        3, "kind", .choice(["internal", "external"]), traits: [.required, .personal], "Where it came from."),
-      Field(4, "note", .text(length: nil, bytes: nil), traits: [.personal], "What it was."),
+        3, "kind", .choice(["internal", "external"]), traits: [.required, .personal],
+        "Whether the interruption was internal or external."),
+      Field(4, "note", .text(length: nil, bytes: nil), traits: [.personal], "A note on the interruption."),
       Field(5, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(6, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
     ])
@@ -1461,17 +1466,17 @@ public struct PomodoroRecorded: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Its task.
+  /// The pomodoro's task.
   public package(set) var task: FocusTaskID?
   /// When it started.
   public package(set) var start: Timestamp
-  /// Its length.
+  /// The pomodoro's length.
   public package(set) var minutes: Int
   /// Its local day.
   public package(set) var date: LocalDate
   /// Its local hour.
   public package(set) var hour: Int
-  /// What the other app said of it.
+  /// The note that the other app kept with the pomodoro.
   public package(set) var note: String?
 
   package init(
@@ -1521,12 +1526,14 @@ extension PomodoroRecorded: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(3, "task", .id(of: "focustask"), "Its task."),
+      Field(3, "task", .id(of: "focustask"), "The pomodoro's task."),
       Field(4, "start", .time, traits: [.required, .personal], "When it started."),
-      Field(5, "minutes", .integer(nil), traits: [.required, .personal], "Its length."),
+      Field(5, "minutes", .integer(nil), traits: [.required, .personal], "The pomodoro's length."),
       Field(6, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(7, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
-      Field(8, "note", .text(length: nil, bytes: nil), traits: [.personal], "What the other app said of it."),
+      Field(
+        8, "note", .text(length: nil, bytes: nil), traits: [.personal],
+        "The note that the other app kept with the pomodoro."),
     ])
 
   @usableFromInline
@@ -1562,9 +1569,9 @@ public struct PomodoroStarted: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Its task.
+  /// The pomodoro's task.
   public package(set) var task: FocusTaskID
-  /// Its length.
+  /// The pomodoro's length.
   public package(set) var minutes: Int
   /// Its local day.
   public package(set) var date: LocalDate
@@ -1617,8 +1624,8 @@ extension PomodoroStarted: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(3, "task", .id(of: "focustask"), traits: [.required], "Its task."),
-      Field(4, "minutes", .integer(nil), traits: [.required, .personal], "Its length."),
+      Field(3, "task", .id(of: "focustask"), traits: [.required], "The pomodoro's task."),
+      Field(4, "minutes", .integer(nil), traits: [.required, .personal], "The pomodoro's length."),
       Field(5, "date", .date, traits: [.required, .personal], "Its local day."),
       Field(6, "hour", .integer(nil), traits: [.required, .personal], "Its local hour."),
       Field(
@@ -1707,11 +1714,11 @@ public struct PomodoroUpdated: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The pomodoro.
   public package(set) var pomodoro: PomodoroID
-  /// Its task.
+  /// The pomodoro's task.
   public package(set) var task: Clearable<FocusTaskID>?
   /// When it started.
   public package(set) var start: Timestamp?
-  /// Its length.
+  /// The pomodoro's length.
   public package(set) var minutes: Int?
   /// A note on it.
   public package(set) var note: Clearable<String>?
@@ -1767,9 +1774,9 @@ extension PomodoroUpdated: GeneratedMessage, FieldCoded {
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro."),
-      Field(3, "task", .id(of: "focustask"), traits: [.nullable, .personal], "Its task."),
+      Field(3, "task", .id(of: "focustask"), traits: [.nullable, .personal], "The pomodoro's task."),
       Field(4, "start", .time, traits: [.personal], "When it started."),
-      Field(5, "minutes", .integer(nil), traits: [.personal], "Its length."),
+      Field(5, "minutes", .integer(nil), traits: [.personal], "The pomodoro's length."),
       Field(6, "note", .text(length: nil, bytes: nil), traits: [.nullable, .personal], "A note on it."),
       Field(7, "date", .date, traits: [.personal], "The local day of `start`."),
       Field(8, "hour", .integer(nil), traits: [.personal], "The local hour of `start`."),

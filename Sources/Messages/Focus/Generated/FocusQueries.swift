@@ -36,7 +36,7 @@ extension DayOfWeek: TextCoded {
   }
 }
 
-/// One day of focus.
+/// One day's focus statistics.
 public struct FocusDay: Sendable, Equatable, Codable {
   /// The day.
   public package(set) var date: LocalDate
@@ -80,7 +80,7 @@ public struct FocusDay: Sendable, Equatable, Codable {
 
 extension FocusDay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "FocusDay", "One day of focus.",
+    "FocusDay", "One day's focus statistics.",
     [
       Field(1, "date", .date, traits: [.required], "The day."),
       Field(2, "pomodoros", .integer(nil), traits: [.required], "Completed pomodoros."),
@@ -127,7 +127,7 @@ extension FocusDay: SchemaValue, JSONWritable, FieldCoded {
 public struct FocusDayPlan: Sendable, Equatable, Codable {
   /// The day.
   public package(set) var date: LocalDate
-  /// The pomodoros that it has room for.
+  /// How many pomodoros are planned.
   public package(set) var planned: Int
   /// The sum of the estimates in the To Do list.
   public package(set) var estimated: Int
@@ -170,7 +170,7 @@ extension FocusDayPlan: SchemaValue, JSONWritable, FieldCoded {
     "FocusDayPlan", "The plan of a day.",
     [
       Field(1, "date", .date, traits: [.required], "The day."),
-      Field(2, "planned", .integer(nil), traits: [.required], "The pomodoros that it has room for."),
+      Field(2, "planned", .integer(nil), traits: [.required], "How many pomodoros are planned."),
       Field(
         3, "estimated", .integer(nil), traits: [.required], "The sum of the estimates in the To Do list."),
       Field(4, "completed", .integer(nil), traits: [.required], "Its completed pomodoros."),
@@ -211,14 +211,14 @@ extension FocusDayPlan: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// A day's plan, and how far it has come.
+/// A day's plan, and the progress on it.
 public struct FocusDayPlanQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FocusDayPlan
 
   /// The day; by default today.
   public var date: LocalDate?
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -244,10 +244,10 @@ public struct FocusDayPlanQuery: BookQuery, Equatable, Codable {
 
 extension FocusDayPlanQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "day-plan", "A day's plan, and how far it has come.",
+    "day-plan", "A day's plan, and the progress on it.",
     [
       Field(1, "date", .date, "The day; by default today."),
-      Field(2, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(2, "user", .id(of: "user"), "The user to ask about; by default the actor."),
     ])
 
   @usableFromInline
@@ -265,7 +265,7 @@ extension FocusDayPlanQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// How the estimates of the completed tasks held.
+/// How accurate the estimates of the completed tasks were.
 public struct FocusEstimates: Sendable, Equatable, Codable {
   /// Completed tasks that had an estimate.
   public package(set) var tasks: Int
@@ -314,7 +314,7 @@ public struct FocusEstimates: Sendable, Equatable, Codable {
 
 extension FocusEstimates: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "FocusEstimates", "How the estimates of the completed tasks held.",
+    "FocusEstimates", "How accurate the estimates of the completed tasks were.",
     [
       Field(1, "tasks", .integer(nil), traits: [.required], "Completed tasks that had an estimate."),
       Field(2, "estimated", .integer(nil), traits: [.required], "The pomodoros that they should have taken."),
@@ -359,7 +359,7 @@ extension FocusEstimates: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// One hour of all the days.
+/// One hour of the day, summed over the range.
 public struct FocusHour: Sendable, Equatable, Codable {
   /// From 0 to 23.
   public package(set) var hour: Int
@@ -398,7 +398,7 @@ public struct FocusHour: Sendable, Equatable, Codable {
 
 extension FocusHour: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "FocusHour", "One hour of all the days.",
+    "FocusHour", "One hour of the day, summed over the range.",
     [
       Field(1, "hour", .integer(nil), traits: [.required], "From 0 to 23."),
       Field(2, "pomodoros", .integer(nil), traits: [.required], "Completed pomodoros."),
@@ -437,7 +437,7 @@ extension FocusHour: SchemaValue, JSONWritable, FieldCoded {
 
 /// A kind of task.
 public struct FocusKind: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The kind's id.
   public package(set) var kind: FocusLabelID
   /// Its name.
   public package(set) var name: String
@@ -471,7 +471,7 @@ extension FocusKind: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusKind", "A kind of task.",
     [
-      Field(1, "kind", .id(of: "focuslabel"), traits: [.required], "Its id."),
+      Field(1, "kind", .id(of: "focuslabel"), traits: [.required], "The kind's id."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
       Field(3, "tasks", .integer(nil), traits: [.required], "How many open tasks it has."),
     ])
@@ -507,11 +507,11 @@ public struct FocusKindsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FocusKind>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -542,9 +542,9 @@ extension FocusKindsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "kinds", "A user's kinds of task, by id.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -569,7 +569,7 @@ extension FocusKindsQuery: GeneratedMessage, FieldCoded {
 
 /// A project.
 public struct FocusProject: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The project's id.
   public package(set) var project: FocusLabelID
   /// Its name.
   public package(set) var name: String
@@ -603,7 +603,7 @@ extension FocusProject: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusProject", "A project.",
     [
-      Field(1, "project", .id(of: "focuslabel"), traits: [.required], "Its id."),
+      Field(1, "project", .id(of: "focuslabel"), traits: [.required], "The project's id."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required], "Its name."),
       Field(3, "tasks", .integer(nil), traits: [.required], "How many open tasks it has."),
     ])
@@ -639,11 +639,11 @@ public struct FocusProjectsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FocusProject>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -674,9 +674,9 @@ extension FocusProjectsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "projects", "A user's projects, by id.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -701,15 +701,15 @@ extension FocusProjectsQuery: GeneratedMessage, FieldCoded {
 
 /// Timer settings.
 public struct FocusSettings: Sendable, Equatable, Codable {
-  /// The length of a pomodoro; at first 25.
+  /// The length of a pomodoro; initially 25.
   public package(set) var pomodoroMinutes: Int
-  /// The length of a short break; at first 5.
+  /// The length of a short break; initially 5.
   public package(set) var breakMinutes: Int
-  /// The length of a long break; at first 15.
+  /// The length of a long break; initially 15.
   public package(set) var longBreakMinutes: Int
-  /// After how many of a day's pomodoros the break is long; at first 4.
+  /// How many of a day's pomodoros lead to a long break; initially 4.
   public package(set) var longBreakEvery: Int
-  /// Whether a pomodoro rings until its user stops it, and its break counts from then; at first false.
+  /// Whether a pomodoro rings until its user stops it, and its break counts from then; initially false.
   public package(set) var ringUntilStopped: Bool
 
   package init(
@@ -749,17 +749,18 @@ extension FocusSettings: SchemaValue, JSONWritable, FieldCoded {
     "FocusSettings", "Timer settings.",
     [
       Field(
-        1, "pomodoroMinutes", .integer(nil), traits: [.required], "The length of a pomodoro; at first 25."),
+        1, "pomodoroMinutes", .integer(nil), traits: [.required], "The length of a pomodoro; initially 25."),
       Field(
-        2, "breakMinutes", .integer(nil), traits: [.required], "The length of a short break; at first 5."),
+        2, "breakMinutes", .integer(nil), traits: [.required], "The length of a short break; initially 5."),
       Field(
-        3, "longBreakMinutes", .integer(nil), traits: [.required], "The length of a long break; at first 15."),
+        3, "longBreakMinutes", .integer(nil), traits: [.required], "The length of a long break; initially 15."
+      ),
       Field(
         4, "longBreakEvery", .integer(nil), traits: [.required],
-        "After how many of a day's pomodoros the break is long; at first 4."),
+        "How many of a day's pomodoros lead to a long break; initially 4."),
       Field(
         5, "ringUntilStopped", .boolean, traits: [.required],
-        "Whether a pomodoro rings until its user stops it, and its break counts from then; at first false."),
+        "Whether a pomodoro rings until its user stops it, and its break counts from then; initially false."),
     ])
 
   @usableFromInline
@@ -799,7 +800,7 @@ public struct FocusSettingsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FocusSettings
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -824,7 +825,7 @@ extension FocusSettingsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus-settings", "A user's timer settings.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor.")
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor.")
     ])
 
   @usableFromInline
@@ -840,13 +841,13 @@ extension FocusSettingsQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A range of days of focus.
+/// Focus statistics for a range of days.
 public struct FocusStats: Sendable, Equatable, Codable {
   /// Completed pomodoros.
   public package(set) var pomodoros: Int
   /// Abandoned pomodoros.
   public package(set) var abandoned: Int
-  /// The length of the completed ones together.
+  /// The total length of the completed pomodoros.
   public package(set) var minutes: Int
   /// Tasks that were completed, and not reopened.
   public package(set) var tasksCompleted: Int
@@ -862,7 +863,7 @@ public struct FocusStats: Sendable, Equatable, Codable {
   public package(set) var hours: [FocusHour]
   /// The 7 weekdays, from Monday.
   public package(set) var weekdays: [FocusWeekday]
-  /// How the estimates of the completed tasks held.
+  /// How accurate the estimates of the completed tasks were.
   public package(set) var estimates: FocusEstimates
 
   package init(
@@ -918,11 +919,11 @@ public struct FocusStats: Sendable, Equatable, Codable {
 
 extension FocusStats: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "FocusStats", "A range of days of focus.",
+    "FocusStats", "Focus statistics for a range of days.",
     [
       Field(1, "pomodoros", .integer(nil), traits: [.required], "Completed pomodoros."),
       Field(2, "abandoned", .integer(nil), traits: [.required], "Abandoned pomodoros."),
-      Field(3, "minutes", .integer(nil), traits: [.required], "The length of the completed ones together."),
+      Field(3, "minutes", .integer(nil), traits: [.required], "The total length of the completed pomodoros."),
       Field(
         4, "tasksCompleted", .integer(nil), traits: [.required],
         "Tasks that were completed, and not reopened."),
@@ -938,7 +939,7 @@ extension FocusStats: SchemaValue, JSONWritable, FieldCoded {
         "The 7 weekdays, from Monday."),
       Field(
         11, "estimates", .record(FocusEstimates.schema), traits: [.required],
-        "How the estimates of the completed tasks held."),
+        "How accurate the estimates of the completed tasks were."),
     ])
 
   @usableFromInline
@@ -996,7 +997,7 @@ public struct FocusStatsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FocusStats
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The first day; by default the range has 30 days.
   public var from: LocalDate?
@@ -1031,7 +1032,7 @@ extension FocusStatsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "focus-stats", "A user's pomodoros and interruptions by day, hour and weekday.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(2, "from", .date, "The first day; by default the range has 30 days."),
       Field(3, "to", .date, "The last day; by default today."),
     ])
@@ -1053,9 +1054,9 @@ extension FocusStatsQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The column to ascend by, empty values last; by default the user's order. Texts sort by their first 150
-/// bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is refused as `too_large` if
-/// over 20,000 tasks pass the filter.
+/// The column to sort by, ascending and with empty values last; by default the user's own order. Texts
+/// sort by their first 150 bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is
+/// refused as `too_large` if over 20,000 tasks pass the filter.
 @nonexhaustive
 public enum FocusTaskColumn: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `task` in JSON and on the command line.
@@ -1109,21 +1110,21 @@ public struct FocusTasksQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FocusTask>
 
-  /// Which.
+  /// The list to read.
   public var list: FocusShelf
-  /// The column to ascend by, empty values last; by default the user's order. Texts sort by their first 150
-  /// bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is refused as `too_large` if
-  /// over 20,000 tasks pass the filter.
+  /// The column to sort by, ascending and with empty values last; by default the user's own order. Texts
+  /// sort by their first 150 bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is
+  /// refused as `too_large` if over 20,000 tasks pass the filter.
   public var sort: FocusTaskColumn?
   /// Only the tasks of this project.
   public var project: FocusLabelID?
   /// Only the tasks of this kind.
   public var kind: FocusLabelID?
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1170,20 +1171,21 @@ extension FocusTasksQuery: GeneratedMessage, FieldCoded {
     "tasks", "One of a user's lists, or their archive.",
     [
       Field(
-        1, "list", .choice(["todo", "inventory", "unplanned", "archive"]), traits: [.required], "Which."),
+        1, "list", .choice(["todo", "inventory", "unplanned", "archive"]), traits: [.required],
+        "The list to read."),
       Field(
         2, "sort",
         .choice([
           "task", "title", "estimate", "pomodoros", "internal", "external", "priority", "project", "kind",
           "due", "note", "completed",
         ]),
-        "The column to ascend by, empty values last; by default the user's order. Texts sort by their first 150 bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is refused as `too_large` if over 20,000 tasks pass the filter."
+        "The column to sort by, ascending and with empty values last; by default the user's own order. Texts sort by their first 150 bytes. A sort by `pomodoros`, `internal`, `external`, `project` or `kind` is refused as `too_large` if over 20,000 tasks pass the filter."
       ),
       Field(3, "project", .id(of: "focuslabel"), "Only the tasks of this project."),
       Field(4, "kind", .id(of: "focuslabel"), "Only the tasks of this kind."),
-      Field(5, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(5, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -1219,7 +1221,7 @@ public struct FocusTimerQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FocusTimer
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -1244,7 +1246,7 @@ extension FocusTimerQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "timer", "A user's timer at `at`.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor.")
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor.")
     ])
 
   @usableFromInline
@@ -1260,7 +1262,7 @@ extension FocusTimerQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// One weekday of all the weeks.
+/// One weekday, summed over the range.
 public struct FocusWeekday: Sendable, Equatable, Codable {
   /// The weekday.
   public package(set) var weekday: DayOfWeek
@@ -1299,7 +1301,7 @@ public struct FocusWeekday: Sendable, Equatable, Codable {
 
 extension FocusWeekday: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "FocusWeekday", "One weekday of all the weeks.",
+    "FocusWeekday", "One weekday, summed over the range.",
     [
       Field(
         1, "weekday",
@@ -1339,7 +1341,7 @@ extension FocusWeekday: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// How it went.
+/// The pomodoro's outcome.
 @nonexhaustive
 public enum PomodoroOutcome: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `running` in JSON and on the command line.
@@ -1361,9 +1363,9 @@ extension PomodoroOutcome: TextCoded {
   }
 }
 
-/// A pomodoro, and how it went.
+/// A pomodoro with its outcome.
 public struct PomodoroSummary: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The pomodoro's id.
   public package(set) var pomodoro: PomodoroID
   /// When it started.
   public package(set) var start: Timestamp
@@ -1371,11 +1373,11 @@ public struct PomodoroSummary: Sendable, Equatable, Codable {
   public package(set) var end: Timestamp
   /// Its planned length.
   public package(set) var minutes: Int
-  /// Its task.
+  /// The pomodoro's task.
   public package(set) var task: FocusTaskID?
   /// That task's title, unless it was deleted.
   public package(set) var title: String?
-  /// How it went.
+  /// The pomodoro's outcome.
   public package(set) var outcome: PomodoroOutcome
   /// Internal interruptions.
   public package(set) var `internal`: Int
@@ -1433,16 +1435,17 @@ public struct PomodoroSummary: Sendable, Equatable, Codable {
 
 extension PomodoroSummary: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "PomodoroSummary", "A pomodoro, and how it went.",
+    "PomodoroSummary", "A pomodoro with its outcome.",
     [
-      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "Its id."),
+      Field(1, "pomodoro", .id(of: "pomodoro"), traits: [.required], "The pomodoro's id."),
       Field(2, "start", .time, traits: [.required], "When it started."),
       Field(3, "end", .time, traits: [.required], "Its planned end, or when it was abandoned."),
       Field(4, "minutes", .integer(nil), traits: [.required], "Its planned length."),
-      Field(5, "task", .id(of: "focustask"), traits: [.required, .nullable], "Its task."),
+      Field(5, "task", .id(of: "focustask"), traits: [.required, .nullable], "The pomodoro's task."),
       Field(6, "title", .text(length: nil, bytes: nil), "That task's title, unless it was deleted."),
       Field(
-        7, "outcome", .choice(["running", "completed", "abandoned"]), traits: [.required], "How it went."),
+        7, "outcome", .choice(["running", "completed", "abandoned"]), traits: [.required],
+        "The pomodoro's outcome."),
       Field(8, "internal", .integer(nil), traits: [.required], "Internal interruptions."),
       Field(9, "external", .integer(nil), traits: [.required], "External interruptions."),
       Field(10, "note", .text(length: nil, bytes: nil), "The note that it was recorded or updated with."),
@@ -1500,15 +1503,15 @@ public struct PomodorosQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<PomodoroSummary>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The first day; by default the range has 30 days.
   public var from: LocalDate?
   /// The last day; by default today.
   public var to: LocalDate?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1548,11 +1551,11 @@ extension PomodorosQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "pomodoros", "A user's pomodoros over a range of days, oldest first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(2, "from", .date, "The first day; by default the range has 30 days."),
       Field(3, "to", .date, "The last day; by default today."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

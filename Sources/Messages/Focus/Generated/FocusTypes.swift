@@ -81,9 +81,9 @@ extension FocusShelf: TextCoded {
 
 /// A task, with the work done on it.
 public struct FocusTask: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The task's id.
   public package(set) var task: FocusTaskID
-  /// What is to be done.
+  /// The task's title.
   public package(set) var title: String
   /// How many pomodoros it should take.
   public package(set) var estimate: Int?
@@ -95,13 +95,13 @@ public struct FocusTask: Sendable, Equatable, Codable {
   public package(set) var external: Int
   /// How urgent it is; the lowest sorts first.
   public package(set) var priority: Int?
-  /// Its project.
+  /// The task's project.
   public package(set) var project: FocusLabelID?
-  /// Its kind.
+  /// The kind of task.
   public package(set) var kind: FocusLabelID?
   /// The day by which it should be done.
   public package(set) var due: LocalDate?
-  /// More about it.
+  /// A note on the task.
   public package(set) var note: String?
   /// When it was completed.
   public package(set) var completed: Timestamp?
@@ -164,18 +164,18 @@ extension FocusTask: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "FocusTask", "A task, with the work done on it.",
     [
-      Field(1, "task", .id(of: "focustask"), traits: [.required], "Its id."),
-      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "What is to be done."),
+      Field(1, "task", .id(of: "focustask"), traits: [.required], "The task's id."),
+      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "The task's title."),
       Field(
         3, "estimate", .integer(nil), traits: [.required, .nullable], "How many pomodoros it should take."),
       Field(4, "pomodoros", .integer(nil), traits: [.required], "Completed pomodoros."),
       Field(5, "internal", .integer(nil), traits: [.required], "Internal interruptions."),
       Field(6, "external", .integer(nil), traits: [.required], "External interruptions."),
       Field(7, "priority", .integer(nil), "How urgent it is; the lowest sorts first."),
-      Field(8, "project", .id(of: "focuslabel"), "Its project."),
-      Field(9, "kind", .id(of: "focuslabel"), "Its kind."),
+      Field(8, "project", .id(of: "focuslabel"), "The task's project."),
+      Field(9, "kind", .id(of: "focuslabel"), "The kind of task."),
       Field(10, "due", .date, "The day by which it should be done."),
-      Field(11, "note", .text(length: nil, bytes: nil), "More about it."),
+      Field(11, "note", .text(length: nil, bytes: nil), "A note on the task."),
       Field(12, "completed", .time, "When it was completed."),
     ])
 
@@ -245,11 +245,11 @@ extension FocusTaskID: TextCoded {}
 
 /// A user's timer at one moment.
 public struct FocusTimer: Sendable, Equatable, Codable {
-  /// What it is doing.
+  /// The timer's state.
   public package(set) var state: FocusTimerState
-  /// What is left of the pomodoro or the break, rounded up.
+  /// The time that is left of the pomodoro or the break, rounded up.
   public package(set) var remainingSeconds: Int
-  /// What has passed of it, rounded down.
+  /// The time that has passed of the pomodoro or the break, rounded down.
   public package(set) var elapsedSeconds: Int
   /// The length of this break, or of the coming one; 0 when idle.
   public package(set) var breakMinutes: Int
@@ -308,12 +308,14 @@ extension FocusTimer: SchemaValue, JSONWritable, FieldCoded {
     "FocusTimer", "A user's timer at one moment.",
     [
       Field(
-        1, "state", .choice(["idle", "running", "ringing", "break"]), traits: [.required], "What it is doing."
-      ),
+        1, "state", .choice(["idle", "running", "ringing", "break"]), traits: [.required],
+        "The timer's state."),
       Field(
         2, "remainingSeconds", .integer(nil), traits: [.required],
-        "What is left of the pomodoro or the break, rounded up."),
-      Field(3, "elapsedSeconds", .integer(nil), traits: [.required], "What has passed of it, rounded down."),
+        "The time that is left of the pomodoro or the break, rounded up."),
+      Field(
+        3, "elapsedSeconds", .integer(nil), traits: [.required],
+        "The time that has passed of the pomodoro or the break, rounded down."),
       Field(
         4, "breakMinutes", .integer(nil), traits: [.required],
         "The length of this break, or of the coming one; 0 when idle."),
@@ -364,7 +366,7 @@ extension FocusTimer: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// What it is doing.
+/// The timer's state.
 @nonexhaustive
 public enum FocusTimerState: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `idle` in JSON and on the command line.

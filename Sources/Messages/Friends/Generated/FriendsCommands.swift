@@ -7,7 +7,7 @@ public struct AcceptFriend: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who asked.
+  /// The user who sent the request.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -32,7 +32,7 @@ extension AcceptFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.accept", "Accepts a friend request.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who asked.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who sent the request.")
     ])
 
   @usableFromInline
@@ -99,7 +99,7 @@ public struct BlockUser: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Whom to block.
+  /// The user to block.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -125,7 +125,7 @@ extension BlockUser: GeneratedMessage, FieldCoded {
     "user.block",
     "Blocks a user: ends the friendship and requests, and stops requests and messages both ways.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Whom to block.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user to block.")
     ])
 
   @usableFromInline
@@ -146,7 +146,7 @@ public struct CancelFriendRequest: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who was asked.
+  /// The user who received the request.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -171,7 +171,7 @@ extension CancelFriendRequest: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.cancel", "Takes back a friend request.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who was asked.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who received the request.")
     ])
 
   @usableFromInline
@@ -194,7 +194,7 @@ public struct ConnectFriends: BookCommand, Equatable, Codable {
 
   /// One user.
   public var user: UserID
-  /// The other.
+  /// The other user.
   public var other: UserID
 
   /// Creates it from its fields.
@@ -223,7 +223,7 @@ extension ConnectFriends: GeneratedMessage, FieldCoded {
     "friend.connect", "Makes two users friends without a request.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "One user."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "The other."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The other user."),
     ])
 
   @usableFromInline
@@ -246,7 +246,7 @@ public struct DeclineFriend: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who asked.
+  /// The user who sent the request.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -271,7 +271,7 @@ extension DeclineFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.decline", "Turns down a friend request.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who asked.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who sent the request.")
     ])
 
   @usableFromInline
@@ -287,7 +287,7 @@ extension DeclineFriend: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes a user from the actor's favorites.
+/// Removes a user from the actor's favorites.
 public struct RemoveFavorite: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -315,7 +315,7 @@ public struct RemoveFavorite: BookCommand, Equatable, Codable {
 
 extension RemoveFavorite: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "favorite.remove", "Takes a user from the actor's favorites.",
+    "favorite.remove", "Removes a user from the actor's favorites.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user.")
     ])
@@ -384,7 +384,7 @@ public struct RemoveNote: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Whom it is about.
+  /// The user whom the note is about.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -409,7 +409,7 @@ extension RemoveNote: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.remove", "Removes the actor's note about a user.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Whom it is about.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user whom the note is about.")
     ])
 
   @usableFromInline
@@ -425,12 +425,12 @@ extension RemoveNote: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Asks a user to be friends. If they have asked too, it makes a friendship.
+/// Sends a friend request. If the other user has already sent one, the two become friends.
 public struct RequestFriend: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Whom to ask.
+  /// The user to send the request to.
   public var user: UserID
 
   /// Creates it from its fields.
@@ -453,9 +453,10 @@ public struct RequestFriend: BookCommand, Equatable, Codable {
 
 extension RequestFriend: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "friend.request", "Asks a user to be friends. If they have asked too, it makes a friendship.",
+    "friend.request",
+    "Sends a friend request. If the other user has already sent one, the two become friends.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Whom to ask.")
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user to send the request to.")
     ])
 
   @usableFromInline
@@ -476,7 +477,7 @@ public struct SetNote: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Whom it is about.
+  /// The user whom the note is about.
   public var user: UserID
   /// The note, which replaces an earlier one. An empty one removes it.
   public var text: String
@@ -506,7 +507,7 @@ extension SetNote: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "note.set", "Writes a note about a user, which only its writer reads.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Whom it is about."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user whom the note is about."),
       Field(
         2, "text", .text(length: nil, bytes: 16384), traits: [.required],
         "The note, which replaces an earlier one. An empty one removes it."),

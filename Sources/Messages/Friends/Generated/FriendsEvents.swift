@@ -4,7 +4,7 @@ import TallybookCoreMessages
 
 /// A user made another a favorite.
 public struct FavoriteAdded: BookEvent, Equatable {
-  /// Who chose.
+  /// The user whose favorites changed.
   public package(set) var user: UserID
   /// The favorite.
   public package(set) var other: UserID
@@ -33,7 +33,7 @@ extension FavoriteAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.added", "A user made another a favorite.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who chose."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user whose favorites changed."),
       Field(2, "other", .id(of: "user"), traits: [.required], "The favorite."),
     ])
 
@@ -54,7 +54,7 @@ extension FavoriteAdded: GeneratedMessage, FieldCoded {
 
 /// A user dropped a favorite.
 public struct FavoriteRemoved: BookEvent, Equatable {
-  /// Who chose.
+  /// The user whose favorites changed.
   public package(set) var user: UserID
   /// The former favorite.
   public package(set) var other: UserID
@@ -83,7 +83,7 @@ extension FavoriteRemoved: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorite.removed", "A user dropped a favorite.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who chose."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user whose favorites changed."),
       Field(2, "other", .id(of: "user"), traits: [.required], "The former favorite."),
     ])
 
@@ -104,9 +104,9 @@ extension FavoriteRemoved: GeneratedMessage, FieldCoded {
 
 /// A friend request was taken back.
 public struct FriendRequestCancelled: BookEvent, Equatable {
-  /// Who asked.
+  /// The user who sent the request.
   public package(set) var from: UserID
-  /// Who was asked.
+  /// The user who received the request.
   public package(set) var to: UserID
 
   package init(from: UserID, to: UserID) {
@@ -133,8 +133,8 @@ extension FriendRequestCancelled: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.cancelled", "A friend request was taken back.",
     [
-      Field(1, "from", .id(of: "user"), traits: [.required], "Who asked."),
-      Field(2, "to", .id(of: "user"), traits: [.required], "Who was asked."),
+      Field(1, "from", .id(of: "user"), traits: [.required], "The user who sent the request."),
+      Field(2, "to", .id(of: "user"), traits: [.required], "The user who received the request."),
     ])
 
   @usableFromInline
@@ -154,9 +154,9 @@ extension FriendRequestCancelled: GeneratedMessage, FieldCoded {
 
 /// A friend request was turned down.
 public struct FriendRequestDeclined: BookEvent, Equatable {
-  /// Who asked.
+  /// The user who sent the request.
   public package(set) var from: UserID
-  /// Who was asked.
+  /// The user who received the request.
   public package(set) var to: UserID
 
   package init(from: UserID, to: UserID) {
@@ -183,8 +183,8 @@ extension FriendRequestDeclined: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.declined", "A friend request was turned down.",
     [
-      Field(1, "from", .id(of: "user"), traits: [.required], "Who asked."),
-      Field(2, "to", .id(of: "user"), traits: [.required], "Who was asked."),
+      Field(1, "from", .id(of: "user"), traits: [.required], "The user who sent the request."),
+      Field(2, "to", .id(of: "user"), traits: [.required], "The user who received the request."),
     ])
 
   @usableFromInline
@@ -204,9 +204,9 @@ extension FriendRequestDeclined: GeneratedMessage, FieldCoded {
 
 /// A user asked another to be friends.
 public struct FriendRequested: BookEvent, Equatable {
-  /// Who asked.
+  /// The user who sent the request.
   public package(set) var from: UserID
-  /// Who was asked.
+  /// The user who received the request.
   public package(set) var to: UserID
   /// Whether they had already asked in the week before. Such a request gives no notice.
   public package(set) var repeated: Bool?
@@ -238,8 +238,8 @@ extension FriendRequested: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend.requested", "A user asked another to be friends.",
     [
-      Field(1, "from", .id(of: "user"), traits: [.required], "Who asked."),
-      Field(2, "to", .id(of: "user"), traits: [.required], "Who was asked."),
+      Field(1, "from", .id(of: "user"), traits: [.required], "The user who sent the request."),
+      Field(2, "to", .id(of: "user"), traits: [.required], "The user who received the request."),
       Field(
         3, "repeated", .boolean,
         "Whether they had already asked in the week before. Such a request gives no notice."),
@@ -264,9 +264,9 @@ extension FriendRequested: GeneratedMessage, FieldCoded {
 
 /// Two users stopped being friends.
 public struct FriendshipEnded: BookEvent, Equatable {
-  /// Who ended it.
+  /// The user who ended the friendship.
   public package(set) var user: UserID
-  /// The other.
+  /// The other user.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -293,8 +293,8 @@ extension FriendshipEnded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friendship.ended", "Two users stopped being friends.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who ended it."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "The other."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who ended the friendship."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The other user."),
     ])
 
   @usableFromInline
@@ -316,7 +316,7 @@ extension FriendshipEnded: GeneratedMessage, FieldCoded {
 public struct FriendshipFormed: BookEvent, Equatable {
   /// Who accepted, or the first of two that were connected.
   public package(set) var user: UserID
-  /// The other.
+  /// The other user.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -346,7 +346,7 @@ extension FriendshipFormed: GeneratedMessage, FieldCoded {
       Field(
         1, "user", .id(of: "user"), traits: [.required],
         "Who accepted, or the first of two that were connected."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "The other."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The other user."),
     ])
 
   @usableFromInline
@@ -368,7 +368,7 @@ extension FriendshipFormed: GeneratedMessage, FieldCoded {
 public struct NoteRemoved: BookEvent, Equatable {
   /// The writer.
   public package(set) var user: UserID
-  /// Whom it was about.
+  /// The user whom the note was about.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -396,7 +396,7 @@ extension NoteRemoved: GeneratedMessage, FieldCoded {
     "note.removed", "A user removed their note about another.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The writer."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "Whom it was about."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The user whom the note was about."),
     ])
 
   @usableFromInline
@@ -418,7 +418,7 @@ extension NoteRemoved: GeneratedMessage, FieldCoded {
 public struct NoteWritten: BookEvent, Equatable {
   /// The writer.
   public package(set) var user: UserID
-  /// Whom it is about.
+  /// The user whom the note is about.
   public package(set) var other: UserID
   /// The note.
   public package(set) var text: String
@@ -451,7 +451,7 @@ extension NoteWritten: GeneratedMessage, FieldCoded {
     "note.written", "A user wrote a note about another.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The writer."),
-      Field(2, "other", .id(of: "user"), traits: [.required, .owner], "Whom it is about."),
+      Field(2, "other", .id(of: "user"), traits: [.required, .owner], "The user whom the note is about."),
       Field(3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal], "The note."),
     ])
 
@@ -474,9 +474,9 @@ extension NoteWritten: GeneratedMessage, FieldCoded {
 
 /// A user blocked another.
 public struct UserBlocked: BookEvent, Equatable {
-  /// Who blocked.
+  /// The user who set the block.
   public package(set) var user: UserID
-  /// Who was blocked.
+  /// The blocked user.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -503,8 +503,8 @@ extension UserBlocked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.blocked", "A user blocked another.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who blocked."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "Who was blocked."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who set the block."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The blocked user."),
     ])
 
   @usableFromInline
@@ -524,9 +524,9 @@ extension UserBlocked: GeneratedMessage, FieldCoded {
 
 /// A user lifted a block.
 public struct UserUnblocked: BookEvent, Equatable {
-  /// Who had blocked.
+  /// The user who had set the block.
   public package(set) var user: UserID
-  /// Who had been blocked.
+  /// The user who had been blocked.
   public package(set) var other: UserID
 
   package init(user: UserID, other: UserID) {
@@ -553,8 +553,8 @@ extension UserUnblocked: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "user.unblocked", "A user lifted a block.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who had blocked."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "Who had been blocked."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who had set the block."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The user who had been blocked."),
     ])
 
   @usableFromInline

@@ -8,9 +8,9 @@ public struct BlocksQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NamedUser>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -38,8 +38,8 @@ extension BlocksQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "blocks", "The users whom the actor has blocked, by id.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -64,7 +64,7 @@ extension BlocksQuery: GeneratedMessage, FieldCoded {
 public struct ConnectedUser: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// How many friends they have.
   public package(set) var friends: Int
@@ -97,7 +97,7 @@ extension ConnectedUser: SchemaValue, JSONWritable, FieldCoded {
     "ConnectedUser", "A user with many friends.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "friends", .integer(nil), traits: [.required], "How many friends they have."),
     ])
 
@@ -132,9 +132,9 @@ public struct FavoritesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NamedUser>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -162,8 +162,8 @@ extension FavoritesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "favorites", "The actor's favorites, by id.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -304,9 +304,9 @@ extension FriendGraphSummary: SchemaValue, JSONWritable, FieldCoded {
 
 /// A chain of friends.
 public struct FriendPath: Sendable, Equatable, Codable {
-  /// How many friendships it has; null if no chain has 6 or fewer.
+  /// The number of friendships in the chain; null if no chain has 6 or fewer.
   public package(set) var degrees: Int?
-  /// Its users, with both ends; empty if there is none.
+  /// The users in the chain, including both ends; empty if there is no chain.
   public package(set) var path: [UserID]
 
   package init(degrees: Int? = nil, path: [UserID]) {
@@ -335,10 +335,10 @@ extension FriendPath: SchemaValue, JSONWritable, FieldCoded {
     [
       Field(
         1, "degrees", .integer(nil), traits: [.required, .nullable],
-        "How many friendships it has; null if no chain has 6 or fewer."),
+        "The number of friendships in the chain; null if no chain has 6 or fewer."),
       Field(
         2, "path", .list(.id(of: "user"), count: nil), traits: [.required],
-        "Its users, with both ends; empty if there is none."),
+        "The users in the chain, including both ends; empty if there is no chain."),
     ])
 
   @usableFromInline
@@ -369,9 +369,9 @@ public struct FriendPathQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = FriendPath
 
-  /// Its start; by default the actor.
+  /// The user at the start of the chain; by default the actor.
   public var user: UserID?
-  /// Its end.
+  /// The user at the end of the chain.
   public var other: UserID
 
   /// Creates it from its fields.
@@ -399,8 +399,8 @@ extension FriendPathQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-path", "A shortest chain of friends between two users.",
     [
-      Field(1, "user", .id(of: "user"), "Its start; by default the actor."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "Its end."),
+      Field(1, "user", .id(of: "user"), "The user at the start of the chain; by default the actor."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The user at the end of the chain."),
     ])
 
   @usableFromInline
@@ -423,11 +423,11 @@ public struct FriendRequestsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NamedUser>
 
-  /// Which ones. By default received.
+  /// Which requests to list. By default received.
   public var direction: RequestDirection?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -458,9 +458,10 @@ extension FriendRequestsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friend-requests", "The actor's pending friend requests.",
     [
-      Field(1, "direction", .choice(["received", "sent"]), default: "\"received\"", "Which ones."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(
+        1, "direction", .choice(["received", "sent"]), default: "\"received\"", "Which requests to list."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var directionOrDefault: RequestDirection { direction ?? .received }
@@ -489,7 +490,7 @@ extension FriendRequestsQuery: GeneratedMessage, FieldCoded {
 public struct FriendSuggestion: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// How many friends they share.
   public package(set) var mutual: Int
@@ -527,7 +528,7 @@ extension FriendSuggestion: SchemaValue, JSONWritable, FieldCoded {
     "FriendSuggestion", "A friend of friends.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "mutual", .integer(nil), traits: [.required], "How many friends they share."),
       Field(
         4, "avatar", .text(length: nil, bytes: nil), "Their photo, if they have one that the caller may see."),
@@ -567,11 +568,11 @@ public struct FriendSuggestionsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<FriendSuggestion>
 
-  /// For whom; by default the actor.
+  /// The user to make suggestions for; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -603,9 +604,9 @@ extension FriendSuggestionsQuery: GeneratedMessage, FieldCoded {
     "friend-suggestions",
     "A user's friends of friends: most mutual friends first, then by id. For that user and the operator.",
     [
-      Field(1, "user", .id(of: "user"), "For whom; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to make suggestions for; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -633,11 +634,11 @@ public struct FriendsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NamedUser>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -668,9 +669,9 @@ extension FriendsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "friends", "A user's friends, by id.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -700,11 +701,11 @@ public struct MutualFriendsQuery: BookQuery, Equatable, Codable {
 
   /// One user; by default the actor.
   public var user: UserID?
-  /// The other.
+  /// The other user.
   public var other: UserID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -739,9 +740,9 @@ extension MutualFriendsQuery: GeneratedMessage, FieldCoded {
     "mutual-friends", "The friends that two users share, by id.",
     [
       Field(1, "user", .id(of: "user"), "One user; by default the actor."),
-      Field(2, "other", .id(of: "user"), traits: [.required], "The other."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(2, "other", .id(of: "user"), traits: [.required], "The other user."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -766,14 +767,14 @@ extension MutualFriendsQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The actor's notes, by the id of whom they are about.
+/// The actor's notes, ordered by the id of the user whom each is about.
 public struct NotesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<UserNote>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -799,10 +800,10 @@ public struct NotesQuery: BookQuery, Equatable, Codable {
 
 extension NotesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "notes", "The actor's notes, by the id of whom they are about.",
+    "notes", "The actor's notes, ordered by the id of the user whom each is about.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -827,7 +828,7 @@ extension NotesQuery: GeneratedMessage, FieldCoded {
 public struct UserNote: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// The note.
   public package(set) var text: String
@@ -860,7 +861,7 @@ extension UserNote: SchemaValue, JSONWritable, FieldCoded {
     "UserNote", "A note about a user.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "The note."),
     ])
 

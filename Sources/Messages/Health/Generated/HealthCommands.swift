@@ -3,22 +3,23 @@
 import TallybookAccountsMessages
 import TallybookCoreMessages
 
-/// Corrects a workout of the actor. Only the fields given change, except those amended with a later `at`.
+/// Corrects one of the actor's workouts. Only the fields given change. Of two edits to a field, the later
+/// `at` wins.
 public struct AmendWorkout: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The workout.
   public var workout: WorkoutID
-  /// What it was.
+  /// The kind of workout.
   public var kind: WorkoutKind?
   /// When it started.
   public var start: Timestamp?
-  /// How long it took.
+  /// The workout's duration.
   public var minutes: Amount?
-  /// How far it went.
+  /// The workout's distance.
   public var meters: Clearable<Amount>?
-  /// Its active energy.
+  /// The active energy that the workout burned.
   public var kcal: Clearable<Amount>?
 
   /// Creates it from its fields.
@@ -60,17 +61,17 @@ public struct AmendWorkout: BookCommand, Equatable, Codable {
 extension AmendWorkout: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.amend",
-    "Corrects a workout of the actor. Only the fields given change, except those amended with a later `at`.",
+    "Corrects one of the actor's workouts. Only the fields given change. Of two edits to a field, the later `at` wins.",
     [
       Field(1, "workout", .id(of: "workout"), traits: [.required], "The workout."),
       Field(
         2, "kind",
         .choice(["walk", "run", "hike", "cycle", "swim", "strength", "yoga", "meditation", "other"]),
-        "What it was."),
+        "The kind of workout."),
       Field(3, "start", .time, "When it started."),
-      Field(4, "minutes", .amount(0.001...1500), "How long it took."),
-      Field(5, "meters", .amount(0...1_200_000), traits: [.nullable], "How far it went."),
-      Field(6, "kcal", .amount(0...30000), traits: [.nullable], "Its active energy."),
+      Field(4, "minutes", .amount(0.001...1500), "The workout's duration."),
+      Field(5, "meters", .amount(0...1_200_000), traits: [.nullable], "The workout's distance."),
+      Field(6, "kcal", .amount(0...30000), traits: [.nullable], "The active energy that the workout burned."),
     ])
 
   @usableFromInline
@@ -101,13 +102,13 @@ public struct CreateChallenge: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = CreatedChallenge
 
-  /// Its id; generated if absent.
+  /// The challenge's id; generated if absent.
   public var challenge: ChallengeID?
   /// Its title.
   public var title: String
-  /// What counts.
+  /// The metric that the challenge counts.
   public var metric: HealthMetric
-  /// What a day needs.
+  /// The amount to reach on each day.
   public var dailyTarget: Amount
   /// The first day.
   public var from: LocalDate
@@ -160,14 +161,15 @@ extension CreateChallenge: GeneratedMessage, FieldCoded {
     "challenge.create",
     "Creates a challenge to reach a target on every day of a range. Its creator joins as anybody else does.",
     [
-      Field(1, "challenge", .id(of: "challenge"), "Its id; generated if absent."),
+      Field(1, "challenge", .id(of: "challenge"), "The challenge's id; generated if absent."),
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "Its title."),
       Field(
         3, "metric",
         .choice([
           "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
-        ]), traits: [.required], "What counts."),
-      Field(4, "dailyTarget", .amount(0.001...1_200_000), traits: [.required], "What a day needs."),
+        ]), traits: [.required], "The metric that the challenge counts."),
+      Field(
+        4, "dailyTarget", .amount(0.001...1_200_000), traits: [.required], "The amount to reach on each day."),
       Field(5, "from", .date, traits: [.required], "The first day."),
       Field(6, "to", .date, traits: [.required], "The last day."),
       Field(
@@ -201,7 +203,7 @@ extension CreateChallenge: GeneratedMessage, FieldCoded {
 
 /// The new challenge.
 public struct CreatedChallenge: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The challenge's id.
   public package(set) var challenge: ChallengeID
 
   package init(challenge: ChallengeID) {
@@ -225,7 +227,7 @@ extension CreatedChallenge: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CreatedChallenge", "The new challenge.",
     [
-      Field(1, "challenge", .id(of: "challenge"), traits: [.required], "Its id.")
+      Field(1, "challenge", .id(of: "challenge"), traits: [.required], "The challenge's id.")
     ])
 
   @usableFromInline
@@ -248,12 +250,12 @@ extension CreatedChallenge: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Takes samples of the actor back for good, also ones that have yet to arrive.
+/// Deletes samples of the actor for good, including samples that have not arrived yet.
 public struct DeleteSamples: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Their ids.
+  /// The samples' ids.
   public var samples: [SampleID]
 
   /// Creates it from its fields.
@@ -276,9 +278,9 @@ public struct DeleteSamples: BookCommand, Equatable, Codable {
 
 extension DeleteSamples: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "samples.delete", "Takes samples of the actor back for good, also ones that have yet to arrive.",
+    "samples.delete", "Deletes samples of the actor for good, including samples that have not arrived yet.",
     [
-      Field(1, "samples", .list(.id(of: "sample"), count: 0...5000), traits: [.required], "Their ids.")
+      Field(1, "samples", .list(.id(of: "sample"), count: 0...5000), traits: [.required], "The samples' ids.")
     ])
 
   @usableFromInline
@@ -345,13 +347,13 @@ public struct GrantBadge: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who gets it.
+  /// The recipient.
   public var user: UserID
   /// Its stable name, such as `first-order`.
   public var badge: String
-  /// What it is for.
+  /// The badge's title.
   public var title: String
-  /// The title in other languages. The user gets the one in theirs.
+  /// The title in other languages. The user gets the one in their language.
   public var translations: [UserLanguage: String]?
 
   /// Creates it from its fields.
@@ -385,14 +387,14 @@ extension GrantBadge: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "badge.grant", "Gives a user a badge of your own program, unless they have it.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who gets it."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The recipient."),
       Field(
         2, "badge", .text(length: 1...64, bytes: nil), traits: [.required],
         "Its stable name, such as `first-order`."),
-      Field(3, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What it is for."),
+      Field(3, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The badge's title."),
       Field(
         4, "translations", .map(keys: .choice(["en", "es"]), values: .text(length: 1...512, bytes: 512)),
-        "The title in other languages. The user gets the one in theirs."),
+        "The title in other languages. The user gets the one in their language."),
     ])
 
   @usableFromInline
@@ -512,17 +514,17 @@ public struct LogWorkout: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = LoggedWorkout
 
-  /// Its id; generated if absent.
+  /// The workout's id; generated if absent.
   public var workout: WorkoutID?
-  /// What it was.
+  /// The kind of workout.
   public var kind: WorkoutKind
   /// When it started; by default `minutes` before `at`.
   public var start: Timestamp?
-  /// How long it took.
+  /// The workout's duration.
   public var minutes: Amount
-  /// How far it went.
+  /// The workout's distance.
   public var meters: Amount?
-  /// Its active energy.
+  /// The active energy that the workout burned.
   public var kcal: Amount?
 
   /// Creates it from its fields.
@@ -565,15 +567,15 @@ extension LogWorkout: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workout.log", "Logs a workout of the actor, on the local day of its start.",
     [
-      Field(1, "workout", .id(of: "workout"), "Its id; generated if absent."),
+      Field(1, "workout", .id(of: "workout"), "The workout's id; generated if absent."),
       Field(
         2, "kind",
         .choice(["walk", "run", "hike", "cycle", "swim", "strength", "yoga", "meditation", "other"]),
-        traits: [.required], "What it was."),
+        traits: [.required], "The kind of workout."),
       Field(3, "start", .time, "When it started; by default `minutes` before `at`."),
-      Field(4, "minutes", .amount(0.001...1500), traits: [.required], "How long it took."),
-      Field(5, "meters", .amount(0...1_200_000), "How far it went."),
-      Field(6, "kcal", .amount(0...30000), "Its active energy."),
+      Field(4, "minutes", .amount(0.001...1500), traits: [.required], "The workout's duration."),
+      Field(5, "meters", .amount(0...1_200_000), "The workout's distance."),
+      Field(6, "kcal", .amount(0...30000), "The active energy that the workout burned."),
     ])
 
   @usableFromInline
@@ -601,7 +603,7 @@ extension LogWorkout: GeneratedMessage, FieldCoded {
 
 /// The new workout.
 public struct LoggedWorkout: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The workout's id.
   public package(set) var workout: WorkoutID
 
   package init(workout: WorkoutID) {
@@ -625,7 +627,7 @@ extension LoggedWorkout: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "LoggedWorkout", "The new workout.",
     [
-      Field(1, "workout", .id(of: "workout"), traits: [.required], "Its id.")
+      Field(1, "workout", .id(of: "workout"), traits: [.required], "The workout's id.")
     ])
 
   @usableFromInline
@@ -648,12 +650,13 @@ extension LoggedWorkout: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Says which of the actor's sources counts where several overlap, in the past too.
+/// Ranks the actor's sources, to decide which one counts where samples overlap. The ranking also applies
+/// to past days.
 public struct RankSources: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The highest first. After them come `watch`, `phone`, and the others by name.
+  /// The sources, the most trusted first. After them come `watch`, `phone`, and the others by name.
   public var sources: [String]
 
   /// Creates it from its fields.
@@ -676,11 +679,12 @@ public struct RankSources: BookCommand, Equatable, Codable {
 
 extension RankSources: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "sources.rank", "Says which of the actor's sources counts where several overlap, in the past too.",
+    "sources.rank",
+    "Ranks the actor's sources, to decide which one counts where samples overlap. The ranking also applies to past days.",
     [
       Field(
         1, "sources", .list(.text(length: 1...512, bytes: 512), count: 0...100), traits: [.required],
-        "The highest first. After them come `watch`, `phone`, and the others by name.")
+        "The sources, the most trusted first. After them come `watch`, `phone`, and the others by name.")
     ])
 
   @usableFromInline
@@ -696,8 +700,9 @@ extension RankSources: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Records the actor's samples from one source. One that was sent before counts once, and moves to the
-/// days of the request's `zone` if it names one. One out of bounds is rejected alone.
+/// Records the actor's samples from one source. A sample that was sent before counts only once, and moves
+/// to the days of the request's `zone` if one is given. A sample that is out of bounds is rejected, and
+/// the others are kept.
 public struct RecordSamples: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = RecordedSamples
@@ -743,7 +748,7 @@ public struct RecordSamples: BookCommand, Equatable, Codable {
 extension RecordSamples: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples.record",
-    "Records the actor's samples from one source. One that was sent before counts once, and moves to the days of the request's `zone` if it names one. One out of bounds is rejected alone.",
+    "Records the actor's samples from one source. A sample that was sent before counts only once, and moves to the days of the request's `zone` if one is given. A sample that is out of bounds is rejected, and the others are kept.",
     [
       Field(
         1, "source", .text(length: 1...512, bytes: 512), traits: [.required],
@@ -919,7 +924,7 @@ extension RemoveChallenge: GeneratedMessage, FieldCoded {
 public struct SampleRejection: Sendable, Equatable, Codable {
   /// Its place in `samples`, from 0.
   public package(set) var index: Int
-  /// What is wrong with it.
+  /// Why the sample was rejected.
   public package(set) var message: String
 
   package init(index: Int, message: String) {
@@ -947,7 +952,8 @@ extension SampleRejection: SchemaValue, JSONWritable, FieldCoded {
     "SampleRejection", "A sample that is out of bounds.",
     [
       Field(1, "index", .integer(nil), traits: [.required], "Its place in `samples`, from 0."),
-      Field(2, "message", .text(length: nil, bytes: nil), traits: [.required], "What is wrong with it."),
+      Field(
+        2, "message", .text(length: nil, bytes: nil), traits: [.required], "Why the sample was rejected."),
     ])
 
   @usableFromInline
@@ -973,13 +979,13 @@ extension SampleRejection: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// States the actor's totals for a day. It replaces the totals that it names, except those stated with a
-/// later `at`.
+/// Sets the actor's totals for a day. Only the totals given change. Of two values for a total, the later
+/// `at` wins.
 public struct SetActivity: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The day: tomorrow in UTC at the latest.
+  /// The day, which may be no later than tomorrow in UTC.
   public var date: LocalDate
   /// Steps.
   public var steps: Amount?
@@ -1052,9 +1058,9 @@ public struct SetActivity: BookCommand, Equatable, Codable {
 extension SetActivity: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "activity.set",
-    "States the actor's totals for a day. It replaces the totals that it names, except those stated with a later `at`.",
+    "Sets the actor's totals for a day. Only the totals given change. Of two values for a total, the later `at` wins.",
     [
-      Field(1, "date", .date, traits: [.required], "The day: tomorrow in UTC at the latest."),
+      Field(1, "date", .date, traits: [.required], "The day, which may be no later than tomorrow in UTC."),
       Field(2, "steps", .amount(0...200_000), "Steps."),
       Field(3, "distance", .amount(0...400_000), "Metres on foot."),
       Field(4, "cycling", .amount(0...1_200_000), "Metres cycled."),
@@ -1097,7 +1103,7 @@ extension SetActivity: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Changes the rates that it names for all days from one on, past ones included.
+/// Changes the given scoring rates from a day on, even if that day is in the past.
 public struct SetScoring: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -1130,7 +1136,7 @@ public struct SetScoring: BookCommand, Equatable, Codable {
 
 extension SetScoring: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "scoring.set", "Changes the rates that it names for all days from one on, past ones included.",
+    "scoring.set", "Changes the given scoring rates from a day on, even if that day is in the past.",
     [
       Field(1, "from", .date, traits: [.required], "The first day."),
       Field(

@@ -2,7 +2,7 @@
 
 import TallybookCoreMessages
 
-/// A user stated totals for a day.
+/// A user set their totals for a day.
 public struct ActivityStated: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
@@ -36,7 +36,7 @@ public struct ActivityStated: BookEvent, Equatable {
 
 extension ActivityStated: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "activity.stated", "A user stated totals for a day.",
+    "activity.stated", "A user set their totals for a day.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "date", .date, traits: [.required, .personal], "The day."),
@@ -71,7 +71,7 @@ public struct BadgeGranted: BookEvent, Equatable {
   public package(set) var user: UserID
   /// Its stable name.
   public package(set) var badge: String
-  /// What it is for, in the user's language.
+  /// The badge's title, in the user's language.
   public package(set) var title: String
   /// The user's local day.
   public package(set) var date: LocalDate
@@ -110,7 +110,7 @@ extension BadgeGranted: GeneratedMessage, FieldCoded {
       Field(2, "badge", .text(length: nil, bytes: nil), traits: [.required, .personal], "Its stable name."),
       Field(
         3, "title", .text(length: nil, bytes: nil), traits: [.required, .personal],
-        "What it is for, in the user's language."),
+        "The badge's title, in the user's language."),
       Field(4, "date", .date, traits: [.required, .personal], "The user's local day."),
     ])
 
@@ -141,9 +141,9 @@ public struct ChallengeCreated: BookEvent, Equatable {
   public package(set) var creator: UserID?
   /// Its title.
   public package(set) var title: String
-  /// What counts.
+  /// The metric that the challenge counts.
   public package(set) var metric: HealthMetric
-  /// What a day needs.
+  /// The amount to reach on each day.
   public package(set) var dailyTarget: Amount
   /// The first day.
   public package(set) var from: LocalDate
@@ -204,8 +204,9 @@ extension ChallengeCreated: GeneratedMessage, FieldCoded {
         4, "metric",
         .choice([
           "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
-        ]), traits: [.required, .personal], "What counts."),
-      Field(5, "dailyTarget", .amount(nil), traits: [.required, .personal], "What a day needs."),
+        ]), traits: [.required, .personal], "The metric that the challenge counts."),
+      Field(
+        5, "dailyTarget", .amount(nil), traits: [.required, .personal], "The amount to reach on each day."),
       Field(6, "from", .date, traits: [.required, .personal], "The first day."),
       Field(7, "to", .date, traits: [.required, .personal], "The last day."),
       Field(
@@ -245,9 +246,9 @@ public struct ChallengeHandedOver: BookEvent, Equatable {
   public package(set) var challenge: ChallengeID
   /// The member who now runs it.
   public package(set) var creator: UserID
-  /// What counts.
+  /// The metric that the challenge counts.
   public package(set) var metric: HealthMetric
-  /// What a day needs.
+  /// The amount to reach on each day.
   public package(set) var dailyTarget: Amount
   /// The first day.
   public package(set) var from: LocalDate
@@ -305,8 +306,9 @@ extension ChallengeHandedOver: GeneratedMessage, FieldCoded {
         3, "metric",
         .choice([
           "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
-        ]), traits: [.required, .personal], "What counts."),
-      Field(4, "dailyTarget", .amount(nil), traits: [.required, .personal], "What a day needs."),
+        ]), traits: [.required, .personal], "The metric that the challenge counts."),
+      Field(
+        4, "dailyTarget", .amount(nil), traits: [.required, .personal], "The amount to reach on each day."),
       Field(5, "from", .date, traits: [.required, .personal], "The first day."),
       Field(6, "to", .date, traits: [.required, .personal], "The last day."),
       Field(
@@ -538,11 +540,11 @@ extension ChallengeUpdated: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user took samples back.
+/// A user deleted samples.
 public struct SamplesDeleted: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// Their ids.
+  /// The samples' ids.
   public package(set) var samples: [SampleID]
 
   package init(user: UserID, samples: [SampleID]) {
@@ -567,11 +569,12 @@ public struct SamplesDeleted: BookEvent, Equatable {
 
 extension SamplesDeleted: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "samples.deleted", "A user took samples back.",
+    "samples.deleted", "A user deleted samples.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
-        2, "samples", .list(.id(of: "sample"), count: nil), traits: [.required, .personal], "Their ids."),
+        2, "samples", .list(.id(of: "sample"), count: nil), traits: [.required, .personal],
+        "The samples' ids."),
     ])
 
   @usableFromInline
@@ -849,7 +852,7 @@ extension ScoringChanged: GeneratedMessage, FieldCoded {
 public struct SourcesMerged: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// How many days, each metric counting by itself.
+  /// How many days were merged, counting each metric separately.
   public package(set) var days: Int
 
   package init(user: UserID, days: Int) {
@@ -879,7 +882,7 @@ extension SourcesMerged: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "days", .integer(nil), traits: [.required, .personal],
-        "How many days, each metric counting by itself."),
+        "How many days were merged, counting each metric separately."),
     ])
 
   @usableFromInline
@@ -901,7 +904,7 @@ extension SourcesMerged: GeneratedMessage, FieldCoded {
 public struct SourcesRanked: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// The highest first.
+  /// The sources, the most trusted first.
   public package(set) var sources: [String]
   /// Whether past days follow in `sources.merged` events, and not at once.
   public package(set) var gradual: Bool?
@@ -936,7 +939,7 @@ extension SourcesRanked: GeneratedMessage, FieldCoded {
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(
         2, "sources", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required, .personal],
-        "The highest first."),
+        "The sources, the most trusted first."),
       Field(3, "gradual", .boolean, "Whether past days follow in `sources.merged` events, and not at once."),
     ])
 
@@ -957,23 +960,23 @@ extension SourcesRanked: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user corrected a workout, which now reads so.
+/// A user corrected a workout. The event holds the workout as it is now.
 public struct WorkoutAmended: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
   /// The workout.
   public package(set) var workout: WorkoutID
-  /// What it was.
+  /// The kind of workout.
   public package(set) var kind: WorkoutKind
   /// When it started.
   public package(set) var start: Timestamp
   /// The local day of its start.
   public package(set) var date: LocalDate
-  /// How long it took.
+  /// The workout's duration.
   public package(set) var minutes: Amount
-  /// How far it went.
+  /// The workout's distance.
   public package(set) var meters: Amount?
-  /// Its active energy.
+  /// The active energy that the workout burned.
   public package(set) var kcal: Amount?
   /// The fields that the amendment set, even to the value that they had. If absent, those that changed.
   public package(set) var fields: [WorkoutField]?
@@ -1024,19 +1027,19 @@ public struct WorkoutAmended: BookEvent, Equatable {
 
 extension WorkoutAmended: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "workout.amended", "A user corrected a workout, which now reads so.",
+    "workout.amended", "A user corrected a workout. The event holds the workout as it is now.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(2, "workout", .id(of: "workout"), traits: [.required], "The workout."),
       Field(
         3, "kind",
         .choice(["walk", "run", "hike", "cycle", "swim", "strength", "yoga", "meditation", "other"]),
-        traits: [.required, .personal], "What it was."),
+        traits: [.required, .personal], "The kind of workout."),
       Field(4, "start", .time, traits: [.required, .personal], "When it started."),
       Field(5, "date", .date, traits: [.required, .personal], "The local day of its start."),
-      Field(6, "minutes", .amount(nil), traits: [.required, .personal], "How long it took."),
-      Field(7, "meters", .amount(nil), traits: [.personal], "How far it went."),
-      Field(8, "kcal", .amount(nil), traits: [.personal], "Its active energy."),
+      Field(6, "minutes", .amount(nil), traits: [.required, .personal], "The workout's duration."),
+      Field(7, "meters", .amount(nil), traits: [.personal], "The workout's distance."),
+      Field(8, "kcal", .amount(nil), traits: [.personal], "The active energy that the workout burned."),
       Field(
         9, "fields", .list(.choice(["kind", "start", "minutes", "meters", "kcal"]), count: nil),
         traits: [.personal],
@@ -1156,17 +1159,17 @@ public struct WorkoutLogged: BookEvent, Equatable {
   public package(set) var user: UserID
   /// The workout.
   public package(set) var workout: WorkoutID
-  /// What it was.
+  /// The kind of workout.
   public package(set) var kind: WorkoutKind
   /// When it started.
   public package(set) var start: Timestamp
   /// The local day of its start.
   public package(set) var date: LocalDate
-  /// How long it took.
+  /// The workout's duration.
   public package(set) var minutes: Amount
-  /// How far it went.
+  /// The workout's distance.
   public package(set) var meters: Amount?
-  /// Its active energy.
+  /// The active energy that the workout burned.
   public package(set) var kcal: Amount?
 
   package init(
@@ -1219,12 +1222,12 @@ extension WorkoutLogged: GeneratedMessage, FieldCoded {
       Field(
         3, "kind",
         .choice(["walk", "run", "hike", "cycle", "swim", "strength", "yoga", "meditation", "other"]),
-        traits: [.required, .personal], "What it was."),
+        traits: [.required, .personal], "The kind of workout."),
       Field(4, "start", .time, traits: [.required, .personal], "When it started."),
       Field(5, "date", .date, traits: [.required, .personal], "The local day of its start."),
-      Field(6, "minutes", .amount(nil), traits: [.required, .personal], "How long it took."),
-      Field(7, "meters", .amount(nil), traits: [.personal], "How far it went."),
-      Field(8, "kcal", .amount(nil), traits: [.personal], "Its active energy."),
+      Field(6, "minutes", .amount(nil), traits: [.required, .personal], "The workout's duration."),
+      Field(7, "meters", .amount(nil), traits: [.personal], "The workout's distance."),
+      Field(8, "kcal", .amount(nil), traits: [.personal], "The active energy that the workout burned."),
     ])
 
   @usableFromInline

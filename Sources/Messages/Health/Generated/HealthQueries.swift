@@ -7,11 +7,11 @@ public struct BadgesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<HealthBadge>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -42,9 +42,9 @@ extension BadgesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "badges", "The milestones that a user has reached, the earliest first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -74,9 +74,9 @@ public struct ChallengeQuery: BookQuery, Equatable, Codable {
 
   /// The challenge.
   public var challenge: ChallengeID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -108,8 +108,8 @@ extension ChallengeQuery: GeneratedMessage, FieldCoded {
     "challenge", "The members of a challenge, the best first.",
     [
       Field(1, "challenge", .id(of: "challenge"), traits: [.required], "The challenge."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -134,15 +134,15 @@ extension ChallengeQuery: GeneratedMessage, FieldCoded {
 
 /// How a member is doing.
 public struct ChallengeStanding: Sendable, Equatable, Codable {
-  /// Equal members share one.
+  /// The member's rank. Members who are tied share a rank.
   public package(set) var rank: Int
   /// The user, or null where a block makes the row anonymous.
   public package(set) var user: UserID?
-  /// Their name now, or null where the row is anonymous.
+  /// Their current username, or null if the row is anonymous.
   public package(set) var username: String?
-  /// The days on which they reached the target.
+  /// On how many days they reached the target.
   public package(set) var daysMet: Int
-  /// Whether that is all of its days.
+  /// Whether they reached the target on every day of the challenge.
   public package(set) var completed: Bool
   /// Their photo, if they have one that the caller may see.
   public package(set) var avatar: String?
@@ -186,15 +186,19 @@ extension ChallengeStanding: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ChallengeStanding", "How a member is doing.",
     [
-      Field(1, "rank", .integer(nil), traits: [.required], "Equal members share one."),
+      Field(
+        1, "rank", .integer(nil), traits: [.required], "The member's rank. Members who are tied share a rank."
+      ),
       Field(
         2, "user", .id(of: "user"), traits: [.required, .nullable],
         "The user, or null where a block makes the row anonymous."),
       Field(
         3, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable],
-        "Their name now, or null where the row is anonymous."),
-      Field(4, "daysMet", .integer(nil), traits: [.required], "The days on which they reached the target."),
-      Field(5, "completed", .boolean, traits: [.required], "Whether that is all of its days."),
+        "Their current username, or null if the row is anonymous."),
+      Field(4, "daysMet", .integer(nil), traits: [.required], "On how many days they reached the target."),
+      Field(
+        5, "completed", .boolean, traits: [.required],
+        "Whether they reached the target on every day of the challenge."),
       Field(
         6, "avatar", .text(length: nil, bytes: nil), "Their photo, if they have one that the caller may see."),
     ])
@@ -241,9 +245,9 @@ public struct ChallengesQuery: BookQuery, Equatable, Codable {
 
   /// Lists those that the actor has joined instead, by their last day, the latest first. By default False.
   public var joined: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -277,8 +281,8 @@ extension ChallengesQuery: GeneratedMessage, FieldCoded {
       Field(
         1, "joined", .boolean, default: "false",
         "Lists those that the actor has joined instead, by their last day, the latest first."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var joinedOrDefault: Bool { joined ?? false }
@@ -378,7 +382,7 @@ public struct HealthBadge: Sendable, Equatable, Codable {
   /// on foot, 1,000 km by bike, 1,000 minutes of meditation), `workouts-N` (1, 10 and 100) and `streak-N`
   /// (3, 7, 30, 100 and 365 active days).
   public package(set) var badge: String
-  /// What it is for, in the reader's language.
+  /// The badge's title, in the reader's language.
   public package(set) var title: String
   /// The day on which it was reached.
   public package(set) var date: LocalDate
@@ -416,7 +420,7 @@ extension HealthBadge: SchemaValue, JSONWritable, FieldCoded {
       ),
       Field(
         2, "title", .text(length: nil, bytes: nil), traits: [.required],
-        "What it is for, in the reader's language."),
+        "The badge's title, in the reader's language."),
       Field(3, "date", .date, traits: [.required], "The day on which it was reached."),
     ])
 
@@ -446,7 +450,7 @@ extension HealthBadge: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// One day of health.
+/// One day's health data.
 public struct HealthDay: Sendable, Equatable, Codable {
   /// The day.
   public package(set) var date: LocalDate
@@ -480,7 +484,7 @@ public struct HealthDay: Sendable, Equatable, Codable {
 
 extension HealthDay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "HealthDay", "One day of health.",
+    "HealthDay", "One day's health data.",
     [
       Field(1, "date", .date, traits: [.required], "The day."),
       Field(2, "points", .integer(nil), traits: [.required], "Its points."),
@@ -519,7 +523,7 @@ public struct HealthDayQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = HealthDay
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The day; by default today.
   public var date: LocalDate?
@@ -549,7 +553,7 @@ extension HealthDayQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-day", "A user's metrics and points on one day.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(2, "date", .date, "The day; by default today."),
     ])
 
@@ -668,7 +672,7 @@ extension HealthInsight: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// A range of days of health.
+/// Health data for a range of days.
 public struct HealthRange: Sendable, Equatable, Codable {
   /// The points of all days.
   public package(set) var points: Int
@@ -702,7 +706,7 @@ public struct HealthRange: Sendable, Equatable, Codable {
 
 extension HealthRange: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "HealthRange", "A range of days of health.",
+    "HealthRange", "Health data for a range of days.",
     [
       Field(1, "points", .integer(nil), traits: [.required], "The points of all days."),
       Field(
@@ -743,7 +747,7 @@ public struct HealthRangeQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = HealthRange
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The first day; by default the range has 7 days.
   public var from: LocalDate?
@@ -778,7 +782,7 @@ extension HealthRangeQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-range", "A user's points and totals over a range of days.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(2, "from", .date, "The first day; by default the range has 7 days."),
       Field(3, "to", .date, "The last day; by default today."),
     ])
@@ -915,7 +919,7 @@ public struct HealthRecordsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = HealthRecords
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -940,7 +944,7 @@ extension HealthRecordsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "health-records", "A user's best day for each metric.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor.")
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor.")
     ])
 
   @usableFromInline
@@ -956,17 +960,17 @@ extension HealthRecordsQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The runs of one goal.
+/// The streaks for one goal.
 public struct HealthStreak: Sendable, Equatable, Codable {
   /// The goal.
   public package(set) var streak: StreakKind
-  /// What a day needs.
+  /// The amount to reach on each day.
   public package(set) var target: Amount?
-  /// The days of the run that reaches today or yesterday.
+  /// The length in days of the streak that reaches today or yesterday.
   public package(set) var current: Int
-  /// The days of the longest run.
+  /// The length in days of the longest streak.
   public package(set) var longest: Int
-  /// The first day of the longest run, the earliest on a tie.
+  /// The first day of the longest streak, the earliest on a tie.
   public package(set) var from: LocalDate?
   /// Its last day.
   public package(set) var to: LocalDate?
@@ -1008,19 +1012,19 @@ public struct HealthStreak: Sendable, Equatable, Codable {
 
 extension HealthStreak: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "HealthStreak", "The runs of one goal.",
+    "HealthStreak", "The streaks for one goal.",
     [
       Field(
         1, "streak", .choice(["active", "steps", "exercise", "meditation", "water", "sleep"]),
         traits: [.required], "The goal."),
-      Field(2, "target", .amount(nil), traits: [.required, .nullable], "What a day needs."),
+      Field(2, "target", .amount(nil), traits: [.required, .nullable], "The amount to reach on each day."),
       Field(
         3, "current", .integer(nil), traits: [.required],
-        "The days of the run that reaches today or yesterday."),
-      Field(4, "longest", .integer(nil), traits: [.required], "The days of the longest run."),
+        "The length in days of the streak that reaches today or yesterday."),
+      Field(4, "longest", .integer(nil), traits: [.required], "The length in days of the longest streak."),
       Field(
         5, "from", .date, traits: [.required, .nullable],
-        "The first day of the longest run, the earliest on a tie."),
+        "The first day of the longest streak, the earliest on a tie."),
       Field(6, "to", .date, traits: [.required, .nullable], "Its last day."),
     ])
 
@@ -1064,11 +1068,11 @@ public struct InsightsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<HealthInsight>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1099,9 +1103,9 @@ extension InsightsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "insights", "What stands out in a user's recent days, in their language. No other user may read it.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -1126,13 +1130,13 @@ extension InsightsQuery: GeneratedMessage, FieldCoded {
 
 /// A challenge.
 public struct ListedChallenge: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The challenge's id.
   public package(set) var challenge: ChallengeID
   /// Its title.
   public package(set) var title: String
-  /// What counts.
+  /// The metric that the challenge counts.
   public package(set) var metric: HealthMetric
-  /// What a day needs.
+  /// The amount to reach on each day.
   public package(set) var dailyTarget: Amount
   /// The first day.
   public package(set) var from: LocalDate
@@ -1144,7 +1148,7 @@ public struct ListedChallenge: Sendable, Equatable, Codable {
   public package(set) var creator: UserID?
   /// How many have joined.
   public package(set) var members: Int
-  /// The actor's days, if they have joined.
+  /// On how many days the actor reached the target, if they have joined.
   public package(set) var daysMet: Int?
 
   package init(
@@ -1198,14 +1202,14 @@ extension ListedChallenge: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedChallenge", "A challenge.",
     [
-      Field(1, "challenge", .id(of: "challenge"), traits: [.required], "Its id."),
+      Field(1, "challenge", .id(of: "challenge"), traits: [.required], "The challenge's id."),
       Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "Its title."),
       Field(
         3, "metric",
         .choice([
           "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
-        ]), traits: [.required], "What counts."),
-      Field(4, "dailyTarget", .amount(nil), traits: [.required], "What a day needs."),
+        ]), traits: [.required], "The metric that the challenge counts."),
+      Field(4, "dailyTarget", .amount(nil), traits: [.required], "The amount to reach on each day."),
       Field(5, "from", .date, traits: [.required], "The first day."),
       Field(6, "to", .date, traits: [.required], "The last day."),
       Field(
@@ -1215,8 +1219,8 @@ extension ListedChallenge: SchemaValue, JSONWritable, FieldCoded {
         "Who created it; null for the operator."),
       Field(9, "members", .integer(nil), traits: [.required], "How many have joined."),
       Field(
-        10, "daysMet", .integer(nil), traits: [.required, .nullable], "The actor's days, if they have joined."
-      ),
+        10, "daysMet", .integer(nil), traits: [.required, .nullable],
+        "On how many days the actor reached the target, if they have joined."),
     ])
 
   @usableFromInline
@@ -1268,9 +1272,9 @@ extension ListedChallenge: SchemaValue, JSONWritable, FieldCoded {
 
 /// A recorded sample.
 public struct ListedSample: Sendable, Equatable, Codable {
-  /// Its id, which is derived from it if it came without one.
+  /// The sample's id, which is derived from it if it came without one.
   public package(set) var sample: SampleID
-  /// Who reported it.
+  /// The device or app that reported the sample.
   public package(set) var source: String
   /// When it began.
   public package(set) var start: Timestamp
@@ -1314,8 +1318,10 @@ extension ListedSample: SchemaValue, JSONWritable, FieldCoded {
     [
       Field(
         1, "sample", .id(of: "sample"), traits: [.required],
-        "Its id, which is derived from it if it came without one."),
-      Field(2, "source", .text(length: nil, bytes: nil), traits: [.required], "Who reported it."),
+        "The sample's id, which is derived from it if it came without one."),
+      Field(
+        2, "source", .text(length: nil, bytes: nil), traits: [.required],
+        "The device or app that reported the sample."),
       Field(3, "start", .time, traits: [.required], "When it began."),
       Field(4, "end", .time, traits: [.required], "When it ended."),
       Field(5, "value", .amount(nil), traits: [.required], "The amount."),
@@ -1355,17 +1361,17 @@ extension ListedSample: SchemaValue, JSONWritable, FieldCoded {
 
 /// A workout.
 public struct ListedWorkout: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The workout's id.
   public package(set) var workout: WorkoutID
-  /// What it was.
+  /// The kind of workout.
   public package(set) var kind: WorkoutKind
   /// When it started.
   public package(set) var start: Timestamp
-  /// How long it took.
+  /// The workout's duration.
   public package(set) var minutes: Amount
-  /// How far it went.
+  /// The workout's distance.
   public package(set) var meters: Amount?
-  /// Its active energy.
+  /// The active energy that the workout burned.
   public package(set) var kcal: Amount?
   /// The day on which it counts.
   public package(set) var date: LocalDate
@@ -1412,15 +1418,16 @@ extension ListedWorkout: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedWorkout", "A workout.",
     [
-      Field(1, "workout", .id(of: "workout"), traits: [.required], "Its id."),
+      Field(1, "workout", .id(of: "workout"), traits: [.required], "The workout's id."),
       Field(
         2, "kind",
         .choice(["walk", "run", "hike", "cycle", "swim", "strength", "yoga", "meditation", "other"]),
-        traits: [.required], "What it was."),
+        traits: [.required], "The kind of workout."),
       Field(3, "start", .time, traits: [.required], "When it started."),
-      Field(4, "minutes", .amount(nil), traits: [.required], "How long it took."),
-      Field(5, "meters", .amount(nil), traits: [.required, .nullable], "How far it went."),
-      Field(6, "kcal", .amount(nil), traits: [.required, .nullable], "Its active energy."),
+      Field(4, "minutes", .amount(nil), traits: [.required], "The workout's duration."),
+      Field(5, "meters", .amount(nil), traits: [.required, .nullable], "The workout's distance."),
+      Field(
+        6, "kcal", .amount(nil), traits: [.required, .nullable], "The active energy that the workout burned."),
       Field(7, "date", .date, traits: [.required], "The day on which it counts."),
     ])
 
@@ -1525,15 +1532,15 @@ public struct SamplesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ListedSample>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The metric.
   public var metric: HealthMetric
   /// The day; by default today.
   public var date: LocalDate?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1573,15 +1580,15 @@ extension SamplesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "samples", "A user's samples of one metric that count on one day, earliest first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(
         2, "metric",
         .choice([
           "steps", "distance", "cycling", "energy", "exercise", "stand", "meditation", "water", "sleep",
         ]), traits: [.required], "The metric."),
       Field(3, "date", .date, "The day; by default today."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -1608,7 +1615,7 @@ extension SamplesQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The rates that hold on a day, and how far new ones have reached the boards.
+/// The scoring rates of a day, and how far the boards have been rescored.
 public struct ScoringQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ScoringRates
@@ -1636,7 +1643,7 @@ public struct ScoringQuery: BookQuery, Equatable, Codable {
 
 extension ScoringQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "scoring", "The rates that hold on a day, and how far new ones have reached the boards.",
+    "scoring", "The scoring rates of a day, and how far the boards have been rescored.",
     [
       Field(1, "date", .date, "The day; by default today.")
     ])
@@ -1725,16 +1732,16 @@ extension ScoringRates: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The sources of a user's samples, the highest first.
+/// The sources of a user's samples, the most trusted first.
 public struct SourcesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<SampleSource>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1763,11 +1770,11 @@ public struct SourcesQuery: BookQuery, Equatable, Codable {
 
 extension SourcesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "sources", "The sources of a user's samples, the highest first.",
+    "sources", "The sources of a user's samples, the most trusted first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -1790,16 +1797,16 @@ extension SourcesQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// A user's runs of days on which they met a goal.
+/// A user's streaks of days on which they met a goal.
 public struct StreaksQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<HealthStreak>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1828,11 +1835,11 @@ public struct StreaksQuery: BookQuery, Equatable, Codable {
 
 extension StreaksQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "streaks", "A user's runs of days on which they met a goal.",
+    "streaks", "A user's streaks of days on which they met a goal.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -1860,11 +1867,11 @@ public struct WorkoutsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ListedWorkout>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1895,9 +1902,9 @@ extension WorkoutsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "workouts", "A user's workouts, the latest first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

@@ -74,8 +74,8 @@ extension HealthMetric: TextCoded {
 
 /// What one source measured over an interval.
 public struct HealthSample: Sendable, Equatable, Codable {
-  /// Its id, such as the UUID from HealthKit. A sample without an id is a duplicate of one with the same
-  /// source, metric, interval and value.
+  /// The sample's id, such as the UUID from HealthKit. A sample without an id is a duplicate of one with
+  /// the same source, metric, interval and value.
   public var sample: SampleID?
   /// What was measured.
   public var metric: HealthMetric
@@ -124,7 +124,7 @@ extension HealthSample: SchemaValue, JSONWritable, FieldCoded {
     [
       Field(
         1, "sample", .id(of: "sample"),
-        "Its id, such as the UUID from HealthKit. A sample without an id is a duplicate of one with the same source, metric, interval and value."
+        "The sample's id, such as the UUID from HealthKit. A sample without an id is a duplicate of one with the same source, metric, interval and value."
       ),
       Field(
         2, "metric",
@@ -262,9 +262,9 @@ extension LocalDayStart: SchemaValue, JSONWritable, FieldCoded {
 
 /// A metric on one day.
 public struct MetricScore: Sendable, Equatable, Codable {
-  /// The largest of what was reported.
+  /// The largest of the reported amounts.
   public package(set) var value: Amount
-  /// What that earns.
+  /// The points that the amount earns.
   public package(set) var points: Int
 
   package init(value: Amount, points: Int) {
@@ -291,8 +291,8 @@ extension MetricScore: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "MetricScore", "A metric on one day.",
     [
-      Field(1, "value", .amount(nil), traits: [.required], "The largest of what was reported."),
-      Field(2, "points", .integer(nil), traits: [.required], "What that earns."),
+      Field(1, "value", .amount(nil), traits: [.required], "The largest of the reported amounts."),
+      Field(2, "points", .integer(nil), traits: [.required], "The points that the amount earns."),
     ])
 
   @usableFromInline

@@ -15,7 +15,7 @@ public struct AwardPoints: BookCommand, Equatable, Codable {
   public var user: UserID
   /// The points; negative to take some away.
   public var points: Int
-  /// Why, as the score history will say.
+  /// The reason, which the score history shows.
   public var reason: String
 
   /// Creates it from its fields.
@@ -50,14 +50,14 @@ extension AwardPoints: GeneratedMessage, FieldCoded {
     "points.award",
     "Gives a user points on a custom board or a show's, or takes some away. The first award makes a custom board.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "`custom:NAME` or `show:SHOW`."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "`custom:NAME` or `show:SHOW`."),
       Field(2, "user", .id(of: "user"), traits: [.required], "The user."),
       Field(
         3, "points", .integer(-1_000_000_000...1_000_000_000), traits: [.required],
         "The points; negative to take some away."),
       Field(
         4, "reason", .text(length: 1...512, bytes: 512), traits: [.required],
-        "Why, as the score history will say."),
+        "The reason, which the score history shows."),
     ])
 
   @usableFromInline
@@ -230,19 +230,19 @@ extension RevokeAwards: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Sets what posts and comments earn on a show's wall, also those that are there already. A field that is
-/// left out stays as it is.
+/// Sets the points for posts and comments on a show's wall, including existing ones. Only the fields
+/// given change.
 public struct SetWallPoints: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The show.
   public var show: ShowID
-  /// The points for a post; at first 10.
+  /// The points for a post; initially 10.
   public var post: Int?
-  /// The points for a comment; at first 5.
+  /// The points for a comment; initially 5.
   public var comment: Int?
-  /// The most that an attendee earns with both; at first 100.
+  /// The most that an attendee earns with posts and comments together; initially 100.
   public var cap: Int?
 
   /// Creates it from its fields.
@@ -275,12 +275,14 @@ public struct SetWallPoints: BookCommand, Equatable, Codable {
 extension SetWallPoints: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.set-wall-points",
-    "Sets what posts and comments earn on a show's wall, also those that are there already. A field that is left out stays as it is.",
+    "Sets the points for posts and comments on a show's wall, including existing ones. Only the fields given change.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(2, "post", .integer(0...1_000_000), "The points for a post; at first 10."),
-      Field(3, "comment", .integer(0...1_000_000), "The points for a comment; at first 5."),
-      Field(4, "cap", .integer(0...1_000_000), "The most that an attendee earns with both; at first 100."),
+      Field(2, "post", .integer(0...1_000_000), "The points for a post; initially 10."),
+      Field(3, "comment", .integer(0...1_000_000), "The points for a comment; initially 5."),
+      Field(
+        4, "cap", .integer(0...1_000_000),
+        "The most that an attendee earns with posts and comments together; initially 100."),
     ])
 
   @usableFromInline

@@ -55,7 +55,7 @@ public struct PointsAwarded: BookEvent, Equatable {
   public package(set) var date: LocalDate
   /// The points.
   public package(set) var points: Int
-  /// Why.
+  /// The reason for the report.
   public package(set) var reason: String
 
   package init(board: BoardID, user: UserID, date: LocalDate, points: Int, reason: String) {
@@ -91,11 +91,13 @@ extension PointsAwarded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "points.awarded", "Staff gave a user points, or took some away.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "The board."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "The board."),
       Field(2, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
       Field(3, "date", .date, traits: [.required, .personal], "The user's local day."),
       Field(4, "points", .integer(nil), traits: [.required, .personal], "The points."),
-      Field(5, "reason", .text(length: nil, bytes: nil), traits: [.required, .personal], "Why."),
+      Field(
+        5, "reason", .text(length: nil, bytes: nil), traits: [.required, .personal],
+        "The reason for the report."),
     ])
 
   @usableFromInline
@@ -225,7 +227,7 @@ public struct TrophyAwarded: BookEvent, Equatable {
   public package(set) var show: ShowID
   /// The title of the show.
   public package(set) var title: String
-  /// Who won it.
+  /// The winner.
   public package(set) var user: UserID
   /// Their rank.
   public package(set) var rank: Int
@@ -267,7 +269,7 @@ extension TrophyAwarded: GeneratedMessage, FieldCoded {
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "The title of the show."),
-      Field(3, "user", .id(of: "user"), traits: [.required, .owner], "Who won it."),
+      Field(3, "user", .id(of: "user"), traits: [.required, .owner], "The winner."),
       Field(4, "rank", .integer(nil), traits: [.required, .personal], "Their rank."),
       Field(5, "points", .integer(nil), traits: [.required, .personal], "Their points."),
     ])
@@ -301,7 +303,7 @@ public struct WallPointsSet: BookEvent, Equatable {
   public package(set) var post: Int
   /// The points for a comment.
   public package(set) var comment: Int
-  /// The most that an attendee earns with both.
+  /// The most that an attendee earns with posts and comments together.
   public package(set) var cap: Int
 
   package init(show: ShowID, post: Int, comment: Int, cap: Int) {
@@ -337,7 +339,9 @@ extension WallPointsSet: GeneratedMessage, FieldCoded {
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "post", .integer(nil), traits: [.required], "The points for a post."),
       Field(3, "comment", .integer(nil), traits: [.required], "The points for a comment."),
-      Field(4, "cap", .integer(nil), traits: [.required], "The most that an attendee earns with both."),
+      Field(
+        4, "cap", .integer(nil), traits: [.required],
+        "The most that an attendee earns with posts and comments together."),
     ])
 
   @usableFromInline

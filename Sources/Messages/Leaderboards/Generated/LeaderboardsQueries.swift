@@ -4,7 +4,7 @@ import TallybookCoreMessages
 import TallybookQuizzesMessages
 import TallybookShowsMessages
 
-/// Where a user stands.
+/// A user's standing on a board.
 public struct BoardRank: Sendable, Equatable, Codable {
   /// Their rank; null if they have no points.
   public package(set) var rank: Int?
@@ -38,7 +38,7 @@ public struct BoardRank: Sendable, Equatable, Codable {
 
 extension BoardRank: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "BoardRank", "Where a user stands.",
+    "BoardRank", "A user's standing on a board.",
     [
       Field(
         1, "rank", .integer(nil), traits: [.required, .nullable], "Their rank; null if they have no points."),
@@ -103,7 +103,7 @@ extension CustomBoard: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "CustomBoard", "A board that staff give points on, or that a feature keeps.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "Its name."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "Its name."),
       Field(2, "players", .integer(nil), traits: [.required], "How many users have points on it."),
     ])
 
@@ -137,9 +137,9 @@ public struct CustomBoardsQuery: BookQuery, Equatable, Codable {
 
   /// Whether to list the boards of the program's own features instead. By default False.
   public var features: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -173,8 +173,8 @@ extension CustomBoardsQuery: GeneratedMessage, FieldCoded {
       Field(
         1, "features", .boolean, default: "false",
         "Whether to list the boards of the program's own features instead."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var featuresOrDefault: Bool { features ?? false }
@@ -205,7 +205,7 @@ public struct LeaderboardEntry: Sendable, Equatable, Codable {
   public package(set) var rank: Int
   /// The user, or null where a block makes the row anonymous.
   public package(set) var user: UserID?
-  /// Their name now, or null where the row is anonymous.
+  /// Their current username, or null if the row is anonymous.
   public package(set) var username: String?
   /// Their points.
   public package(set) var points: Int
@@ -251,7 +251,7 @@ extension LeaderboardEntry: SchemaValue, JSONWritable, FieldCoded {
         "The user, or null where a block makes the row anonymous."),
       Field(
         3, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable],
-        "Their name now, or null where the row is anonymous."),
+        "Their current username, or null if the row is anonymous."),
       Field(4, "points", .integer(nil), traits: [.required], "Their points."),
       Field(
         5, "avatar", .text(length: nil, bytes: nil),
@@ -295,9 +295,9 @@ public struct LeaderboardQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<LeaderboardEntry>
 
-  /// Which board.
+  /// The board.
   public var board: BoardID
-  /// Over what time. By default all.
+  /// The period whose points are added up. By default all.
   public var period: BoardPeriod?
   /// A day of that period; by default the actor's today.
   public var date: LocalDate?
@@ -305,9 +305,9 @@ public struct LeaderboardQuery: BookQuery, Equatable, Codable {
   public var friends: Bool?
   /// A user to centre the page on.
   public var around: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -353,13 +353,15 @@ extension LeaderboardQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "leaderboard", "Users by their points. Equal points share a rank.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "Which board."),
-      Field(2, "period", .choice(["day", "week", "all"]), default: "\"all\"", "Over what time."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "The board."),
+      Field(
+        2, "period", .choice(["day", "week", "all"]), default: "\"all\"",
+        "The period whose points are added up."),
       Field(3, "date", .date, "A day of that period; by default the actor's today."),
       Field(4, "friends", .boolean, default: "false", "Whether to rank the actor among their friends alone."),
       Field(5, "around", .id(of: "user"), "A user to centre the page on."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var periodOrDefault: BoardPeriod { period ?? .all }
@@ -399,13 +401,13 @@ public struct RankQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = BoardRank
 
-  /// Which board.
+  /// The board.
   public var board: BoardID
-  /// Over what time. By default all.
+  /// The period whose points are added up. By default all.
   public var period: BoardPeriod?
   /// A day of that period; by default the actor's today.
   public var date: LocalDate?
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -439,10 +441,12 @@ extension RankQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "rank", "A user's rank and points.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "Which board."),
-      Field(2, "period", .choice(["day", "week", "all"]), default: "\"all\"", "Over what time."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "The board."),
+      Field(
+        2, "period", .choice(["day", "week", "all"]), default: "\"all\"",
+        "The period whose points are added up."),
       Field(3, "date", .date, "A day of that period; by default the actor's today."),
-      Field(4, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(4, "user", .id(of: "user"), "The user to ask about; by default the actor."),
     ])
 
   package var periodOrDefault: BoardPeriod { period ?? .all }
@@ -563,7 +567,7 @@ extension ScoreChange: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Why this score? The changes that add up to a user's points.
+/// The changes that add up to a user's points.
 public struct ScoreHistoryQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ScoreChange>
@@ -574,11 +578,11 @@ public struct ScoreHistoryQuery: BookQuery, Equatable, Codable {
   public var period: BoardPeriod?
   /// A day in the period; by default the actor's today.
   public var date: LocalDate?
-  /// Whose score; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -619,14 +623,14 @@ public struct ScoreHistoryQuery: BookQuery, Equatable, Codable {
 
 extension ScoreHistoryQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "score-history", "Why this score? The changes that add up to a user's points.",
+    "score-history", "The changes that add up to a user's points.",
     [
-      Field(1, "board", .spelled(BoardID.self), traits: [.required], "The board."),
+      Field(1, "board", .formatted(BoardID.self), traits: [.required], "The board."),
       Field(2, "period", .choice(["day", "week", "all"]), default: "\"all\"", "The period."),
       Field(3, "date", .date, "A day in the period; by default the actor's today."),
-      Field(4, "user", .id(of: "user"), "Whose score; by default the actor."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(4, "user", .id(of: "user"), "The user to ask about; by default the actor."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var periodOrDefault: BoardPeriod { period ?? .all }
@@ -767,13 +771,13 @@ public struct TrophiesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ShowTrophy>
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
   /// The show, in place of a user.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -807,10 +811,10 @@ extension TrophiesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "trophies", "A user's trophies, the latest first, or those of a show, the best first.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor."),
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor."),
       Field(2, "show", .id(of: "show"), "The show, in place of a user."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

@@ -2,7 +2,7 @@
 
 import TallybookCoreMessages
 
-extension BoardID: Spelled {
+extension BoardID: FormattedText {
   package static let examples = ["health", "focus", "show:SHOW", "custom:NAME", "feature:NAME"]
 }
 

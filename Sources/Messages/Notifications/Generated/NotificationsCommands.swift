@@ -87,7 +87,7 @@ public struct ReadNotifications: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The `position` of the latest one to mark; by default all.
+  /// The `position` of the latest notification to mark; by default all are marked.
   public var through: Int?
 
   /// Creates it from its fields.
@@ -114,7 +114,7 @@ extension ReadNotifications: GeneratedMessage, FieldCoded {
     [
       Field(
         1, "through", .integer(1...9_007_199_254_740_991),
-        "The `position` of the latest one to mark; by default all.")
+        "The `position` of the latest notification to mark; by default all are marked.")
     ])
 
   @usableFromInline
@@ -130,12 +130,12 @@ extension ReadNotifications: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Has the actor's notifications pushed to a device, and no longer those of whoever used it before.
+/// Registers a device for the actor's pushes. An earlier user of the device gets no more pushes on it.
 public struct RegisterDevice: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// The device's token from its push service. That of APNs is in hexadecimal.
+  /// The device's token from its push service. An APNs token is in hexadecimal.
   public var token: String
   /// The push service. By default apns.
   public var service: PushService?
@@ -169,11 +169,11 @@ public struct RegisterDevice: BookCommand, Equatable, Codable {
 extension RegisterDevice: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "device.register",
-    "Has the actor's notifications pushed to a device, and no longer those of whoever used it before.",
+    "Registers a device for the actor's pushes. An earlier user of the device gets no more pushes on it.",
     [
       Field(
         1, "token", .text(length: 1...4096, bytes: 4096), traits: [.required],
-        "The device's token from its push service. That of APNs is in hexadecimal."),
+        "The device's token from its push service. An APNs token is in hexadecimal."),
       Field(2, "service", .id(of: "pushservice"), default: "\"apns\"", "The push service."),
       Field(
         3, "login", .text(length: 1...512, bytes: nil), traits: [.secret],
@@ -245,7 +245,7 @@ extension RemoveAnnouncement: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Ends the pushes to one of the actor's devices, or for the operator to anybody's.
+/// Stops the pushes to one of the actor's devices. The operator may remove any user's device.
 public struct RemoveDevice: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -273,7 +273,8 @@ public struct RemoveDevice: BookCommand, Equatable, Codable {
 
 extension RemoveDevice: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "device.remove", "Ends the pushes to one of the actor's devices, or for the operator to anybody's.",
+    "device.remove",
+    "Stops the pushes to one of the actor's devices. The operator may remove any user's device.",
     [
       Field(
         1, "token", .text(length: 1...4096, bytes: 4096), traits: [.required],
@@ -293,14 +294,14 @@ extension RemoveDevice: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Tells every user something, or those admitted to a show.
+/// Sends an announcement to every user, or to the users admitted to a show.
 public struct SendAnnouncement: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = SentAnnouncement
 
-  /// Its id; generated if absent.
+  /// The announcement's id; generated if absent.
   public var announcement: AnnouncementID?
-  /// What it says.
+  /// The text.
   public var text: String
   /// The show whose audience it is for.
   public var show: ShowID?
@@ -331,10 +332,10 @@ public struct SendAnnouncement: BookCommand, Equatable, Codable {
 
 extension SendAnnouncement: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "announcement.send", "Tells every user something, or those admitted to a show.",
+    "announcement.send", "Sends an announcement to every user, or to the users admitted to a show.",
     [
-      Field(1, "announcement", .id(of: "announcement"), "Its id; generated if absent."),
-      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says."),
+      Field(1, "announcement", .id(of: "announcement"), "The announcement's id; generated if absent."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The text."),
       Field(3, "show", .id(of: "show"), "The show whose audience it is for."),
     ])
 
@@ -360,11 +361,11 @@ public struct SendNotice: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
-  /// Who gets it.
+  /// The recipient.
   public var user: UserID
-  /// What it says.
+  /// The text.
   public var text: String
-  /// The text in other languages. The user gets the one in theirs.
+  /// The text in other languages. The user gets the one in their language.
   public var translations: [UserLanguage: String]?
   /// The id of what it is about, for your app to open.
   public var subject: String?
@@ -408,11 +409,11 @@ extension SendNotice: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notice.send", "Puts a notice of your own program into one user's inbox.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who gets it."),
-      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The recipient."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The text."),
       Field(
         3, "translations", .map(keys: .choice(["en", "es"]), values: .text(length: 1...16384, bytes: 16384)),
-        "The text in other languages. The user gets the one in theirs."),
+        "The text in other languages. The user gets the one in their language."),
       Field(
         4, "subject", .text(length: 1...64, bytes: nil), "The id of what it is about, for your app to open."),
       Field(
@@ -444,7 +445,7 @@ extension SendNotice: GeneratedMessage, FieldCoded {
 
 /// The new announcement.
 public struct SentAnnouncement: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The announcement's id.
   public package(set) var announcement: AnnouncementID
 
   package init(announcement: AnnouncementID) {
@@ -468,7 +469,7 @@ extension SentAnnouncement: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "SentAnnouncement", "The new announcement.",
     [
-      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "Its id.")
+      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement's id.")
     ])
 
   @usableFromInline
@@ -498,7 +499,7 @@ public struct UpdateAnnouncement: BookCommand, Equatable, Codable {
 
   /// The announcement.
   public var announcement: AnnouncementID
-  /// What it says from now on.
+  /// The new text.
   public var text: String
 
   /// Creates it from its fields.
@@ -527,8 +528,7 @@ extension UpdateAnnouncement: GeneratedMessage, FieldCoded {
     "announcement.update", "Corrects an announcement. It is not pushed again.",
     [
       Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement."),
-      Field(
-        2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What it says from now on."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The new text."),
     ])
 
   @usableFromInline

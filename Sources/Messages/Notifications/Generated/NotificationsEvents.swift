@@ -51,7 +51,7 @@ public struct AnnouncementSent: BookEvent, Equatable {
   public package(set) var announcement: AnnouncementID
   /// The show whose audience it is for.
   public package(set) var show: ShowID?
-  /// What it says.
+  /// The text.
   public package(set) var text: String
 
   package init(announcement: AnnouncementID, show: ShowID? = nil, text: String) {
@@ -83,7 +83,7 @@ extension AnnouncementSent: GeneratedMessage, FieldCoded {
     [
       Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement."),
       Field(2, "show", .id(of: "show"), "The show whose audience it is for."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
     ])
 
   @usableFromInline
@@ -107,7 +107,7 @@ extension AnnouncementSent: GeneratedMessage, FieldCoded {
 public struct AnnouncementUpdated: BookEvent, Equatable {
   /// The announcement.
   public package(set) var announcement: AnnouncementID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
 
   package init(announcement: AnnouncementID, text: String) {
@@ -135,7 +135,7 @@ extension AnnouncementUpdated: GeneratedMessage, FieldCoded {
     "announcement.updated", "An announcement got a new text.",
     [
       Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement."),
-      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
     ])
 
   @usableFromInline
@@ -274,11 +274,11 @@ extension DeviceRemoved: GeneratedMessage, FieldCoded {
 
 /// A program put a notice into a user's inbox.
 public struct NoticeSent: BookEvent, Equatable {
-  /// Who got it.
+  /// The recipient.
   public package(set) var user: UserID
   /// Another user whom the text names.
   public package(set) var about: UserID?
-  /// What it says, in the user's language.
+  /// The text, in the user's language.
   public package(set) var text: String
   /// The id of what it is about.
   public package(set) var subject: String?
@@ -313,11 +313,11 @@ extension NoticeSent: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notice.sent", "A program put a notice into a user's inbox.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "Who got it."),
+      Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The recipient."),
       Field(2, "about", .id(of: "user"), traits: [.owner], "Another user whom the text names."),
       Field(
         3, "text", .text(length: nil, bytes: nil), traits: [.required, .personal],
-        "What it says, in the user's language."),
+        "The text, in the user's language."),
       Field(4, "subject", .text(length: nil, bytes: nil), traits: [.personal], "The id of what it is about."),
     ])
 
@@ -344,7 +344,7 @@ extension NoticeSent: GeneratedMessage, FieldCoded {
 public struct NotificationsCaughtUp: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// The position of the latest one read.
+  /// The position of the latest notification that was read.
   public package(set) var through: Int
 
   package init(user: UserID, through: Int) {
@@ -372,7 +372,9 @@ extension NotificationsCaughtUp: GeneratedMessage, FieldCoded {
     "notifications.caught-up", "A user read their notifications.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "through", .integer(nil), traits: [.required], "The position of the latest one read."),
+      Field(
+        2, "through", .integer(nil), traits: [.required],
+        "The position of the latest notification that was read."),
     ])
 
   @usableFromInline
@@ -477,7 +479,7 @@ extension NotificationsConfigured: GeneratedMessage, FieldCoded {
 public struct ReminderPostponed: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// When it is due now.
+  /// When the reminder is now due.
   public package(set) var next: Timestamp
 
   package init(user: UserID, next: Timestamp) {
@@ -505,7 +507,7 @@ extension ReminderPostponed: GeneratedMessage, FieldCoded {
     "reminder.postponed", "A reminder came due in quiet hours, and waits for their end.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "next", .time, traits: [.required, .personal], "When it is due now."),
+      Field(2, "next", .time, traits: [.required, .personal], "When the reminder is now due."),
     ])
 
   @usableFromInline
@@ -527,7 +529,7 @@ extension ReminderPostponed: GeneratedMessage, FieldCoded {
 public struct ReminderQueued: BookEvent, Equatable {
   /// The user.
   public package(set) var user: UserID
-  /// When the next is due.
+  /// When the next reminder is due.
   public package(set) var next: Timestamp
 
   package init(user: UserID, next: Timestamp) {
@@ -555,7 +557,7 @@ extension ReminderQueued: GeneratedMessage, FieldCoded {
     "reminder.queued", "A reminder came due.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required, .owner], "The user."),
-      Field(2, "next", .time, traits: [.required, .personal], "When the next is due."),
+      Field(2, "next", .time, traits: [.required, .personal], "When the next reminder is due."),
     ])
 
   @usableFromInline

@@ -10,9 +10,9 @@ public struct AnnouncementsQuery: BookQuery, Equatable, Codable {
 
   /// The show.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -44,8 +44,8 @@ extension AnnouncementsQuery: GeneratedMessage, FieldCoded {
     "announcements", "What staff have announced to everyone, or to a show, latest first.",
     [
       Field(1, "show", .id(of: "show"), "The show."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -73,9 +73,9 @@ public struct DevicesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<PushDevice>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -103,8 +103,8 @@ extension DevicesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "devices", "The devices that take the actor's pushes, oldest first.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -127,9 +127,9 @@ extension DevicesQuery: GeneratedMessage, FieldCoded {
 
 /// A notification.
 public struct InboxItem: Sendable, Equatable, Codable {
-  /// What it is about.
+  /// The kind of notification.
   public package(set) var kind: NotificationKind
-  /// What it says, in the user's language.
+  /// The text, in the user's language.
   public package(set) var text: String
   /// Whether the user has read it.
   public package(set) var read: Bool
@@ -189,10 +189,9 @@ extension InboxItem: SchemaValue, JSONWritable, FieldCoded {
         .choice([
           "friend-request", "friend-accepted", "comment", "message", "trophy", "prize", "pomodoro",
           "reminder", "announcement", "notice",
-        ]), traits: [.required], "What it is about."),
+        ]), traits: [.required], "The kind of notification."),
       Field(
-        2, "text", .text(length: nil, bytes: nil), traits: [.required],
-        "What it says, in the user's language."),
+        2, "text", .text(length: nil, bytes: nil), traits: [.required], "The text, in the user's language."),
       Field(3, "read", .boolean, traits: [.required], "Whether the user has read it."),
       Field(4, "at", .time, traits: [.required], "When it happened."),
       Field(5, "position", .integer(nil), traits: [.required], "The position of its event."),
@@ -246,7 +245,7 @@ public struct InboxPage: Sendable, Equatable, Codable {
   public package(set) var items: [InboxItem]
   /// How many items the inbox has.
   public package(set) var total: Int
-  /// The `after` for the next page.
+  /// The value to send as `after` for the next page.
   public package(set) var next: PageCursor?
   /// How many of them are unread.
   public package(set) var unread: Int
@@ -286,8 +285,8 @@ extension InboxPage: SchemaValue, JSONWritable, FieldCoded {
         "The items of this page."),
       Field(2, "total", .integer(nil), traits: [.required], "How many items the inbox has."),
       Field(
-        3, "next", .spelled(PageCursor.self), traits: [.required, .nullable], "The `after` for the next page."
-      ),
+        3, "next", .formatted(PageCursor.self), traits: [.required, .nullable],
+        "The value to send as `after` for the next page."),
       Field(4, "unread", .integer(nil), traits: [.required], "How many of them are unread."),
     ])
 
@@ -322,9 +321,9 @@ extension InboxPage: SchemaValue, JSONWritable, FieldCoded {
 
 /// An announcement in a list.
 public struct ListedAnnouncement: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The announcement's id.
   public package(set) var announcement: AnnouncementID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// When it was sent.
   public package(set) var at: Timestamp
@@ -356,8 +355,8 @@ extension ListedAnnouncement: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "ListedAnnouncement", "An announcement in a list.",
     [
-      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "Its id."),
-      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement's id."),
+      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(3, "at", .time, traits: [.required], "When it was sent."),
     ])
 
@@ -514,9 +513,9 @@ public struct NotificationsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = InboxPage
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -544,8 +543,8 @@ extension NotificationsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "notifications", "The actor's inbox, latest first.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

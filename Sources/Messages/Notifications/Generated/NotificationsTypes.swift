@@ -58,9 +58,9 @@ extension NotificationKind: TextCoded {
 
 /// A device that takes pushes.
 public struct PushDevice: Sendable, Equatable, Codable {
-  /// What its service calls it.
+  /// The device's token from its push service.
   public package(set) var token: String
-  /// Its service.
+  /// The push service.
   public package(set) var service: PushService
   /// When it was registered.
   public package(set) var registeredAt: Timestamp
@@ -92,8 +92,10 @@ extension PushDevice: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "PushDevice", "A device that takes pushes.",
     [
-      Field(1, "token", .text(length: nil, bytes: nil), traits: [.required], "What its service calls it."),
-      Field(2, "service", .id(of: "pushservice"), traits: [.required], "Its service."),
+      Field(
+        1, "token", .text(length: nil, bytes: nil), traits: [.required],
+        "The device's token from its push service."),
+      Field(2, "service", .id(of: "pushservice"), traits: [.required], "The push service."),
       Field(3, "registeredAt", .time, traits: [.required], "When it was registered."),
     ])
 
@@ -168,8 +170,8 @@ extension QuietHours: SchemaValue, JSONWritable, FieldCoded {
     "QuietHours",
     "The part of each day, in the home zone, in which nothing is pushed. It may cross midnight.",
     [
-      Field(1, "from", .spelled(TimeOfDay.self), traits: [.required], "When it begins."),
-      Field(2, "until", .spelled(TimeOfDay.self), traits: [.required], "When it is over."),
+      Field(1, "from", .formatted(TimeOfDay.self), traits: [.required], "When it begins."),
+      Field(2, "until", .formatted(TimeOfDay.self), traits: [.required], "When it is over."),
     ])
 
   @usableFromInline
@@ -195,6 +197,6 @@ extension QuietHours: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-extension TimeOfDay: Spelled {
+extension TimeOfDay: FormattedText {
   package static let examples = ["22:00", "07:30"]
 }

@@ -259,12 +259,12 @@ extension ActiveUsersQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// All that a widget shows, in one call. No other user may read it.
+/// A summary of a user's day and week, as a widget would show it. No other user may read it.
 public struct DashboardQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = UserDashboard
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -287,9 +287,9 @@ public struct DashboardQuery: BookQuery, Equatable, Codable {
 
 extension DashboardQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "dashboard", "All that a widget shows, in one call. No other user may read it.",
+    "dashboard", "A summary of a user's day and week, as a widget would show it. No other user may read it.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor.")
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor.")
     ])
 
   @usableFromInline
@@ -309,7 +309,7 @@ extension DashboardQuery: GeneratedMessage, FieldCoded {
 public struct ListedUser: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// How many trophies they hold.
   public package(set) var trophies: Int
@@ -352,7 +352,7 @@ extension ListedUser: SchemaValue, JSONWritable, FieldCoded {
     "ListedUser", "A user in the directory.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(4, "trophies", .integer(nil), traits: [.required], "How many trophies they hold."),
       Field(
         3, "avatar", .text(length: nil, bytes: nil), traits: [.required],
@@ -396,7 +396,7 @@ extension ListedUser: SchemaValue, JSONWritable, FieldCoded {
 public struct PodiumPlace: Sendable, Equatable, Codable {
   /// The rank.
   public package(set) var rank: Int
-  /// Who it is.
+  /// The winner.
   public package(set) var user: UserID
   /// Their name.
   public package(set) var username: String
@@ -444,7 +444,7 @@ extension PodiumPlace: SchemaValue, JSONWritable, FieldCoded {
     "PodiumPlace", "A trophy of the show.",
     [
       Field(1, "rank", .integer(nil), traits: [.required], "The rank."),
-      Field(2, "user", .id(of: "user"), traits: [.required], "Who it is."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The winner."),
       Field(3, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
       Field(4, "points", .integer(nil), traits: [.required], "Their points."),
       Field(
@@ -493,7 +493,7 @@ public struct ProfileQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = UserProfile
 
-  /// Whose; by default the actor.
+  /// The user to ask about; by default the actor.
   public var user: UserID?
 
   /// Creates it from its fields.
@@ -518,7 +518,7 @@ extension ProfileQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "profile", "A user's profile. The private fields are given only to that user and the operator.",
     [
-      Field(1, "user", .id(of: "user"), "Whose; by default the actor.")
+      Field(1, "user", .id(of: "user"), "The user to ask about; by default the actor.")
     ])
 
   @usableFromInline
@@ -540,7 +540,7 @@ public struct RetentionQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = UserRetention
 
-  /// How many weeks. By default 8.
+  /// How many weekly cohorts to list. By default 8.
   public var weeks: Int?
   /// A day of the last week; by default today.
   public var to: LocalDate?
@@ -571,7 +571,7 @@ extension RetentionQuery: GeneratedMessage, FieldCoded {
     "retention",
     "Of the users who registered in each week in UTC, how many were active in that week and in each later one.",
     [
-      Field(1, "weeks", .integer(1...106), default: "8", "How many weeks."),
+      Field(1, "weeks", .integer(1...106), default: "8", "How many weekly cohorts to list."),
       Field(2, "to", .date, "A day of the last week; by default today."),
     ])
 
@@ -729,9 +729,9 @@ extension ShowStage: SchemaValue, JSONWritable, FieldCoded {
 
 /// The latest announcement to the show.
 public struct StageAnnouncement: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The announcement's id.
   public package(set) var announcement: AnnouncementID
-  /// What it says.
+  /// The text.
   public package(set) var text: String
   /// When it was sent.
   public package(set) var at: Timestamp
@@ -763,8 +763,8 @@ extension StageAnnouncement: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "StageAnnouncement", "The latest announcement to the show.",
     [
-      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "Its id."),
-      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "What it says."),
+      Field(1, "announcement", .id(of: "announcement"), traits: [.required], "The announcement's id."),
+      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "The text."),
       Field(3, "at", .time, traits: [.required], "When it was sent."),
     ])
 
@@ -798,11 +798,11 @@ extension StageAnnouncement: SchemaValue, JSONWritable, FieldCoded {
 public struct StageDraw: Sendable, Equatable, Codable {
   /// The prize.
   public package(set) var prize: PrizeID
-  /// What it is called.
+  /// The screen's name.
   public package(set) var title: String
   /// The URL of its picture.
   public package(set) var image: String?
-  /// Who it is.
+  /// The winner.
   public package(set) var user: UserID
   /// Their name.
   public package(set) var username: String
@@ -848,9 +848,9 @@ extension StageDraw: SchemaValue, JSONWritable, FieldCoded {
     "StageDraw", "The latest draw of the raffle.",
     [
       Field(1, "prize", .id(of: "prize"), traits: [.required], "The prize."),
-      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "What it is called."),
+      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "The screen's name."),
       Field(3, "image", .text(length: nil, bytes: nil), "The URL of its picture."),
-      Field(4, "user", .id(of: "user"), traits: [.required], "Who it is."),
+      Field(4, "user", .id(of: "user"), traits: [.required], "The winner."),
       Field(5, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
       Field(6, "at", .time, traits: [.required], "When it was drawn."),
     ])
@@ -1011,7 +1011,7 @@ extension StageTally: SchemaValue, JSONWritable, FieldCoded {
 public struct UserCohort: Sendable, Equatable, Codable {
   /// Its first day.
   public package(set) var monday: LocalDate
-  /// How many they are.
+  /// How many users registered in the week.
   public package(set) var joined: Int
   /// How many of them were active in that week, in the next, and so on to the last.
   public package(set) var active: [Int]
@@ -1044,7 +1044,7 @@ extension UserCohort: SchemaValue, JSONWritable, FieldCoded {
     "UserCohort", "The users who registered in one week.",
     [
       Field(1, "monday", .date, traits: [.required], "Its first day."),
-      Field(2, "joined", .integer(nil), traits: [.required], "How many they are."),
+      Field(2, "joined", .integer(nil), traits: [.required], "How many users registered in the week."),
       Field(
         3, "active", .list(.integer(nil), count: nil), traits: [.required],
         "How many of them were active in that week, in the next, and so on to the last."),
@@ -1076,7 +1076,7 @@ extension UserCohort: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// A user's present at a glance.
+/// A summary of a user's day and week.
 public struct UserDashboard: Sendable, Equatable, Codable {
   /// Today.
   public package(set) var today: DashboardPeriod
@@ -1115,7 +1115,7 @@ public struct UserDashboard: Sendable, Equatable, Codable {
 
 extension UserDashboard: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "UserDashboard", "A user's present at a glance.",
+    "UserDashboard", "A summary of a user's day and week.",
     [
       Field(1, "today", .record(DashboardPeriod.schema), traits: [.required], "Today."),
       Field(2, "week", .record(DashboardPeriod.schema), traits: [.required], "This week, from Monday."),
@@ -1158,7 +1158,7 @@ extension UserDashboard: SchemaValue, JSONWritable, FieldCoded {
 public struct UserProfile: Sendable, Equatable, Codable {
   /// The user.
   public package(set) var user: UserID
-  /// Their name now.
+  /// Their current username.
   public package(set) var username: String
   /// Their role.
   public package(set) var role: UserRole
@@ -1172,15 +1172,15 @@ public struct UserProfile: Sendable, Equatable, Codable {
   public package(set) var friends: Int
   /// How many trophies they hold.
   public package(set) var trophies: Int
-  /// What they do.
+  /// Their job.
   public package(set) var job: String?
-  /// What they say of themselves.
+  /// A text about themselves.
   public package(set) var about: String?
   /// Their http or https links.
   public package(set) var links: [String]?
   /// The http or https URL of their picture.
   public package(set) var photo: String?
-  /// What interests them.
+  /// Their interests.
   public package(set) var interests: [String]?
   /// Their address (private).
   public package(set) var email: String?
@@ -1204,7 +1204,7 @@ public struct UserProfile: Sendable, Equatable, Codable {
   public package(set) var weightKg: Amount?
   /// Their height in centimetres (private).
   public package(set) var heightCm: Amount?
-  /// The zone of their days (private).
+  /// The time zone in which their days are counted (private).
   public package(set) var homeZone: Zone?
   /// Their language (private).
   public package(set) var language: UserLanguage?
@@ -1329,7 +1329,7 @@ extension UserProfile: SchemaValue, JSONWritable, FieldCoded {
     "UserProfile", "A profile. Fields that are empty or private to another are absent.",
     [
       Field(1, "user", .id(of: "user"), traits: [.required], "The user."),
-      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name now."),
+      Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their current username."),
       Field(3, "role", .choice(["member", "organizer", "admin"]), traits: [.required], "Their role."),
       Field(
         4, "attendee", .boolean, traits: [.required],
@@ -1340,11 +1340,11 @@ extension UserProfile: SchemaValue, JSONWritable, FieldCoded {
       Field(6, "favoritedBy", .integer(nil), traits: [.required], "How many users have them as a favorite."),
       Field(7, "friends", .integer(nil), traits: [.required], "How many friends they have."),
       Field(8, "trophies", .integer(nil), traits: [.required], "How many trophies they hold."),
-      Field(9, "job", .text(length: nil, bytes: nil), "What they do."),
-      Field(10, "about", .text(length: nil, bytes: nil), "What they say of themselves."),
+      Field(9, "job", .text(length: nil, bytes: nil), "Their job."),
+      Field(10, "about", .text(length: nil, bytes: nil), "A text about themselves."),
       Field(11, "links", .list(.text(length: nil, bytes: nil), count: nil), "Their http or https links."),
       Field(12, "photo", .text(length: nil, bytes: nil), "The http or https URL of their picture."),
-      Field(13, "interests", .list(.text(length: nil, bytes: nil), count: nil), "What interests them."),
+      Field(13, "interests", .list(.text(length: nil, bytes: nil), count: nil), "Their interests."),
       Field(14, "email", .text(length: nil, bytes: nil), "Their address (private)."),
       Field(15, "emailVerified", .boolean, "Whether it is verified (private)."),
       Field(
@@ -1360,7 +1360,7 @@ extension UserProfile: SchemaValue, JSONWritable, FieldCoded {
       Field(22, "sex", .choice(["female", "male", "other"]), "Their sex (private)."),
       Field(23, "weightKg", .amount(nil), "Their weight in kilograms (private)."),
       Field(24, "heightCm", .amount(nil), "Their height in centimetres (private)."),
-      Field(25, "homeZone", .zone, "The zone of their days (private)."),
+      Field(25, "homeZone", .zone, "The time zone in which their days are counted (private)."),
       Field(26, "language", .choice(["en", "es"]), "Their language (private)."),
       Field(
         27, "healthVisibility", .choice(["friends", "everyone", "nobody"]),
@@ -1531,15 +1531,15 @@ public struct UsersQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ListedUser>
 
-  /// The start of a username, whatever its case and accents.
+  /// The start of a username, ignoring case and accents.
   public var search: String?
   /// Only those with this role.
   public var role: UserRole?
   /// Only those who have given this address. It is for admins and the operator.
   public var email: String?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -1580,14 +1580,13 @@ extension UsersQuery: GeneratedMessage, FieldCoded {
     "users", "Users, by username.",
     [
       Field(
-        1, "search", .text(length: nil, bytes: 512), "The start of a username, whatever its case and accents."
-      ),
+        1, "search", .text(length: nil, bytes: 512), "The start of a username, ignoring case and accents."),
       Field(2, "role", .choice(["member", "organizer", "admin"]), "Only those with this role."),
       Field(
         3, "email", .text(length: 1...512, bytes: 512),
         "Only those who have given this address. It is for admins and the operator."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

@@ -7,15 +7,15 @@ public struct AddPlace: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedPlace
 
-  /// Its id; generated if absent.
+  /// The place's id; generated if absent.
   public var place: PlaceID?
   /// Its name.
   public var name: String?
-  /// What it is, such as `gym`.
+  /// The kind of place, such as `gym`.
   public var category: String
-  /// Degrees north.
+  /// The latitude, in degrees north.
   public var lat: Double
-  /// Degrees east.
+  /// The longitude, in degrees east.
   public var lon: Double
   /// Its address.
   public var address: String?
@@ -60,12 +60,13 @@ extension AddPlace: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "place.add", "Adds a place to the map.",
     [
-      Field(1, "place", .id(of: "place"), "Its id; generated if absent."),
+      Field(1, "place", .id(of: "place"), "The place's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), "Its name."),
       Field(
-        3, "category", .text(length: 1...512, bytes: 512), traits: [.required], "What it is, such as `gym`."),
-      Field(4, "lat", .number(-90...90), traits: [.required], "Degrees north."),
-      Field(5, "lon", .number(-180...180), traits: [.required], "Degrees east."),
+        3, "category", .text(length: 1...512, bytes: 512), traits: [.required],
+        "The kind of place, such as `gym`."),
+      Field(4, "lat", .number(-90...90), traits: [.required], "The latitude, in degrees north."),
+      Field(5, "lon", .number(-180...180), traits: [.required], "The longitude, in degrees east."),
       Field(6, "address", .text(length: 1...512, bytes: 512), "Its address."),
     ])
 
@@ -94,7 +95,7 @@ extension AddPlace: GeneratedMessage, FieldCoded {
 
 /// The new place.
 public struct AddedPlace: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The place's id.
   public package(set) var place: PlaceID
 
   /// Creates it from its fields.
@@ -119,7 +120,7 @@ extension AddedPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedPlace", "The new place.",
     [
-      Field(1, "place", .id(of: "place"), traits: [.required], "Its id.")
+      Field(1, "place", .id(of: "place"), traits: [.required], "The place's id.")
     ])
 
   @usableFromInline
@@ -197,11 +198,11 @@ public struct UpdatePlace: BookCommand, Equatable, Codable {
   public var place: PlaceID
   /// Its name.
   public var name: Clearable<String>?
-  /// What it is.
+  /// The kind of place.
   public var category: String?
-  /// Degrees north.
+  /// The latitude, in degrees north.
   public var lat: Double?
-  /// Degrees east.
+  /// The longitude, in degrees east.
   public var lon: Double?
   /// Its address.
   public var address: Clearable<String>?
@@ -248,9 +249,9 @@ extension UpdatePlace: GeneratedMessage, FieldCoded {
     [
       Field(1, "place", .id(of: "place"), traits: [.required], "The place."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.nullable], "Its name."),
-      Field(3, "category", .text(length: 1...512, bytes: 512), "What it is."),
-      Field(4, "lat", .number(-90...90), "Degrees north."),
-      Field(5, "lon", .number(-180...180), "Degrees east."),
+      Field(3, "category", .text(length: 1...512, bytes: 512), "The kind of place."),
+      Field(4, "lat", .number(-90...90), "The latitude, in degrees north."),
+      Field(5, "lon", .number(-180...180), "The longitude, in degrees east."),
       Field(6, "address", .text(length: 1...512, bytes: 512), traits: [.nullable], "Its address."),
     ])
 

@@ -4,19 +4,19 @@ import TallybookCoreMessages
 
 /// A place, and how far away it is.
 public struct NearbyPlace: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The place's id.
   public package(set) var place: PlaceID
   /// Its name.
   public package(set) var name: String?
-  /// What it is.
+  /// The kind of place.
   public package(set) var category: String
-  /// Degrees north.
+  /// The latitude, in degrees north.
   public package(set) var lat: Double
-  /// Degrees east.
+  /// The longitude, in degrees east.
   public package(set) var lon: Double
   /// Its address.
   public package(set) var address: String?
-  /// Its distance.
+  /// The distance to the place.
   public package(set) var meters: Amount
 
   /// Creates it from its fields.
@@ -62,13 +62,13 @@ extension NearbyPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "NearbyPlace", "A place, and how far away it is.",
     [
-      Field(1, "place", .id(of: "place"), traits: [.required], "Its id."),
+      Field(1, "place", .id(of: "place"), traits: [.required], "The place's id."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required, .nullable], "Its name."),
-      Field(3, "category", .text(length: nil, bytes: nil), traits: [.required], "What it is."),
-      Field(4, "lat", .number(nil), traits: [.required], "Degrees north."),
-      Field(5, "lon", .number(nil), traits: [.required], "Degrees east."),
+      Field(3, "category", .text(length: nil, bytes: nil), traits: [.required], "The kind of place."),
+      Field(4, "lat", .number(nil), traits: [.required], "The latitude, in degrees north."),
+      Field(5, "lon", .number(nil), traits: [.required], "The longitude, in degrees east."),
       Field(6, "address", .text(length: nil, bytes: nil), traits: [.required, .nullable], "Its address."),
-      Field(7, "meters", .amount(nil), traits: [.required], "Its distance."),
+      Field(7, "meters", .amount(nil), traits: [.required], "The distance to the place."),
     ])
 
   @usableFromInline
@@ -113,9 +113,9 @@ extension NearbyPlace: SchemaValue, JSONWritable, FieldCoded {
 public struct PlaceFeature: Sendable, Equatable, Codable {
   /// `Feature`.
   public package(set) var type: String
-  /// Its id.
+  /// The place's id.
   public package(set) var id: PlaceID
-  /// Where it is.
+  /// The place's location.
   public package(set) var geometry: PlaceGeometry
   /// The place.
   public package(set) var properties: MapPlace
@@ -152,8 +152,8 @@ extension PlaceFeature: SchemaValue, JSONWritable, FieldCoded {
     "PlaceFeature", "A place as a GeoJSON feature.",
     [
       Field(1, "type", .text(length: nil, bytes: nil), traits: [.required], "`Feature`."),
-      Field(2, "id", .id(of: "place"), traits: [.required], "Its id."),
-      Field(3, "geometry", .record(PlaceGeometry.schema), traits: [.required], "Where it is."),
+      Field(2, "id", .id(of: "place"), traits: [.required], "The place's id."),
+      Field(3, "geometry", .record(PlaceGeometry.schema), traits: [.required], "The place's location."),
       Field(4, "properties", .record(MapPlace.schema), traits: [.required], "The place."),
     ])
 
@@ -186,7 +186,7 @@ extension PlaceFeature: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// Where it is.
+/// The place's location.
 public struct PlaceGeometry: Sendable, Equatable, Codable {
   /// `Point`.
   public package(set) var type: String
@@ -216,7 +216,7 @@ public struct PlaceGeometry: Sendable, Equatable, Codable {
 
 extension PlaceGeometry: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "PlaceGeometry", "Where it is.",
+    "PlaceGeometry", "The place's location.",
     [
       Field(1, "type", .text(length: nil, bytes: nil), traits: [.required], "`Point`."),
       Field(
@@ -303,7 +303,7 @@ public struct PlaceViewport: Sendable, Equatable, Codable {
   public package(set) var features: [PlaceFeature]?
   /// How many places the viewport holds.
   public package(set) var total: Int
-  /// The `after` for the next page.
+  /// The value to send as `after` for the next page.
   public package(set) var next: PageCursor?
 
   /// Creates it from its fields.
@@ -348,8 +348,8 @@ extension PlaceViewport: SchemaValue, JSONWritable, FieldCoded {
       Field(3, "features", .list(.record(PlaceFeature.schema), count: nil), "The places, in GeoJSON."),
       Field(4, "total", .integer(nil), traits: [.required], "How many places the viewport holds."),
       Field(
-        5, "next", .spelled(PageCursor.self), traits: [.required, .nullable], "The `after` for the next page."
-      ),
+        5, "next", .formatted(PageCursor.self), traits: [.required, .nullable],
+        "The value to send as `after` for the next page."),
     ])
 
   @usableFromInline
@@ -389,23 +389,23 @@ public struct PlacesInQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = PlaceViewport
 
-  /// Its lowest latitude.
+  /// The viewport's lowest latitude.
   public var south: Double
-  /// Its left edge.
+  /// The longitude of the viewport's western edge.
   public var west: Double
-  /// Its highest latitude.
+  /// The viewport's highest latitude.
   public var north: Double
-  /// Its right edge.
+  /// The longitude of the viewport's eastern edge.
   public var east: Double
-  /// Only this category, whatever its case and accents.
+  /// Only this category, ignoring case and accents.
   public var category: String?
   /// Only places with each of these words in their name, category or address.
   public var search: String?
-  /// How to give them. By default list.
+  /// The format of the result. By default list.
   public var format: ViewportFormat?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -458,19 +458,20 @@ extension PlacesInQuery: GeneratedMessage, FieldCoded {
     "places-in",
     "The places in a map's viewport, edges included. With `west` above `east`, it spans the date line.",
     [
-      Field(1, "south", .number(-90...90), traits: [.required], "Its lowest latitude."),
-      Field(2, "west", .number(-180...180), traits: [.required], "Its left edge."),
-      Field(3, "north", .number(-90...90), traits: [.required], "Its highest latitude."),
-      Field(4, "east", .number(-180...180), traits: [.required], "Its right edge."),
+      Field(1, "south", .number(-90...90), traits: [.required], "The viewport's lowest latitude."),
       Field(
-        5, "category", .text(length: 1...512, bytes: 512),
-        "Only this category, whatever its case and accents."),
+        2, "west", .number(-180...180), traits: [.required], "The longitude of the viewport's western edge."),
+      Field(3, "north", .number(-90...90), traits: [.required], "The viewport's highest latitude."),
+      Field(
+        4, "east", .number(-180...180), traits: [.required], "The longitude of the viewport's eastern edge."),
+      Field(
+        5, "category", .text(length: 1...512, bytes: 512), "Only this category, ignoring case and accents."),
       Field(
         6, "search", .text(length: nil, bytes: 512),
         "Only places with each of these words in their name, category or address."),
-      Field(7, "format", .choice(["list", "geojson"]), default: "\"list\"", "How to give them."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(7, "format", .choice(["list", "geojson"]), default: "\"list\"", "The format of the result."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var formatOrDefault: ViewportFormat { format ?? .list }
@@ -507,24 +508,24 @@ extension PlacesInQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The places within a distance by great circle, the nearest first.
+/// The places within a great-circle distance of a point, the nearest first.
 public struct PlacesNearQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NearbyPlace>
 
-  /// Degrees north.
+  /// The latitude, in degrees north.
   public var lat: Double
-  /// Degrees east.
+  /// The longitude, in degrees east.
   public var lon: Double
-  /// How far to look.
+  /// The radius to search in.
   public var meters: Amount
-  /// Only this category, whatever its case and accents.
+  /// Only this category, ignoring case and accents.
   public var category: String?
   /// Only places with each of these words in their name, category or address.
   public var search: String?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -568,19 +569,18 @@ public struct PlacesNearQuery: BookQuery, Equatable, Codable {
 
 extension PlacesNearQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "places-near", "The places within a distance by great circle, the nearest first.",
+    "places-near", "The places within a great-circle distance of a point, the nearest first.",
     [
-      Field(1, "lat", .number(-90...90), traits: [.required], "Degrees north."),
-      Field(2, "lon", .number(-180...180), traits: [.required], "Degrees east."),
-      Field(3, "meters", .amount(0...1_000_000_000), traits: [.required], "How far to look."),
+      Field(1, "lat", .number(-90...90), traits: [.required], "The latitude, in degrees north."),
+      Field(2, "lon", .number(-180...180), traits: [.required], "The longitude, in degrees east."),
+      Field(3, "meters", .amount(0...1_000_000_000), traits: [.required], "The radius to search in."),
       Field(
-        4, "category", .text(length: 1...512, bytes: 512),
-        "Only this category, whatever its case and accents."),
+        4, "category", .text(length: 1...512, bytes: 512), "Only this category, ignoring case and accents."),
       Field(
         5, "search", .text(length: nil, bytes: 512),
         "Only places with each of these words in their name, category or address."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -616,9 +616,9 @@ public struct PlacesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<MapPlace>
 
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -646,8 +646,8 @@ extension PlacesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "places", "All places, by id.",
     [
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

@@ -4,15 +4,15 @@ import TallybookCoreMessages
 
 /// A place on the map.
 public struct MapPlace: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The place's id.
   public package(set) var place: PlaceID
   /// Its name.
   public package(set) var name: String?
-  /// What it is.
+  /// The kind of place.
   public package(set) var category: String
-  /// Degrees north.
+  /// The latitude, in degrees north.
   public package(set) var lat: Double
-  /// Degrees east.
+  /// The longitude, in degrees east.
   public package(set) var lon: Double
   /// Its address.
   public package(set) var address: String?
@@ -56,11 +56,11 @@ extension MapPlace: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "MapPlace", "A place on the map.",
     [
-      Field(1, "place", .id(of: "place"), traits: [.required], "Its id."),
+      Field(1, "place", .id(of: "place"), traits: [.required], "The place's id."),
       Field(2, "name", .text(length: nil, bytes: nil), traits: [.required, .nullable], "Its name."),
-      Field(3, "category", .text(length: nil, bytes: nil), traits: [.required], "What it is."),
-      Field(4, "lat", .number(nil), traits: [.required], "Degrees north."),
-      Field(5, "lon", .number(nil), traits: [.required], "Degrees east."),
+      Field(3, "category", .text(length: nil, bytes: nil), traits: [.required], "The kind of place."),
+      Field(4, "lat", .number(nil), traits: [.required], "The latitude, in degrees north."),
+      Field(5, "lon", .number(nil), traits: [.required], "The longitude, in degrees east."),
       Field(6, "address", .text(length: nil, bytes: nil), traits: [.required, .nullable], "Its address."),
     ])
 

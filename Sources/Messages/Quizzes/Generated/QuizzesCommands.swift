@@ -8,11 +8,11 @@ public struct AddQuestion: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedQuestion
 
-  /// Its id; generated if absent.
+  /// The question's id; generated if absent.
   public var question: QuestionID?
   /// The show.
   public var show: ShowID
-  /// What is asked.
+  /// The question's text.
   public var text: String
   /// The answers to choose from; without them the answer is text.
   public var choices: [String]?
@@ -72,9 +72,9 @@ extension AddQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "question.add", "Adds a question to a show. With choices, no key and 0 points it is a poll.",
     [
-      Field(1, "question", .id(of: "question"), "Its id; generated if absent."),
+      Field(1, "question", .id(of: "question"), "The question's id; generated if absent."),
       Field(2, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "What is asked."),
+      Field(3, "text", .text(length: 1...16384, bytes: 16384), traits: [.required], "The question's text."),
       Field(
         4, "choices", .list(.text(length: 1...512, bytes: 512), count: 2...100),
         "The answers to choose from; without them the answer is text."),
@@ -120,7 +120,7 @@ extension AddQuestion: GeneratedMessage, FieldCoded {
 
 /// The new question.
 public struct AddedQuestion: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The question's id.
   public package(set) var question: QuestionID
 
   package init(question: QuestionID) {
@@ -144,7 +144,7 @@ extension AddedQuestion: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedQuestion", "The new question.",
     [
-      Field(1, "question", .id(of: "question"), traits: [.required], "Its id.")
+      Field(1, "question", .id(of: "question"), traits: [.required], "The question's id.")
     ])
 
   @usableFromInline
@@ -276,14 +276,14 @@ extension CloseQuestion: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Sets the points of an answer, in place of those it had.
+/// Sets the points of an answer by hand.
 public struct GradeAnswer: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
 
   /// The question.
   public var question: QuestionID
-  /// Who answered.
+  /// The user who answered.
   public var user: UserID
   /// What the answer earns.
   public var points: Int
@@ -314,10 +314,10 @@ public struct GradeAnswer: BookCommand, Equatable, Codable {
 
 extension GradeAnswer: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "answer.grade", "Sets the points of an answer, in place of those it had.",
+    "answer.grade", "Sets the points of an answer by hand.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "user", .id(of: "user"), traits: [.required], "Who answered."),
+      Field(2, "user", .id(of: "user"), traits: [.required], "The user who answered."),
       Field(3, "points", .integer(0...1_000_000), traits: [.required], "What the answer earns."),
     ])
 
@@ -338,16 +338,17 @@ extension GradeAnswer: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Gives the same points to every typed answer that equals a text, as keys are compared.
+/// Gives the same points to every typed answer that matches a text. Texts match by the same rules as the
+/// right answers of a question.
 public struct GradeAnswerGroup: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = GradedAnswerGroup
 
   /// The question.
   public var question: QuestionID
-  /// What they answered.
+  /// The answer's text.
   public var text: String
-  /// What each of them earns.
+  /// The points that each matching answer earns.
   public var points: Int
 
   /// Creates it from its fields.
@@ -376,11 +377,14 @@ public struct GradeAnswerGroup: BookCommand, Equatable, Codable {
 
 extension GradeAnswerGroup: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "answers.grade", "Gives the same points to every typed answer that equals a text, as keys are compared.",
+    "answers.grade",
+    "Gives the same points to every typed answer that matches a text. Texts match by the same rules as the right answers of a question.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "text", .text(length: 1...512, bytes: 512), traits: [.required], "What they answered."),
-      Field(3, "points", .integer(0...1_000_000), traits: [.required], "What each of them earns."),
+      Field(2, "text", .text(length: 1...512, bytes: 512), traits: [.required], "The answer's text."),
+      Field(
+        3, "points", .integer(0...1_000_000), traits: [.required],
+        "The points that each matching answer earns."),
     ])
 
   @usableFromInline
@@ -550,7 +554,8 @@ extension OpenQuestion: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Corrects what is right, and scores the recorded answers again. Grades stay.
+/// Corrects a question's right answers, and scores the recorded answers again. Points that staff set by
+/// hand stay.
 public struct RekeyQuestion: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = RekeyedQuestion
@@ -589,7 +594,8 @@ public struct RekeyQuestion: BookCommand, Equatable, Codable {
 
 extension RekeyQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "question.rekey", "Corrects what is right, and scores the recorded answers again. Grades stay.",
+    "question.rekey",
+    "Corrects a question's right answers, and scores the recorded answers again. Points that staff set by hand stay.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
       Field(2, "correct", .list(.integer(0...99), count: 0...100), "The right choices, counted from 0."),
@@ -726,7 +732,7 @@ extension RemoveQuestion: GeneratedMessage, FieldCoded {
 
 /// An answer whose points a new key changed.
 public struct RescoredAnswer: Sendable, Equatable, Codable {
-  /// Who answered.
+  /// The user who answered.
   public package(set) var user: UserID
   /// Their name.
   public package(set) var username: String
@@ -765,7 +771,7 @@ extension RescoredAnswer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RescoredAnswer", "An answer whose points a new key changed.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who answered."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who answered."),
       Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
       Field(3, "oldPoints", .integer(nil), traits: [.required], "What the answer earned before."),
       Field(4, "newPoints", .integer(nil), traits: [.required], "What it earns now."),
@@ -807,9 +813,9 @@ public struct UpdateQuestion: BookCommand, Equatable, Codable {
 
   /// The question.
   public var question: QuestionID
-  /// What is asked.
+  /// The question's text.
   public var text: String?
-  /// What to choose from; without them the answer is text.
+  /// The answers to choose from; without them the answer is text.
   public var choices: Clearable<[String]>?
   /// The right choices, counted from 0.
   public var correct: Clearable<[Int]>?
@@ -867,10 +873,10 @@ extension UpdateQuestion: GeneratedMessage, FieldCoded {
     "Changes the given fields of a question. Once it has been opened, only its text can change.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "text", .text(length: 1...16384, bytes: 16384), "What is asked."),
+      Field(2, "text", .text(length: 1...16384, bytes: 16384), "The question's text."),
       Field(
         3, "choices", .list(.text(length: 1...512, bytes: 512), count: 2...100), traits: [.nullable],
-        "What to choose from; without them the answer is text."),
+        "The answers to choose from; without them the answer is text."),
       Field(
         4, "correct", .list(.integer(0...99), count: 0...100), traits: [.nullable],
         "The right choices, counted from 0."),
@@ -907,8 +913,7 @@ extension UpdateQuestion: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Takes back the opening of a question. Its answers and their points are dropped, and it can be opened
-/// again.
+/// Makes a question unopened again. Its answers and their points are dropped.
 public struct WithdrawQuestion: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = Void
@@ -936,8 +941,7 @@ public struct WithdrawQuestion: BookCommand, Equatable, Codable {
 
 extension WithdrawQuestion: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "question.withdraw",
-    "Takes back the opening of a question. Its answers and their points are dropped, and it can be opened again.",
+    "question.withdraw", "Makes a question unopened again. Its answers and their points are dropped.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question.")
     ])

@@ -7,7 +7,7 @@ import TallybookShowsMessages
 public struct AnswerGraded: BookEvent, Equatable {
   /// The question.
   public package(set) var question: QuestionID
-  /// Who answered.
+  /// The user who answered.
   public package(set) var user: UserID
   /// What the answer earns now.
   public package(set) var points: Int
@@ -40,7 +40,7 @@ extension AnswerGraded: GeneratedMessage, FieldCoded {
     "answer.graded", "Staff set the points of an answer.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "Who answered."),
+      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "The user who answered."),
       Field(3, "points", .integer(nil), traits: [.required, .personal], "What the answer earns now."),
     ])
 
@@ -65,7 +65,7 @@ extension AnswerGraded: GeneratedMessage, FieldCoded {
 public struct AnswerRescored: BookEvent, Equatable {
   /// The question.
   public package(set) var question: QuestionID
-  /// Who answered.
+  /// The user who answered.
   public package(set) var user: UserID
   /// What the answer earns now.
   public package(set) var points: Int
@@ -98,7 +98,7 @@ extension AnswerRescored: GeneratedMessage, FieldCoded {
     "answer.rescored", "An answer was scored again, by a corrected key.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "Who answered."),
+      Field(2, "user", .id(of: "user"), traits: [.required, .owner], "The user who answered."),
       Field(3, "points", .integer(nil), traits: [.required, .personal], "What the answer earns now."),
     ])
 
@@ -125,7 +125,7 @@ public struct QuestionAdded: BookEvent, Equatable {
   public package(set) var question: QuestionID
   /// The show.
   public package(set) var show: ShowID
-  /// What is asked.
+  /// The question's text.
   public package(set) var text: String
   /// The answers to choose from.
   public package(set) var choices: [String]
@@ -185,7 +185,7 @@ extension QuestionAdded: GeneratedMessage, FieldCoded {
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
       Field(2, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "What is asked."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "The question's text."),
       Field(
         4, "choices", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],
         "The answers to choose from."),
@@ -505,9 +505,9 @@ extension QuestionRemoved: GeneratedMessage, FieldCoded {
 public struct QuestionUpdated: BookEvent, Equatable {
   /// The question.
   public package(set) var question: QuestionID
-  /// What is asked.
+  /// The question's text.
   public package(set) var text: String
-  /// What to choose from.
+  /// The answers to choose from.
   public package(set) var choices: [String]
   /// The right choices.
   public package(set) var correct: [Int]
@@ -561,10 +561,10 @@ extension QuestionUpdated: GeneratedMessage, FieldCoded {
     "question.updated", "A question was changed. It holds every field as it is now.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "What is asked."),
+      Field(2, "text", .text(length: nil, bytes: nil), traits: [.required], "The question's text."),
       Field(
         3, "choices", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],
-        "What to choose from."),
+        "The answers to choose from."),
       Field(4, "correct", .list(.integer(nil), count: nil), traits: [.required], "The right choices."),
       Field(
         5, "accepted", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],

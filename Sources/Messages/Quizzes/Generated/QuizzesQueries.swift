@@ -5,9 +5,9 @@ import TallybookShowsMessages
 
 /// Typed answers that are equal.
 public struct AnswerGroup: Sendable, Equatable, Codable {
-  /// How one of them is spelled.
+  /// The text of one of the answers.
   public package(set) var text: String
-  /// How many there are.
+  /// How many answers the group has.
   public package(set) var answers: Int
   /// The most that one of them earns.
   public package(set) var points: Int
@@ -44,8 +44,9 @@ extension AnswerGroup: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AnswerGroup", "Typed answers that are equal.",
     [
-      Field(1, "text", .text(length: nil, bytes: nil), traits: [.required], "How one of them is spelled."),
-      Field(2, "answers", .integer(nil), traits: [.required], "How many there are."),
+      Field(
+        1, "text", .text(length: nil, bytes: nil), traits: [.required], "The text of one of the answers."),
+      Field(2, "answers", .integer(nil), traits: [.required], "How many answers the group has."),
       Field(3, "points", .integer(nil), traits: [.required], "The most that one of them earns."),
       Field(4, "graded", .boolean, traits: [.required], "Whether staff have graded them all."),
     ])
@@ -86,9 +87,9 @@ public struct AnswerGroupsQuery: BookQuery, Equatable, Codable {
 
   /// The question.
   public var question: QuestionID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -121,8 +122,8 @@ extension AnswerGroupsQuery: GeneratedMessage, FieldCoded {
     "A question's typed answers, with those that are equal in one group, the largest group first.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -152,9 +153,9 @@ public struct AnswersQuery: BookQuery, Equatable, Codable {
 
   /// The question.
   public var question: QuestionID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -186,8 +187,8 @@ extension AnswersQuery: GeneratedMessage, FieldCoded {
     "answers", "The answers to a question, by user id.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -281,11 +282,11 @@ extension OwnAnswer: SchemaValue, JSONWritable, FieldCoded {
 public struct QuestionListing: Sendable, Equatable, Codable {
   /// The question.
   public package(set) var question: QuestionID
-  /// How far it has got.
+  /// The question's state.
   public package(set) var state: QuestionState
-  /// What is asked.
+  /// The question's text.
   public package(set) var text: String
-  /// What to choose from; empty if the answer is text.
+  /// The answers to choose from; empty if the answer is text.
   public package(set) var choices: [String]
   /// What a right answer earns.
   public package(set) var points: Int
@@ -363,11 +364,12 @@ extension QuestionListing: SchemaValue, JSONWritable, FieldCoded {
     "QuestionListing", "A question, as far as the actor may know it.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question."),
-      Field(2, "state", .choice(["unopened", "open", "closed"]), traits: [.required], "How far it has got."),
-      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "What is asked."),
+      Field(
+        2, "state", .choice(["unopened", "open", "closed"]), traits: [.required], "The question's state."),
+      Field(3, "text", .text(length: nil, bytes: nil), traits: [.required], "The question's text."),
       Field(
         4, "choices", .list(.text(length: nil, bytes: nil), count: nil), traits: [.required],
-        "What to choose from; empty if the answer is text."),
+        "The answers to choose from; empty if the answer is text."),
       Field(5, "points", .integer(nil), traits: [.required], "What a right answer earns."),
       Field(6, "seconds", .integer(nil), "The time limit."),
       Field(7, "opened", .time, "When it was opened."),
@@ -515,7 +517,7 @@ extension QuestionResults: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// How a question was answered. Until its close, for staff alone.
+/// How a question was answered. Until the question is closed, only staff may ask.
 public struct QuestionResultsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = QuestionResults
@@ -543,7 +545,7 @@ public struct QuestionResultsQuery: BookQuery, Equatable, Codable {
 
 extension QuestionResultsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "question-results", "How a question was answered. Until its close, for staff alone.",
+    "question-results", "How a question was answered. Until the question is closed, only staff may ask.",
     [
       Field(1, "question", .id(of: "question"), traits: [.required], "The question.")
     ])
@@ -561,18 +563,19 @@ extension QuestionResultsQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The questions of a show, in the order of adding. Only staff see those that are unopened.
+/// The questions of a show, in the order in which they were added. Only staff see those that are
+/// unopened.
 public struct QuestionsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<QuestionListing>
 
   /// The show.
   public var show: ShowID
-  /// Only those that are open. By default False.
+  /// Whether to list only the open questions. By default False.
   public var open: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -604,12 +607,13 @@ public struct QuestionsQuery: BookQuery, Equatable, Codable {
 
 extension QuestionsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "questions", "The questions of a show, in the order of adding. Only staff see those that are unopened.",
+    "questions",
+    "The questions of a show, in the order in which they were added. Only staff see those that are unopened.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(2, "open", .boolean, default: "false", "Only those that are open."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(2, "open", .boolean, default: "false", "Whether to list only the open questions."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var openOrDefault: Bool { open ?? false }
@@ -638,7 +642,7 @@ extension QuestionsQuery: GeneratedMessage, FieldCoded {
 
 /// One user's answer.
 public struct RecordedAnswer: Sendable, Equatable, Codable {
-  /// Who answered.
+  /// The user who answered.
   public package(set) var user: UserID
   /// Their name.
   public package(set) var username: String
@@ -648,7 +652,7 @@ public struct RecordedAnswer: Sendable, Equatable, Codable {
   public package(set) var text: String?
   /// When they answered.
   public package(set) var at: Timestamp
-  /// What it earns.
+  /// The points that the answer earns.
   public package(set) var points: Int
   /// Whether staff set its points.
   public package(set) var graded: Bool
@@ -695,12 +699,12 @@ extension RecordedAnswer: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "RecordedAnswer", "One user's answer.",
     [
-      Field(1, "user", .id(of: "user"), traits: [.required], "Who answered."),
+      Field(1, "user", .id(of: "user"), traits: [.required], "The user who answered."),
       Field(2, "username", .text(length: nil, bytes: nil), traits: [.required], "Their name."),
       Field(3, "choice", .integer(nil), "The choice, counted from 0."),
       Field(4, "text", .text(length: nil, bytes: nil), "The text."),
       Field(5, "at", .time, traits: [.required], "When they answered."),
-      Field(6, "points", .integer(nil), traits: [.required], "What it earns."),
+      Field(6, "points", .integer(nil), traits: [.required], "The points that the answer earns."),
       Field(7, "graded", .boolean, traits: [.required], "Whether staff set its points."),
     ])
 

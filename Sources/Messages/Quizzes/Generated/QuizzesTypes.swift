@@ -13,7 +13,7 @@ public struct QuestionID: BookID {
 
 extension QuestionID: TextCoded {}
 
-/// How far a question has got.
+/// The state of a question.
 @nonexhaustive
 public enum QuestionState: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `unopened` in JSON and on the command line.

@@ -8,11 +8,11 @@ public struct AddCrew: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedCrew
 
-  /// Their id; generated when absent.
+  /// The crew member's id; generated if absent.
   public var crew: CrewID?
   /// Their name.
   public var name: String
-  /// Their part. By default guest.
+  /// Their role in the shows. By default guest.
   public var kind: CrewKind?
   /// Their job.
   public var job: String?
@@ -66,11 +66,11 @@ extension AddCrew: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.add", "Adds someone to the crew. They need no account.",
     [
-      Field(1, "crew", .id(of: "crew"), "Their id; generated when absent."),
+      Field(1, "crew", .id(of: "crew"), "The crew member's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Their name."),
       Field(
         3, "kind", .choice(["guest", "presenter", "collaborator", "staff"]), default: "\"guest\"",
-        "Their part."),
+        "Their role in the shows."),
       Field(4, "job", .text(length: 1...512, bytes: 512), "Their job."),
       Field(5, "summary", .text(length: 1...16384, bytes: 16384), "A few words about them."),
       Field(
@@ -115,9 +115,9 @@ public struct AddDisplay: BookCommand, Equatable, Codable {
 
   /// The show.
   public var show: ShowID
-  /// Its id; generated if absent.
+  /// The display's id; generated if absent.
   public var display: DisplayID?
-  /// What to call it, such as where it hangs.
+  /// A name for the screen, such as where it hangs.
   public var title: String?
   /// Whether it also reads the show, its sponsors, and its closed questions with their results. By default
   /// False.
@@ -155,8 +155,8 @@ extension AddDisplay: GeneratedMessage, FieldCoded {
     "display.add", "Makes a token for a screen, which reads one show's wall, board and open question.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(2, "display", .id(of: "display"), "Its id; generated if absent."),
-      Field(3, "title", .text(length: 1...512, bytes: 512), "What to call it, such as where it hangs."),
+      Field(2, "display", .id(of: "display"), "The display's id; generated if absent."),
+      Field(3, "title", .text(length: 1...512, bytes: 512), "A name for the screen, such as where it hangs."),
       Field(
         4, "results", .boolean, default: "false",
         "Whether it also reads the show, its sponsors, and its closed questions with their results."),
@@ -188,17 +188,17 @@ public struct AddPrize: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedPrize
 
-  /// Its id; generated when absent.
+  /// The prize's id; generated if absent.
   public var prize: PrizeID?
-  /// What it is.
+  /// The prize's title.
   public var title: String
-  /// More about it.
+  /// A description of the prize.
   public var summary: String?
   /// A picture: the id or the `url` of an upload, or an http or https URL.
   public var image: String?
-  /// The show that it is kept for; without one, any show may raffle it.
+  /// The show that the prize is reserved for; without one, any show may raffle it.
   public var show: ShowID?
-  /// The place on the show's board that wins it, in place of a raffle.
+  /// The rank on the show's board that wins the prize. Such a prize is not raffled.
   public var place: Int?
 
   /// Creates it from its fields.
@@ -241,15 +241,18 @@ extension AddPrize: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "prize.add", "Adds a prize to raffle.",
     [
-      Field(1, "prize", .id(of: "prize"), "Its id; generated when absent."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What it is."),
-      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "More about it."),
+      Field(1, "prize", .id(of: "prize"), "The prize's id; generated if absent."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The prize's title."),
+      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "A description of the prize."),
       Field(
         4, "image", .text(length: 1...2048, bytes: 2048),
         "A picture: the id or the `url` of an upload, or an http or https URL."),
-      Field(5, "show", .id(of: "show"), "The show that it is kept for; without one, any show may raffle it."),
       Field(
-        6, "place", .integer(1...1000), "The place on the show's board that wins it, in place of a raffle."),
+        5, "show", .id(of: "show"),
+        "The show that the prize is reserved for; without one, any show may raffle it."),
+      Field(
+        6, "place", .integer(1...1000),
+        "The rank on the show's board that wins the prize. Such a prize is not raffled."),
     ])
 
   @usableFromInline
@@ -280,7 +283,7 @@ public struct AddSponsor: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = AddedSponsor
 
-  /// Its id; generated when absent.
+  /// The sponsor's id; generated if absent.
   public var sponsor: SponsorID?
   /// Its name.
   public var name: String
@@ -327,7 +330,7 @@ extension AddSponsor: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "sponsor.add", "Adds a sponsor, for one show or for all.",
     [
-      Field(1, "sponsor", .id(of: "sponsor"), "Its id; generated when absent."),
+      Field(1, "sponsor", .id(of: "sponsor"), "The sponsor's id; generated if absent."),
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Its name."),
       Field(
         3, "banner", .text(length: 1...2048, bytes: 2048),
@@ -409,9 +412,9 @@ extension AddedCrew: SchemaValue, JSONWritable, FieldCoded {
 
 /// The new display.
 public struct AddedDisplay: Sendable, Equatable, Codable {
-  /// Its id.
+  /// The display's id.
   public package(set) var display: DisplayID
-  /// Stands for it for 90 days. A duplicate command does not repeat it.
+  /// The display's token, which is valid for 90 days. A duplicate command does not return it again.
   public package(set) var token: String?
 
   package init(display: DisplayID, token: String? = nil) {
@@ -438,10 +441,10 @@ extension AddedDisplay: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "AddedDisplay", "The new display.",
     [
-      Field(1, "display", .id(of: "display"), traits: [.required], "Its id."),
+      Field(1, "display", .id(of: "display"), traits: [.required], "The display's id."),
       Field(
         2, "token", .text(length: nil, bytes: nil), traits: [.secret],
-        "Stands for it for 90 days. A duplicate command does not repeat it."),
+        "The display's token, which is valid for 90 days. A duplicate command does not return it again."),
     ])
 
   @usableFromInline
@@ -831,7 +834,7 @@ extension DrawRaffle: GeneratedMessage, FieldCoded {
 
 /// The outcome of a draw.
 public struct DrawnRaffle: Sendable, Equatable, Codable {
-  /// Who won.
+  /// The winner.
   public package(set) var winner: UserID
   /// The random seed. A ticket is the BLAKE2b-256 hash of `SEED:USER`, and the lowest wins.
   public package(set) var seed: String
@@ -865,7 +868,7 @@ extension DrawnRaffle: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
     "DrawnRaffle", "The outcome of a draw.",
     [
-      Field(1, "winner", .id(of: "user"), traits: [.required], "Who won."),
+      Field(1, "winner", .id(of: "user"), traits: [.required], "The winner."),
       Field(
         2, "seed", .text(length: nil, bytes: nil), traits: [.required],
         "The random seed. A ticket is the BLAKE2b-256 hash of `SEED:USER`, and the lowest wins."),
@@ -1362,7 +1365,7 @@ public struct ScheduleShow: BookCommand, Equatable, Codable {
   /// What comes back.
   public typealias Result = ScheduledShow
 
-  /// Its id; generated when absent.
+  /// The show's id; generated if absent.
   public var show: ShowID?
   /// Its title.
   public var title: String
@@ -1370,9 +1373,9 @@ public struct ScheduleShow: BookCommand, Equatable, Codable {
   public var starts: Timestamp
   /// When it ends.
   public var ends: Timestamp
-  /// The zone of its local days; by default the actor's home zone.
+  /// The show's time zone; by default the actor's home zone.
   public var zone: Zone?
-  /// What it is about.
+  /// A description of the show.
   public var summary: String?
   /// Where it takes place.
   public var venue: String?
@@ -1430,12 +1433,12 @@ extension ScheduleShow: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "show.schedule", "Puts a show on the agenda.",
     [
-      Field(1, "show", .id(of: "show"), "Its id; generated when absent."),
+      Field(1, "show", .id(of: "show"), "The show's id; generated if absent."),
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "Its title."),
       Field(3, "starts", .time, traits: [.required], "When it starts."),
       Field(4, "ends", .time, traits: [.required], "When it ends."),
-      Field(5, "zone", .zone, "The zone of its local days; by default the actor's home zone."),
-      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "What it is about."),
+      Field(5, "zone", .zone, "The show's time zone; by default the actor's home zone."),
+      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "A description of the show."),
       Field(7, "venue", .text(length: 1...512, bytes: 512), "Where it takes place."),
       Field(
         8, "moderated", .boolean, default: "false",
@@ -1532,7 +1535,7 @@ public struct SetShowCode: BookCommand, Equatable, Codable {
 
   /// The show.
   public var show: ShowID
-  /// At least 4 characters, read without case or accents; generated when absent.
+  /// At least 4 characters, read without case or accents; generated if absent.
   public var code: String?
 
   /// Creates it from its fields.
@@ -1563,7 +1566,7 @@ extension SetShowCode: GeneratedMessage, FieldCoded {
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(
         2, "code", .text(length: 1...64, bytes: 64),
-        "At least 4 characters, read without case or accents; generated when absent."),
+        "At least 4 characters, read without case or accents; generated if absent."),
     ])
 
   @usableFromInline
@@ -1693,7 +1696,7 @@ public struct UpdateCrew: BookCommand, Equatable, Codable {
   public var crew: CrewID
   /// Their name.
   public var name: String?
-  /// Their part.
+  /// Their role in the shows.
   public var kind: CrewKind?
   /// Their job.
   public var job: Clearable<String>?
@@ -1749,7 +1752,7 @@ extension UpdateCrew: GeneratedMessage, FieldCoded {
     [
       Field(1, "crew", .id(of: "crew"), traits: [.required], "The member of the crew."),
       Field(2, "name", .text(length: 1...512, bytes: 512), "Their name."),
-      Field(3, "kind", .choice(["guest", "presenter", "collaborator", "staff"]), "Their part."),
+      Field(3, "kind", .choice(["guest", "presenter", "collaborator", "staff"]), "Their role in the shows."),
       Field(4, "job", .text(length: 1...512, bytes: 512), traits: [.nullable], "Their job."),
       Field(
         5, "summary", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "A few words about them."),
@@ -1793,7 +1796,7 @@ public struct UpdateDisplay: BookCommand, Equatable, Codable {
 
   /// The display.
   public var display: DisplayID
-  /// What to call it.
+  /// A name for the screen.
   public var title: String
 
   /// Creates it from its fields.
@@ -1822,7 +1825,7 @@ extension UpdateDisplay: GeneratedMessage, FieldCoded {
     "display.update", "Gives a display another title.",
     [
       Field(1, "display", .id(of: "display"), traits: [.required], "The display."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What to call it."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "A name for the screen."),
     ])
 
   @usableFromInline
@@ -1847,15 +1850,15 @@ public struct UpdatePrize: BookCommand, Equatable, Codable {
 
   /// The prize.
   public var prize: PrizeID
-  /// What it is.
+  /// The prize's title.
   public var title: String?
-  /// More about it.
+  /// A description of the prize.
   public var summary: Clearable<String>?
   /// A picture: the id or the `url` of an upload, or an http or https URL.
   public var image: Clearable<String>?
-  /// The show that it is kept for; without one, any show may raffle it.
+  /// The show that the prize is reserved for; without one, any show may raffle it.
   public var show: Clearable<ShowID>?
-  /// The place on the show's board that wins it, in place of a raffle.
+  /// The rank on the show's board that wins the prize. Such a prize is not raffled.
   public var place: Clearable<Int>?
 
   /// Creates it from its fields.
@@ -1899,17 +1902,19 @@ extension UpdatePrize: GeneratedMessage, FieldCoded {
     "prize.update", "Changes the given fields of a prize.",
     [
       Field(1, "prize", .id(of: "prize"), traits: [.required], "The prize."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), "What it is."),
-      Field(3, "summary", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "More about it."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), "The prize's title."),
+      Field(
+        3, "summary", .text(length: 1...16384, bytes: 16384), traits: [.nullable],
+        "A description of the prize."),
       Field(
         4, "image", .text(length: 1...2048, bytes: 2048), traits: [.nullable],
         "A picture: the id or the `url` of an upload, or an http or https URL."),
       Field(
         5, "show", .id(of: "show"), traits: [.nullable],
-        "The show that it is kept for; without one, any show may raffle it."),
+        "The show that the prize is reserved for; without one, any show may raffle it."),
       Field(
         6, "place", .integer(1...1000), traits: [.nullable],
-        "The place on the show's board that wins it, in place of a raffle."),
+        "The rank on the show's board that wins the prize. Such a prize is not raffled."),
     ])
 
   @usableFromInline
@@ -1948,9 +1953,9 @@ public struct UpdateShow: BookCommand, Equatable, Codable {
   public var starts: Timestamp?
   /// When it ends.
   public var ends: Timestamp?
-  /// The zone of its local days.
+  /// The show's time zone.
   public var zone: Zone?
-  /// What it is about.
+  /// A description of the show.
   public var summary: Clearable<String>?
   /// Where it takes place.
   public var venue: Clearable<String>?
@@ -2023,8 +2028,10 @@ extension UpdateShow: GeneratedMessage, FieldCoded {
       Field(2, "title", .text(length: 1...512, bytes: 512), "Its title."),
       Field(3, "starts", .time, "When it starts."),
       Field(4, "ends", .time, "When it ends."),
-      Field(5, "zone", .zone, "The zone of its local days."),
-      Field(6, "summary", .text(length: 1...16384, bytes: 16384), traits: [.nullable], "What it is about."),
+      Field(5, "zone", .zone, "The show's time zone."),
+      Field(
+        6, "summary", .text(length: 1...16384, bytes: 16384), traits: [.nullable],
+        "A description of the show."),
       Field(7, "venue", .text(length: 1...512, bytes: 512), traits: [.nullable], "Where it takes place."),
       Field(8, "moderated", .boolean, "Whether the audience's posts and comments wait for staff's approval."),
       Field(9, "guests", .boolean, "Whether guests may join with the code."),

@@ -54,7 +54,7 @@ extension AdmittedToShow: GeneratedMessage, FieldCoded {
 
 /// Someone joined the crew.
 public struct CrewAdded: BookEvent, Equatable {
-  /// Who they are.
+  /// The member of the crew.
   public package(set) var member: CrewMember
 
   package init(member: CrewMember) {
@@ -78,7 +78,7 @@ extension CrewAdded: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
     "crew.added", "Someone joined the crew.",
     [
-      Field(1, "member", .record(CrewMember.schema), traits: [.required], "Who they are.")
+      Field(1, "member", .record(CrewMember.schema), traits: [.required], "The member of the crew.")
     ])
 
   @usableFromInline
@@ -334,7 +334,7 @@ public struct DisplayAdded: BookEvent, Equatable {
   public package(set) var display: DisplayID
   /// The show.
   public package(set) var show: ShowID
-  /// What it is called.
+  /// The screen's name.
   public package(set) var title: String?
   /// The hash of the token.
   public package(set) var tokenHash: String
@@ -384,7 +384,7 @@ extension DisplayAdded: GeneratedMessage, FieldCoded {
     [
       Field(1, "display", .id(of: "display"), traits: [.required], "The display."),
       Field(2, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(3, "title", .text(length: nil, bytes: nil), "What it is called."),
+      Field(3, "title", .text(length: nil, bytes: nil), "The screen's name."),
       Field(4, "tokenHash", .text(length: nil, bytes: nil), traits: [.required], "The hash of the token."),
       Field(5, "expires", .time, traits: [.required], "When the token stops working."),
       Field(6, "results", .boolean, "Whether it also reads the show's results."),
@@ -459,7 +459,7 @@ extension DisplayRemoved: GeneratedMessage, FieldCoded {
 public struct DisplayUpdated: BookEvent, Equatable {
   /// The display.
   public package(set) var display: DisplayID
-  /// What it is called.
+  /// The screen's name.
   public package(set) var title: String
 
   package init(display: DisplayID, title: String) {
@@ -487,7 +487,7 @@ extension DisplayUpdated: GeneratedMessage, FieldCoded {
     "display.updated", "A display was given another title.",
     [
       Field(1, "display", .id(of: "display"), traits: [.required], "The display."),
-      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "What it is called."),
+      Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "The screen's name."),
     ])
 
   @usableFromInline
@@ -553,9 +553,9 @@ public struct PrizeAwarded: BookEvent, Equatable {
   public package(set) var show: ShowID
   /// The prize.
   public package(set) var prize: PrizeID
-  /// What it was called.
+  /// The prize's title.
   public package(set) var title: String
-  /// Who won it.
+  /// The winner.
   public package(set) var winner: UserID
 
   package init(show: ShowID, prize: PrizeID, title: String, winner: UserID) {
@@ -590,8 +590,8 @@ extension PrizeAwarded: GeneratedMessage, FieldCoded {
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "prize", .id(of: "prize"), traits: [.required], "The prize."),
-      Field(3, "title", .text(length: nil, bytes: nil), traits: [.required], "What it was called."),
-      Field(4, "winner", .id(of: "user"), traits: [.required], "Who won it."),
+      Field(3, "title", .text(length: nil, bytes: nil), traits: [.required], "The prize's title."),
+      Field(4, "winner", .id(of: "user"), traits: [.required], "The winner."),
     ])
 
   @usableFromInline
@@ -747,7 +747,7 @@ public struct RaffleDrawn: BookEvent, Equatable {
   public package(set) var prize: PrizeID
   /// The title of the prize.
   public package(set) var title: String
-  /// Who won.
+  /// The winner.
   public package(set) var winner: UserID
   /// The random seed. A ticket is the BLAKE2b-256 hash of `SEED:USER`, and the lowest wins.
   public package(set) var seed: String
@@ -793,7 +793,7 @@ extension RaffleDrawn: GeneratedMessage, FieldCoded {
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "prize", .id(of: "prize"), traits: [.required], "The prize."),
       Field(3, "title", .text(length: nil, bytes: nil), traits: [.required], "The title of the prize."),
-      Field(4, "winner", .id(of: "user"), traits: [.required], "Who won."),
+      Field(4, "winner", .id(of: "user"), traits: [.required], "The winner."),
       Field(
         5, "seed", .text(length: nil, bytes: nil), traits: [.required],
         "The random seed. A ticket is the BLAKE2b-256 hash of `SEED:USER`, and the lowest wins."),
@@ -1045,9 +1045,9 @@ public struct ShowScheduled: BookEvent, Equatable {
   public package(set) var starts: Timestamp
   /// When it ends.
   public package(set) var ends: Timestamp
-  /// The zone of its local days.
+  /// The show's time zone.
   public package(set) var zone: Zone
-  /// What it is about.
+  /// A description of the show.
   public package(set) var summary: String?
   /// Where it takes place.
   public package(set) var venue: String?
@@ -1098,8 +1098,8 @@ extension ShowScheduled: GeneratedMessage, FieldCoded {
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "Its title."),
       Field(3, "starts", .time, traits: [.required], "When it starts."),
       Field(4, "ends", .time, traits: [.required], "When it ends."),
-      Field(5, "zone", .zone, traits: [.required], "The zone of its local days."),
-      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "What it is about."),
+      Field(5, "zone", .zone, traits: [.required], "The show's time zone."),
+      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "A description of the show."),
       Field(7, "venue", .text(length: 1...512, bytes: 512), "Where it takes place."),
     ])
 
@@ -1138,9 +1138,9 @@ public struct ShowUpdated: BookEvent, Equatable {
   public package(set) var starts: Timestamp
   /// When it ends.
   public package(set) var ends: Timestamp
-  /// The zone of its local days.
+  /// The show's time zone.
   public package(set) var zone: Zone
-  /// What it is about.
+  /// A description of the show.
   public package(set) var summary: String?
   /// Where it takes place.
   public package(set) var venue: String?
@@ -1191,8 +1191,8 @@ extension ShowUpdated: GeneratedMessage, FieldCoded {
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "Its title."),
       Field(3, "starts", .time, traits: [.required], "When it starts."),
       Field(4, "ends", .time, traits: [.required], "When it ends."),
-      Field(5, "zone", .zone, traits: [.required], "The zone of its local days."),
-      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "What it is about."),
+      Field(5, "zone", .zone, traits: [.required], "The show's time zone."),
+      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "A description of the show."),
       Field(7, "venue", .text(length: 1...512, bytes: 512), "Where it takes place."),
     ])
 

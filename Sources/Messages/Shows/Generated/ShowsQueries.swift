@@ -14,9 +14,9 @@ public struct AgendaQuery: BookQuery, Equatable, Codable {
   public var to: Timestamp?
   /// Lists the cancelled shows instead. By default False.
   public var cancelled: Bool?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -59,8 +59,8 @@ extension AgendaQuery: GeneratedMessage, FieldCoded {
       Field(1, "from", .time, "Only shows that start at this time or later."),
       Field(2, "to", .time, "Only shows that start at this time or earlier."),
       Field(3, "cancelled", .boolean, default: "false", "Lists the cancelled shows instead."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   package var cancelledOrDefault: Bool { cancelled ?? false }
@@ -89,16 +89,16 @@ extension AgendaQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// Who is admitted to a show, by id. For them and for staff.
+/// The users admitted to a show, by id. Only they and staff may ask.
 public struct AttendeesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<NamedUser>
 
   /// The show.
   public var show: ShowID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -127,11 +127,11 @@ public struct AttendeesQuery: BookQuery, Equatable, Codable {
 
 extension AttendeesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "attendees", "Who is admitted to a show, by id. For them and for staff.",
+    "attendees", "The users admitted to a show, by id. Only they and staff may ask.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -154,16 +154,16 @@ extension AttendeesQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The crew, in the order of adding.
+/// The members of the crew, in the order in which they were added.
 public struct CrewQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<CrewMember>
 
   /// Only the cast of this show.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -192,11 +192,11 @@ public struct CrewQuery: BookQuery, Equatable, Codable {
 
 extension CrewQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "crew", "The crew, in the order of adding.",
+    "crew", "The members of the crew, in the order in which they were added.",
     [
       Field(1, "show", .id(of: "show"), "Only the cast of this show."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -219,16 +219,16 @@ extension CrewQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The displays of a show, in the order of adding.
+/// The displays of a show, in the order in which they were added.
 public struct DisplaysQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ShowDisplay>
 
   /// The show.
   public var show: ShowID
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -257,11 +257,11 @@ public struct DisplaysQuery: BookQuery, Equatable, Codable {
 
 extension DisplaysQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "displays", "The displays of a show, in the order of adding.",
+    "displays", "The displays of a show, in the order in which they were added.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -334,21 +334,21 @@ extension InvitationQuery: GeneratedMessage, FieldCoded {
 public struct PrizeListing: Sendable, Equatable, Codable {
   /// The prize.
   public package(set) var prize: PrizeID
-  /// What it is.
+  /// The prize's title.
   public package(set) var title: String
-  /// More about it.
+  /// A description of the prize.
   public package(set) var summary: String?
   /// Its picture, as an http or https URL.
   public package(set) var image: String?
-  /// The show that raffled it, or that it is kept for.
+  /// The show that raffled the prize, or that it is reserved for.
   public package(set) var show: ShowID?
   /// Whether it has been raffled.
   public package(set) var drawn: Bool
-  /// Who won it.
+  /// The winner.
   public package(set) var winner: UserID?
   /// The winner's name.
   public package(set) var username: String?
-  /// The place on the show's board that wins it, in place of a raffle.
+  /// The rank on the show's board that wins the prize. Such a prize is not raffled.
   public package(set) var place: Int?
 
   package init(
@@ -400,15 +400,17 @@ extension PrizeListing: SchemaValue, JSONWritable, FieldCoded {
     "PrizeListing", "A prize, and who has won it.",
     [
       Field(1, "prize", .id(of: "prize"), traits: [.required], "The prize."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What it is."),
-      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "More about it."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The prize's title."),
+      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "A description of the prize."),
       Field(4, "image", .text(length: 1...2048, bytes: 2048), "Its picture, as an http or https URL."),
-      Field(5, "show", .id(of: "show"), "The show that raffled it, or that it is kept for."),
+      Field(5, "show", .id(of: "show"), "The show that raffled the prize, or that it is reserved for."),
       Field(6, "drawn", .boolean, traits: [.required], "Whether it has been raffled."),
-      Field(7, "winner", .id(of: "user"), traits: [.required, .nullable], "Who won it."),
+      Field(7, "winner", .id(of: "user"), traits: [.required, .nullable], "The winner."),
       Field(
         8, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable], "The winner's name."),
-      Field(9, "place", .integer(nil), "The place on the show's board that wins it, in place of a raffle."),
+      Field(
+        9, "place", .integer(nil),
+        "The rank on the show's board that wins the prize. Such a prize is not raffled."),
     ])
 
   @usableFromInline
@@ -455,16 +457,16 @@ extension PrizeListing: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// The prizes and their winners, in the order of adding.
+/// The prizes and their winners, in the order in which they were added.
 public struct PrizesQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<PrizeListing>
 
   /// Only those that this show has raffled or may raffle.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -493,11 +495,11 @@ public struct PrizesQuery: BookQuery, Equatable, Codable {
 
 extension PrizesQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "prizes", "The prizes and their winners, in the order of adding.",
+    "prizes", "The prizes and their winners, in the order in which they were added.",
     [
       Field(1, "show", .id(of: "show"), "Only those that this show has raffled or may raffle."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline
@@ -570,7 +572,7 @@ extension RaffleQuery: GeneratedMessage, FieldCoded {
 public struct ShowDisplay: Sendable, Equatable, Codable {
   /// The display.
   public package(set) var display: DisplayID
-  /// What it is called.
+  /// The screen's name.
   public package(set) var title: String?
   /// When its token stops working.
   public package(set) var expires: Timestamp
@@ -608,7 +610,7 @@ extension ShowDisplay: SchemaValue, JSONWritable, FieldCoded {
     "ShowDisplay", "A screen with a token.",
     [
       Field(1, "display", .id(of: "display"), traits: [.required], "The display."),
-      Field(2, "title", .text(length: nil, bytes: nil), "What it is called."),
+      Field(2, "title", .text(length: nil, bytes: nil), "The screen's name."),
       Field(3, "expires", .time, traits: [.required], "When its token stops working."),
       Field(4, "results", .boolean, traits: [.required], "Whether it also reads results."),
     ])
@@ -642,7 +644,7 @@ extension ShowDisplay: SchemaValue, JSONWritable, FieldCoded {
   }
 }
 
-/// What a join code leads to.
+/// The show that a join code belongs to.
 public struct ShowInvitation: Sendable, Equatable, Codable {
   /// The show.
   public package(set) var show: ShowID
@@ -693,7 +695,7 @@ public struct ShowInvitation: Sendable, Equatable, Codable {
 
 extension ShowInvitation: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "ShowInvitation", "What a join code leads to.",
+    "ShowInvitation", "The show that a join code belongs to.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "title", .text(length: nil, bytes: nil), traits: [.required], "Its title."),
@@ -784,16 +786,16 @@ extension ShowQuery: GeneratedMessage, FieldCoded {
   }
 }
 
-/// The sponsors, in the order of adding.
+/// The sponsors, in the order in which they were added.
 public struct SponsorsQuery: BookQuery, Equatable, Codable {
   /// What comes back.
   public typealias Result = ResultPage<ShowSponsor>
 
   /// Only those of this show and of all shows.
   public var show: ShowID?
-  /// The most items to give. By default 20.
+  /// The most items to return. By default 20.
   public var limit: Int?
-  /// The `next` of the page before.
+  /// The `next` of the previous page.
   public var after: PageCursor?
 
   /// Creates it from its fields.
@@ -822,11 +824,11 @@ public struct SponsorsQuery: BookQuery, Equatable, Codable {
 
 extension SponsorsQuery: GeneratedMessage, FieldCoded {
   package static let schema = Schema(
-    "sponsors", "The sponsors, in the order of adding.",
+    "sponsors", "The sponsors, in the order in which they were added.",
     [
       Field(1, "show", .id(of: "show"), "Only those of this show and of all shows."),
-      Field(30, "limit", .integer(1...1000), default: "20", "The most items to give."),
-      Field(31, "after", .spelled(PageCursor.self), "The `next` of the page before."),
+      Field(30, "limit", .integer(1...1000), default: "20", "The most items to return."),
+      Field(31, "after", .formatted(PageCursor.self), "The `next` of the previous page."),
     ])
 
   @usableFromInline

@@ -13,7 +13,7 @@ public struct CrewID: BookID {
 
 extension CrewID: TextCoded {}
 
-/// The part that someone has in the shows.
+/// The role of a member of the crew.
 @nonexhaustive
 public enum CrewKind: String, CaseIterable, Codable, CodingKeyRepresentable, Sendable {
   /// Spelled `guest` in JSON and on the command line.
@@ -44,7 +44,7 @@ public struct CrewMember: Sendable, Equatable, Codable {
   public package(set) var crew: CrewID
   /// Their name.
   public package(set) var name: String
-  /// Their part.
+  /// Their role in the shows.
   public package(set) var kind: CrewKind
   /// Their job.
   public package(set) var job: String?
@@ -101,7 +101,7 @@ extension CrewMember: SchemaValue, JSONWritable, FieldCoded {
       Field(2, "name", .text(length: 1...512, bytes: 512), traits: [.required], "Their name."),
       Field(
         3, "kind", .choice(["guest", "presenter", "collaborator", "staff"]), traits: [.required],
-        "Their part."),
+        "Their role in the shows."),
       Field(4, "job", .text(length: 1...512, bytes: 512), "Their job."),
       Field(5, "summary", .text(length: 1...16384, bytes: 16384), "A few words about them."),
       Field(
@@ -170,13 +170,13 @@ public struct PrizeID: BookID {
 
 extension PrizeID: TextCoded {}
 
-/// A draw, with what it takes to check it.
+/// A draw, with the data needed to verify it.
 public struct RaffleDraw: Sendable, Equatable, Codable {
   /// The prize.
   public package(set) var prize: PrizeID
   /// The show.
   public package(set) var show: ShowID
-  /// Who won; null once they are erased.
+  /// The winner; null once they are erased.
   public package(set) var winner: UserID?
   /// The winner's name.
   public package(set) var username: String?
@@ -186,7 +186,7 @@ public struct RaffleDraw: Sendable, Equatable, Codable {
   public package(set) var ticket: String?
   /// How many users had a ticket.
   public package(set) var entrants: Int
-  /// Where the draw stands in the log.
+  /// The draw's position in the log.
   public package(set) var position: Int
 
   package init(
@@ -232,12 +232,13 @@ public struct RaffleDraw: Sendable, Equatable, Codable {
 
 extension RaffleDraw: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "RaffleDraw", "A draw, with what it takes to check it.",
+    "RaffleDraw", "A draw, with the data needed to verify it.",
     [
       Field(1, "prize", .id(of: "prize"), traits: [.required], "The prize."),
       Field(2, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(
-        3, "winner", .id(of: "user"), traits: [.required, .nullable], "Who won; null once they are erased."),
+        3, "winner", .id(of: "user"), traits: [.required, .nullable], "The winner; null once they are erased."
+      ),
       Field(
         4, "username", .text(length: nil, bytes: nil), traits: [.required, .nullable], "The winner's name."),
       Field(
@@ -246,7 +247,7 @@ extension RaffleDraw: SchemaValue, JSONWritable, FieldCoded {
       Field(
         6, "ticket", .text(length: nil, bytes: nil), traits: [.required, .nullable], "The winning ticket."),
       Field(7, "entrants", .integer(nil), traits: [.required], "How many users had a ticket."),
-      Field(8, "position", .integer(nil), traits: [.required], "Where the draw stands in the log."),
+      Field(8, "position", .integer(nil), traits: [.required], "The draw's position in the log."),
     ])
 
   @usableFromInline
@@ -301,7 +302,7 @@ public struct ShowID: BookID {
 
 extension ShowID: TextCoded {}
 
-/// A show as the agenda has it.
+/// A show in the agenda.
 public struct ShowListing: Sendable, Equatable, Codable {
   /// The show.
   public package(set) var show: ShowID
@@ -311,9 +312,9 @@ public struct ShowListing: Sendable, Equatable, Codable {
   public package(set) var starts: Timestamp
   /// When it ends.
   public package(set) var ends: Timestamp
-  /// The zone of its local days.
+  /// The show's time zone.
   public package(set) var zone: Zone
-  /// What it is about.
+  /// A description of the show.
   public package(set) var summary: String?
   /// Where it takes place.
   public package(set) var venue: String?
@@ -399,14 +400,14 @@ public struct ShowListing: Sendable, Equatable, Codable {
 
 extension ShowListing: SchemaValue, JSONWritable, FieldCoded {
   package static let schema = Schema(
-    "ShowListing", "A show as the agenda has it.",
+    "ShowListing", "A show in the agenda.",
     [
       Field(1, "show", .id(of: "show"), traits: [.required], "The show."),
       Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "Its title."),
       Field(3, "starts", .time, traits: [.required], "When it starts."),
       Field(4, "ends", .time, traits: [.required], "When it ends."),
-      Field(5, "zone", .zone, traits: [.required], "The zone of its local days."),
-      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "What it is about."),
+      Field(5, "zone", .zone, traits: [.required], "The show's time zone."),
+      Field(6, "summary", .text(length: 1...16384, bytes: 16384), "A description of the show."),
       Field(7, "venue", .text(length: 1...512, bytes: 512), "Where it takes place."),
       Field(8, "cancelled", .boolean, traits: [.required], "Whether it is cancelled."),
       Field(9, "admitted", .integer(nil), traits: [.required], "How many users are admitted."),
@@ -488,15 +489,15 @@ extension ShowListing: SchemaValue, JSONWritable, FieldCoded {
 public struct ShowPrize: Sendable, Equatable, Codable {
   /// The prize.
   public package(set) var prize: PrizeID
-  /// What it is.
+  /// The prize's title.
   public package(set) var title: String
-  /// More about it.
+  /// A description of the prize.
   public package(set) var summary: String?
   /// Its picture, as an http or https URL.
   public package(set) var image: String?
-  /// The show that it is kept for; without one, any show may raffle it.
+  /// The show that the prize is reserved for; without one, any show may raffle it.
   public package(set) var show: ShowID?
-  /// The place on the show's board that wins it, in place of a raffle.
+  /// The rank on the show's board that wins the prize. Such a prize is not raffled.
   public package(set) var place: Int?
 
   package init(
@@ -539,11 +540,15 @@ extension ShowPrize: SchemaValue, JSONWritable, FieldCoded {
     "ShowPrize", "Something to raffle.",
     [
       Field(1, "prize", .id(of: "prize"), traits: [.required], "The prize."),
-      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "What it is."),
-      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "More about it."),
+      Field(2, "title", .text(length: 1...512, bytes: 512), traits: [.required], "The prize's title."),
+      Field(3, "summary", .text(length: 1...16384, bytes: 16384), "A description of the prize."),
       Field(4, "image", .text(length: 1...2048, bytes: 2048), "Its picture, as an http or https URL."),
-      Field(5, "show", .id(of: "show"), "The show that it is kept for; without one, any show may raffle it."),
-      Field(6, "place", .integer(nil), "The place on the show's board that wins it, in place of a raffle."),
+      Field(
+        5, "show", .id(of: "show"),
+        "The show that the prize is reserved for; without one, any show may raffle it."),
+      Field(
+        6, "place", .integer(nil),
+        "The rank on the show's board that wins the prize. Such a prize is not raffled."),
     ])
 
   @usableFromInline

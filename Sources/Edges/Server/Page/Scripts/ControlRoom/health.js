@@ -20,7 +20,7 @@ function healthPage(signal) {
         statistic("Mail waiting", figure(mailWaiting)),
       ),
       card(
-        "Upkeep",
+        "Maintenance",
         null,
         h(
           "ol.rows",

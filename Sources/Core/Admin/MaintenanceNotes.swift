@@ -2,7 +2,7 @@
 /// found.
 ///
 /// The notes are only informational, so they are not flushed, and failures to read or write them are ignored.
-struct Upkeep {
+struct MaintenanceNotes {
   enum Subject: String {
     case backup = "last-backup"
     case backupFailure = "backup-failure"
