@@ -132,12 +132,10 @@ package final class Environment: @unchecked Sendable {
       try raw.remove(removed.range, from: removed.table)
       try raw.commit()
     }
-    try changes.forEachSortedSegment { table, sorted in
-      for start in stride(from: 0, to: sorted.count, by: 8192) {
-        let raw = try RawTransaction(self, writes: true)
-        try raw.apply(sorted[start...].prefix(8192), to: table)
-        try raw.commit()
-      }
+    try changes.forEachSortedPart(ofAtMost: 8192) { table, rows in
+      let raw = try RawTransaction(self, writes: true)
+      try raw.apply(rows, to: table)
+      try raw.commit()
     }
   }
 

@@ -27,6 +27,9 @@ final class RawTransaction {
     var cursor: OpaquePointer?
   }
 
+  /// LMDB has no room left for a nested transaction's pages.
+  private struct NoRoomToNest: Error {}
+
   /// Nil in a placeholder transaction.
   private let environment: Environment?
   /// The error that any use of a placeholder transaction throws.
@@ -34,6 +37,8 @@ final class RawTransaction {
   /// Nil in a write transaction, whose changed pages lie outside the map.
   let mappedPageSize: Int?
   @exclusivity(unchecked) private var handle: OpaquePointer?
+  private var isNested = false
+  private var hasRoomToNest = true
   /// By the table's handle.
   @exclusivity(unchecked) private var tables: [TableState] = []
   @exclusivity(unchecked) private(set) var damage: StoreError?
@@ -56,6 +61,12 @@ final class RawTransaction {
     try environment.check(code)
   }
 
+  private init(within parent: RawTransaction) throws {
+    (environment, mappedPageSize, isNested) = (parent.environment, nil, true)
+    parent.closeCursors()
+    try check(mdb_txn_begin(environment?.handle, parent.handle, 0, &handle))
+  }
+
   deinit { abort() }
 
   /// The number of the commit that a reader sees.
@@ -72,8 +83,26 @@ final class RawTransaction {
     closeCursors()
     defer { handle = nil }
     try check(mdb_txn_commit(handle), isCommit: true)
-    if let environment, environment.durability == .flushed, mappedPageSize == nil {
+    if let environment, environment.durability == .flushed, mappedPageSize == nil, !isNested {
       try check(environment.flushDrive(), isCommit: true)
+    }
+  }
+
+  /// Writes one part of a large change, in a nested transaction.
+  ///
+  /// LMDB inserts each changed page into a sorted array, so a transaction that reuses scattered free pages takes
+  /// quadratic time. A nested transaction has a short array of its own, which its commit merges in one pass.
+  func writePart(_ body: (RawTransaction) throws -> Void) throws {
+    guard hasRoomToNest else { return try body(self) }
+    do {
+      let nested = try RawTransaction(within: self)
+      defer { nested.abort() }
+      try body(nested)
+      try nested.commit()
+    } catch is NoRoomToNest {
+      // The array holds 131,071 pages. Only this transaction can make room, by writing its own pages out early.
+      hasRoomToNest = false
+      try body(self)
     }
   }
 
@@ -157,6 +186,7 @@ final class RawTransaction {
   @inline(never)
   private func fail(_ code: Int32, isCommit: Bool) throws {
     if let absence { throw absence }
+    if isNested, code == MDB_TXN_FULL { throw NoRoomToNest() }
     do { try environment?.check(code, isCommit: isCommit) } catch let error as StoreError
       where error.kind == .damaged
     {

@@ -180,7 +180,10 @@ package final class Transaction {
   /// In a write transaction, writes a frozen memtable's changes to LMDB.
   package func apply(_ changes: MemTable) throws {
     for removed in changes.removedRanges.all { try raw.remove(removed.range, from: removed.table) }
-    try changes.forEachSortedSegment { try raw.apply($1[...], to: $0) }
+    try changes.forEachSortedPart(ofAtMost: 2048) { table, rows in
+      guard changes.isLarge else { return try raw.apply(rows, to: table) }
+      try raw.writePart { try $0.apply(rows, to: table) }
+    }
   }
 
   @inline(__always)

@@ -1,11 +1,23 @@
 import Dispatch
 
 extension MemTable {
-  /// Visits each segment's changed rows in key order. The memtable must change no more.
-  ///
-  /// The segments of a large one are sorted on another core, while `visit` writes those before them.
-  func forEachSortedSegment(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
-    guard index.count > 10_000 else {
+  /// Whether writing the memtable takes long enough to repay another thread and nested transactions.
+  var isLarge: Bool { index.count > 10_000 }
+
+  /// Visits each segment's changed rows in key order, a part at a time. The memtable must change no more.
+  func forEachSortedPart(ofAtMost count: Int, _ visit: (TableID, ArraySlice<KeyOrder.Item>) throws -> Void)
+    rethrows
+  {
+    try forEachSortedSegment { table, sorted in
+      for start in stride(from: 0, to: sorted.count, by: count) {
+        try visit(table, sorted[start...].prefix(count))
+      }
+    }
+  }
+
+  /// The segments of a large memtable are sorted on another core, while `visit` writes those before them.
+  private func forEachSortedSegment(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
+    guard isLarge else {
       for segment in segments { try visit(segment.table, segment.sorted) }
       return
     }
