@@ -32,8 +32,10 @@ extension Auditor {
   {
     try log.checkPages()
     try views.directory.linked()?.environment.checkAllPages()
+    // The audit holds the live views' changes too, so its own memtables are smaller than those of a rebuild.
     let fresh = try ViewBuffer(
-      scratch.views { try .create(in: $0, storeID: events.storeID, catalog: events.catalog) }, events: events)
+      scratch.views { try .create(in: $0, storeID: events.storeID, catalog: events.catalog) }, events: events,
+      capacity: 3 * ViewBuffer.sizeLimit / 4)
     try views.catchUp(progress: progress)
     let pausing: ProgressReport = { done, total in
       rest()

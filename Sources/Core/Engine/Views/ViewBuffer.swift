@@ -26,7 +26,7 @@ package final class ViewBuffer {
 
   /// The size at which a memtable is full. It is smaller under a memory limit, and `TALLYBOOK_CACHE_KIB`
   /// overrides it.
-  static let sizeLimit = {
+  package static let sizeLimit = {
     let kibibytes = ProcessInfo.processInfo.environment["TALLYBOOK_CACHE_KIB"].flatMap { Int32($0) }
     return kibibytes.map { Int(max(1, $0)) << 10 }
       ?? min(128 << 20, (MemoryLimit.tightest?.bytes ?? .max) / 32)
@@ -58,16 +58,17 @@ package final class ViewBuffer {
   private var active: MemTable
   private var flush: ViewFlush?
   /// The size at which `active` is full.
-  private var capacity = ViewBuffer.sizeLimit
+  private var capacity: Int
   /// Whether `checkCanWrite` has passed since the buffer last folded other processes' commits.
   private var isChecked = false
   /// The open draft over `active`, and the decider that works on it.
   private var open: (views: ViewState, decider: Decider?)?
 
   package init(
-    _ generation: Generation, events: EventLog, lock: File? = nil,
+    _ generation: Generation, events: EventLog, lock: File? = nil, capacity: Int = sizeLimit,
     isBesideServer: @escaping () -> Bool = { false }
   ) throws {
+    self.capacity = capacity
     self.isBesideServer = isBesideServer
     self.generation = generation
     self.events = events
