@@ -38,7 +38,6 @@ final class RawTransaction {
   let mappedPageSize: Int?
   @exclusivity(unchecked) private var handle: OpaquePointer?
   private var isNested = false
-  private var hasRoomToNest = true
   /// By the table's handle.
   @exclusivity(unchecked) private var tables: [TableState] = []
   @exclusivity(unchecked) private(set) var damage: StoreError?
@@ -93,7 +92,6 @@ final class RawTransaction {
   /// LMDB inserts each changed page into a sorted array, so a transaction that reuses scattered free pages takes
   /// quadratic time. A nested transaction has a short array of its own, which its commit merges in one pass.
   func writePart(_ body: (RawTransaction) throws -> Void) throws {
-    guard hasRoomToNest else { return try body(self) }
     do {
       let nested = try RawTransaction(within: self)
       defer { nested.abort() }
@@ -101,7 +99,6 @@ final class RawTransaction {
       try nested.commit()
     } catch is NoRoomToNest {
       // The array holds 131,071 pages. Only this transaction can make room, by writing its own pages out early.
-      hasRoomToNest = false
       try body(self)
     }
   }
