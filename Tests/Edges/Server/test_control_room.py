@@ -85,6 +85,20 @@ class ControlRoomTests(ShowTest):
             ],
         )
 
+    def test_an_import_names_what_it_would_misread(self):
+        room = self.room("questions/live", "organizer")
+        tap(room, "Import")
+        dialog = room.get_by_role("dialog")
+        for encoding, shown in ("utf-8-sig", "¿Dónde?"), ("cp1252", "not UTF-8"):
+            sheet = "Question,Correct\n¿Dónde?,Lima".encode(encoding)
+            file = {"name": "quiz.csv", "mimeType": "text/csv", "buffer": sheet}
+            dialog.get_by_label("Or a file").set_input_files(file)
+            expect(dialog.get_by_role("status")).to_contain_text(shown)
+        submit(room, "Add the questions", source="Tom &amp; who?\nA. Jerry\nB. Spike\nANSWER: A")
+        expect(dialog.get_by_role("status")).to_contain_text("Replace the HTML code &amp;")
+        expect(room.get_by_role("alert")).to_contain_text("Fix or remove")
+        self.assertEqual(self.server.run({"query": "questions", "show": "live"})[0]["items"], [])
+
     def test_sheets_are_read_as_by_tally_import(self):
         here = Path(__file__).resolve().parent
         page = self.device()

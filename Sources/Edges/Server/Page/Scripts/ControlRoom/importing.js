@@ -42,8 +42,8 @@ function importDialog(show) {
     try {
       area.value = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     } catch {
-      // Excel's plain CSV.
-      area.value = new TextDecoder("windows-1252").decode(bytes);
+      area.value = "";
+      return fill(list, h("p", "This file is not UTF-8 text. Save it as “CSV UTF-8”, or paste its cells."));
     }
     draw();
   }
@@ -98,6 +98,8 @@ function aikenQuestions(text) {
       .every((line, index) => /^[A-Z][.)]\s/.test(line) && line.charCodeAt(0) === 65 + index);
     if (first < 0 || choices.length < 2 || !isInOrder || !(right < choices.length))
       return { text: lines[0], fault: "It needs choices A, B…, one per line, then a line like ANSWER: B." };
+    const entity = block.match(/&(?:[a-z]\w+|#\w+);/i)?.[0];
+    if (entity) return { text: lines[0], fault: `Replace the HTML code ${entity} with its character.` };
     return { text: lines.slice(0, first).join(" "), choices, correct: [right] };
   });
 }
