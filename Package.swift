@@ -196,11 +196,12 @@ let package = Package(
     fuzzing,
     layerTests("Values"),
     layerTests("Coding"),
+    layerTests("Crypto"),
     layerTests("Storage"),
     layerTests("Log"),
     .testTarget(
       name: "CoreTests", dependencies: ["TallybookCoreTestSupport"], path: "Tests/Core",
-      exclude: ["Values", "Coding", "Storage", "Log"]),
+      exclude: ["Values", "Coding", "Crypto", "Storage", "Log"]),
     .testTarget(
       name: "TallybookTests", dependencies: ["TallybookSimulation", "TallybookImport"],
       path: "Tests/Tallybook"),
@@ -214,6 +215,7 @@ let package = Package(
     .testTarget(
       name: "FormatTests", dependencies: ["TallybookTestSupport", "TallybookPostgres", "tally"],
       path: "Tests/Format", exclude: ["Release1", "Release2"]),
+    .testTarget(name: "OptionsTests", dependencies: ["TallybookOptions"], path: "Tests/Edges/Options"),
     .testTarget(name: "CLITests", dependencies: ["TallybookTestSupport", "tally"], path: "Tests/Edges/CLI"),
     .testTarget(
       name: "ImportTests", dependencies: ["TallybookTestSupport", "TallybookImport", "tally"],
