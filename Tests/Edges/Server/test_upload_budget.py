@@ -48,10 +48,17 @@ class UploadBudgetTests(unittest.TestCase):
         self.assertEqual(sorted(map(refusal, stalled)), ["bad_picture"] * 6 + ["uploads_under_way"] * 2)
 
     def test_slow_bodies_without_a_login_keep_out_no_batch(self):
-        for _ in range(140):
-            self.stall(self.server.anonymous, "/v1/commands/login.open", MIB)
+        path = "/v1/commands/login.open"
         lines = json.dumps({"query": "users"}).encode() + b" " * (MIB - 100)
-        eventually(lambda: self.server.anonymous.call("POST", "/v1/commands/login.open", lines).status == 429)
+
+        def fills_the_share():
+            # Bodies that arrive side by side are dropped at the limit, which can leave room for another.
+            self.stall(self.server.anonymous, path, MIB)
+            return self.server.anonymous.call("POST", path, lines).status == 429
+
+        for _ in range(140):
+            self.stall(self.server.anonymous, path, MIB)
+        eventually(fills_the_share)
         # A body that comes from an iterator is sent in chunks, without a length.
         for body in lines, iter([lines]):
             self.assertEqual(self.bob.call("POST", "/v1/batch", body).lines[0]["result"]["total"], 2)
