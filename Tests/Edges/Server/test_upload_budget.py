@@ -50,15 +50,12 @@ class UploadBudgetTests(unittest.TestCase):
     def test_slow_bodies_without_a_login_keep_out_no_batch(self):
         path = "/v1/commands/login.open"
         lines = json.dumps({"query": "users"}).encode() + b" " * (MIB - 100)
-
-        def fills_the_share():
-            # Bodies that arrive side by side are dropped at the limit, which can leave room for another.
-            self.stall(self.server.anonymous, path, MIB)
-            return self.server.anonymous.call("POST", path, lines).status == 429
-
+        statuses = []
+        # The call between two bodies keeps them apart. Side by side, both could be dropped at the limit.
         for _ in range(140):
             self.stall(self.server.anonymous, path, MIB)
-        eventually(fills_the_share)
+            statuses.append(self.server.anonymous.call("POST", path, lines).status)
+        self.assertIn(429, statuses)
         # A body that comes from an iterator is sent in chunks, without a length.
         for body in lines, iter([lines]):
             self.assertEqual(self.bob.call("POST", "/v1/batch", body).lines[0]["result"]["total"], 2)
