@@ -1,4 +1,4 @@
-/// A store's `upkeep` folder: when any process last backed up or audited the store, and what the audits
+/// A store's `maintenance` folder: when any process last backed up or audited the store, and what the audits
 /// found.
 ///
 /// The notes are only informational, so they are not flushed, and failures to read or write them are ignored.
@@ -30,7 +30,7 @@ struct MaintenanceNotes {
   let store: Folder
   let clock: Store.Clock
 
-  private var folder: Folder { store["upkeep"] }
+  private var folder: Folder { store["maintenance"] }
 
   subscript(subject: Subject) -> Note? {
     guard let json = folder.text(of: subject.rawValue).flatMap({ try? JSON(parsing: $0) }),

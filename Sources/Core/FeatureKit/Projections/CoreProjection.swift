@@ -1,6 +1,7 @@
 /// The engine's own projection: each user's key slot, the command ids that have been used, and the event
 /// index.
 package struct CoreProjection: Projection {
+  /// The name that version 1.0 shows in `status` and takes in `rebuild`.
   package static let name = "roster"
   /// Raising this version rebuilds every projection, so it also versions shared layouts such as a `Board`'s
   /// tables.

@@ -39,7 +39,7 @@ class Kills(StoreTest):
         ]
         self.assertIn(("flush", "unflushed"), operations[: operations.index(("write", "data.mdb"))])
 
-    def test_the_next_opening_clears_away_what_upkeep_has_left(self):
+    def test_the_next_opening_clears_away_what_maintenance_has_left(self):
         for words, folder in (
             ("rebuild", "views"),
             ("snapshot create", "snapshots"),
