@@ -216,6 +216,8 @@ let package = Package(
       name: "FormatTests", dependencies: ["TallybookTestSupport", "TallybookPostgres", "tally"],
       path: "Tests/Format", exclude: ["Release1", "Release2"]),
     .testTarget(name: "OptionsTests", dependencies: ["TallybookOptions"], path: "Tests/Edges/Options"),
+    .testTarget(name: "ReportTests", dependencies: ["TallybookReport"], path: "Tests/Edges/Report"),
+    .testTarget(name: "TestKitTests", dependencies: ["TallybookTesting"], path: "Tests/Edges/Testing"),
     .testTarget(name: "CLITests", dependencies: ["TallybookTestSupport", "tally"], path: "Tests/Edges/CLI"),
     .testTarget(
       name: "ImportTests", dependencies: ["TallybookTestSupport", "TallybookImport", "tally"],

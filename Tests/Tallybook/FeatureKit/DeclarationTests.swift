@@ -19,29 +19,23 @@ private struct Clashing: CodableCommand {
   func decide(in context: DecisionContext) {}
 }
 
-private struct Leaky: Projection {
-  static let name = "leaky"
+private struct Holders: Projection {
+  static let name = "holders"
   static let version = 1
   var texts: Table<UserID, String>
-  private var holders: Table<Int, UserID>
 
-  init(_ tables: inout Tables) {
-    texts = tables.table("texts")
-    holders = tables.table("holders")
-  }
+  init(_ tables: inout Tables) { texts = tables.table("texts") }
 
-  static func fold(_ on: Folds<Leaky>) {
-    on(UserRegistered.self) { view, event, _ in try view.texts.put(event.username, at: event.user) }
-    on(Holding<UserID>.self) { view, event, stamp in try view.holders.put(event.property, at: stamp.position)
-    }
+  static func fold(_ on: Folds<Holders>) {
+    on(Holding<UserID>.self) { view, event, _ in try view.texts.put("held", at: event.property) }
   }
 }
 
-private struct LeakyQuery: CodableQuery {
-  static let name = "leaky"
+private struct HoldersQuery: CodableQuery {
+  static let name = "holders"
   static let access = Access.anyone
 
-  func answer(in context: Context) throws -> Bool { try context.view(Leaky.self).texts.contains("ada") }
+  func answer(in context: Context) throws -> Bool { try context.view(Holders.self).texts.contains("ada") }
 }
 
 private struct Boxed<Value: Codable>: Row { var property: Value }
@@ -91,7 +85,7 @@ private struct OneMore: Projection {
     (Feature("x", events: [Holding<Personal<Int>>.self]), "'owners' must name one or two"),
     (Feature("x", events: [Holding<Int>.self, Holding<Bool>.self]), "Two events are named holding"),
     (Feature("x", commands: [Clashing.self]), "Property 'id' needs another name"),
-    (Feature("x", projections: [Leaky.self]), "which no feature lists"),
+    (Feature("x", projections: [Holders.self]), "which no feature lists"),
     (
       Feature("x", projections: [Keeping<Boxed<[String: Int]>>.self]),
       "A row cannot hold Dictionary<String, Int>"
@@ -123,26 +117,9 @@ private struct OneMore: Projection {
   }
 
   @Test func aProjectionThatNoFeatureListsIsNamedWhereItIsRead() throws {
-    let book = try TestBook(features: [Feature("x", queries: [LeakyQuery.self])])
-    let refusal = #expect(throws: Refusal.self) { try book.query(LeakyQuery()) }
-    #expect(refusal?.message.hasPrefix("Leaky is in no feature of this book.") == true)
-  }
-
-  @Test func theKitFindsWhatAFoldKeepsOfAnErasedUser() throws {
-    let book = try TestBook(
-      users: "ada", "nevada",
-      features: [Feature("x", events: [Holding<UserID>.self], projections: [Leaky.self])])
-    try book.audit()
-    try book.given(Holding<UserID>(property: "ada"), Holding<UserID>(property: "nevada"))
-    try book.send(EraseUser(user: "ada"), as: .operator)
-    let difference = #expect(throws: UnmetExpectation.self) { try book.audit() }
-    #expect(difference?.description.contains("table leaky.texts, key ada") == true)
-
-    let rows = #expect(throws: UnmetExpectation.self) { try book.expectNoRows(of: "ada") }
-    #expect(
-      rows?.description
-        == "These rows name user 'ada':\n  table leaky.texts, key ada\n  table leaky.holders, key 3")
-    try book.expectNoRows(of: "vada")
+    let book = try TestBook(features: [Feature("x", queries: [HoldersQuery.self])])
+    let refusal = #expect(throws: Refusal.self) { try book.query(HoldersQuery()) }
+    #expect(refusal?.message.hasPrefix("Holders is in no feature of this book.") == true)
   }
 
   @Test func aBookWorksWithAsManyTablesAsItHolds() throws {
