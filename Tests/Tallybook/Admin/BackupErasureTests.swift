@@ -4,6 +4,8 @@ import TallybookLog
 import TallybookTestSupport
 import Testing
 
+@testable import TallybookAdmin
+
 @Suite(.timeLimit(.minutes(15))) struct BackupErasureTests {
   private let book: TestBook
   private let monday: Folder
@@ -149,6 +151,24 @@ import Testing
     try book.store.folder.copy("keys", to: draft)
     try erase("ada", in: book.store)
     #expect(!draft.exists)
+  }
+
+  @Test func anAbandonedDraftThatCannotBeRemovedKeepsThePurgePending() throws {
+    let disk = book.scratch.folder["disk"]
+    try disk.create()
+    try book.store.backups.note(draft: disk[".tuesday.draft-1-\(UUID().uuidString)"], of: disk["tuesday"])
+    // No purge removes a folder of this name, so it stands for a draft whose removal fails after the renaming.
+    let stuck = disk[".discarded.draft-stuck"]
+    try stuck.create()
+    try book.store.folder.copy("keys", to: stuck)
+
+    let failure = #expect(throws: StoreError.self) { try erase("ada", in: book.store) }
+    #expect(failure?.description.contains("Cannot remove \(stuck.canonical.path)") == true)
+    #expect(try book.store.status()["purge"]?["left"] == "backups" && keyHolders(in: monday) == ["bob"])
+
+    try stuck.remove()
+    try Purger(book.store).purge()
+    #expect(try book.store.status()["purge"] == nil && states(of: book.store) == ["current"])
   }
 
   @Test func aRotatedBackupIsReachedToo() throws {
