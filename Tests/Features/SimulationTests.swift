@@ -24,7 +24,9 @@ import Testing
   @Test func commandsFromTheSchemasKeepTheStoreSound() throws {
     var options = SimulationOptions()
     options.stepsPerRound = 100
-    #expect(try History.run(seed: 4, options: options).accepted.count >= 60)
+    let accepted = try History.run(seed: 4, options: options).accepted
+    #expect(accepted.count >= 60)
+    #expect(["guest.register", "picture.remove", "answers.grade"].filter { accepted[$0] == nil } == [])
   }
 
   @Test(arguments: PlantedFault.allCases.filter { $0 != .none })

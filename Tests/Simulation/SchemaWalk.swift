@@ -29,6 +29,7 @@ final class SchemaWalk: Storyline {
         line.with("at", .string(book.now.adding(minutes: -late).description)), expecting: .decision)
     }
     if book.random.chance(2) { try followUp() }
+    if book.random.chance(2) { try Episodes(book: book).playOne() }
     if book.erased.count < 2, book.random.int(1...4 * book.options.stepsPerRound) == 1 { try erase() }
   }
 
