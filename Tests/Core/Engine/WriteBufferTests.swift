@@ -1,6 +1,9 @@
+import Foundation
 import TallybookCore
 import TallybookCoreTestSupport
 import Testing
+
+@testable import TallybookEngine
 
 @Test(.timeLimit(.minutes(15))) func aLongStreamReadsItsOwnRowsWhileTheyAreOnTheirWayToTheViews() throws {
   let book = try TestBook()
@@ -16,4 +19,34 @@ import Testing
     #expect(replies[2]["result"]?["value"]?.elements?.count == 21 * round + 1)
   }
   #expect(try book.store.audit.replay().isEmpty)
+}
+
+@Test(.timeLimit(.minutes(15))) func theLastFlushForetellsThePagesOfTheNext() throws {
+  let book = try TestBook()
+  let store = book.store
+  let generation = try Generation.create(
+    in: book.scratch.folder["views"], storeID: store.log.storeID, catalog: store.catalog)
+  let buffer = try ViewBuffer(generation, events: store.events, lock: File(book.scratch["lock"], .create))
+  var random = SeededRandom(seed: 1)
+  func fold(notes count: Int) throws {
+    let notes = (0..<count).map { _ in
+      WriteNote(title: "\(random.int(0 ... .max))" + String(repeating: "x", count: 400), text: "")
+    }
+    let requests = try notes.map { try store.catalog.request($0, Envelope(.operator)) }
+    for reply in store.perform(requests) { _ = try reply.get() }
+    try buffer.fold(through: store.log.settledHead().mark)
+  }
+  for count in [5000, 100] {
+    try fold(notes: count)
+    try buffer.flushAll()
+  }
+
+  // Nearly every title falls on a page of its own, and the pages above those add fewer than as many again.
+  let page = Int(getpagesize())
+  try fold(notes: 50)
+  #expect(!buffer.wouldReplace(moreThan: 160 * page))
+  try fold(notes: 150)
+  #expect(buffer.wouldReplace(moreThan: 160 * page))
+  try fold(notes: 2000)
+  #expect(!buffer.wouldReplace(moreThan: 1000 * page), "The last flush is too small to tell.")
 }

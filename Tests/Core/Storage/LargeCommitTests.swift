@@ -1,3 +1,4 @@
+import Foundation
 import TallybookStorage
 import Testing
 
@@ -45,6 +46,19 @@ import Testing
     }
     #expect(next == count)
     try tables.environment.checkAllPages()
+  }
+
+  @Test func aCommitReplacesAPageForEachRowThatLiesApart() throws {
+    let environment = tables.environment
+    func pages(replacedBy keys: some Sequence<Int>) throws -> Int {
+      let changes = try memtable(keys.lazy.map { ($0, String(repeating: "x", count: 100)) })
+      try environment.write { try $0.apply(changes) }
+      return try environment.bytesReplaced(by: environment.lastCommit) / Int(getpagesize())
+    }
+    #expect(try pages(replacedBy: 0..<100_000) < 10)
+    // Branch pages, and LMDB's own tables, are replaced too.
+    #expect(try 200..<260 ~= pages(replacedBy: stride(from: 0, to: 100_000, by: 500)))
+    #expect(try 1..<20 ~= pages(replacedBy: 0..<200))
   }
 
   private func memtable(_ rows: some Sequence<(Int, String?)>) throws -> MemTable {

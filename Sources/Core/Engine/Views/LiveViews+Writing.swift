@@ -111,13 +111,16 @@ extension LiveViews {
     let (isFull, isOld) = (
       buffer.isFull, buffer.changedSince.map { $0.duration(to: now) > Self.flushAge } ?? true
     )
-    guard isFull || isOld && isOursToFlush else { return }
+    // LMDB holds a commit's pages in memory, and the same rows lie on ever more pages as a store grows. A server
+    // therefore flushes earlier, which keeps its heap level. A bulk load spends the memory, since it soon ends.
+    let isScattered = buffer.wouldReplace(moreThan: ViewBuffer.sizeLimit) && isServer
+    guard isFull || (isOld || isScattered) && isOursToFlush else { return }
     hasWritten = true
     let newEvents = buffer.newEvents
     do {
       try buffer.startFlush()
       try publish(buffer)
-      if !isFull, newEvents > 0 { didFlush(buffer.mark.position, newEvents) }
+      if !isFull, !isScattered, newEvents > 0 { didFlush(buffer.mark.position, newEvents) }
     } catch is ViewBuffer.Superseded {
       dropBuffer()
     } catch {

@@ -73,10 +73,10 @@ package final class LiveViews: @unchecked Sendable {
     condition.withLock { state.serverLock = lock }
   }
 
+  var isServer: Bool { condition.withLock { state.serverLock != nil } }
+
   /// Whether another process is a server while this process is not.
-  var isBesideServer: Bool {
-    condition.withLock { state.serverLock == nil } && (try? locks.servers())?.tryLock() == false
-  }
+  var isBesideServer: Bool { !isServer && (try? locks.servers())?.tryLock() == false }
 
   /// Whether somebody in this process waits for the buffer.
   var isWanted: Bool { waiting.load(ordering: .relaxed) > 0 }

@@ -81,6 +81,13 @@ package final class ViewBuffer {
 
   var isFull: Bool { active.size >= capacity }
 
+  /// Whether flushing the memtable would replace more than `bytes` of pages, at the last flush's rate for a row.
+  /// A much smaller flush is no guide, because fewer of its rows share a page.
+  func wouldReplace(moreThan bytes: Int) -> Bool {
+    guard let flush, flush.replacedBytes > bytes / 2 else { return false }
+    return active.rowCount * flush.replacedBytes > flush.layer.table.rowCount * bytes
+  }
+
   /// Whether the buffer holds changes that are not yet in LMDB.
   var isUnwritten: Bool {
     guard changedSince == nil, let flush else { return changedSince != nil }

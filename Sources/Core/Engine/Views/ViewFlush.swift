@@ -23,6 +23,7 @@ final class ViewFlush: Sendable {
   /// The first and last LMDB commits of this flush that hold the whole memtable; 0 until just before they are made.
   private let first = Atomic(0)
   private let last = Atomic(0)
+  private let replaced = Atomic(0)
   private let result = Mutex<Outcome?>(nil)
   private let running = DispatchGroup()
 
@@ -40,6 +41,9 @@ final class ViewFlush: Sendable {
 
   /// LMDB's last commit once the flush has finished.
   var lastCommit: Int { last.load(ordering: .acquiring) }
+
+  /// The size of the pages that the flush has replaced in shared views; 0 until it has written them.
+  var replacedBytes: Int { replaced.load(ordering: .relaxed) }
 
   /// The memtable as a layer for a transaction at `commit`; nil if another process made that commit.
   func layer(over commit: Int) -> MemTable.Layer? {
@@ -80,6 +84,7 @@ final class ViewFlush: Sendable {
     try generation.markUnflushed()
     environment.clearDeadReaders()
     try commit { try $0.apply(layer.table) }
+    replaced.store((try? environment.bytesReplaced(by: lastCommit)) ?? 0, ordering: .relaxed)
     // LMDB reuses freed pages only two commits later. This extra commit lets the next flush reuse them.
     try? commit { _ in }
     generation.readers.empty()

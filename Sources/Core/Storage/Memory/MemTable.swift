@@ -64,6 +64,9 @@ package final class MemTable: @unchecked Sendable {
   /// Roughly the bytes in use, with those that have spilled.
   package var size: Int { arena.size }
 
+  /// How many rows it has changed or cached.
+  package var rowCount: Int { index.count }
+
   /// The changes so far, for readers. Later ones get a new sequence number.
   package func seal() -> Layer {
     defer { sequence += 1 }

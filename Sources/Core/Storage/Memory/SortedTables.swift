@@ -2,7 +2,7 @@ import Dispatch
 
 extension MemTable {
   /// Whether writing the memtable takes long enough to repay another thread and nested transactions.
-  var isLarge: Bool { index.count > 10_000 }
+  var isLarge: Bool { rowCount > 10_000 }
 
   /// Visits each segment's changed rows in key order, a part at a time. The memtable must change no more.
   func forEachSortedPart(ofAtMost count: Int, _ visit: (TableID, ArraySlice<KeyOrder.Item>) throws -> Void)
