@@ -23,10 +23,7 @@ import Testing
 
 @Test(.timeLimit(.minutes(15))) func theLastFlushForetellsThePagesOfTheNext() throws {
   let book = try TestBook()
-  let store = book.store
-  let generation = try Generation.create(
-    in: book.scratch.folder["views"], storeID: store.log.storeID, catalog: store.catalog)
-  let buffer = try ViewBuffer(generation, events: store.events, lock: File(book.scratch["lock"], .create))
+  let (store, buffer) = (book.store, try book.separateBuffer())
   var random = SeededRandom(seed: 1)
   func fold(notes count: Int) throws {
     let notes = (0..<count).map { _ in
@@ -49,4 +46,28 @@ import Testing
   #expect(buffer.wouldReplace(moreThan: 160 * page))
   try fold(notes: 2000)
   #expect(!buffer.wouldReplace(moreThan: 1000 * page), "The last flush is too small to tell.")
+}
+
+@Test(.timeLimit(.minutes(15))) func aReadThatSpansAFlushIsNotKeptOpen() throws {
+  let book = try TestBook()
+  let buffer = try book.separateBuffer()
+  let generation = buffer.generation
+  try book.send(WriteNote(text: "First"), as: .operator)
+  try buffer.fold(through: book.store.log.settledHead().mark)
+
+  let spanning = try generation.begin()
+  try buffer.flushAll()
+  generation.readers.put(spanning)
+  #expect(generation.readers.take() == nil)
+  generation.readers.put(try generation.begin())
+  #expect(generation.readers.take() != nil)
+}
+
+extension TestBook {
+  /// A buffer over empty views of its own, which flushes as the live views do, but never by a timer.
+  fileprivate func separateBuffer() throws -> ViewBuffer {
+    let generation = try Generation.create(
+      in: scratch.folder["views"], storeID: store.log.storeID, catalog: store.catalog)
+    return try ViewBuffer(generation, events: store.events, lock: File(scratch["lock"], .create))
+  }
 }

@@ -11,13 +11,24 @@ final class ReaderPool: Sendable {
   private static let capacity = 16
 
   private let idle = Mutex<[IdleRead]>([])
+  /// Reads of commits before this one are not taken back.
+  private let oldestCommit = Atomic(0)
 
   func take() -> ViewState? { idle.withLock { $0.popLast() }?.views }
 
   func put(_ views: ViewState) {
     views.transaction.layers = []
-    let reader = IdleRead(views: views)
-    idle.withLock { if $0.count < Self.capacity { $0.append(reader) } }
+    let (reader, commit) = (IdleRead(views: views), views.transaction.commit)
+    idle.withLock {
+      if $0.count < Self.capacity, commit >= oldestCommit.load(ordering: .relaxed) { $0.append(reader) }
+    }
+  }
+
+  /// Ends the reads of earlier commits: the idle ones now, and those in use when they come back. Otherwise they would
+  /// keep the next flush from reusing the pages that this commit has replaced.
+  func retireReads(before commit: Int) {
+    oldestCommit.store(commit, ordering: .relaxed)
+    empty()
   }
 
   func empty() { _ = idle.withLock { exchange(&$0, with: []) } }

@@ -87,7 +87,7 @@ final class ViewFlush: Sendable {
     replaced.store((try? environment.bytesReplaced(by: lastCommit)) ?? 0, ordering: .relaxed)
     // LMDB reuses freed pages only two commits later. This extra commit lets the next flush reuse them.
     try? commit { _ in }
-    generation.readers.empty()
+    generation.readers.retireReads(before: lastCommit)
     return .written
   }
 
