@@ -158,4 +158,19 @@ private struct Whisper: CodableCommand {
     try lacking.expect(Echo(), as: .operator, isRefusedFor: "unknown_name")
     try lacking.expect(Whisper(text: ""), as: .user("ada"), isRefusedFor: "unknown_name")
   }
+
+  @Test func anUnmetExpectationShowsPersonalProperties() throws {
+    let error = #expect(throws: UnmetExpectation.self) {
+      try book.expect(
+        Whisper(text: "a"), as: .user("ada"),
+        emits: Whispered(witness: "cyd", from: "ada", to: "bob", text: Personal("b")))
+    }
+    #expect(
+      error?.description == """
+        Whisper was to emit:
+          - whispered {"witness":"cyd","from":"ada","to":"bob","text":"b"}
+        It emitted:
+          + whispered {"witness":"cyd","from":"ada","to":"bob","text":"a"}
+        """)
+  }
 }
