@@ -6,7 +6,7 @@ extension Environment {
       // LMDB's table 0 maps a commit's number to a count of pages, followed by the pages' numbers.
       let cursor = try transaction.raw.cursor(TableID(handle: 0))
       defer { cursor.close() }
-      let pages = try withUnsafeBytes(of: commit) { try cursor.value(at: $0)?.loadUnaligned(as: Int.self) }
+      let pages = try withUnsafeBytes(of: commit) { try cursor.value(at: $0)?.integer(Int64.self, at: 0) }
       return (pages ?? 0) * pageSize
     }
   }
