@@ -71,7 +71,8 @@ public enum TallyServer {
       limits.connections = possible
     }
     let daemon = Daemon(
-      limits: limits, identify: service.identifySender(of:reply:), respond: service.respond(to:reply:))
+      on: service.loop, limits: limits, identify: service.identifySender(of:reply:),
+      respond: service.respond(to:reply:))
     let socket = try ListeningSocket(host: settings.host, port: settings.port)
     StopSignal.listen()
     try daemon.start(on: socket)

@@ -1,6 +1,11 @@
 """One caller's time and unread responses count against that caller alone."""
 
+import fcntl
+import json
+import os
+import tempfile
 import unittest
+from pathlib import Path
 
 from serving import Server, eventually
 
@@ -17,6 +22,31 @@ class FairnessTests(unittest.TestCase):
         refused = eventually(lambda: (last := ada.ask("feed", feed="news", limit=1000)).reason and last)
         self.assertEqual(refused.refusal, (429, "time_limit"))
         self.assertEqual(bob.ask("feed", feed="news", limit=1).status, 200)
+
+    def test_queries_that_block_every_thread_hold_up_no_command(self):
+        lock = self.enterContext(tempfile.NamedTemporaryFile())
+        server = Server()
+        server.program, server.environment = "extended-server", {"HELD_BY": lock.name}
+        self.enterContext(server)
+        readers = {f"fan{n}": server.user(f"fan{n}") for n in range(2 * os.cpu_count() + 1)}
+        ada = server.user("ada")
+
+        def started():
+            return Path(lock.name).read_text().split()
+
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        held = {name: reader.start("GET", "/v1/queries/held") for name, reader in readers.items()}
+        try:
+            limit = 2 * int(eventually(started)[0])
+            eventually(lambda: len(started()) >= limit)
+            self.assertEqual(ada.send("post.publish", feed="user:ada", text="Still here.").status, 200)
+            self.assertEqual(server.anonymous.call("GET", "/healthz").status, 200)
+            self.assertEqual(len(started()), limit)
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)
+        for name, connection in held.items():
+            self.assertEqual(json.load(connection.getresponse())["result"], {"value": [name]})
+            connection.close()
 
     def test_unread_responses_are_bounded_for_each_caller(self):
         ada, bob = self.with_long_posts("--no-rate-limits")

@@ -20,7 +20,7 @@ extension FuzzTarget {
     func request(_ header: String, _ value: String) -> HTTPRequest? {
       peer.map { peer in
         var request = HTTPRequest(method: "GET", path: "/", peer: peer)
-        request.headers.add(header, value)
+        header.withBytes { header in value.withBytes { request.headers.add(header, $0) } }
         return request
       }
     }

@@ -4,14 +4,14 @@ struct CrossOrigin {
   var origins: Set<String> = []
 
   /// The response to a CORS preflight request; nil for any other request.
-  func preflight(_ request: HTTPRequest, allowing method: String) -> HTTPResponse? {
+  func preflight(_ request: HTTPRequest, allowing methods: [String]) -> HTTPResponse? {
     guard request.method == "OPTIONS", request.headers["access-control-request-method"] != nil,
       allowedOrigin(of: request) != nil
     else { return nil }
     var response = HTTPResponse(.bytes([]), type: nil)
     response.status = 204
     response.headers += [
-      ("Access-Control-Allow-Methods", method),
+      ("Access-Control-Allow-Methods", methods.filter { $0 != "HEAD" }.joined(separator: ", ")),
       ("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Queued-At, Queued-By"),
       ("Access-Control-Max-Age", "7200"),
     ]

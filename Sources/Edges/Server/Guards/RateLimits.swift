@@ -2,7 +2,7 @@ import Synchronization
 import Tallybook
 
 /// The rate limits. Each case says what is counted, and per what key.
-enum Limit: String, CaseIterable {
+enum Limit: CaseIterable {
   /// Requests, for each user or display.
   case user
   /// Milliseconds of deciding and answering, for each user or display.
@@ -32,8 +32,11 @@ enum Limit: String, CaseIterable {
   /// Wrong show codes from those who need not log in, for each client address.
   case code
 
+  /// As `--limit` spells it.
+  var name: String { "\(self)" }
+
   /// The `reason` of the refusal when this limit is exceeded.
-  var reason: String { "\(self)_limit" }
+  var reason: String { name + "_limit" }
 
   var standard: Rate {
     switch self {

@@ -1,5 +1,4 @@
 import Foundation
-import Synchronization
 import Tallybook
 import TallybookCMicroHTTP
 
@@ -7,12 +6,10 @@ import TallybookCMicroHTTP
 ///
 /// Sendable because other threads use it only while it is suspended, and the daemon does not close it then.
 struct Connection: @unchecked Sendable {
-  private static let waitingToResume = Mutex<[Connection]>([])
-  private static let resumingThread = DispatchQueue(label: "tallybook.resume")
+  let handle: OpaquePointer?
+  private let poller: Poller
 
-  private let handle: OpaquePointer?
-
-  init(_ handle: OpaquePointer?) { self.handle = handle }
+  init(_ handle: OpaquePointer?, of poller: Poller) { (self.handle, self.poller) = (handle, poller) }
 
   var socket: ClientSocket {
     ClientSocket(descriptor: tallybook_socket(handle))
@@ -21,34 +18,17 @@ struct Connection: @unchecked Sendable {
   /// Call this only from the daemon's own callbacks.
   func suspend() { MHD_suspend_connection(handle) }
 
-  func resume() { MHD_resume_connection(handle) }
-
-  /// Resumes the connection from another thread, in a batch with the other waiting connections.
-  ///
-  /// After each resume, libmicrohttpd walks all suspended connections under the lock that the next resume
-  /// needs. Without batching, only a few connections would be resumed for each walk.
-  func resumeSoon() {
-    let isFirst = Self.waitingToResume.withLock { waiting in
-      waiting.append(self)
-      return waiting.count == 1
-    }
-    guard isFirst else { return }
-    Self.resumingThread.async {
-      for connection in Self.waitingToResume.withLock({ exchange(&$0, with: []) }) { connection.resume() }
-    }
-  }
+  func resume() { poller.resume(self) }
 
   /// The request without its body.
   func head(method: String, path: String) -> HTTPRequest {
     var request = HTTPRequest(
       method: method, path: path, peer: IPAddress(tallybook_peer(handle)), socket: socket)
     visit(tallybook_headers) { name, value in
-      request.headers.add(String(decoding: name, as: UTF8.self), String(decoding: value, as: UTF8.self))
+      request.headers.add(name, value)
     }
     visit(tallybook_arguments) { name, value in
-      if let name = String(validating: name, as: UTF8.self),
-        let value = String(validating: value, as: UTF8.self)
-      {
+      if let name = String(utf8: name), let value = String(utf8: value) {
         if !name.isEmpty || !value.isEmpty { request.arguments.append((name, value)) }
       } else {
         request.fault = Refusal.invalid("bad_encoding", "The query string must be UTF-8.")
@@ -60,7 +40,10 @@ struct Connection: @unchecked Sendable {
   func queue(_ response: HTTPResponse) -> MHD_Result {
     guard let native = native(response.body) else { return tallybook_hang_up }
     defer { MHD_destroy_response(native) }
-    for (name, value) in response.headers { MHD_add_response_header(native, name, value) }
+    for (name, value) in response.headers {
+      // Passing a string as a pointer would copy it to the heap.
+      _ = name.withCString { name in value.withCString { MHD_add_response_header(native, name, $0) } }
+    }
     return MHD_queue_response(handle, UInt32(response.status), native)
   }
 

@@ -6,8 +6,6 @@ import Tallybook
 /// Sendable because other threads use it only while its connection is suspended, or through `response`.
 final class Exchange: @unchecked Sendable {
   private(set) var request: HTTPRequest
-  /// Whether its headers announce a body that is too long to read.
-  let isRefusedUnread: Bool
   var isBeingAnswered = false { didSet { collectBody() } }
   /// Whether libmicrohttpd has yet to repeat its call for the headers, as it does after a suspension.
   var awaitsRepeatedHead = false
@@ -18,23 +16,27 @@ final class Exchange: @unchecked Sendable {
   private var ticket: UploadBudget.Ticket?
   private var bodySize = 0
   private let bodyLimit: Int
+  /// The size of the body according to the headers, or zero.
+  private let announcedSize: Int
 
   init(_ head: HTTPRequest, budget: UploadBudget) {
     request = head
     let isPicture = head.isPictureUpload
     let bodyLimit = isPicture ? PictureConverter.byteLimit : Request.lineLimit
     (self.budget, self.bodyLimit) = (isPicture ? .pictures : budget, bodyLimit)
-    isRefusedUnread = head.headers["content-length"].map { Int($0) ?? .max > bodyLimit } ?? false
+    announcedSize = head.headers["content-length"].map { Int($0) ?? .max } ?? 0
     if isRefusedUnread { request.fault = Refusal.bodyTooLong }
   }
 
   deinit { ticket.map(budget.release) }
 
+  /// Whether its headers announce a body that is too long to read.
+  var isRefusedUnread: Bool { announcedSize > bodyLimit }
+
   /// Whether the body may be large enough to count against its sender's share of the budget.
   var needsSender: Bool {
     guard request.fault == nil else { return false }
-    return request.headers["transfer-encoding"] != nil
-      || request.headers["content-length"].flatMap { Int($0) } ?? 0 > UploadBudget.freeBytes
+    return announcedSize > UploadBudget.freeBytes || request.headers["transfer-encoding"] != nil
   }
 
   /// Records the sender for the upload budget, or the error that refuses the request.

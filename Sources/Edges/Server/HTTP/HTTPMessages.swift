@@ -20,9 +20,9 @@ struct HTTPRequest: Sendable {
 struct HTTPHeaders: Sendable {
   private var all: [(name: String, value: String)] = []
 
-  mutating func add(_ name: String, _ value: String) {
+  mutating func add(_ name: Bytes, _ value: Bytes) {
     if all.isEmpty { all.reserveCapacity(8) }
-    all.append((name.lowercased(), value))
+    all.append((String(lowercasingASCII: name), String(decoding: value, as: UTF8.self)))
   }
 
   /// The value of a header, whose name must be in lower case. Repeated headers are joined with commas.
@@ -72,6 +72,18 @@ struct HTTPResponse: Sendable {
     status = refusal.code.httpStatus
     reason = refusal.reason
     if refusal.code == .unauthenticated { headers.append(("WWW-Authenticate", "Bearer")) }
+  }
+}
+
+extension String {
+  /// For the words of HTTP, whose case does not matter.
+  init(lowercasingASCII word: Bytes) {
+    self.init(unsafeUninitializedCapacity: word.count) { text in
+      for (index, byte) in word.enumerated() {
+        text[index] = byte &- UInt8(ascii: "A") < 26 ? byte | 0x20 : byte
+      }
+      return word.count
+    }
   }
 }
 

@@ -1,3 +1,5 @@
+import Tallybook
+
 /// What a path stands for.
 enum Route {
   case command(String)
@@ -19,10 +21,7 @@ enum Route {
   case pastBoard
 
   init?(path: String) {
-    let slash =
-      path.utf8.count { $0 == UInt8(ascii: "/") } == 3 ? path.utf8.lastIndex(of: UInt8(ascii: "/")) : nil
-    let name = slash.map { String(Substring(path.utf8[$0...].dropFirst())) }
-    switch (slash.map { String(Substring(path.utf8[..<$0])) } ?? path, name) {
+    switch path.withBytes(Self.split) {
     case ("/v1/commands", let name?): self = .command(name)
     case ("/v1/queries", let name?): self = .query(name)
     case ("/v1/live", let name?): self = .live(name)
@@ -42,6 +41,16 @@ enum Route {
       guard let route = FileRoute(path: path) else { return nil }
       self = .file(route)
     }
+  }
+
+  /// Takes the name off a path of three segments. Any other path stays whole.
+  private static func split(_ path: Bytes) -> (String, name: String?) {
+    func text(_ part: Slice<Bytes>) -> String { String(decoding: Bytes(rebasing: part), as: UTF8.self) }
+    let slash = UInt8(ascii: "/")
+    guard path.count(where: { $0 == slash }) == 3, let last = path.lastIndex(of: slash) else {
+      return (text(path[...]), nil)
+    }
+    return (text(path[..<last]), text(path[(last + 1)...]))
   }
 
   var methods: [String] {

@@ -182,10 +182,11 @@ struct Flag: Sendable {
   private static let limits: [Flag] = [
     Flag(
       "--limit", "NAME=COUNT/SECONDS",
-      "Sets a rate limit; NAME=off turns it off. The names are: \(Limit.allCases.map(\.rawValue).joined(separator: ", ")). Repeatable."
+      "Sets a rate limit; NAME=off turns it off. The names are: \(Limit.allCases.map(\.name).joined(separator: ", ")). Repeatable."
     ) {
       let parts = try required($1.split(separator: "=").map(String.init)) { $0.count == 2 }
-      $0.rates[try required(Limit(rawValue: parts[0]))] = parts[1] == "off" ? nil : try Rate(parts[1])
+      let limit = try required(Limit.allCases.first { $0.name == parts[0] })
+      $0.rates[limit] = parts[1] == "off" ? nil : try Rate(parts[1])
     },
     Flag("--no-rate-limits", nil, "Turns off all rate limits.") { settings, _ in settings.rates = [:] },
     Flag(

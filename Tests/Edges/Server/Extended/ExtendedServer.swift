@@ -23,7 +23,8 @@ import TallybookServer
   }
 
   static var features: [Feature] {
-    ProcessInfo.processInfo.environment["ARRIVALS"] == nil
+    if HeldQuery.path != nil { return [Feature("holding", queries: [HeldQuery.self])] }
+    return ProcessInfo.processInfo.environment["ARRIVALS"] == nil
       ? [] : [Feature("arrivals", projections: [Arrivals.self])]
   }
 
