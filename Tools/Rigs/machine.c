@@ -35,6 +35,9 @@
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static long operations;
 
+// A process may exit while another of its threads writes. Waiting for that operation keeps its journal entry whole.
+__attribute__((destructor)) static void finish_operation(void) { pthread_mutex_lock(&turn); }
+
 static bool is_set(const char *name, const char *value) {
   return getenv(name) && strcmp(getenv(name), value) == 0;
 }

@@ -1,10 +1,12 @@
 """Each rig passes on the real program, and fails on a planted defect."""
 
 import signal
+import sys
 from dataclasses import replace
 from random import Random
 
 from .. import bit_flips, damage, failing_disks, kills, limits, power_cuts
+from ..disk import read_journal
 from ..tally import Violation
 from ..workload import Step
 from .fixtures import RigTest, StoreTest
@@ -28,6 +30,27 @@ class Rounds(RigTest):
 
     def test_limits(self):
         self.assertEqual(limits.run(self.tally, 0).total(), 6)
+
+
+class Journal(RigTest):
+    EXITS_WHILE_WRITING = """
+import ctypes, os, threading
+libc, file, written = ctypes.CDLL(None), os.open("file", os.O_WRONLY | os.O_CREAT), threading.Event()
+def write(data=bytes(1 << 22)):
+    while libc.pwrite(file, data, len(data), 0):
+        written.set()
+threading.Thread(target=write).start()
+written.wait()
+threading.Event().wait(float(os.sys.argv[1]))
+libc.exit(0)
+"""
+
+    def test_a_process_that_exits_during_a_write_leaves_whole_entries(self):
+        journal = self.tally.side_file("journal")
+        program = replace(self.tally, command=(sys.executable, "-c", self.EXITS_WHILE_WRITING))
+        for delay in range(10):
+            program.on(journal=journal).done(delay / 2000)
+            self.assertEqual({len(e.data) for e in read_journal(journal) if e.kind == "write"}, {1 << 22})
 
 
 class PlantedDefects(RigTest):
