@@ -71,8 +71,7 @@ public enum TallyServer {
       limits.connections = possible
     }
     let daemon = Daemon(
-      on: service.loop, limits: limits, identify: service.identifySender(of:reply:),
-      respond: service.respond(to:reply:))
+      limits: limits, identify: service.identifySender(of:reply:), respond: service.respond(to:reply:))
     let socket = try ListeningSocket(host: settings.host, port: settings.port)
     StopSignal.listen()
     try daemon.start(on: socket)

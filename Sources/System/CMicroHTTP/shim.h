@@ -3,34 +3,13 @@
 // glibc declares it only for _GNU_SOURCE, which Swift does not set.
 void *memmem(const void *bytes, size_t count, const void *wanted, size_t wanted_count);
 
-// With epoll, the server's own threads wait for the network and call MHD_run. Elsewhere no one descriptor stands for
-// all connections, so the daemon polls on a thread of its own, and MHD_run does nothing.
-#ifdef __linux__
-#define TALLYBOOK_POLLING MHD_USE_EPOLL
-
-static inline int tallybook_poll_descriptor(struct MHD_Daemon *daemon) {
-  return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-}
-
-// The milliseconds until the daemon has work even if nothing arrives, or -1 for never.
-static inline int tallybook_poll_timeout(struct MHD_Daemon *daemon) {
-  MHD_UNSIGNED_LONG_LONG timeout;
-  return MHD_get_timeout(daemon, &timeout) == MHD_NO ? -1 : timeout < INT32_MAX ? (int)timeout : INT32_MAX;
-}
-#else
-#define TALLYBOOK_POLLING MHD_USE_AUTO_INTERNAL_THREAD
-
-static inline int tallybook_poll_descriptor(struct MHD_Daemon *daemon) { return -1; }
-static inline int tallybook_poll_timeout(struct MHD_Daemon *daemon) { return -1; }
-#endif
-
-// Swift cannot call a variadic function.
+// Swift cannot call a variadic function. The daemon polls on a thread of its own, with epoll where there is one.
 static inline struct MHD_Daemon *tallybook_start_daemon(
     MHD_socket listening, unsigned connections, unsigned connections_per_address, unsigned idle_seconds,
     size_t memory_per_connection, void *context, MHD_NotifyConnectionCallback on_connection,
     MHD_AccessHandlerCallback on_request, MHD_RequestCompletedCallback on_completion) {
   return MHD_start_daemon(
-      TALLYBOOK_POLLING | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, context,
+      MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, context,
       MHD_OPTION_LISTEN_SOCKET, listening,
       MHD_OPTION_CONNECTION_LIMIT, connections,
       MHD_OPTION_PER_IP_CONNECTION_LIMIT, connections_per_address,
@@ -38,7 +17,6 @@ static inline struct MHD_Daemon *tallybook_start_daemon(
       MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory_per_connection,
       MHD_OPTION_NOTIFY_CONNECTION, on_connection, context,
       MHD_OPTION_NOTIFY_COMPLETED, on_completion, context,
-      MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
       MHD_OPTION_END);
 }
 

@@ -6,10 +6,16 @@ import Foundation
 final class WorkerPool: TaskExecutor, @unchecked Sendable {
   private let condition = NSCondition()
   private var waiting: ArraySlice<UnownedJob> = []
+  private var sleepers = 0
+  /// Threads are woken one at a time. A running thread often takes the job first, which saves a context
+  /// switch.
+  private var isWaking = false
 
   init(_ name: String, count: Int) {
     for _ in 0..<count {
-      Thread.start(name) { while true { self.next().runSynchronously(on: self.asUnownedTaskExecutor()) } }
+      let thread = Thread { while true { self.next().runSynchronously(on: self.asUnownedTaskExecutor()) } }
+      thread.name = "tallybook." + name
+      thread.start()
     }
   }
 
@@ -18,22 +24,26 @@ final class WorkerPool: TaskExecutor, @unchecked Sendable {
 
   func enqueue(_ job: consuming ExecutorJob) {
     let job = UnownedJob(job)
-    condition.withLock { waiting.append(job) }
-    condition.signal()
+    let wakes = condition.withLock {
+      waiting.append(job)
+      return claimSleeper()
+    }
+    if wakes { condition.signal() }
   }
 
   private func next() -> UnownedJob {
-    condition.withLock {
-      while waiting.isEmpty { condition.wait() }
-      return waiting.removeFirst()
+    let (job, wakes) = condition.withLock {
+      while waiting.isEmpty {
+        sleepers += 1
+        condition.wait()
+        (sleepers, isWaking) = (sleepers - 1, false)
+      }
+      let job = waiting.removeFirst()
+      return (job, !waiting.isEmpty && claimSleeper())
     }
+    if wakes { condition.signal() }
+    return job
   }
-}
 
-extension Thread {
-  static func start(_ name: String, _ body: @escaping @Sendable () -> Void) {
-    let thread = Thread(block: body)
-    thread.name = "tallybook." + name
-    thread.start()
-  }
+  private func claimSleeper() -> Bool { sleepers > 0 && !exchange(&isWaking, with: true) }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import Synchronization
 import Tallybook
 import TallybookCMicroHTTP
 
@@ -6,10 +7,12 @@ import TallybookCMicroHTTP
 ///
 /// Sendable because other threads use it only while it is suspended, and the daemon does not close it then.
 struct Connection: @unchecked Sendable {
-  let handle: OpaquePointer?
-  private let poller: Poller
+  private static let waitingToResume = Mutex<[Connection]>([])
+  private static let resumingThread = DispatchQueue(label: "tallybook.resume")
 
-  init(_ handle: OpaquePointer?, of poller: Poller) { (self.handle, self.poller) = (handle, poller) }
+  private let handle: OpaquePointer?
+
+  init(_ handle: OpaquePointer?) { self.handle = handle }
 
   var socket: ClientSocket {
     ClientSocket(descriptor: tallybook_socket(handle))
@@ -18,15 +21,28 @@ struct Connection: @unchecked Sendable {
   /// Call this only from the daemon's own callbacks.
   func suspend() { MHD_suspend_connection(handle) }
 
-  func resume() { poller.resume(self) }
+  func resume() { MHD_resume_connection(handle) }
+
+  /// Resumes the connection from another thread, in a batch with the other waiting connections.
+  ///
+  /// After each resume, libmicrohttpd walks all suspended connections under the lock that the next resume
+  /// needs. Without batching, only a few connections would be resumed for each walk.
+  func resumeSoon() {
+    let isFirst = Self.waitingToResume.withLock { waiting in
+      waiting.append(self)
+      return waiting.count == 1
+    }
+    guard isFirst else { return }
+    Self.resumingThread.async {
+      for connection in Self.waitingToResume.withLock({ exchange(&$0, with: []) }) { connection.resume() }
+    }
+  }
 
   /// The request without its body.
   func head(method: String, path: String) -> HTTPRequest {
     var request = HTTPRequest(
       method: method, path: path, peer: IPAddress(tallybook_peer(handle)), socket: socket)
-    visit(tallybook_headers) { name, value in
-      request.headers.add(name, value)
-    }
+    visit(tallybook_headers) { request.headers.add($0, $1) }
     visit(tallybook_arguments) { name, value in
       if let name = String(utf8: name), let value = String(utf8: value) {
         if !name.isEmpty || !value.isEmpty { request.arguments.append((name, value)) }

@@ -2,8 +2,8 @@ import Synchronization
 import Tallybook
 import TallybookCMicroHTTP
 
-/// Speaks HTTP through libmicrohttpd, whose callbacks run on one thread of the event loop at a time. A request that has
-/// arrived is suspended while a task answers it.
+/// Speaks HTTP through libmicrohttpd, which serves all connections from one thread. A request that has arrived is
+/// suspended while a task answers it.
 final class Daemon: Sendable {
   struct Limits {
     var connections = 20_000
@@ -22,7 +22,6 @@ final class Daemon: Sendable {
   /// For the request's line and headers, and then as the response's buffer. Cookies take twice their size in it.
   private static let memoryPerConnection = 24 << 10
 
-  private let loop: EventLoop
   private let limits: Limits
   private let identify: Identifier
   private let respond: Responder
@@ -33,8 +32,7 @@ final class Daemon: Sendable {
   private let answering = Atomic(0)
   private let isStopping = Atomic(false)
 
-  init(on loop: EventLoop, limits: Limits, identify: @escaping Identifier, respond: @escaping Responder) {
-    self.loop = loop
+  init(limits: Limits, identify: @escaping Identifier, respond: @escaping Responder) {
     self.limits = limits
     self.identify = identify
     self.respond = respond
@@ -49,13 +47,13 @@ final class Daemon: Sendable {
       socket.descriptor, UInt32(limits.connections), UInt32(limits.connectionsPerAddress),
       UInt32(limits.idleSeconds), Self.memoryPerConnection, Unmanaged.passRetained(self).toOpaque(),
       { daemon, connection, _, change in
-        let socket = ClientSocket(descriptor: tallybook_socket(connection))
-        borrowed(daemon, as: Daemon.self)?.note(socket, isOpen: change == tallybook_connected)
+        let since: ContinuousClock.Instant?? = change == tallybook_connected ? .some(.now) : nil
+        borrowed(daemon, as: Daemon.self)?.waits.withLock { $0[Connection(connection).socket] = since }
       },
       { daemon, connection, path, method, _, upload, uploadSize, slot in
         guard let daemon = borrowed(daemon, as: Daemon.self), let path, let method, let uploadSize, let slot
         else { return tallybook_hang_up }
-        let connection = Connection(connection, of: daemon.loop.poller)
+        let connection = Connection(connection)
         if let exchange = borrowed(slot.pointee, as: Exchange.self) {
           defer { uploadSize.pointee = 0 }
           return daemon.proceed(
@@ -78,12 +76,10 @@ final class Daemon: Sendable {
           return
         }
         slot?.pointee = nil
-        guard let daemon = borrowed(daemon, as: Daemon.self) else { return }
-        daemon.complete(exchange, on: Connection(connection, of: daemon.loop.poller))
+        borrowed(daemon, as: Daemon.self)?.complete(exchange, on: Connection(connection))
       })
     guard let started else { throw StartFailure(.refused, "libmicrohttpd could not start.") }
     handle.withLock { $0 = UInt(bitPattern: started) }
-    loop.start(serving: started)
   }
 
   /// Takes no new connection, refuses new requests on the others, and closes each after its response.
@@ -97,12 +93,6 @@ final class Daemon: Sendable {
   func dropSlowClients() {
     let earliest = ContinuousClock.now - .seconds(2 * limits.idleSeconds)
     waits.withLock { for case (let socket, let since?) in $0 where since < earliest { socket.cutOff() } }
-  }
-
-  private func note(_ socket: ClientSocket, isOpen: Bool) {
-    waits.withLock { $0[socket] = isOpen ? .some(.now) : nil }
-    // At its limit libmicrohttpd stops listening, and it starts again only in the round after a connection has closed.
-    if !isOpen { loop.poller.wake() }
   }
 
   private func proceed(with exchange: Exchange, on connection: Connection, _ upload: Bytes) -> MHD_Result {

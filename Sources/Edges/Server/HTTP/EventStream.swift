@@ -27,7 +27,7 @@ final class EventStream: Sendable {
     var isFinished: Bool { openQueries == 0 }
 
     mutating func wake() {
-      if suspendedSince.take() != nil { connection?.resume() }
+      if suspendedSince.take() != nil { connection?.resumeSoon() }
     }
   }
 

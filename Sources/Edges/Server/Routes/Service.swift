@@ -14,11 +14,10 @@ final class Service: Sendable {
   let links: PictureLinks
   let popularAnswers = PopularAnswers()
   let pastBoards = PastBoards()
-  let loop = EventLoop()
-  /// Reads may block on the views, so they get their own lane. Commands use another, so that slow queries
+  /// Reads may block on the views, so they get their own pool. Commands use another, so that slow queries
   /// cannot delay them.
-  private let readers: EventLoop.Lane
-  private let senders: EventLoop.Lane
+  private let readers = WorkerPool("read", count: 2 * ProcessInfo.processInfo.activeProcessorCount)
+  private let senders = WorkerPool("send", count: ProcessInfo.processInfo.activeProcessorCount)
   /// A database that has fallen silent holds up only the requests that need it.
   private let databasePool = WorkerPool("database", count: 1)
   let settings: Settings
@@ -36,8 +35,6 @@ final class Service: Sendable {
     (self.routes, self.tasks) = (routes, tasks)
     self.settings = settings
     self.log = log
-    readers = EventLoop.Lane(limit: 2 * ProcessInfo.processInfo.activeProcessorCount, in: loop)
-    senders = EventLoop.Lane(limit: ProcessInfo.processInfo.activeProcessorCount, in: loop)
     health = HealthChecks(book)
     limits = RateLimits(settings.rates)
     fairness = Fairness(limits)
@@ -50,20 +47,20 @@ final class Service: Sendable {
     description = OpenAPIRoute(endpoints, of: book.store.catalog)
   }
 
-  /// Returns at once, and calls `reply` later, on any thread.
+  /// Returns at once, and calls `reply` on another thread.
   func respond(to request: HTTPRequest, reply: @escaping @Sendable (HTTPResponse) -> Void) {
     let start = ContinuousClock.now
     let route =
       Route(path: request.path).flatMap { $0.isOffered(by: store.catalog) ? $0 : nil }
       ?? routes.match(request.path).map(Route.own)
-    let lane: EventLoop.Lane? =
+    let pool: WorkerPool? =
       switch route {
       case .command: senders
       case .query, .live, .liveQueries, .batch, .changes, .file, .qrCode, .pastBoard, .status, .metrics, .own:
         readers
       case .description, .health, .readiness, .page, nil: nil
       }
-    Task.detached(executorPreference: lane) {
+    Task.detached(executorPreference: pool) {
       let client = Client { [socket = request.socket] in socket?.hasHungUp == true }
       reply(
         await Client.$current.withValue(client) { await self.respond(to: request, on: route, since: start) })

@@ -34,14 +34,14 @@ class Rounds(RigTest):
 
 class Journal(RigTest):
     EXITS_WHILE_WRITING = """
-import ctypes, os, threading
+import ctypes, os, sys, threading, time
 libc, file, written = ctypes.CDLL(None), os.open("file", os.O_WRONLY | os.O_CREAT), threading.Event()
 def write(data=bytes(1 << 22)):
     while libc.pwrite(file, data, len(data), 0):
         written.set()
 threading.Thread(target=write).start()
 written.wait()
-threading.Event().wait(float(os.sys.argv[1]))
+time.sleep(float(sys.argv[1]))
 libc.exit(0)
 """
 
