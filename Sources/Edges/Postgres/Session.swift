@@ -24,7 +24,7 @@ final class Session {
     }
     try connection.checkHasOwnSession(at: address.url)
     let stored = try connection.setting("timeout") ?? "10s"
-    // Every statement must use a primary key, even if it was planned while the tables were empty.
+    // Every statement must follow a primary key, in its order, even if it was planned while the tables were empty.
     let milliseconds = try connection.run(
       """
       select (1000 * extract(epoch from
@@ -33,7 +33,8 @@ final class Session {
           case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false),
         set_config('default_transaction_isolation', 'read committed', false),
         set_config('idle_session_timeout', '0', false), set_config('client_min_messages', 'warning', false),
-        set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)
+        set_config('enable_seqscan', 'off', false), set_config('enable_bitmapscan', 'off', false),
+        set_config('jit', 'off', false)
       """
     ).integer
     timeout = .milliseconds(min(max(milliseconds ?? 0, 100), 3_600_000))

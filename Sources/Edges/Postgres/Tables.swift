@@ -104,11 +104,15 @@ extension Statement {
   }
 
   /// Selects up to 8 MiB of commits, starting with the commit that holds the first record after `length`.
+  ///
+  /// Each key is looked up by itself. Given `slot = any (slots)`, PostgreSQL reads all the keys of a book that is
+  /// newer than its statistics.
   static func commits(of book: Int, past length: Int) -> Statement {
     """
     select position, receipts, root, receipt_chain, start, records, cardinality(slots),
-      (select string_agg(int8send(slot) || content, '') from tallybook.keys
-        where book = \(book) and slot = any (slots))
+      (select string_agg(
+          (select int8send(slot) || content from tallybook.keys where book = \(book) and slot = wanted), '')
+        from unnest(slots) as wanted)
     from (
       select *, sum(octet_length(records)) over (order by start) - octet_length(records) as before
       from (
