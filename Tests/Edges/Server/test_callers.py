@@ -89,10 +89,18 @@ class CallerTests(unittest.TestCase):
         self.assertEqual(open_queries, {"invitation"})
         self.assertEqual((nobody.send("tick").status, nobody.batch({"command": "tick"}).status), (401, 401))
         self.assertEqual(nobody.live("feed", feed="news").status, 401)
-        for header in ("", "Bearer", "Bearer ", f"Basic {self.ada.token}", f"Bearer {self.ada.token} x"):
-            self.assertEqual(
-                nobody.call("GET", "/v1/queries/users", None, {"Authorization": header}).status, 401
-            )
+
+    def test_a_malformed_authorization_is_told_from_an_unknown_token(self):
+        def ask(header):
+            return self.server.anonymous.call("GET", "/v1/queries/users", None, {"AUTHORIZATION": header})
+
+        token = self.ada.token
+        for header in ("", "Bearer", "Bearer ", f"Basic {token}", f"Bearer {token} x"):
+            self.assertEqual(ask(header).refusal, (401, "bad_authorization"), header)
+        for header in (f"Bearer {token}x", f"Bearer {token}\tx"):
+            self.assertEqual(ask(header).refusal, (401, "bad_token"), header)
+        for header in (f"bearer {token}", f"BEARER   {token}"):
+            self.assertEqual(ask(header).status, 200, header)
 
     def test_an_anonymous_key_is_random_and_its_answer_has_no_position(self):
         def forgot(key, address="ada@example.org"):

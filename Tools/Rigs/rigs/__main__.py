@@ -44,17 +44,15 @@ def main() -> int:
     run, long_rounds = RIGS[options.rig]
     total: Counter[str] = Counter()
     for seed in range(options.seed, options.seed + (long_rounds if options.long else options.rounds)):
-        again = f"To see it again: Tools/torture {options.rig} --seed {seed}"
         try:
             with temporary_tally(options.tally.resolve()) as tally:
                 total.update(run(tally, seed))
-        except Violation as failure:
-            print(failure, *getattr(failure, "__notes__", []), sep="\n  ", file=sys.stderr)
-            print(again, file=sys.stderr)
+        except Exception as failure:
+            failure.add_note(f"To see it again: Tools/torture {options.rig} --seed {seed}")
+            if not isinstance(failure, Violation):
+                raise
+            print(failure, *failure.__notes__, sep="\n  ", file=sys.stderr)
             return 1
-        except Exception as error:
-            error.add_note(again)
-            raise
     for what, count in sorted(total.items()):
         print(f"{count:8,}  {what}")
     return 0

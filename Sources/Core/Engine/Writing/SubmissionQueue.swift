@@ -9,7 +9,7 @@ final class SubmissionQueue: @unchecked Sendable {
   static let turn = Duration.milliseconds(5)
   /// A commit takes as much processor time as deciding some ten commands. So even on a quick disk, a group takes in
   /// waiting commands for this long.
-  private static let shortestGroup = Duration.milliseconds(2)
+  private static let gatheringTime = Duration.milliseconds(2)
 
   private let condition = NSCondition()
   private var waiting = RoundRobin<Submission.Owner, Submission>()
@@ -54,7 +54,7 @@ final class SubmissionQueue: @unchecked Sendable {
   /// The submission to decide next, or nil if it is time to close the group.
   ///
   /// While the log thread is busy, the group stays open for new submissions. Once that thread is free, the
-  /// group closes if nothing is waiting, or between two callers' turns if it has been open for `shortestGroup`
+  /// group closes if nothing is waiting, or between two callers' turns if it has been open for `gatheringTime`
   /// and for as long as an append takes. The group also closes before a turn that is likely to be slow, so that
   /// its commands need not wait for that turn.
   func take(for group: CommitGroup) -> Submission? {
@@ -63,7 +63,7 @@ final class SubmissionQueue: @unchecked Sendable {
       guard let next = waiting.first, appendFailure == nil else { return nil }
       guard let age = group.start?.duration(to: .now) else { return next }
       guard !group.holdsOnly(next) else { return age > next.groupTimeLimit ? nil : next }
-      let isDue = age > (groupsInFlight == 0 ? max(lastAppend, Self.shortestGroup) : next.groupTimeLimit)
+      let isDue = age > (groupsInFlight == 0 ? max(lastAppend, Self.gatheringTime) : next.groupTimeLimit)
       return isDue || slowOwners.contains(next.owner) ? nil : next
     }
   }

@@ -20,6 +20,18 @@ extension String {
     try Array(utf8).withUnsafeBytes(body)
   }
 
+  /// The text with A to Z in lower case, for the keywords of formats and protocols. Much faster than `lowercased()`.
+  package var lowercasedASCII: String {
+    withBytes { bytes in
+      String(unsafeUninitializedCapacity: bytes.count) { text in
+        for (index, byte) in bytes.enumerated() {
+          text[index] = byte &- UInt8(ascii: "A") < 26 ? byte | 0x20 : byte
+        }
+        return bytes.count
+      }
+    }
+  }
+
   /// Lowercase hexadecimal, two digits a byte.
   @inlinable package init(hex bytes: some Collection<UInt8>) {
     let digits = ("0123456789abcdef" as StaticString).utf8Start

@@ -12,13 +12,6 @@ extension StringProtocol {
 }
 
 extension String {
-  var lowercasedASCII: String {
-    String(unsafeUninitializedCapacity: utf8.count) { buffer in
-      for (index, byte) in utf8.enumerated() { buffer[index] = byte.isLetter ? byte | 0x20 : byte }
-      return utf8.count
-    }
-  }
-
   /// The text with full-width characters and no-break spaces as plain ones, and trimmed.
   var plain: String {
     (utf8.allSatisfy { $0 < 128 } ? self : precomposedStringWithCompatibilityMapping).trimmed

@@ -44,10 +44,9 @@ struct Principal: Sendable {
 
   static func bearerToken(in header: Bytes) -> String? {
     let (scheme, space) = ("bearer ", UInt8(ascii: " "))
-    let token = Bytes(rebasing: header.dropFirst(scheme.utf8.count).drop { $0 == space })
-    guard String(lowercasingASCII: Bytes(rebasing: header.prefix(scheme.utf8.count))) == scheme,
-      !token.isEmpty, !token.holdsByte(below: space + 1)
-    else { return nil }
+    let start = String(decoding: header.prefix(scheme.utf8.count), as: UTF8.self)
+    let token = header.dropFirst(scheme.utf8.count).drop { $0 == space }
+    guard start.lowercasedASCII == scheme, !token.isEmpty, !token.contains(space) else { return nil }
     return String(decoding: token, as: UTF8.self)
   }
 

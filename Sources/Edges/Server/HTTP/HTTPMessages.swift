@@ -22,7 +22,7 @@ struct HTTPHeaders: Sendable {
 
   mutating func add(_ name: Bytes, _ value: Bytes) {
     if all.isEmpty { all.reserveCapacity(8) }
-    all.append((String(lowercasingASCII: name), String(decoding: value, as: UTF8.self)))
+    all.append((String(decoding: name, as: UTF8.self).lowercasedASCII, String(decoding: value, as: UTF8.self)))
   }
 
   /// The value of a header, whose name must be in lower case. Repeated headers are joined with commas.
@@ -72,18 +72,6 @@ struct HTTPResponse: Sendable {
     status = refusal.code.httpStatus
     reason = refusal.reason
     if refusal.code == .unauthenticated { headers.append(("WWW-Authenticate", "Bearer")) }
-  }
-}
-
-extension String {
-  /// For the words of HTTP, whose case does not matter.
-  init(lowercasingASCII word: Bytes) {
-    self.init(unsafeUninitializedCapacity: word.count) { text in
-      for (index, byte) in word.enumerated() {
-        text[index] = byte &- UInt8(ascii: "A") < 26 ? byte | 0x20 : byte
-      }
-      return word.count
-    }
   }
 }
 
