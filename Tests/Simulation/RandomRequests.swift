@@ -53,6 +53,21 @@ package struct RandomRequests {
 
   package mutating func askingsOfEveryQuery() -> [JSON] { queries.flatMap { askings(of: $0) } }
 
+  /// A query that names the same things as a command, so that the command may well change its answer.
+  mutating func asking(about command: JSON) -> JSON {
+    func ids(of query: MessagePlan) -> [(name: String, value: JSON)] {
+      query.schema.fields.compactMap { field in
+        let value = command[field.name] ?? (field.name == "user" ? command["actor"] : nil)
+        return value.map { (field.name, $0) }
+      }
+    }
+    let related = queries.filter { !ids(of: $0).isEmpty }
+    let query = random.pick(related.isEmpty || random.chance(25) ? queries : related)
+    let asking = line("query", query.schema, actor: nil, extra: [JSON.Member("at", "\(now)")])
+    let actor = random.chance(50) ? command["actor"] : nil
+    return ids(of: query).reduce(asking.with("actor", actor ?? .null)) { $0.with($1.name, $1.value) }
+  }
+
   /// The fields of an event of `owner`, with a marker in every personal text and in no other.
   /// Its ids are new, or from the `earlier` events, so that it finds what it changes.
   package mutating func event(_ schema: Schema, of owner: UserID, after earlier: [ListedEvent]) -> [JSON

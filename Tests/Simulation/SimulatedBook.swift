@@ -5,7 +5,7 @@ import TallybookTestSupport
 /// A real store under seeded treatment, which holds every reply to what has been acknowledged before.
 ///
 /// Commands wait in batches of random size, and go through either of two openings of the store, as they would
-/// from two processes.
+/// from two processes. Some batches have a reader beside them, in either opening.
 final class SimulatedBook {
   enum Expectation {
     case acceptance
@@ -108,10 +108,7 @@ final class SimulatedBook {
     batchSize = random.pick([1, 1, 2, 5, 20, 100])
     if random.chance(20) { stores.reverse() }
     if random.chance(20) { try store.views.flush() }
-    let replies = try options.fault.replies(to: batch.map(\.line), in: store, at: position) {
-      store.perform($0)
-    }
-    for (sent, reply) in zip(batch, replies) {
+    for (sent, reply) in zip(batch, try replies(to: batch.map(\.line))) {
       options.trace?("\(sent.line) => \(reply.json())")
       try check(reply, to: sent)
     }
@@ -131,6 +128,21 @@ final class SimulatedBook {
     try flush()
     do { _ = try self.query(query, as: caller) } catch let refusal as Refusal { return refusal.code }
     return nil
+  }
+
+  private func replies(to lines: [JSON]) throws -> [Reply] {
+    guard random.chance(25) else {
+      return try options.fault.replies(to: lines, in: store, at: position, from: store.perform)
+    }
+    var requests = RandomRequests(store.catalog, seed: random.next(), now: now)
+    let queries = (1...8).map { _ in requests.asking(about: random.pick(lines)) }
+    let reader = ConcurrentReader(
+      of: random.pick(stores), at: position, asking: queries, fault: options.fault)
+    let replies = try options.fault.replies(to: lines, in: store, at: position) {
+      reader.perform($0, in: store, groupLimit: random.pick([1, 3, 1000]))
+    }
+    tally.concurrentReads += try reader.check()
+    return replies
   }
 
   private func check(_ reply: Reply, to sent: Sent) throws {

@@ -18,6 +18,8 @@ package enum PlantedFault: CaseIterable, Sendable {
   case doubledCommands
   /// A restore is not told of later erasures.
   case forgottenErasures
+  /// A reader beside the writer keeps giving its first answers.
+  case staleAnswers
 
   func replies(to lines: [JSON], in store: Store, at position: Int, from perform: Perform) throws -> [Reply] {
     switch self {
@@ -35,6 +37,8 @@ package struct SimulationTally: Sendable {
   /// By name.
   package var accepted: [String: Int] = [:]
   package var retries = 0
+  /// Reads by another thread that fell between two commands of a batch.
+  package var concurrentReads = 0
   package var erasures = 0
   package var upheavals: [Upheaval: Int] = [:]
 
@@ -44,6 +48,7 @@ package struct SimulationTally: Sendable {
     commands += other.commands
     accepted.merge(other.accepted, uniquingKeysWith: +)
     retries += other.retries
+    concurrentReads += other.concurrentReads
     erasures += other.erasures
     upheavals.merge(other.upheavals, uniquingKeysWith: +)
   }

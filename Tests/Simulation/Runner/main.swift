@@ -33,6 +33,7 @@ print(
 
   Seeds \(first) to \(seed - 1) passed: \(tally.commands) commands, of which \
   \(tally.accepted.values.reduce(0, +)) were accepted and \(tally.retries) repeated an accepted one.
+  Reads between two commands of a batch: \(tally.concurrentReads).
   Erasures: \(tally.erasures). \(Upheaval.allCases.map { "\($0): \(tally.upheavals[$0] ?? 0)" }.joined(separator: ", ")).
   Never accepted: \(unreached.isEmpty ? "none" : unreached.joined(separator: ", ")).
   """)
