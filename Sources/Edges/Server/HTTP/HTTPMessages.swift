@@ -22,7 +22,8 @@ struct HTTPHeaders: Sendable {
 
   mutating func add(_ name: Bytes, _ value: Bytes) {
     if all.isEmpty { all.reserveCapacity(8) }
-    all.append((String(decoding: name, as: UTF8.self).lowercasedASCII, String(decoding: value, as: UTF8.self)))
+    let name = String(decoding: name, as: UTF8.self).lowercasedASCII
+    all.append((name, String(decoding: value, as: UTF8.self)))
   }
 
   /// The value of a header, whose name must be in lower case. Repeated headers are joined with commas.
