@@ -3,6 +3,7 @@
 //
 //   RIG_ROOT     the folder
 //   RIG_JOURNAL  a file that gets each operation, and what the process prints
+//   RIG_SILENT   if set, the journal does not get what the process prints
 //   RIG_FAULT    what happens at operation number RIG_AT:
 //                  kill-before, kill-after
 //                  once   that operation fails with EIO
@@ -24,6 +25,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -33,6 +35,8 @@
 
 // Held through each operation, so that the journal has them in the order in which they happened.
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+// The journal, locked through each operation against other processes that share it.
+static int locked_journal = -1;
 static long operations;
 
 // A process may exit while another of its threads writes. Waiting for that operation keeps its journal entry whole.
@@ -62,12 +66,16 @@ static bool locate(int file, char path[PATH_MAX]) {
   return is_watched(path);
 }
 
+static int open_journal(void) {
+  return open_plainly(getenv("RIG_JOURNAL"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+}
+
 // An entry is a line of four fields, then the data.
 static void record(const char *kind, const char *path, long offset, const void *data, size_t size) {
   if (!getenv("RIG_JOURNAL")) return;
   char line[PATH_MAX + 80];
   int length = snprintf(line, sizeof line, "%s\t%s\t%ld\t%zu\n", kind, path, offset, size);
-  int journal = open_plainly(getenv("RIG_JOURNAL"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  int journal = open_journal();
   struct iovec parts[] = {{line, length}, {(void *)data, size}};
   if (syscall(SYS_writev, journal, parts, 2) != (long)(length + size)) abort();
   close(journal);
@@ -78,6 +86,8 @@ static bool is_chosen(void) { return getenv("RIG_AT") && operations == atol(gete
 // Starts an operation, and gives the error with which it is to fail, or 0.
 static int begin(bool needs_room) {
   pthread_mutex_lock(&turn);
+  locked_journal = getenv("RIG_JOURNAL") ? open_journal() : -1;
+  while (locked_journal >= 0 && flock(locked_journal, LOCK_EX) < 0 && errno == EINTR) continue;
   operations++;
   const char *flag = getenv("RIG_FLAG");
   if (is_chosen() && is_set("RIG_FAULT", "kill-before")) raise(SIGKILL);
@@ -87,8 +97,16 @@ static int begin(bool needs_room) {
   return is_set("RIG_FAULT", "dead") ? EIO : is_set("RIG_FAULT", "full") && needs_room ? ENOSPC : 0;
 }
 
+// The same for an open file. Its path is found again, since the operation before may have moved or removed it.
+static int begin_on(int file, char path[PATH_MAX], bool needs_room) {
+  int error = begin(needs_room);
+  locate(file, path);
+  return error;
+}
+
 static long end(long result, int error) {
   if (is_chosen() && is_set("RIG_FAULT", "kill-after")) raise(SIGKILL);
+  if (locked_journal >= 0) close(locked_journal);
   pthread_mutex_unlock(&turn);
   if (error) errno = error;
   return error ? -1 : result;
@@ -104,11 +122,11 @@ static long end(long result, int error) {
     end(result, error);                                        \
   })
 
-static ssize_t write_watched(int file, const char *path, const void *data, size_t size, off_t offset) {
+static ssize_t write_watched(int file, char path[PATH_MAX], const void *data, size_t size, off_t offset) {
   struct stat status;
   fstat(file, &status);
   bool is_flushed = (fcntl(file, F_GETFL) & O_DSYNC) && !is_set("RIG_PLANT", "no-flushes");
-  int error = begin(offset + (off_t)size > status.st_size);
+  int error = begin_on(file, path, offset + (off_t)size > status.st_size);
   bool is_tombstone = size == 128 && *(const char *)data == 'X';
   if (error ? is_set("RIG_PLANT", "hidden-errors") : is_tombstone && is_set("RIG_PLANT", "no-tombstones"))
     return end(size, 0);
@@ -128,7 +146,7 @@ ssize_t pwrite(int file, const void *data, size_t size, off_t offset) {
 
 ssize_t write(int file, const void *data, size_t size) {
   char path[PATH_MAX];
-  if (file == STDOUT_FILENO) {
+  if (file == STDOUT_FILENO && !getenv("RIG_SILENT")) {
     pthread_mutex_lock(&turn);
     record("print", "", 0, data, size);
     pthread_mutex_unlock(&turn);
@@ -154,7 +172,7 @@ ssize_t writev(int file, const struct iovec *parts, int count) {
 int fsync(int file) {
   char path[PATH_MAX];
   if (!locate(file, path)) return syscall(SYS_fsync, file);
-  int error = begin(false);
+  int error = begin_on(file, path, false);
   if (!is_set("RIG_PLANT", "no-flushes")) record(error ? "failed-flush" : "flush", path, 0, "", 0);
   return end(0, error);
 }

@@ -12,7 +12,7 @@ from .tally import REPOSITORY, Tally, Violation, temporary_tally
 # Each rig's entry point, and its number of rounds with --long.
 RIGS: dict[str, tuple[Callable[[Tally, int], Counter[str]], int]] = {
     "kills": (kills.run, 36),
-    "power-cuts": (power_cuts.run, 50),
+    "power-cuts": (power_cuts.run, 100),
     "failing-disks": (failing_disks.run, failing_disks.SHARES),
     "damage": (damage.run, 67),
     "bit-flips": (bit_flips.run, 10),
@@ -33,7 +33,7 @@ def main() -> int:
     length.add_argument(
         "--rounds", type=int, default=1, metavar="N", help="how many rounds, each with the next seed"
     )
-    length.add_argument("--long", action="store_true", help="run for some minutes")
+    length.add_argument("--long", action="store_true", help="run for minutes, or up to an hour")
     parser.add_argument(
         "--tally", type=Path, default=REPOSITORY / ".build/release/tally", help="by default, a release build"
     )

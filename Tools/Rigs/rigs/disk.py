@@ -37,6 +37,12 @@ def read_journal(path: Path) -> Iterator[Entry]:
     path.unlink()
 
 
+def record_read(journal: Path, position: int) -> None:
+    """Adds an entry which says that a query has shown this position."""
+    with journal.open("a") as file:
+        file.write(f"read\t\t{position}\t0\n")
+
+
 def trace_step(tally: Tally, step: Step) -> dict[int, Entry]:
     """Runs a step on a copy of the store, and returns its file operations by machine.c's numbers."""
     with tally.in_new_folder(copying=True) as copy:
@@ -99,7 +105,10 @@ class Disk:
 
     def note(self, entry: Entry) -> None:
         self.time += 1
-        if entry.kind == "print" or entry.path.name.endswith(" (deleted)"):
+        if entry.kind in ("print", "read") or entry.path.name.endswith(" (deleted)"):
+            return
+        # Two processes may both find a file missing, and the second then only opens it.
+        if entry.kind == "create" and entry.path.name in self._find(entry.path.parent).names:
             return
         if entry.kind in ("create", "mkdir", "symlink", "remove", "rename"):
             return self._rename(entry)

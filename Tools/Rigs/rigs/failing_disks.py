@@ -1,11 +1,17 @@
-"""Fails each write and flush of a store's lifecycle in turn: once, as a full disk, or as a dead disk."""
+"""Fails each write and flush of a store's lifecycle in turn: once, as a full disk, or as a dead disk.
+
+A round repeats one case of each step beside a process that queries.
+How the two interleave is up to the system.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from random import Random
 
 from .disk import Disk, Entry, read_journal, trace_step
 from .oracle import Oracle, folder_made_by
+from .reader import concurrent_reader
 from .tally import Line, Run, Tally, during, finish, relocate, require, require_advice
 from .workload import Step, lifecycle
 
@@ -18,21 +24,25 @@ def run(tally: Tally, seed: int) -> Counter[str]:
     oracle, counts = Oracle(), Counter[str]()
     for place, step in enumerate(lifecycle(Random(seed // SHARES))):
         oracle.begin(step)
-        cases = list(_cases(trace_step(tally, step)))
-        for fault, number in cases[(seed + 5 * place) % SHARES :: SHARES]:
+        share = list(_cases(trace_step(tally, step)))[(seed + 5 * place) % SHARES :: SHARES]
+        cases = [(*case, False) for case in share]
+        if share and tally.store.exists():
+            cases.append((*Random(seed).choice(share), True))
+        for fault, number, has_reader in cases:
             with (
                 tally.in_new_folder(copying=True) as copy,
                 during(f"with '{fault}' at write {number} of {step}"),
             ):
-                counts[f"failures of the kind '{fault}'"] += fail(copy, oracle.copy(), step, fault, number)
+                kind = "failures beside a reader" if has_reader else f"failures of the kind '{fault}'"
+                counts[kind] += fail(copy, oracle.copy(), step, fault, number, has_reader)
         oracle.play(tally, step)
     return counts
 
 
-def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int) -> bool:
+def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int, has_reader: bool = False) -> bool:
     """Runs a step with a fault at operation `number`. Returns whether the step reached the fault."""
-    disk, flag = Disk(tally.root), tally.side_file("flag")
-    watched = tally.on(journal=tally.side_file("journal"))
+    disk, flag, journal = Disk(tally.root), tally.side_file("flag"), tally.side_file("journal")
+    watched = tally.on(journal=journal)
     failing = watched.on(fault=fault, flag=flag)
 
     def recover() -> bool:
@@ -44,7 +54,10 @@ def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int) -> b
         flag.unlink()
         return True
 
-    with failing.on(at=number).session(*step.words) as session:
+    with (
+        concurrent_reader(tally, oracle, journal) if has_reader else nullcontext(),
+        failing.on(at=number).session(*step.words) as session,
+    ):
         replies = session.ask(step.lines)
         _check_refusals(step, replies, fault)
         oracle.record_replies(step, replies)
@@ -63,7 +76,7 @@ def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int) -> b
     if not (made := folder_made_by(step)) or not (tally.root / made).exists():
         oracle.play(watched, step)
 
-    entries = list(read_journal(tally.side_file("journal")))
+    entries = list(read_journal(journal))
     if any(entry.kind.startswith("failed") for entry in entries):
         for entry in entries:
             disk.note(entry)

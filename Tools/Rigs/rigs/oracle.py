@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,15 +23,15 @@ class Oracle:
     made: set[str] = field(default_factory=set)
     # The log's length when the backup began.
     backed_up: int = 0
+    # The highest position that a reader beside the writer has shown.
+    last_read: int = 0
 
     def copy(self) -> "Oracle":
-        return Oracle(
-            dict(self.sent), dict(self.acknowledged), set(self.purged), set(self.made), self.backed_up
-        )
+        return Oracle(*(copy(value) for value in vars(self).values()))
 
     @property
     def position(self) -> int:
-        return max(self.acknowledged.copy().values(), default=0)
+        return max([self.last_read, *self.acknowledged.copy().values()])
 
     @property
     def erased(self) -> set[str]:

@@ -1,12 +1,19 @@
-"""Records a store's writes, and reopens it from the disk images that a power cut could leave."""
+"""Records a store's writes, and reopens it from the disk images that a power cut could leave.
+
+With an odd seed, another process queries beside each step, and a power cut must not lose what it has read.
+How the two interleave is up to the system.
+"""
 
 import os
 from collections import Counter
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from .disk import Disk, random_survival, read_journal
 from .oracle import Oracle, folder_made_by
+from .reader import concurrent_reader
 from .tally import Run, Tally, during, relocate, require
 from .workload import Step, lifecycle
 
@@ -14,19 +21,25 @@ IMAGES = 20
 
 
 class Recording:
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: Tally, has_reader: bool = False) -> None:
         self.disk = Disk(tally.root)
         self.oracle = Oracle()
         # For each time: what had been acknowledged, and the step that was under way.
         self.moments: dict[int, tuple[Oracle, Step]] = {}
         self._journal = tally.side_file("journal")
+        self._reader = tally if has_reader else None
 
     def play(self, tally: Tally, step: Step) -> Run:
         self.oracle.begin(step)
-        run = tally.on(journal=self._journal).run(*step.words, lines=step.lines)
+        reader = self._reader if tally.store.exists() else None
+        with concurrent_reader(reader, self.oracle, self._journal) if reader else nullcontext():
+            run = tally.on(journal=self._journal).run(*step.words, lines=step.lines)
         printed, known = b"", self.oracle.copy()
         for entry in read_journal(self._journal):
             self.disk.note(entry)
+            if entry.kind == "read":
+                self.oracle.last_read = entry.offset
+                known = replace(known, last_read=entry.offset)
             if entry.kind == "print" and step.lines:
                 printed += entry.data
                 known = self.oracle.copy()
@@ -41,7 +54,7 @@ class Recording:
 
 def run(tally: Tally, seed: int) -> Counter[str]:
     rng = Random(seed)
-    recording = Recording(tally)
+    recording = Recording(tally, has_reader=seed % 2 == 1)
     for step in lifecycle(rng):
         # A process that died or met an error leaves more in doubt than one that ended well.
         fault = rng.choice([None, "kill-after", "once"])

@@ -7,6 +7,7 @@ from random import Random
 
 from .. import bit_flips, damage, failing_disks, kills, limits, power_cuts
 from ..disk import read_journal
+from ..reader import concurrent_reader
 from ..tally import Violation
 from ..workload import Step
 from .fixtures import RigTest, StoreTest
@@ -19,8 +20,13 @@ class Rounds(RigTest):
     def test_power_cuts(self):
         self.assertEqual(power_cuts.run(self.tally, 0)["images"], power_cuts.IMAGES)
 
+    def test_power_cuts_beside_a_reader(self):
+        self.assertEqual(power_cuts.run(self.tally, 1)["images"], power_cuts.IMAGES)
+
     def test_failing_disks(self):
-        self.assertGreater(failing_disks.run(self.tally, 0).total(), 10)
+        counts = failing_disks.run(self.tally, 0)
+        self.assertGreater(counts.total(), 10)
+        self.assertGreater(counts["failures beside a reader"], 0)
 
     def test_damage(self):
         self.assertGreater(damage.run(self.tally, 0)["found, and a backup is needed"], 0)
@@ -98,6 +104,23 @@ class PlantedLosses(StoreTest):
             self.play(Step(("run", "-"), self.workload.stream().lines[:1]))
             with self.assertRaisesRegex(Violation, "misses a command"):
                 self.oracle.check(older)
+
+    def test_the_oracle_finds_a_lost_command_that_was_only_read(self):
+        recording = power_cuts.Recording(self.tally, has_reader=True)
+        with self.tally.in_new_folder(copying=True) as older:
+            unnamed = {"command": "user.register", "username": "Ada"}
+            recording.play(self.tally, Step(("run", "-"), (unnamed,)))
+            self.assertEqual(recording.oracle.acknowledged, {})
+            with self.assertRaisesRegex(Violation, "misses a command"):
+                recording.oracle.check(older)
+
+    def test_the_reader_finds_a_query_that_fails(self):
+        journal = self.tally.side_file("journal")
+        with (
+            self.assertRaisesRegex(Violation, "A query fails"),
+            concurrent_reader(self.tally, self.oracle, journal),
+        ):
+            self.tally.done("do", "user.erase", "--user", "u0")
 
     def test_the_oracle_finds_a_doubled_command(self):
         post = next(line for line in self.oracle.sent.values() if line["command"] == "post.publish")
