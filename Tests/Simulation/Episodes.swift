@@ -5,9 +5,15 @@ import Tallybook
 struct Episodes {
   let book: SimulatedBook
 
-  func playOne() throws {
-    try book.random.pick([registerGuest, removePicture, gradeTypedAnswers, handOverChallenge])()
+  private var all: [() throws -> Void] {
+    [registerGuest, removePicture, gradeTypedAnswers, handOverChallenge]
   }
+
+  func playAll() throws {
+    for episode in all { try episode() }
+  }
+
+  func playOne() throws { try book.random.pick(all)() }
 
   /// The guest's show outlasts the history, because `tick` would otherwise erase a guest who stays unverified.
   private func registerGuest() throws {

@@ -14,6 +14,8 @@ final class SchemaWalk: Storyline {
     requests.daring = book.random.pick([0, 3, 15])
     requests.turnover = book.random.pick([40, 150])
     for command in requests.opening() { try book.send(command, as: .operator, expecting: .acceptance) }
+    // Nothing stands in their way yet, so every seed gets their commands accepted.
+    try Episodes(book: book).playAll()
   }
 
   func advance() throws {
