@@ -26,7 +26,8 @@ import Testing
     options.stepsPerRound = 100
     let accepted = try History.run(seed: 4, options: options).accepted
     #expect(accepted.count >= 60)
-    #expect(["guest.register", "picture.remove", "answers.grade"].filter { accepted[$0] == nil } == [])
+    let ofEpisodes = ["guest.register", "picture.remove", "device.remove", "answers.grade"]
+    #expect(ofEpisodes.filter { accepted[$0] == nil } == [])
   }
 
   @Test(arguments: PlantedFault.allCases.filter { $0 != .none })

@@ -6,7 +6,7 @@ struct Episodes {
   let book: SimulatedBook
 
   private var all: [() throws -> Void] {
-    [registerGuest, removePicture, gradeTypedAnswers, handOverChallenge]
+    [registerGuest, removePicture, removeDevice, gradeTypedAnswers, handOverChallenge]
   }
 
   func playAll() throws {
@@ -33,6 +33,14 @@ struct Episodes {
     let user = someUser()
     guard let added = try send(AddPicture(user: user, bytes: 1000), as: .operator) else { return }
     try send(RemovePicture(picture: added.picture), as: .user(user))
+  }
+
+  /// There are few tokens, so that a device also passes from one user to another.
+  private func removeDevice() throws {
+    for token in ["aa", "bb", "cc"] { try send(RegisterDevice(token: token), as: .user(someUser())) }
+    let (user, token) = (someUser(), book.random.pick(["aa", "bb", "cc"]))
+    try send(RegisterDevice(token: token), as: .user(user))
+    try send(RemoveDevice(token: token), as: .user(user))
   }
 
   private func gradeTypedAnswers() throws {
