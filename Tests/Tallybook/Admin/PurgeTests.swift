@@ -79,6 +79,34 @@ import Testing
     #expect(try store.audit.replay().isEmpty)
   }
 
+  @Test func viewsThatAreLostAfterAnErasureDoNotHideIt() throws {
+    let writer = Purger(store)
+    try erase("ada")
+    try store.folder["views"]["current"].remove()
+    Purger(store).close()
+    #expect(store.folder["views"].link("current") == nil, "A process that has only read leaves them.")
+    writer.close()
+    #expect(traces(of: "ada") == [])
+  }
+
+  @Test func anIdleProcessPurgesAlthoughItsViewsAreLost() async throws {
+    let resident = Purger(store)
+    try erase("ada")
+    try store.folder["views"]["current"].remove()
+    resident.start()
+    // Asking for the status would fold the views again.
+    while !store.folder.contains("purged") { try await Task.sleep(for: .milliseconds(20)) }
+    #expect(traces(of: "ada") == [])
+    resident.close()
+  }
+
+  @Test func aWriterSaysThatItLeavesAPurgeBehindARebuild() throws {
+    let run = try store.locks.maintenance().holding {
+      try Shell().tally("do", "user.erase", "--user", "ada", "--store", store.folder.path)
+    }
+    #expect(run.status == 0 && run.errors.contains("A purge is pending"), "\(run)")
+  }
+
   @Test func onePurgeServesManyErasuresAndOnlyAFailedStepIsDoneAgain() throws {
     let calls = Mutex<[String]>([])
     let steps = ["first", "second"].map { name in

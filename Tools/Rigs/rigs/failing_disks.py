@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from random import Random
 
 from .disk import Disk, Entry, read_journal, trace_step
-from .oracle import Oracle, folder_made_by
+from .oracle import Oracle, check_purged, folder_made_by
 from .reader import concurrent_reader
 from .tally import Line, Run, Tally, during, finish, relocate, require, require_advice
 from .workload import Step, lifecycle
@@ -71,6 +71,8 @@ def fail(tally: Tally, oracle: Oracle, step: Step, fault: str, number: int, has_
     _check_ending(ended, is_reached or flag.exists())
     if ended.status == 0:
         oracle.end(step, ended.errors)
+        # The next process would finish a purge that this one has skipped in silence.
+        check_purged(tally.store, oracle.purged)
     is_reached |= recover()
 
     if not (made := folder_made_by(step)) or not (tally.root / made).exists():

@@ -18,6 +18,8 @@ package final class Purger: @unchecked Sendable {
   /// How long a closing process waits for another process's purge, rebuild or snapshot.
   private static let closingPatience = Duration.seconds(2)
 
+  private struct UnreadableViews: Error { let cause: any Error }
+
   private let store: Store
   private let steps: [PurgeStep]
   private let smallSize: Int
@@ -75,59 +77,78 @@ package final class Purger: @unchecked Sendable {
       guard !exchange(&isClosed, with: true) else { return }
       timer?.cancel()
       residence = nil
-      let hasLogGrown = (try? store.position) != startPosition
-      guard let record = pendingRecord() else { return }
-      if !isSmall {
-        guard hasLogGrown, (try? residents())?.tryLock() == true else { return }
-        guard !record.isResting else {
-          return store.warn(
-            "A purge is pending. It is left to a server or a later command, since the last one has only just "
-              + "ended. 'tally purge' does it now.")
-        }
-      }
-      attempt(
-        patience: hasLogGrown ? Self.closingPatience : .zero,
-        otherDiskTimeout: hasLogGrown ? nil : readerTimeout, progress: progress)
+      do { try purgeOnClosing(progress: progress) } catch is PurgeStep.Postponed {
+        guard hasLogGrown, !hasResidents else { return }
+        warnOfLeaving(since: "another purge, rebuild or snapshot is under way")
+      } catch { retryLater(after: error) }
     }
   }
 
+  private func purgeOnClosing(progress: ProgressReport?) throws {
+    guard let record = try pendingRecord(progress: progress) else { return }
+    let hasLogGrown = hasLogGrown
+    if !isSmall {
+      guard hasLogGrown, !hasResidents else { return }
+      guard !record.isResting else { return warnOfLeaving(since: "the last one has only just ended") }
+    }
+    try run(
+      patience: hasLogGrown ? Self.closingPatience : .zero,
+      otherDiskTimeout: hasLogGrown ? nil : readerTimeout, progress: progress)
+  }
+
+  private func warnOfLeaving(since reason: String) {
+    store.warn(
+      "A purge is pending. It is left to a server or a later command, since \(reason). 'tally purge' does it now."
+    )
+  }
+
   private func poll() {
-    guard !isClosed, let record = pendingRecord() else {
-      (planned, retry) = (nil, nil)
-      guard !isClosed, nextFollowUp <= .now else { return }
+    // Lost views are folded again only as often as a purge is retried.
+    guard !isClosed, isRetryDue || areViewsCurrent != nil else { return }
+    do { try purgeIfDue() } catch { retryLater(after: error) }
+  }
+
+  private func purgeIfDue() throws {
+    guard let record = try pendingRecord(progress: nil) else {
+      (planned, retry, lastWarning) = (nil, nil, nil)
+      guard nextFollowUp <= .now else { return }
       nextFollowUp = .now + .seconds(60)
       for step in steps { try? step.followUp?(store) }
       return
     }
-    guard !record.isResting, retry.map({ $0.start <= .now }) != false else { return }
+    guard !record.isResting, isRetryDue else { return }
     if planned == nil, !isSmall { planned = (record.erasures, .now + Self.flushDelay) }
     guard planned.map({ $0.start <= .now }) != false else { return }
-    attempt(upTo: planned.take()?.erasures, patience: .zero, progress: nil)
+    try run(upTo: planned.take()?.erasures, patience: .zero, progress: nil)
+    (retry, lastWarning) = (nil, nil)
   }
 
   /// Nil if no purge is pending. The read also makes an idle process release views that a purge has replaced.
-  private func pendingRecord() -> PurgeRecord? {
-    // If the views are lost or unreadable, leave it to the next request to rebuild them or report the error.
-    guard (try? store.views.directory.linked())?.stale.isEmpty == true,
-      let record = try? PurgeRecord(of: store)
-    else { return nil }
-    return record.owed(of: steps, upTo: record.erasures, in: store).isEmpty ? nil : record
+  ///
+  /// Only the views count the erasures. If they are lost or unreadable, that is left to the next request, unless
+  /// a purge has failed or the log has grown. The new events may hold an erasure, and no request may follow.
+  private func pendingRecord(progress: ProgressReport?) throws -> PurgeRecord? {
+    let mustKnow = retry != nil || hasLogGrown
+    guard areViewsCurrent ?? mustKnow else { return nil }
+    do {
+      try store.views.catchUp(progress: progress)
+      let record = try PurgeRecord(of: store)
+      return record.owed(of: steps, upTo: record.erasures, in: store).isEmpty ? nil : record
+    } catch {
+      if mustKnow { throw UnreadableViews(cause: error) }
+      return nil
+    }
   }
 
-  private func attempt(
-    upTo limit: Int? = nil, patience: Duration, otherDiskTimeout: Duration? = nil, progress: ProgressReport?
-  ) {
-    do {
-      try run(upTo: limit, patience: patience, otherDiskTimeout: otherDiskTimeout, progress: progress)
-      (retry, lastWarning) = (nil, nil)
-    } catch is PurgeStep.Postponed {
-      retry = (Self.retryDelays.lowerBound, .now + Self.retryDelays.lowerBound)
-    } catch {
-      let delay = retry.map { min($0.delay * 2, Self.retryDelays.upperBound) } ?? Self.retryDelays.lowerBound
-      retry = (delay, .now + delay)
-      let warning = "The purge is still pending, and will be tried again: \(error)"
-      if exchange(&lastWarning, with: warning) != warning { store.warn(warning) }
-    }
+  private func retryLater(after error: any Error) {
+    let isPostponed = error is PurgeStep.Postponed
+    let doubled = isPostponed ? nil : retry.map { min($0.delay * 2, Self.retryDelays.upperBound) }
+    let delay = doubled ?? Self.retryDelays.lowerBound
+    retry = (delay, .now + delay)
+    let warning =
+      (error as? UnreadableViews).map { "A purge may be pending, but the views cannot be read: \($0.cause)" }
+      ?? "The purge is still pending, and will be tried again: \(error)"
+    if !isPostponed, exchange(&lastWarning, with: warning) != warning { store.warn(warning) }
   }
 
   /// A failing step does not stop the others. The first failure is thrown at the end.
@@ -158,6 +179,15 @@ package final class Purger: @unchecked Sendable {
   }
 
   private var isSmall: Bool { store.folder["log"].size + store.views.directory.folder.size <= smallSize }
+
+  private var hasLogGrown: Bool { (try? store.position) != startPosition }
+
+  private var isRetryDue: Bool { retry.map { $0.start <= .now } ?? true }
+
+  /// Whether the views match this build's projections; nil if they are lost or cannot be opened.
+  private var areViewsCurrent: Bool? { (try? store.views.directory.linked())?.stale.isEmpty }
+
+  private var hasResidents: Bool { (try? residents())?.tryLock() == false }
 
   private func residents() throws -> File { try store.locks.named("purgers") }
 }

@@ -2,13 +2,14 @@
 
 import signal
 import time
+from dataclasses import replace
 from itertools import count
 from random import Random
 
 from .. import failing_disks, power_cuts
 from ..disk import Disk, random_survival, read_journal, trace_step
 from ..oracle import check_purged, live_keys
-from ..tally import TIMEOUT, Violation, during
+from ..tally import TIMEOUT, Violation, during, finish
 from ..workload import BACKUP, PROBE, Step, Workload, verb
 from .fixtures import RigTest, StoreTest
 
@@ -65,6 +66,27 @@ class Interrupted(StoreTest):
                 self.assertLess(time.monotonic(), end)
                 time.sleep(0.02)
             check_purged(self.tally.store, ["u0"])
+
+
+class FailingViews(StoreTest):
+    def test_a_failed_flush_does_not_hide_an_erasure(self):
+        erasure = Step(("run", "-"), ({"command": "user.erase", "user": "u0"},))
+        # These reach past the meta pages. If one cannot be written, LMDB gives up the environment.
+        for number in range(1, 21):
+            with self.subTest(number=number), self.tally.in_new_folder(copying=True) as copy:
+                flag = copy.side_file("flag")
+                failing = copy.on(root=copy.store / "views", fault="once", at=number, flag=flag)
+                # With a cache this small, the erasure starts a flush of the views.
+                failing = replace(failing, settings={**failing.settings, "TALLYBOOK_CACHE_KIB": "1"})
+                with failing.session(*erasure.words) as session:
+                    session.ask(erasure.lines)
+                    end = time.monotonic() + TIMEOUT
+                    while not flag.exists():
+                        self.assertLess(time.monotonic(), end)
+                        time.sleep(0.01)
+                    run = finish(session.process)
+                if not run.errors:
+                    check_purged(copy.store, ["u0"])
 
 
 class FailingBackup(StoreTest):
