@@ -2,15 +2,13 @@
 
 import fcntl
 import signal
-import time
 from random import Random
 
 from .. import failing_disks
 from ..disk import read_journal, trace_step
 from ..oracle import check_copy, live_keys
-from ..tally import TIMEOUT
 from ..workload import PROBE, Step, Workload, verb
-from .fixtures import StoreTest
+from .fixtures import StoreTest, wait_for
 
 LOG, VIEWS = "log/data.mdb", "views/*/data.mdb"
 
@@ -109,10 +107,7 @@ class Failures(StoreTest):
         failing = self.tally.on(fault="once", flag=flag, at=header)
         with failing.session(*step.words) as session:
             session.ask(step.lines)
-            end = time.monotonic() + TIMEOUT
-            while not flag.exists():
-                self.assertLess(time.monotonic(), end)
-                time.sleep(0.02)
+            wait_for(flag.exists)
             # The flush holds this lock until it has ended.
             with (self.tally.store / "locks/views").open() as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)

@@ -6,7 +6,6 @@ import shutil
 import signal
 import struct
 import subprocess
-import time
 import uuid
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,7 +15,7 @@ import lmdb
 
 from ..tally import TIMEOUT, finish
 from ..workload import PROBE
-from .fixtures import StoreTest
+from .fixtures import StoreTest, wait_for
 
 MIB = 1 << 20
 OWNER = 4242
@@ -25,14 +24,6 @@ CONTAINER = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc")
 
 def register(user):
     return {"command": "user.register", "user": user, "username": user}
-
-
-def wait_for(find):
-    deadline = time.monotonic() + TIMEOUT
-    while not (found := find()):
-        assert time.monotonic() < deadline, "It never happened"
-        time.sleep(0.005)
-    return found
 
 
 class MachineTest(StoreTest):

@@ -1,7 +1,6 @@
 """Interrupts the automatic purge after an erasure, at points from its start to its end."""
 
 import signal
-import time
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -9,9 +8,9 @@ from random import Random
 from .. import failing_disks, power_cuts
 from ..disk import Disk, random_survival, read_journal, trace_step
 from ..oracle import check_purged, live_keys
-from ..tally import TIMEOUT, Violation, during, finish
+from ..tally import Violation, during, finish
 from ..workload import BACKUP, PROBE, Step, Workload, verb
-from .fixtures import RigTest, StoreTest
+from .fixtures import RigTest, StoreTest, wait_for
 
 # How many moments of a purge each test tries.
 MOMENTS = 12
@@ -61,10 +60,7 @@ class Interrupted(StoreTest):
         with self.tally.session("run", "-") as resident:
             resident.ask([PROBE])
             self.tally.on(fault="kill-before", at=number).run("run", "-", lines=self.erasure.lines)
-            end = time.monotonic() + TIMEOUT
-            while not (self.tally.store / "purged").exists():
-                self.assertLess(time.monotonic(), end)
-                time.sleep(0.02)
+            wait_for((self.tally.store / "purged").exists)
             check_purged(self.tally.store, ["u0"])
 
 
@@ -80,10 +76,7 @@ class FailingViews(StoreTest):
                 failing = replace(failing, settings={**failing.settings, "TALLYBOOK_CACHE_KIB": "1"})
                 with failing.session(*erasure.words) as session:
                     session.ask(erasure.lines)
-                    end = time.monotonic() + TIMEOUT
-                    while not flag.exists():
-                        self.assertLess(time.monotonic(), end)
-                        time.sleep(0.01)
+                    wait_for(flag.exists)
                     run = finish(session.process)
                 if not run.errors:
                     check_purged(copy.store, ["u0"])
