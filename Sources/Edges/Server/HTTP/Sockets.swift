@@ -33,13 +33,12 @@ struct ListeningSocket {
 /// Direct operations on a client's socket, which are valid only while libmicrohttpd keeps the socket open.
 struct ClientSocket: Hashable {
   private static let lingering = Atomic(0)
-  private static let lingerQueue = DispatchQueue(label: "tallybook.linger")
 
   let descriptor: Int32
 
   var hasHungUp: Bool {
     var byte: UInt8 = 0
-    return Self.isEnd(recv(descriptor, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT)))
+    return isEnd(recv(descriptor, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT)))
   }
 
   func cutOff() { shutdown(descriptor, Int32(SHUT_RDWR)) }
@@ -51,24 +50,30 @@ struct ClientSocket: Hashable {
       copy >= 0
     else { return }
     Self.lingering.add(1, ordering: .relaxed)
-    let source = DispatchSource.makeReadSource(fileDescriptor: copy, queue: Self.lingerQueue)
-    source.setEventHandler {
-      let count = withUnsafeTemporaryAllocation(byteCount: 1 << 16, alignment: 1) {
-        recv(copy, $0.baseAddress, $0.count, Int32(MSG_DONTWAIT))
-      }
-      if Self.isEnd(count) { source.cancel() }
-    }
-    source.setCancelHandler {
+    Thread.detachNewThread {
+      discardInput(of: copy, until: .now + .seconds(5))
       close(copy)
       Self.lingering.subtract(1, ordering: .relaxed)
     }
-    source.activate()
-    Self.lingerQueue.asyncAfter(deadline: .now() + 5, execute: DispatchWorkItem(block: source.cancel))
   }
+}
 
-  private static func isEnd(_ received: Int) -> Bool {
-    received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR)
+/// Reads and drops the input of a non-blocking descriptor, until it ends or the deadline passes.
+///
+/// This blocks its thread. A dispatch source would not, but on Linux libdispatch can crash when a source's
+/// descriptor hangs up: see https://github.com/swiftlang/swift-corelibs-libdispatch/issues/949.
+func discardInput(of descriptor: Int32, until deadline: ContinuousClock.Instant?) {
+  var watched = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
+  var chunk = [UInt8](repeating: 0, count: 1 << 16)
+  while !isEnd(read(descriptor, &chunk, chunk.count)) {
+    let left = deadline.map { Int32(ContinuousClock.now.duration(to: $0) / .milliseconds(1)) }
+    if let left, left <= 0 { return }
+    poll(&watched, 1, left ?? -1)
   }
+}
+
+private func isEnd(_ received: Int) -> Bool {
+  received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR)
 }
 
 /// Lets the process open as many files as the system allows it, and says how many that is.

@@ -24,13 +24,10 @@ final class ProgramOutput {
   /// Keeps draining the pipe, so that a child process that is still delivering does not get SIGPIPE.
   func discardRest() {
     let handle = pipe.fileHandleForReading
-    let source = DispatchSource.makeReadSource(fileDescriptor: handle.fileDescriptor, queue: .global())
-    source.setEventHandler {
-      var chunk = [UInt8](repeating: 0, count: 4096)
-      if read(handle.fileDescriptor, &chunk, chunk.count) == 0 { source.cancel() }
+    Thread.detachNewThread {
+      discardInput(of: handle.fileDescriptor, until: nil)
+      try? handle.close()
     }
-    source.setCancelHandler { try? handle.close() }
-    source.activate()
   }
 }
 
