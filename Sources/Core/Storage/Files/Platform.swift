@@ -10,16 +10,22 @@ package enum Platform {
   /// A large block is mapped on its own. Aligned within the heap, it would leave gaps that are never given back.
   static func allocate(_ size: Int) -> UnsafeMutableRawBufferPointer {
     guard size >= largePageSize else { return .allocate(byteCount: size, alignment: 16) }
-    let memory = mmap(nil, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
     // Swift ends the process in the same way when an allocation of its own fails.
-    if memory == MAP_FAILED { abort() }
+    guard let memory = map(size) else { abort() }
+    return memory
+  }
+
+  /// Memory of at least `largePageSize`; nil if the system has none.
+  static func map(_ size: Int) -> UnsafeMutableRawBufferPointer? {
+    let memory = mmap(nil, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+    if memory == MAP_FAILED { return nil }
     #if os(Linux)
       madvise(memory, size, MADV_HUGEPAGE)
     #endif
     return UnsafeMutableRawBufferPointer(start: memory, count: size)
   }
 
-  /// Frees what `allocate` or `mapTemporaryFile` has returned.
+  /// Frees what `allocate`, `map` or `mapTemporaryFile` has returned.
   static func deallocate(_ block: UnsafeMutableRawBufferPointer) {
     if block.count < largePageSize { block.deallocate() } else { munmap(block.baseAddress, block.count) }
   }

@@ -46,7 +46,9 @@ struct Arena: ~Copyable {
   @inline(never)
   private mutating func allocateInNewBlock(_ count: Int) -> UnsafeMutableRawPointer {
     let length = max(count, size < 1 << 20 ? size : Platform.largePageSize)
-    let block = spill?.block(holding: length, after: size) ?? Platform.allocate(length)
+    let block =
+      spill?.block(holding: length, after: size)
+      ?? (length == Platform.largePageSize ? PageReserve.take() : nil) ?? Platform.allocate(length)
     guard let start = block.baseAddress else { preconditionFailure("A block is never empty.") }
     blocks.append(block)
     size += block.count

@@ -1,0 +1,30 @@
+import Dispatch
+import Synchronization
+
+/// Large pages that are ready for use.
+///
+/// The system clears a page when it is first written, which took a fifth of the deciding thread's time. So another
+/// thread keeps a few pages ahead of the arenas.
+enum PageReserve {
+  /// Sendable because nobody uses a page while it is in the reserve.
+  private struct Page: @unchecked Sendable { let memory: UnsafeMutableRawBufferPointer }
+
+  private static let capacity = 4
+  private static let pages = Mutex<[Page]>([])
+  private static let clearingThread = DispatchQueue(label: "tallybook.pages")
+
+  /// A block of `Platform.largePageSize`, for `Platform.deallocate` to free. Nil if none is ready.
+  static func take() -> UnsafeMutableRawBufferPointer? {
+    defer { clearingThread.async(execute: fill) }
+    return pages.withLock { $0.popLast() }?.memory
+  }
+
+  @Sendable private static func fill() {
+    while pages.withLock({ $0.count }) < capacity, let memory = Platform.map(Platform.largePageSize) {
+      // Where the system has no large page to give, it uses small ones.
+      for offset in stride(from: 0, to: memory.count, by: 4096) { memory[offset] = 1 }
+      let page = Page(memory: memory)
+      pages.withLock { $0.append(page) }
+    }
+  }
+}
