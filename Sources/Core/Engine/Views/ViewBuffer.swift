@@ -217,6 +217,9 @@ package final class ViewBuffer {
       try views.core.claim(claim.id, from: claim.sender, at: claim.address)
     }
     for entry in chunk.entries {
+      if let user = entry.indexed?.sender {
+        views.transaction.prefetchRows(of: user.rawValue, for: ObjectIdentifier(type(of: entry.event)))
+      }
       if let user = entry.enrolled, foldsCore { try views.core.enrol(user) }
       if let event = entry.indexed, foldsCore { try views.core.index.add(event, entry.stamp) }
       if let user = entry.erased, let slot = try views.core.slot(of: user) {

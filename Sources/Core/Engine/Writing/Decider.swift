@@ -194,6 +194,7 @@ package final class Decider: EventSink {
       envelope.caller, now: envelope.at ?? clock, zone: envelope.zone, recordedAt: recordedAt,
       prepared: request.prepared,
       views: views, sink: self)
+    if let user = sender.user { views.transaction.prefetchRows(of: user, for: ObjectIdentifier(plan)) }
     // A repeated command gets its original result, even if the caller's rights or the clock have changed
     // since.
     let receipt = try id.flatMap { try views.core.receipt(for: $0, from: sender) }

@@ -2,7 +2,7 @@
 /// of them.
 package struct IndexedEvent {
   let type: String
-  let sender: UserID?
+  package let sender: UserID?
   /// The users whom the event names, besides its sender.
   private(set) var named: [UserID] = []
   /// The user whom the event creates.

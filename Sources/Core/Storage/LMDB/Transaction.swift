@@ -12,6 +12,7 @@ package final class Transaction {
   /// Changes that LMDB may lack, the newest first.
   @exclusivity(unchecked) package var layers: [MemTable.Layer] = []
   @exclusivity(unchecked) package var meter = WorkMeter.unlimited
+  @exclusivity(unchecked) private var prefetcher = Prefetcher()
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var valueScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var standingScratch = ByteWriter()
@@ -43,6 +44,11 @@ package final class Transaction {
   }
 
   // MARK: - Reading
+
+  /// Announces work for a user, whose rows are then likely to be those that the last work of this kind has read.
+  package func prefetchRows(of user: String, for kind: ObjectIdentifier) {
+    prefetcher.begin(kind, for: user, in: own.index, seed: seed)
+  }
 
   /// A row's value, which lives until the row changes or the transaction ends.
   @usableFromInline package func value(in table: TableID, at key: Bytes) throws -> Bytes? {
@@ -117,6 +123,7 @@ package final class Transaction {
   @inline(__always)
   private func cachedRow(in table: TableID, at key: Bytes) throws -> MemRow {
     let name = RowName(table, key, seed: seed)
+    prefetcher.note(name)
     let row = own.row(name)
     if row.newest == nil { own.cache(try valueBelow(name), in: row) }
     return row

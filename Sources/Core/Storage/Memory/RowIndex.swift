@@ -33,11 +33,14 @@ struct RowIndex: ~Copyable {
 
     /// Where the row of this name is or belongs.
     @inline(__always)
-    func find(_ name: RowName) -> (place: Int, row: MemRow?) {
+    func find(_ name: RowName) -> (place: Int, row: MemRow?) { find(name.hash) { $0.isNamed(name) } }
+
+    @inline(__always)
+    func find(_ hash: UInt, where matches: (MemRow) -> Bool) -> (place: Int, row: MemRow?) {
       let mask = mask
-      var place = Int(truncatingIfNeeded: name.hash) & mask
+      var place = Int(truncatingIfNeeded: hash) & mask
       while case let slot = self[place], let row = RowIndex.row(in: slot) {
-        if slot ^ name.hash <= RowIndex.addressMask, row.isNamed(name) { return (place, row) }
+        if slot ^ hash <= RowIndex.addressMask, matches(row) { return (place, row) }
         place = (place &+ 1) & mask
       }
       return (place, nil)
@@ -61,6 +64,16 @@ struct RowIndex: ~Copyable {
 
   @inline(__always)
   func row(at name: RowName) -> MemRow? { slots.find(name).row }
+
+  @inline(__always)
+  func prefetchSlot(for hash: UInt) {
+    let slots = slots
+    Platform.prefetch(slots.start + (Int(truncatingIfNeeded: hash) & slots.mask))
+  }
+
+  /// The first row that has a part of this hash. Finding it touches no row.
+  @inline(__always)
+  func likelyRow(for hash: UInt) -> MemRow? { slots.find(hash) { _ in true }.row }
 
   /// The row, which is made if there is none.
   @inline(__always)
