@@ -10,7 +10,13 @@ package final class Transaction {
   private let mayChange: Bool
   private let seed = RowName.randomSeed
   /// Changes that LMDB may lack, the newest first.
-  @exclusivity(unchecked) package var layers: [MemTable.Layer] = []
+  @exclusivity(unchecked) package var layers: [MemTable.Layer] = [] {
+    didSet {
+      lookups.removeAll(keepingCapacity: true)
+      for layer in layers { lookups.append(LayerLookup(layer)) }
+    }
+  }
+  @exclusivity(unchecked) private var lookups: [LayerLookup] = []
   @exclusivity(unchecked) package var meter = WorkMeter.unlimited
   @exclusivity(unchecked) private var prefetcher = Prefetcher()
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
@@ -57,6 +63,7 @@ package final class Transaction {
     guard mayChange else {
       return try isEmptyBelow(table) ? nil : valueBelow(RowName(table, key, seed: seed))
     }
+    own.finishWrites(to: table)
     let isEmpty = try !own.hasChanges(in: table) && isEmptyBelow(table)
     let value = isEmpty ? nil : own.value(of: try cachedRow(in: table, at: key), in: table)
     try meter.count(bytes: value?.count ?? 0)
@@ -67,8 +74,9 @@ package final class Transaction {
   /// It lives until the next lookup.
   func uncachedValue(in table: TableID, at key: Bytes) throws -> Bytes? {
     guard key.fitsKey else { return nil }
+    own.finishWrites(to: table)
     let name = RowName(table, key, seed: seed)
-    return try ownLayer.value(at: name) ?? valueBelow(name)
+    return try LayerLookup(ownLayer).value(at: name) ?? valueBelow(name)
   }
 
   /// Visits the rows in a range until `visit` returns false. A key lives only while it is visited.
@@ -84,6 +92,7 @@ package final class Transaction {
       return try visit(key, value)
     }
     try meter.count()
+    own.finishWrites(to: table)
     try range.withBounds { lower, upper in
       let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
       var stored = RangeCursor(try raw.cursor(table), bounds, descending: descending)
@@ -115,7 +124,9 @@ package final class Transaction {
   /// Whether a row that a scan has met lies in a removed range, and has not been put again since.
   private func isHidden(_ key: Bytes, in table: TableID) -> Bool {
     let name = RowName(table, key, seed: seed)
-    for layer in [ownLayer] + layers { if let value = layer.value(at: name) { return value == nil } }
+    for layer in [LayerLookup(ownLayer)] + lookups {
+      if let value = layer.value(at: name) { return value == nil }
+    }
     return false
   }
 
@@ -130,12 +141,12 @@ package final class Transaction {
   }
 
   private func valueBelow(_ name: RowName) throws -> Bytes? {
-    for layer in layers { if let value = layer.value(at: name) { return value } }
+    for index in lookups.indices { if let value = lookups[index].value(at: name) { return value } }
     return try raw.value(in: name.table, at: name.key)
   }
 
   private func isEmptyBelow(_ table: TableID) throws -> Bool {
-    try raw.isEmpty(table) && !layers.contains { $0.table.hasChanges(in: table) }
+    try raw.isEmpty(table) && !lookups.indices.contains { lookups[$0].mayHaveChanges(in: table) }
   }
 
   // MARK: - Changing
@@ -144,17 +155,14 @@ package final class Transaction {
   @usableFromInline package func set(_ value: Bytes?, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
     try meter.count(bytes: value?.count ?? 0)
-    own.change(own.row(RowName(table, key, seed: seed)), of: table, to: value)
+    own.write(.init(name: RowName(table, key, seed: seed), value: value, isInsert: false))
   }
 
   /// Inserts a row that is known not to exist. If it is removed before the next flush, it never reaches LMDB.
   func insert(_ value: Bytes, in table: TableID, at key: Bytes) throws {
     try checkChange(at: key)
     try meter.count(bytes: value.count)
-    let row = own.row(RowName(table, key, seed: seed))
-    // A row hidden by a removed range still exists below, and reappears if the removal is rolled back.
-    if row.newest == nil, own.removedRanges.isEmpty { row.noteAbsentBelow() }
-    own.change(row, of: table, to: value)
+    own.write(.init(name: RowName(table, key, seed: seed), value: value, isInsert: true))
   }
 
   /// Replaces a row with the result of `edit`, which must not point into the row's own bytes.
@@ -162,6 +170,7 @@ package final class Transaction {
   func update(in table: TableID, at key: Bytes, _ edit: (Bytes?) throws -> Bytes?) throws {
     try checkChange(at: key)
     try meter.count()
+    own.finishWrites(to: table)
     let row = try cachedRow(in: table, at: key)
     own.change(row, of: table, to: try edit(own.value(of: row, in: table)))
   }

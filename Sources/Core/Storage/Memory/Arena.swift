@@ -25,7 +25,7 @@ struct Arena: ~Copyable {
 
   /// Room for `count` values, which is not initialized.
   @inline(__always)
-  mutating func allocate<Value>(_: Value.Type, count: Int = 1) -> UnsafeMutablePointer<Value> {
+  mutating func allocate<Value: ~Copyable>(_: Value.Type, count: Int = 1) -> UnsafeMutablePointer<Value> {
     allocate(count * MemoryLayout<Value>.stride).bindMemory(to: Value.self, capacity: count)
   }
 

@@ -8,42 +8,23 @@ import TallybookCoding
 ///
 /// Sendable because one thread at a time changes it, and hands everything to readers through atomics.
 package final class MemTable: @unchecked Sendable {
-  /// A memtable as it stood at one sequence number. It never changes.
-  package struct Layer: Sendable {
-    package let table: MemTable
-    let sequence: UInt32
-    /// Whether LMDB has these changes, so that the layer is only a cache.
-    var isStored = false
-
-    /// The same rows, for a transaction that sees them in LMDB too.
-    package var stored: Layer { Layer(table: table, sequence: sequence, isStored: true) }
-
-    /// Whether it has removed a range with this key from the layers below.
-    @inline(__always)
-    func hides(_ key: Bytes, in id: TableID) -> Bool { table.removedRanges.hide(key, in: id, at: sequence) }
-
-    /// The layer's value for a row: `.some(nil)` if the row is absent, and nil if only the layers below can tell.
-    @inline(__always)
-    func value(at name: RowName) -> Bytes?? {
-      let version = table.index.row(at: name)?.version(at: sequence)
-      if version?.sequence ?? 0 == 0, hides(name.key, in: name.table) { return .some(nil) }
-      guard let version else { return nil }
-      return .some(version.value)
-    }
-  }
-
   let index: RowIndex
+  /// How many rows it has changed or cached.
+  @exclusivity(unchecked) package private(set) var rowCount = 0
   let removedRanges = RangeTombstones()
   @exclusivity(unchecked) private var arena: Arena
   @exclusivity(unchecked) private var sequence: UInt32 = 1
   /// The newest segment of each table's changes, by the table's handle.
-  private let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
+  let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
   @exclusivity(unchecked) private(set) var segments: [ChangedRows] = []
   private let spill: Spill?
   /// The size at which the segments are closed, so that no sort needs more memory than that of one full memtable.
   @exclusivity(unchecked) private var segmentsEnd: Int
   @exclusivity(unchecked) private var undo: UndoLog
   @exclusivity(unchecked) private var savepoints = 0
+  @exclusivity(unchecked) private var queue = WriteQueue()
+  /// The hash of the row that was looked up last, and so is in the processor's cache.
+  @exclusivity(unchecked) private var lastHash: UInt = 0
 
   /// - Parameters:
   ///   - predecessor: The memtable whose place it takes, and whose size it is likely to reach.
@@ -52,7 +33,7 @@ package final class MemTable: @unchecked Sendable {
     var arena = Arena(spill: spill)
     (self.spill, segmentsEnd) = (spill, spill?.threshold ?? .max)
     let isAlike = predecessor?.size ?? 0 < segmentsEnd
-    index = RowIndex(expecting: isAlike ? predecessor?.index.count ?? 0 : 0, in: &arena)
+    index = RowIndex(expecting: isAlike ? predecessor?.rowCount ?? 0 : 0, in: &arena)
     undo = UndoLog(spill: spill?.divided(by: 8))
     changes = .allocate(capacity: TableID.limit)
     for handle in 0..<TableID.limit { (changes + handle).initialize(to: Atomic(nil)) }
@@ -64,11 +45,9 @@ package final class MemTable: @unchecked Sendable {
   /// Roughly the bytes in use, with those that have spilled.
   package var size: Int { arena.size }
 
-  /// How many rows it has changed or cached.
-  package var rowCount: Int { index.count }
-
   /// The changes so far, for readers. Later ones get a new sequence number.
   package func seal() -> Layer {
+    finishWrites()
     defer { sequence += 1 }
     return Layer(table: self, sequence: sequence)
   }
@@ -76,6 +55,7 @@ package final class MemTable: @unchecked Sendable {
   /// Runs `body`, and takes its changes back if it throws.
   @inline(__always)
   func savepoint<Result>(_ body: () throws -> Result) rethrows -> Result {
+    finishWrites()
     let start = undo.end
     savepoints += 1
     defer {
@@ -92,7 +72,36 @@ package final class MemTable: @unchecked Sendable {
 
   /// The row of this name, which has no version if it is new.
   @inline(__always)
-  func row(_ name: RowName) -> MemRow { index.row(at: name, makingIn: &arena) }
+  func row(_ name: RowName) -> MemRow {
+    lastHash = name.hash
+    return index.row(at: name, makingIn: &arena, count: &rowCount)
+  }
+
+  /// Puts or removes a row. Call `finishWrites` before reading its table.
+  @inline(__always)
+  func write(_ write: WriteQueue.Write) {
+    if write.name.hash == lastHash, !queue.mayHoldWrite(to: write.name.table) { return apply(write) }
+    if queue.append(write) { return index.prefetchSlot(for: write.name.hash) }
+    finishWrites()
+    apply(write)
+  }
+
+  @inline(__always)
+  func finishWrites(to table: TableID) { if queue.mayHoldWrite(to: table) { finishWrites() } }
+
+  func finishWrites() {
+    guard !queue.isEmpty else { return }
+    let writes = queue.removeAll()
+    for write in writes { index.likelyRow(for: write.name.hash)?.prefetch() }
+    for write in writes { apply(write) }
+  }
+
+  private func apply(_ write: WriteQueue.Write) {
+    let row = index.row(at: write.name, makingIn: &arena, count: &rowCount)
+    // A row hidden by a removed range still exists below, and reappears if the removal is rolled back.
+    if write.isInsert, row.newest == nil, removedRanges.isEmpty { row.noteAbsentBelow() }
+    change(row, of: write.name.table, to: write.value)
+  }
 
   /// Keeps what the layers below hold for a row that has no version.
   @inline(__always)
@@ -111,6 +120,7 @@ package final class MemTable: @unchecked Sendable {
 
   /// Removes a range without a version for each row that lies below.
   func remove(_ range: ByteRange, of table: TableID) {
+    finishWrites()
     range.withBounds { lower, upper in
       var cursors: [LayerCursor] = []
       cursors.add(
@@ -142,6 +152,7 @@ package final class MemTable: @unchecked Sendable {
   }
 
   private func rollBack(to mark: UndoLog.Mark) {
+    queue.removeAll()
     while let change = undo.pop(after: mark) {
       switch change {
       case .added(let row, let link): row.restore(link)
@@ -153,7 +164,10 @@ package final class MemTable: @unchecked Sendable {
 
   private func list(_ row: MemRow, in table: TableID) {
     if arena.size > segmentsEnd { closeSegments() }
-    if changes(in: table)?.append(row, in: &arena) != true { beginSegment(of: table, with: row) }
+    let segment = changes[Int(table.handle)].load(ordering: .relaxed)
+    if segment?._withUnsafeGuaranteedRef({ $0.append(row, in: &arena) }) != true {
+      beginSegment(of: table, with: row)
+    }
   }
 
   @inline(never)

@@ -24,7 +24,7 @@ struct Prefetcher: ~Copyable {
   private var user = ByteWriter()
 
   /// Prefetches the rows that work of this kind is likely to read for this user, or starts to learn which they are.
-  mutating func begin(_ kind: ObjectIdentifier, for id: String, in index: borrowing RowIndex, seed: UInt64) {
+  mutating func begin(_ kind: ObjectIdentifier, for id: String, in index: RowIndex, seed: UInt64) {
     user.truncate()
     id.write(key: &user)
     guard let place = patterns.indices.first(where: { patterns[$0].kind == kind }) else {
@@ -61,7 +61,10 @@ struct Prefetcher: ~Copyable {
     guard name.key.starts(with: user.bytes), patterns[place].rows.count < Self.rowLimit else { return }
     var pattern = patterns[place]
     let suffix = name.key.dropFirst(user.count)
-    guard !pattern.rows.contains(where: { $0.table == name.table && pattern.suffixes[$0.suffix].elementsEqual(suffix) })
+    guard
+      !pattern.rows.contains(where: {
+        $0.table == name.table && pattern.suffixes[$0.suffix].elementsEqual(suffix)
+      })
     else { return }
     pattern.rows.append((name.table, pattern.suffixes.count..<pattern.suffixes.count + suffix.count))
     pattern.suffixes += suffix

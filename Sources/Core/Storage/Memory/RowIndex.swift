@@ -2,11 +2,11 @@ import Synchronization
 import TallybookCoding
 
 /// A hash table from a table and a key to a row, with open addressing. One thread adds rows, and any number look
-/// them up without a lock.
+/// them up without a lock. It lies in an arena, and all copies of this value are the same index.
 ///
 /// Cache misses dominate lookups, so a slot is a single word: the row's address, with part of its hash in the unused
 /// top bits.
-struct RowIndex: ~Copyable {
+struct RowIndex {
   private typealias Slot = Atomic<UInt>
 
   /// The slots, preceded by a word that holds their count minus one. They live in the arena, because a reader may
@@ -49,18 +49,16 @@ struct RowIndex: ~Copyable {
 
   private static var addressMask: UInt { 0xffff_ffff_ffff }
 
-  private let current: Atomic<UnsafeMutablePointer<Slot>>
-  private let rows = Atomic(0)
+  private let current: UnsafeMutablePointer<Atomic<UnsafeMutablePointer<Slot>>>
 
   init(expecting count: Int, in arena: inout Arena) {
     var capacity = 32
     while 2 * capacity < 3 * count { capacity *= 2 }
-    current = Atomic(Slots(count: capacity, in: &arena).start)
+    current = arena.allocate(Atomic<UnsafeMutablePointer<Slot>>.self)
+    current.initialize(to: Atomic(Slots(count: capacity, in: &arena).start))
   }
 
-  var count: Int { rows.load(ordering: .relaxed) }
-
-  private var slots: Slots { Slots(start: current.load(ordering: .acquiring)) }
+  private var slots: Slots { Slots(start: current.pointee.load(ordering: .acquiring)) }
 
   @inline(__always)
   func row(at name: RowName) -> MemRow? { slots.find(name).row }
@@ -75,16 +73,16 @@ struct RowIndex: ~Copyable {
   @inline(__always)
   func likelyRow(for hash: UInt) -> MemRow? { slots.find(hash) { _ in true }.row }
 
-  /// The row, which is made if there is none.
+  /// The row, which is made if there is none. `count` is the number of rows in the index.
   @inline(__always)
-  func row(at name: RowName, makingIn arena: inout Arena) -> MemRow {
+  func row(at name: RowName, makingIn arena: inout Arena, count: inout Int) -> MemRow {
     let slots = slots
     let (place, found) = slots.find(name)
     if let found { return found }
     let row = MemRow(name, in: &arena)
     precondition(row.address <= Self.addressMask)
     slots[place] = row.address | name.hash & ~Self.addressMask
-    rows.store(count &+ 1, ordering: .relaxed)
+    count &+= 1
     if count &* 3 > slots.mask &* 2 { grow(in: &arena) }
     return row
   }
@@ -99,7 +97,7 @@ struct RowIndex: ~Copyable {
       while new[place] != 0 { place = (place + 1) & new.mask }
       new[place] = old[index]
     }
-    current.store(new.start, ordering: .releasing)
+    current.pointee.store(new.start, ordering: .releasing)
   }
 
   private static func row(in slot: UInt) -> MemRow? { MemRow(address: slot & addressMask) }
@@ -111,7 +109,7 @@ struct RowName {
   static let randomSeed = UInt64.random(in: 0...UInt64.max)
 
   let table: TableID
-  let key: Bytes
+  var key: Bytes
   let hash: UInt
 
   @inline(__always)

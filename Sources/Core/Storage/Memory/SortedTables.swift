@@ -8,6 +8,7 @@ extension MemTable {
   func forEachSortedPart(ofAtMost count: Int, _ visit: (TableID, ArraySlice<KeyOrder.Item>) throws -> Void)
     rethrows
   {
+    finishWrites()
     try forEachSortedSegment { table, sorted in
       for start in stride(from: 0, to: sorted.count, by: count) {
         try visit(table, sorted[start...].prefix(count))
