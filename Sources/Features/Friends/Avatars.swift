@@ -5,14 +5,18 @@ import TallybookFeatureKit
 /// not approved them.
 package final class Avatars {
   private let context: Context
+  private let accounts: Accounts
+  private let profiles: Profiles
   /// Looked up when the first photo is needed, so that a list without photos is the same for all callers and
   /// can be shared.
   private var viewer: (isScreen: Bool, blocked: Set<UserID>)?
 
-  package init(_ context: Context) { self.context = context }
+  package init(_ context: Context) {
+    (self.context, accounts, profiles) = (context, context.accounts, context.profiles)
+  }
 
   package func of(_ user: UserID) throws -> String? {
-    guard let photo = try context.profiles.details(of: user).photo else { return nil }
+    guard let photo = try profiles.details(of: user).photo else { return nil }
     let viewer =
       try viewer ?? (
         isScreen: context.fact { if case .display = $0.caller { true } else { false } },
@@ -23,7 +27,7 @@ package final class Avatars {
   }
 
   package func named(_ user: UserID) throws -> NamedUser {
-    try NamedUser(user: user, username: context.accounts.username(of: user), avatar: of(user))
+    try NamedUser(user: user, username: accounts.username(of: user), avatar: of(user))
   }
 }
 

@@ -31,7 +31,7 @@ final class AnswerCache: Sendable {
   /// Whether all callers of this cache have the same clock reading, and so can share an answer that depends
   /// on the clock.
   private let isAtOneMoment: Bool
-  private let variants = Mutex<[Key: Variant]>([:])
+  private let variants = Locked<[Key: Variant]>([:])
   private let runCount = Atomic(0)
 
   init(at position: Int, isAtOneMoment: Bool) {

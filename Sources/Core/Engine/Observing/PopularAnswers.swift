@@ -1,4 +1,3 @@
-import Synchronization
 import TallybookLog
 
 /// Lets many callers of one query, such as the top of a board, share the answer until the next commit.
@@ -14,7 +13,7 @@ package final class PopularAnswers: Sendable {
     var cache: AnswerCache?
   }
 
-  private let state = Mutex(State())
+  private let state = Locked(State())
 
   package init() {}
 

@@ -1,11 +1,10 @@
-import Synchronization
 import TallybookLog
 
 /// A query's answer at one position, which any number of callers may hold.
 package final class SharedAnswer: Sendable {
   package let outcome: Outcome
-  private let rendered = Mutex<[UInt8]?>(nil)
-  private let digested = Mutex<Digest?>(nil)
+  private let rendered = Locked<[UInt8]?>(nil)
+  private let digested = Locked<Digest?>(nil)
 
   init(_ result: some SchemaValue, at position: Int) {
     outcome = Outcome(position: position, isDuplicate: false, events: 0, result: result)

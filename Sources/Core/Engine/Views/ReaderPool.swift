@@ -1,4 +1,5 @@
 import Synchronization
+import TallybookLog
 
 /// Read transactions of one generation that are kept open between queries.
 ///
@@ -10,7 +11,7 @@ final class ReaderPool: Sendable {
 
   private static let capacity = 16
 
-  private let idle = Mutex<[IdleRead]>([])
+  private let idle = Locked<[IdleRead]>([])
   /// Reads of commits before this one are not taken back.
   private let oldestCommit = Atomic(0)
 

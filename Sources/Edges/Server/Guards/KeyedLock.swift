@@ -1,9 +1,9 @@
-import Synchronization
+import Tallybook
 
 /// An async lock for each caller. A caller's other requests are suspended, so they occupy no threads.
 final class KeyedLock: Sendable {
   /// The waiting requests of each caller whose lock is taken.
-  private let waiting = Mutex<[String: ArraySlice<CheckedContinuation<Void, Never>>]>([:])
+  private let waiting = Locked<[String: ArraySlice<CheckedContinuation<Void, Never>>]>([:])
 
   /// Runs `body` at once, unless the holder's lock is taken.
   func ifFree<Result>(for holder: String, _ body: () throws -> Result) rethrows -> Result? {

@@ -1,4 +1,3 @@
-import Synchronization
 import Tallybook
 
 /// The rate limits. Each case says what is counted, and per what key.
@@ -101,7 +100,7 @@ final class RateLimits: Sendable {
   private let rates: [Limit: (count: Int, period: Double)]
   private let start = ContinuousClock.now
   /// In seconds since `start`.
-  private let emptyAt = Mutex<[Int: Double]>([:])
+  private let emptyAt = Locked<[Int: Double]>([:])
 
   /// - Parameter rates: The limits to enforce. A limit without a rate is off.
   init(_ rates: [Limit: Rate]) { self.rates = rates.mapValues { ($0.count, $0.period / .seconds(1)) } }

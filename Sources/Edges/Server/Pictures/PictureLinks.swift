@@ -1,5 +1,4 @@
 import Foundation
-import Synchronization
 import Tallybook
 import TallybookCMicroHTTP
 import TallybookCSodium
@@ -18,7 +17,7 @@ final class PictureLinks: Sendable {
   private let origin: String
   private let clock: Store.Clock
   /// The last answers that were signed for live streams, which a whole audience may share.
-  private let recent = Mutex<[(answer: SharedAnswer, expires: Int, line: [UInt8])]>([])
+  private let recent = Locked<[(answer: SharedAnswer, expires: Int, line: [UInt8])]>([])
 
   init(origin: String?, clock: @escaping Store.Clock) { (self.origin, self.clock) = (origin ?? "", clock) }
 

@@ -1,4 +1,4 @@
-import Synchronization
+import Tallybook
 
 /// Counts requests, and writes Prometheus's text format.
 final class Metrics: Sendable {
@@ -27,7 +27,7 @@ final class Metrics: Sendable {
 
   private static let bounds = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, .infinity]
 
-  private let byRoute = Mutex<[String: RouteCounts]>([:])
+  private let byRoute = Locked<[String: RouteCounts]>([:])
 
   func count(_ route: String, status: Int, duration: Duration) {
     let seconds = duration / .seconds(1)
