@@ -7,7 +7,7 @@ import Foundation
 ///
 /// Sendable because `lock` guards `value`.
 @usableFromInline
-package final class Locked<Value>: @unchecked Sendable {
+package final class Locked<Value: Sendable>: @unchecked Sendable {
   @usableFromInline let lock = NSLock()
   @usableFromInline @exclusivity(unchecked) var value: Value
 
