@@ -14,17 +14,14 @@ struct JSONScanner: ~Copyable {
   }
 
   /// Lends `body` the first token of the text. The tokens of a usual line fit on the stack.
-  static func scan<Result>(_ text: Bytes, _ body: (UnsafePointer<JSONView.Token>) throws -> Result) throws
-    -> Result
-  {
+  static func scan(_ text: Bytes, _ body: (UnsafePointer<JSONView.Token>) throws -> Void) throws {
     try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in
       var scanner = JSONScanner(
         text, tokens: ByteWriter(lent: stack.baseAddress.unsafelyUnwrapped, capacity: stack.count))
       try scanner.value(depth: 1)
       guard scanner.skipSpace() == nil else { throw scanner.fault("text follows the value") }
-      let result = try body(scanner.token(at: 0))
+      try body(scanner.token(at: 0))
       _ = consume scanner
-      return result
     }
   }
 

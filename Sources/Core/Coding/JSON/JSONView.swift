@@ -41,7 +41,16 @@
   @inlinable init(token: UnsafePointer<Token>) { self.token = token }
 
   /// Reads strict RFC 8259 JSON. Throws a `Refusal` that says what is wrong and where.
+  @inlinable
   package static func read<Result>(_ text: Bytes, _ body: (JSONView) throws -> Result) throws -> Result {
+    var result: Result?
+    try visit(text) { result = try body($0) }
+    return result.unsafelyUnwrapped
+  }
+
+  /// Not generic, since unspecialized code would look up the result's type for every text.
+  @usableFromInline
+  static func visit(_ text: Bytes, _ body: (JSONView) throws -> Void) throws {
     try JSONScanner.scan(text) { try body(JSONView(token: $0)) }
   }
 

@@ -6,7 +6,7 @@ package final class LogBatch {
   package let base: LogHead
   /// The previous batch, while that batch may not be durable yet.
   private weak var earlier: LogBatch?
-  @exclusivity(unchecked) private var buffer = ByteWriter(capacity: 4096)
+  @exclusivity(unchecked) private var buffer: ByteWriter
   @exclusivity(unchecked) private(set) var events: [Range<Int>] = []
   @exclusivity(unchecked) private(set) var receipts: [Range<Int>] = []
   /// Each type and version of event in the batch. There are few, so a linear search is faster than hashing.
@@ -15,7 +15,8 @@ package final class LogBatch {
   /// False if the records' times never decrease, which is the usual case.
   @exclusivity(unchecked) private(set) var mayHoldSetback = false
 
-  package init(after base: LogHead) {
+  package init(after base: LogHead, expectedSize: Int = 0) {
+    buffer = ByteWriter(capacity: expectedSize + 4096)
     self.base = base
     recordedAt = base.recordedAt
   }
@@ -25,7 +26,7 @@ package final class LogBatch {
     var head = earlier.base
     (head.mark.position, head.mark.receipts) = (earlier.position, earlier.receiptCount)
     head.recordedAt = earlier.recordedAt
-    self.init(after: head)
+    self.init(after: head, expectedSize: min(earlier.size * 9 / 8, 1 << 20))
     self.earlier = earlier
   }
 

@@ -77,7 +77,7 @@ package final class MemTable: @unchecked Sendable {
     return index.row(at: name, makingIn: &arena, count: &rowCount)
   }
 
-  /// Puts or removes a row. Call `finishWrites` before reading its table.
+  /// Puts or removes a row, now or through the queue. Call `finishWrites` before reading its table.
   @inline(__always)
   func write(_ write: WriteQueue.Write) {
     if write.name.hash == lastHash, !queue.mayHoldWrite(to: write.name.table) { return apply(write) }
@@ -86,6 +86,7 @@ package final class MemTable: @unchecked Sendable {
     apply(write)
   }
 
+  /// Applies the queued writes, if any of them may be to this table.
   @inline(__always)
   func finishWrites(to table: TableID) { if queue.mayHoldWrite(to: table) { finishWrites() } }
 
@@ -152,6 +153,7 @@ package final class MemTable: @unchecked Sendable {
   }
 
   private func rollBack(to mark: UndoLog.Mark) {
+    // A savepoint begins with an empty queue.
     queue.removeAll()
     while let change = undo.pop(after: mark) {
       switch change {
@@ -165,6 +167,7 @@ package final class MemTable: @unchecked Sendable {
   private func list(_ row: MemRow, in table: TableID) {
     if arena.size > segmentsEnd { closeSegments() }
     let segment = changes[Int(table.handle)].load(ordering: .relaxed)
+    // Readers retain the segment too, so retaining it here would contend with them.
     if segment?._withUnsafeGuaranteedRef({ $0.append(row, in: &arena) }) != true {
       beginSegment(of: table, with: row)
     }

@@ -3,7 +3,7 @@ import Synchronization
 
 /// Large pages that are ready for use.
 ///
-/// The system clears a page when it is first written, which took a fifth of the deciding thread's time. So another
+/// The system clears a page when it is first written, which can take a fifth of the deciding thread's time. So another
 /// thread keeps a few pages ahead of the arenas.
 enum PageReserve {
   /// Sendable because nobody uses a page while it is in the reserve.

@@ -61,11 +61,10 @@ struct Prefetcher: ~Copyable {
     guard name.key.starts(with: user.bytes), patterns[place].rows.count < Self.rowLimit else { return }
     var pattern = patterns[place]
     let suffix = name.key.dropFirst(user.count)
-    guard
-      !pattern.rows.contains(where: {
-        $0.table == name.table && pattern.suffixes[$0.suffix].elementsEqual(suffix)
-      })
-    else { return }
+    let isKnown = pattern.rows.contains { row in
+      row.table == name.table && pattern.suffixes[row.suffix].elementsEqual(suffix)
+    }
+    guard !isKnown else { return }
     pattern.rows.append((name.table, pattern.suffixes.count..<pattern.suffixes.count + suffix.count))
     pattern.suffixes += suffix
     patterns[place] = pattern
