@@ -1,8 +1,12 @@
-"""Damages one file of a store. Either the audits say what to do, or the store must be unharmed."""
+"""Damages one file of a store. Either the audits say what to do, or the store must be unharmed.
+
+With an odd seed, another process queries beside the commands that are sent after the damage.
+"""
 
 import shutil
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -11,6 +15,7 @@ import cbor2
 
 from . import corruptions
 from .oracle import Oracle
+from .reader import concurrent_reader
 from .tally import Line, Run, Tally, during, require, require_advice
 from .workload import BACKUP, RESTORED, Step, Workload
 
@@ -39,6 +44,7 @@ class Baseline:
     answers: str
     listing: str
     next_step: Step
+    has_reader: bool
 
 
 def run(tally: Tally, seed: int) -> Counter[str]:
@@ -54,9 +60,8 @@ def run(tally: Tally, seed: int) -> Counter[str]:
         _populate(other_store, Oracle(), [Workload("u", rng).commands(4)])
         queries = oracle.queries()
         answers = tally.done("run", "-", lines=queries).output
-        baseline = Baseline(
-            oracle, queries, answers, tally.done("log", "--json").output, workload.commands(30)
-        )
+        listing = tally.done("log", "--json").output
+        baseline = Baseline(oracle, queries, answers, listing, workload.commands(30), seed % 2 == 1)
 
         for _ in range(STORES):
             with tally.in_new_folder(copying=True) as copy:
@@ -148,7 +153,8 @@ def _passes(audit: Run) -> bool:
 
 def _check_good(tally: Tally, baseline: Baseline, audit: str) -> None:
     """Checks the answers, writes more and audits again, since some damage shows only after a write."""
-    run = tally.done("run", "-", "--batch", 8, lines=[*baseline.queries, *baseline.next_step.lines])
+    with concurrent_reader(tally, baseline.oracle) if baseline.has_reader else nullcontext():
+        run = tally.done("run", "-", "--batch", 8, lines=[*baseline.queries, *baseline.next_step.lines])
     require(run.output.startswith(baseline.answers), "A store that passes its audits answers wrongly", run)
     with during("after more was written"):
         tally.done("audit", audit)

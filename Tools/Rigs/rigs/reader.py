@@ -12,10 +12,10 @@ from .tally import Session, Tally, Violation, during, finish, require
 
 
 @contextmanager
-def concurrent_reader(tally: Tally, oracle: Oracle, journal: Path) -> Iterator[None]:
+def concurrent_reader(tally: Tally, oracle: Oracle, journal: Path | None = None) -> Iterator[None]:
     """Each query must succeed even if the step fails, and show all that was acknowledged or read before.
 
-    The reader writes the views too. The journal gets those writes, and each new position that it has read.
+    The reader writes the views too. A journal gets those writes, and each new position that it has read.
     """
     known, is_over = oracle.copy(), Event()
     queries = known.queries()
@@ -28,13 +28,15 @@ def concurrent_reader(tally: Tally, oracle: Oracle, journal: Path) -> Iterator[N
             known.check_answers(queries, replies)
         if replies[-1]["position"] > known.position:
             known.last_read = replies[-1]["position"]
-            record_read(journal, known.last_read)
+            if journal:
+                record_read(journal, known.last_read)
 
     def keep_reading(session: Session) -> None:
         while not is_over.is_set():
             read(session)
 
-    with tally.on(journal=journal, silent=1).session("run", "-") as session, ThreadPoolExecutor(1) as thread:
+    recorded = tally.on(journal=journal, silent=1) if journal else tally
+    with recorded.session("run", "-") as session, ThreadPoolExecutor(1) as thread:
         read(session)
         reading = thread.submit(keep_reading, session)
         try:
