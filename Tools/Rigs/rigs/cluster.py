@@ -57,12 +57,13 @@ class Cluster:
         """Kills the server's processes at once. The postmaster lives only to free their shared memory."""
         if process := self._process:
             process.send_signal(signal.SIGSTOP)
-            with suppress(FileNotFoundError):
-                for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
-                    os.kill(int(child), signal.SIGKILL)
+            _kill_children(process.pid)
             process.send_signal(signal.SIGQUIT)
             process.send_signal(signal.SIGCONT)
-            process.wait()
+            # It may accept a last connection, and would then wait a minute for a client that says nothing.
+            while process.poll() is None:
+                _kill_children(process.pid)
+                time.sleep(0.005)
             self._process = None
 
     def sql(self, text: str) -> str:
@@ -85,6 +86,12 @@ class Cluster:
         """PostgreSQL refuses to run as root."""
         owner = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
         return {"cwd": self.folder, "env": {}, "stdin": subprocess.DEVNULL, **owner}
+
+
+def _kill_children(parent: int) -> None:
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for child in Path(f"/proc/{parent}/task/{parent}/children").read_text().split():
+            os.kill(int(child), signal.SIGKILL)
 
 
 @contextmanager
