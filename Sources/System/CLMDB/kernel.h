@@ -47,14 +47,6 @@ static inline int tallybook_open_unnamed(const char *folder) {
   return open(folder, __O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
 }
 
-// After it has freed a large block, glibc otherwise keeps up to 64 MiB of free memory for each thread.
-static inline void tallybook_return_large_blocks(void) {
-#ifdef M_TRIM_THRESHOLD
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
-#endif
-}
-
 // glibc otherwise reserves 64 MiB of address space for each thread that allocates.
 static inline void tallybook_share_one_heap(void) {
 #ifdef M_ARENA_MAX

@@ -18,7 +18,7 @@ struct BlockWriter: ~Copyable {
   init(_ cursor: RawCursor) { self.cursor = cursor }
 
   /// The rows are in key order.
-  mutating func apply(_ changed: ArraySlice<KeyOrder.Item>) throws {
+  mutating func apply(_ changed: Slice<KeyOrder.Items>) throws {
     var rest = changed
     while let first = rest.first {
       try load(blockFor: first.row.key)
@@ -57,7 +57,7 @@ struct BlockWriter: ~Copyable {
     if isAtEnd, block != nil { try cursor.remove(oldKey.bytes) }
   }
 
-  private mutating func merge(_ changed: ArraySlice<KeyOrder.Item>) throws {
+  private mutating func merge(_ changed: Slice<KeyOrder.Items>) throws {
     var next = 0
     for place in changed.indices {
       if place + 16 < changed.endIndex {

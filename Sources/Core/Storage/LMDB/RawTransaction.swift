@@ -135,7 +135,7 @@ final class RawTransaction {
   }
 
   /// Writes changed rows, which are in key order.
-  func apply(_ changed: ArraySlice<KeyOrder.Item>, to table: TableID) throws {
+  func apply(_ changed: Slice<KeyOrder.Items>, to table: TableID) throws {
     tables[slot(for: table)].isEmpty = nil
     let cursor = try sharedCursor(table)
     guard !cursor.isChecked else {

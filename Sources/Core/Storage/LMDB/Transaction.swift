@@ -18,7 +18,7 @@ package final class Transaction {
   }
   @exclusivity(unchecked) private var lookups: [LayerLookup] = []
   @exclusivity(unchecked) package var meter = WorkMeter.unlimited
-  @exclusivity(unchecked) private var prefetcher = Prefetcher()
+  @exclusivity(unchecked) private var prefetcher: Prefetcher?
   @usableFromInline @exclusivity(unchecked) var keyScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var valueScratch = ByteWriter()
   @usableFromInline @exclusivity(unchecked) var standingScratch = ByteWriter()
@@ -53,7 +53,8 @@ package final class Transaction {
 
   /// Announces work for a user, whose rows are then likely to be those that the last work of this kind has read.
   package func prefetchRows(of user: String, for kind: ObjectIdentifier) {
-    prefetcher.begin(kind, for: user, in: own.index, seed: seed)
+    if prefetcher == nil { prefetcher = Prefetcher() }
+    prefetcher?.begin(kind, for: user, in: own.index, seed: seed)
   }
 
   /// A row's value, which lives until the row changes or the transaction ends.
@@ -63,7 +64,6 @@ package final class Transaction {
     guard mayChange else {
       return try isEmptyBelow(table) ? nil : valueBelow(RowName(table, key, seed: seed))
     }
-    own.finishWrites(to: table)
     let isEmpty = try !own.hasChanges(in: table) && isEmptyBelow(table)
     let value = isEmpty ? nil : own.value(of: try cachedRow(in: table, at: key), in: table)
     try meter.count(bytes: value?.count ?? 0)
@@ -74,9 +74,8 @@ package final class Transaction {
   /// It lives until the next lookup.
   func uncachedValue(in table: TableID, at key: Bytes) throws -> Bytes? {
     guard key.fitsKey else { return nil }
-    own.finishWrites(to: table)
     let name = RowName(table, key, seed: seed)
-    return try LayerLookup(ownLayer).value(at: name) ?? valueBelow(name)
+    return try LayerLookup(own.layer(forReading: table)).value(at: name) ?? valueBelow(name)
   }
 
   /// Visits the rows in a range until `visit` returns false. A key lives only while it is visited.
@@ -92,14 +91,13 @@ package final class Transaction {
       return try visit(key, value)
     }
     try meter.count()
-    own.finishWrites(to: table)
     try range.withBounds { lower, upper in
       let bounds = KeyOrder.Bounds(lower: lower, upper: upper)
       var stored = RangeCursor(try raw.cursor(table), bounds, descending: descending)
       try stored.start()
       var changed: [LayerCursor] = []
       for layer in layers.reversed() { changed.add(layer, table, bounds, descending: descending) }
-      changed.add(ownLayer, table, bounds, descending: descending)
+      changed.add(own.layer(forReading: table), table, bounds, descending: descending)
       while !changed.isEmpty {
         // Of rows with one key, the newest layer's counts.
         var (key, value) = (stored.current?.key, stored.current?.value)
@@ -119,12 +117,10 @@ package final class Transaction {
     }
   }
 
-  private var ownLayer: MemTable.Layer { .init(table: own, sequence: .max) }
-
   /// Whether a row that a scan has met lies in a removed range, and has not been put again since.
   private func isHidden(_ key: Bytes, in table: TableID) -> Bool {
     let name = RowName(table, key, seed: seed)
-    for layer in [LayerLookup(ownLayer)] + lookups {
+    for layer in [LayerLookup(own.layer(forReading: table))] + lookups {
       if let value = layer.value(at: name) { return value == nil }
     }
     return false
@@ -134,7 +130,7 @@ package final class Transaction {
   @inline(__always)
   private func cachedRow(in table: TableID, at key: Bytes) throws -> MemRow {
     let name = RowName(table, key, seed: seed)
-    prefetcher.note(name)
+    prefetcher?.note(name)
     let row = own.row(name)
     if row.newest == nil { own.cache(try valueBelow(name), in: row) }
     return row
@@ -170,7 +166,6 @@ package final class Transaction {
   func update(in table: TableID, at key: Bytes, _ edit: (Bytes?) throws -> Bytes?) throws {
     try checkChange(at: key)
     try meter.count()
-    own.finishWrites(to: table)
     let row = try cachedRow(in: table, at: key)
     own.change(row, of: table, to: try edit(own.value(of: row, in: table)))
   }

@@ -1,14 +1,18 @@
 /// Memory that stays in place until it all goes, so that what is in it can be lent out.
 struct Arena: ~Copyable {
   private let spill: Spill?
-  private var blocks: [UnsafeMutableRawBufferPointer] = []
-  private var next = UnsafeMutableRawPointer.allocate(byteCount: 2048, alignment: 8)
-  private var room = 2048
-  private(set) var size = 2048
+  private var blocks: [UnsafeMutableRawBufferPointer]
+  private var next: UnsafeMutableRawPointer
+  private var room: Int
+  private(set) var size: Int
 
-  init(spill: Spill?) {
-    self.spill = spill
-    blocks = [UnsafeMutableRawBufferPointer(start: next, count: room)]
+  /// - Parameters:
+  ///   - size: The size of its first block, which lies on the heap.
+  ///   - spill: Where it keeps what outgrows memory; nil if it stays small.
+  init(size: Int = 2048, spill: Spill? = nil) {
+    next = .allocate(byteCount: size, alignment: 8)
+    (self.spill, self.size, room) = (spill, size, size)
+    blocks = [UnsafeMutableRawBufferPointer(start: next, count: size)]
   }
 
   deinit { for block in blocks { Platform.deallocate(block) } }

@@ -17,7 +17,7 @@ final class ChangedRows {
   private let orderLock = NSLock()
   @exclusivity(unchecked) private var order = KeyOrder()
   /// Takes the place of `order` once the segment is closed. It lies in the arena.
-  @exclusivity(unchecked) private var finalOrder: UnsafeBufferPointer<KeyOrder.Item>?
+  @exclusivity(unchecked) private var finalOrder: KeyOrder.Items?
 
   init(of table: TableID, after earlier: ChangedRows?, first: MemRow, in arena: inout Arena) {
     let list = arena.allocate(MemRow.self, count: 8)
@@ -46,7 +46,7 @@ final class ChangedRows {
       start: arena.allocate(KeyOrder.Item.self, count: rows.count), count: rows.count)
     _ = items.initialize(fromContentsOf: rows.lazy.map(KeyOrder.Item.init))
     items.sortByKey()
-    orderLock.withLock { (order, finalOrder) = (KeyOrder(), UnsafeBufferPointer(items)) }
+    orderLock.withLock { (order, finalOrder) = (KeyOrder(), KeyOrder.Items(items)) }
   }
 
   /// The first rows within the bounds, or with `descending` the last.
@@ -59,20 +59,28 @@ final class ChangedRows {
   }
 
   /// The rows that LMDB has to be told of, in key order.
-  var sorted: [KeyOrder.Item] {
-    if let finalOrder { return finalOrder.filter(\.row.isChanged) }
+  func sorted(in arena: inout Arena) -> KeyOrder.Items {
     let rows = rows
-    var items: [KeyOrder.Item] = []
-    items.reserveCapacity(rows.count)
+    let start = arena.allocate(KeyOrder.Item.self, count: rows.count)
+    var count = 0
+    func add(_ item: KeyOrder.Item) {
+      (start + count).initialize(to: item)
+      count += 1
+    }
+    if let finalOrder {
+      for item in finalOrder where item.row.isChanged { add(item) }
+      return KeyOrder.Items(start: start, count: count)
+    }
     for (index, row) in rows.enumerated() {
       if index + 16 < rows.count {
         rows[index + 16].prefetch()
         rows[index + 8].prefetchValue()
       }
-      if row.isChanged { items.append(KeyOrder.Item(row)) }
+      if row.isChanged { add(KeyOrder.Item(row)) }
     }
+    var items = UnsafeMutableBufferPointer(start: start, count: count)
     items.sortByKey()
-    return items
+    return KeyOrder.Items(items)
   }
 
   private var rows: UnsafeBufferPointer<MemRow> {

@@ -32,6 +32,9 @@ struct KeyOrder: @unchecked Sendable {
     }
   }
 
+  /// Items that lie in an arena.
+  typealias Items = UnsafeBufferPointer<Item>
+
   /// The keys between two others. A bound that is nil is open.
   struct Bounds {
     var lower: Bytes
@@ -113,7 +116,7 @@ struct KeyOrder: @unchecked Sendable {
 
 extension KeyOrder.Stretch {
   /// The first of some sorted items within the bounds, or with `descending` the last.
-  init(of sorted: UnsafeBufferPointer<KeyOrder.Item>, _ bounds: KeyOrder.Bounds, _ descending: Bool) {
+  init(of sorted: KeyOrder.Items, _ bounds: KeyOrder.Bounds, _ descending: Bool) {
     let (lower, upper) = bounds.limits
     let start = sorted.count(before: lower)
     let within = sorted[start..<max(start, upper.map(sorted.count(before:)) ?? sorted.count)]

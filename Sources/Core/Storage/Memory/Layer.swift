@@ -1,4 +1,3 @@
-import Synchronization
 import TallybookCoding
 
 extension MemTable {
@@ -19,22 +18,20 @@ extension MemTable {
 /// It holds no reference, because the writer and every reader would contend for the memtable's reference count.
 struct LayerLookup {
   private let index: RowIndex
-  private let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
+  private let segments: SegmentIndex
   private let sequence: UInt32
   /// Nil if the layer has removed no range.
   private let removedRanges: Unmanaged<RangeTombstones>?
 
   init(_ layer: MemTable.Layer) {
     let table = layer.table
-    (index, changes, sequence) = (table.index, table.changes, layer.sequence)
+    (index, segments, sequence) = (table.index, table.segmentIndex, layer.sequence)
     removedRanges = table.removedRanges.isEmpty ? nil : .passUnretained(table.removedRanges)
   }
 
   /// Whether the memtable has changed the table, in this layer or since.
   @inline(__always)
-  func mayHaveChanges(in table: TableID) -> Bool {
-    changes[Int(table.handle)].load(ordering: .acquiring) != nil
-  }
+  func mayHaveChanges(in table: TableID) -> Bool { segments[table] != nil }
 
   /// The layer's value for a row: `.some(nil)` if the row is absent, and nil if only the layers below can tell.
   @inline(__always)

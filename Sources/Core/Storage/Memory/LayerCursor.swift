@@ -34,7 +34,7 @@ struct LayerCursor {
 extension [LayerCursor] {
   /// Adds a cursor for each of a layer's segments that has rows within the bounds.
   mutating func add(_ layer: MemTable.Layer, _ table: TableID, _ bounds: KeyOrder.Bounds, descending: Bool) {
-    var next = layer.isStored ? nil : layer.table.changes(in: table)
+    var next = layer.isStored ? nil : layer.table.segmentIndex[table]?.takeUnretainedValue()
     while let rows = next {
       if let cursor = LayerCursor(rows, at: layer.sequence, bounds, descending: descending) { append(cursor) }
       next = rows.earlier

@@ -1,4 +1,3 @@
-import Synchronization
 import TallybookCoding
 
 /// Changes to an environment's tables that are held in memory, and a cache of the rows that their writer has read.
@@ -8,21 +7,21 @@ import TallybookCoding
 ///
 /// Sendable because one thread at a time changes it, and hands everything to readers through atomics.
 package final class MemTable: @unchecked Sendable {
+  /// Room for the indexes, the queue and a few rows, so that a small memtable allocates once.
+  private static let initialSize = 12 << 10
+
   let index: RowIndex
-  /// How many rows it has changed or cached.
-  @exclusivity(unchecked) package private(set) var rowCount = 0
+  let segmentIndex: SegmentIndex
   let removedRanges = RangeTombstones()
   @exclusivity(unchecked) private var arena: Arena
   @exclusivity(unchecked) private var sequence: UInt32 = 1
-  /// The newest segment of each table's changes, by the table's handle.
-  let changes: UnsafeMutablePointer<Atomic<Unmanaged<ChangedRows>?>>
   @exclusivity(unchecked) private(set) var segments: [ChangedRows] = []
   private let spill: Spill?
   /// The size at which the segments are closed, so that no sort needs more memory than that of one full memtable.
   @exclusivity(unchecked) private var segmentsEnd: Int
   @exclusivity(unchecked) private var undo: UndoLog
   @exclusivity(unchecked) private var savepoints = 0
-  @exclusivity(unchecked) private var queue = WriteQueue()
+  @exclusivity(unchecked) private var queue: WriteQueue
   /// The hash of the row that was looked up last, and so is in the processor's cache.
   @exclusivity(unchecked) private var lastHash: UInt = 0
 
@@ -30,17 +29,18 @@ package final class MemTable: @unchecked Sendable {
   ///   - predecessor: The memtable whose place it takes, and whose size it is likely to reach.
   ///   - spill: Where it keeps what outgrows memory; nil if it stays small.
   package init(after predecessor: MemTable? = nil, spill: Spill? = nil) {
-    var arena = Arena(spill: spill)
+    var arena = Arena(size: Self.initialSize, spill: spill)
     (self.spill, segmentsEnd) = (spill, spill?.threshold ?? .max)
     let isAlike = predecessor?.size ?? 0 < segmentsEnd
     index = RowIndex(expecting: isAlike ? predecessor?.rowCount ?? 0 : 0, in: &arena)
+    segmentIndex = SegmentIndex(in: &arena)
+    queue = WriteQueue(in: &arena)
     undo = UndoLog(spill: spill?.divided(by: 8))
-    changes = .allocate(capacity: TableID.limit)
-    for handle in 0..<TableID.limit { (changes + handle).initialize(to: Atomic(nil)) }
     self.arena = arena
   }
 
-  deinit { changes.deallocate() }
+  /// How many rows it has changed or cached.
+  package var rowCount: Int { index.count }
 
   /// Roughly the bytes in use, with those that have spilled.
   package var size: Int { arena.size }
@@ -73,11 +73,12 @@ package final class MemTable: @unchecked Sendable {
   /// The row of this name, which has no version if it is new.
   @inline(__always)
   func row(_ name: RowName) -> MemRow {
+    finishWrites(to: name.table)
     lastHash = name.hash
-    return index.row(at: name, makingIn: &arena, count: &rowCount)
+    return index.row(at: name, makingIn: &arena)
   }
 
-  /// Puts or removes a row, now or through the queue. Call `finishWrites` before reading its table.
+  /// Puts or removes a row, now or through the queue. The next read of its table sees it either way.
   @inline(__always)
   func write(_ write: WriteQueue.Write) {
     if write.name.hash == lastHash, !queue.mayHoldWrite(to: write.name.table) { return apply(write) }
@@ -88,7 +89,7 @@ package final class MemTable: @unchecked Sendable {
 
   /// Applies the queued writes, if any of them may be to this table.
   @inline(__always)
-  func finishWrites(to table: TableID) { if queue.mayHoldWrite(to: table) { finishWrites() } }
+  private func finishWrites(to table: TableID) { if queue.mayHoldWrite(to: table) { finishWrites() } }
 
   func finishWrites() {
     guard !queue.isEmpty else { return }
@@ -98,7 +99,7 @@ package final class MemTable: @unchecked Sendable {
   }
 
   private func apply(_ write: WriteQueue.Write) {
-    let row = index.row(at: write.name, makingIn: &arena, count: &rowCount)
+    let row = index.row(at: write.name, makingIn: &arena)
     // A row hidden by a removed range still exists below, and reappears if the removal is rolled back.
     if write.isInsert, row.newest == nil, removedRanges.isEmpty { row.noteAbsentBelow() }
     change(row, of: write.name.table, to: write.value)
@@ -121,11 +122,9 @@ package final class MemTable: @unchecked Sendable {
 
   /// Removes a range without a version for each row that lies below.
   func remove(_ range: ByteRange, of table: TableID) {
-    finishWrites()
     range.withBounds { lower, upper in
       var cursors: [LayerCursor] = []
-      cursors.add(
-        Layer(table: self, sequence: .max), table, .init(lower: lower, upper: upper), descending: false)
+      cursors.add(layer(forReading: table), table, .init(lower: lower, upper: upper), descending: false)
       for var cursor in cursors {
         while let row = cursor.current {
           change(row, of: table, to: nil)
@@ -145,11 +144,15 @@ package final class MemTable: @unchecked Sendable {
   }
 
   @inline(__always)
-  func hasChanges(in table: TableID) -> Bool { changes[Int(table.handle)].load(ordering: .acquiring) != nil }
+  func hasChanges(in table: TableID) -> Bool {
+    finishWrites(to: table)
+    return segmentIndex[table] != nil
+  }
 
-  /// The newest segment of a table's changes.
-  func changes(in table: TableID) -> ChangedRows? {
-    changes[Int(table.handle)].load(ordering: .acquiring)?.takeUnretainedValue()
+  /// A table as the memtable's writer sees it. Unlike a sealed layer, it may show later changes too.
+  func layer(forReading table: TableID) -> Layer {
+    finishWrites(to: table)
+    return Layer(table: self, sequence: .max)
   }
 
   private func rollBack(to mark: UndoLog.Mark) {
@@ -166,18 +169,18 @@ package final class MemTable: @unchecked Sendable {
 
   private func list(_ row: MemRow, in table: TableID) {
     if arena.size > segmentsEnd { closeSegments() }
-    let segment = changes[Int(table.handle)].load(ordering: .relaxed)
     // Readers retain the segment too, so retaining it here would contend with them.
-    if segment?._withUnsafeGuaranteedRef({ $0.append(row, in: &arena) }) != true {
+    if segmentIndex[table]?._withUnsafeGuaranteedRef({ $0.append(row, in: &arena) }) != true {
       beginSegment(of: table, with: row)
     }
   }
 
   @inline(never)
   private func beginSegment(of table: TableID, with row: MemRow) {
-    let segment = ChangedRows(of: table, after: changes(in: table), first: row, in: &arena)
+    let earlier = segmentIndex[table]?.takeUnretainedValue()
+    let segment = ChangedRows(of: table, after: earlier, first: row, in: &arena)
     segments.append(segment)
-    changes[Int(table.handle)].store(.passUnretained(segment), ordering: .releasing)
+    segmentIndex.add(segment)
   }
 
   @inline(never)

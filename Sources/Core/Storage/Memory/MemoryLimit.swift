@@ -34,12 +34,8 @@ package struct MemoryLimit: CustomStringConvertible {
       return (pages ?? 0) * sysconf(Int32(_SC_PAGESIZE))
     }
 
-    /// Keeps the allocator from holding on to freed memory, and from reserving address space that is scarce. It is for
-    /// programs, before they start threads.
-    package static func economize() {
-      tallybook_return_large_blocks()
-      if addressSpace != nil { tallybook_share_one_heap() }
-    }
+    /// Keeps the allocator from reserving address space that is scarce. It is for programs, before they start threads.
+    package static func economize() { if addressSpace != nil { tallybook_share_one_heap() } }
   #else
     private typealias Resource = Int32
 

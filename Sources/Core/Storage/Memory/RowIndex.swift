@@ -50,13 +50,20 @@ struct RowIndex {
   private static var addressMask: UInt { 0xffff_ffff_ffff }
 
   private let current: UnsafeMutablePointer<Atomic<UnsafeMutablePointer<Slot>>>
+  /// It has a cache line to itself, so that counting does not slow the readers.
+  private let counter: UnsafeMutablePointer<Int>
 
   init(expecting count: Int, in arena: inout Arena) {
     var capacity = 32
     while 2 * capacity < 3 * count { capacity *= 2 }
+    counter = arena.allocate(Int.self, count: 16) + 8
+    counter.initialize(to: 0)
     current = arena.allocate(Atomic<UnsafeMutablePointer<Slot>>.self)
     current.initialize(to: Atomic(Slots(count: capacity, in: &arena).start))
   }
+
+  /// The number of rows. Only the writer may ask, or anybody once the index changes no more.
+  var count: Int { counter.pointee }
 
   private var slots: Slots { Slots(start: current.pointee.load(ordering: .acquiring)) }
 
@@ -73,16 +80,16 @@ struct RowIndex {
   @inline(__always)
   func likelyRow(for hash: UInt) -> MemRow? { slots.find(hash) { _ in true }.row }
 
-  /// The row, which is made if there is none. `count` is the number of rows in the index.
+  /// The row, which is made if there is none.
   @inline(__always)
-  func row(at name: RowName, makingIn arena: inout Arena, count: inout Int) -> MemRow {
+  func row(at name: RowName, makingIn arena: inout Arena) -> MemRow {
     let slots = slots
     let (place, found) = slots.find(name)
     if let found { return found }
     let row = MemRow(name, in: &arena)
     precondition(row.address <= Self.addressMask)
     slots[place] = row.address | name.hash & ~Self.addressMask
-    count &+= 1
+    counter.pointee &+= 1
     if count &* 3 > slots.mask &* 2 { grow(in: &arena) }
     return row
   }

@@ -5,47 +5,61 @@ extension MemTable {
   var isLarge: Bool { rowCount > 10_000 }
 
   /// Visits each segment's changed rows in key order, a part at a time. The memtable must change no more.
-  func forEachSortedPart(ofAtMost count: Int, _ visit: (TableID, ArraySlice<KeyOrder.Item>) throws -> Void)
+  ///
+  /// The segments of a large memtable are sorted on another core, while `visit` writes those before them.
+  func forEachSortedPart(ofAtMost count: Int, _ visit: (TableID, Slice<KeyOrder.Items>) throws -> Void)
     rethrows
   {
-    finishWrites()
-    try forEachSortedSegment { table, sorted in
+    func visitParts(of sorted: KeyOrder.Items, in table: TableID) throws {
       for start in stride(from: 0, to: sorted.count, by: count) {
         try visit(table, sorted[start...].prefix(count))
       }
     }
-  }
-
-  /// The segments of a large memtable are sorted on another core, while `visit` writes those before them.
-  private func forEachSortedSegment(_ visit: (TableID, [KeyOrder.Item]) throws -> Void) rethrows {
-    guard isLarge else {
-      for segment in segments { try visit(segment.table, segment.sorted) }
-      return
+    finishWrites()
+    let sorter = isLarge ? BackgroundSorter(segments.filter { !$0.isClosed }) : nil
+    defer { sorter?.finish() }
+    var arena = Arena()
+    for segment in segments where sorter == nil || segment.isClosed {
+      try visitParts(of: segment.sorted(in: &arena), in: segment.table)
+      arena.reset()
     }
-    let queue = DispatchQueue(label: "tallybook.sort")
-    // No sort may outlive the rows.
-    defer { queue.sync {} }
-    var sorts = segments.filter { !$0.isClosed }.map { BackgroundSort($0, on: queue) }[...]
-    for segment in segments where segment.isClosed { try visit(segment.table, segment.sorted) }
-    while let sort = sorts.popFirst() { try visit(sort.table, sort.wait()) }
+    while let (table, sorted) = sorter?.next() { try visitParts(of: sorted, in: table) }
   }
 }
 
-/// Sendable because `done` hands the items from one thread to the other.
-private final class BackgroundSort: @unchecked Sendable {
-  private let rows: ChangedRows
-  private let done = DispatchGroup()
-  private var items: [KeyOrder.Item] = []
+/// Sorts segments on another thread, one after another.
+///
+/// The sorted rows lie in an arena, which gives its memory back to the system. From the heap, glibc would keep that
+/// memory for each thread of the pool that has ever sorted.
+///
+/// Sendable because only `queue` uses the arena, and `ready` hands each result from that thread to the other.
+private final class BackgroundSorter: @unchecked Sendable {
+  private let queue = DispatchQueue(label: "tallybook.sort")
+  private let ready = DispatchSemaphore(value: 0)
+  private let segments: [ChangedRows]
+  private let results: UnsafeMutablePointer<KeyOrder.Items>
+  private var arena = Arena()
+  private var taken = 0
 
-  init(_ rows: ChangedRows, on queue: DispatchQueue) {
-    self.rows = rows
-    queue.async(group: done) { self.items = self.rows.sorted }
+  init(_ segments: [ChangedRows]) {
+    self.segments = segments
+    results = arena.allocate(KeyOrder.Items.self, count: segments.count)
+    queue.async { [self] in
+      for (index, segment) in self.segments.enumerated() {
+        (results + index).initialize(to: segment.sorted(in: &arena))
+        ready.signal()
+      }
+    }
   }
 
-  var table: TableID { rows.table }
-
-  func wait() -> [KeyOrder.Item] {
-    done.wait()
-    return exchange(&items, with: [])
+  /// Waits for the next segment. Its rows live as long as the sorter.
+  func next() -> (table: TableID, sorted: KeyOrder.Items)? {
+    guard taken < segments.count else { return nil }
+    ready.wait()
+    defer { taken += 1 }
+    return (segments[taken].table, results[taken])
   }
+
+  /// Waits for all sorts, none of which may outlive the rows.
+  func finish() { queue.sync {} }
 }

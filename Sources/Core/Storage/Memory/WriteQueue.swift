@@ -2,7 +2,8 @@ import TallybookCoding
 
 /// A memtable's latest writes, which wait while their slots of the index are fetched into the processor's cache.
 ///
-/// A new row's slot is never in that cache, and the work that writes the row seldom reads it again.
+/// A new row's slot is never in that cache, and the work that writes the row seldom reads it again. The queue
+/// lies in an arena.
 struct WriteQueue: ~Copyable {
   struct Write {
     let name: RowName
@@ -15,17 +16,17 @@ struct WriteQueue: ~Copyable {
   private static var capacity: Int { 16 }
   private static var byteCapacity: Int { 4096 }
 
-  private let writes = UnsafeMutablePointer<Write>.allocate(capacity: capacity)
+  private let writes: UnsafeMutablePointer<Write>
   /// The writes' keys and values.
-  private let bytes = UnsafeMutableRawPointer.allocate(byteCount: byteCapacity, alignment: 8)
+  private let bytes: UnsafeMutableRawPointer
   private var count = 0
   private var byteCount = 0
   /// A bit for each table that has a write. Several tables share a bit.
   private var tables: UInt64 = 0
 
-  deinit {
-    writes.deallocate()
-    bytes.deallocate()
+  init(in arena: inout Arena) {
+    writes = arena.allocate(Write.self, count: Self.capacity)
+    bytes = arena.allocate(Self.byteCapacity)
   }
 
   var isEmpty: Bool { count == 0 }
