@@ -43,8 +43,8 @@ extension Folder {
 }
 
 extension BookAdmin {
-  private static let backupInterval = Duration.seconds(1)
-  private static let longestRetryDelay = Duration.seconds(30)
+  /// The time between updates, which grows while they fail.
+  private static let backupIntervals = Duration.seconds(1)...Duration.seconds(30)
 
   /// Keeps a backup within seconds of the log, until its task is cancelled or the book is closed. The backup
   /// is then updated a last time.
@@ -55,7 +55,7 @@ extension BookAdmin {
   /// - Parameter path: An earlier backup of this store, or the folder for a new backup.
   public func keepBackup(in path: String) async {
     var backup = RunningBackup(of: store, at: path)
-    var (delay, lastFailure): (Duration, String?) = (Self.backupInterval, nil)
+    var (failures, lastFailure): (Int, String?) = (0, nil)
     repeat {
       do {
         backup = try await run("backup", nil) { [backup] progress in
@@ -65,7 +65,7 @@ extension BookAdmin {
           return backup
         }
         if lastFailure != nil { hooks.log(.info, "The backup in \(path) is up to date again.") }
-        (delay, lastFailure) = (Self.backupInterval, nil)
+        (failures, lastFailure) = (0, nil)
       } catch {
         guard !Task.isCancelled, isOpen else { break }
         try? await offPool {
@@ -74,9 +74,9 @@ extension BookAdmin {
         if exchange(&lastFailure, with: "\(error)") != "\(error)" {
           hooks.log(.error, "The backup in \(path) is falling behind: \(error)")
         }
-        delay = min(delay * 2, Self.longestRetryDelay)
+        failures += 1
       }
-    } while await pause(for: delay)
+    } while await pause(for: Self.backupIntervals.delay(afterFailures: failures + 1))
     await finish(backup)
   }
 

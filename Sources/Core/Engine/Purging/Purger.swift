@@ -14,7 +14,6 @@ package final class Purger: @unchecked Sendable {
   private static let pollInterval = DispatchTimeInterval.milliseconds(500)
   /// Long enough for a regular flush to write the erasure to the views, so the purge need not block writers to flush.
   private static let flushDelay = Duration.seconds(5)
-  private static let retryDelays = Duration.seconds(1)...Duration.seconds(300)
   /// How long a closing process waits for another process's purge, rebuild or snapshot.
   private static let closingPatience = Duration.seconds(2)
 
@@ -31,9 +30,8 @@ package final class Purger: @unchecked Sendable {
   private var residence: File?
   /// For a large store, the number of erasures that the next purge will cover, and when that purge may begin.
   private var planned: (erasures: Int, start: ContinuousClock.Instant)?
-  private var retry: (delay: Duration, start: ContinuousClock.Instant)?
+  private var retry = PurgeRetry()
   private var nextFollowUp = ContinuousClock.now
-  private var lastWarning: String?
   private var isClosed = false
 
   package init(
@@ -104,23 +102,23 @@ package final class Purger: @unchecked Sendable {
 
   private func poll() {
     // Lost views are folded again only as often as a purge is retried.
-    guard !isClosed, isRetryDue || areViewsCurrent != nil else { return }
+    guard !isClosed, retry.isDue || areViewsCurrent != nil else { return }
     do { try purgeIfDue() } catch { retryLater(after: error) }
   }
 
   private func purgeIfDue() throws {
     guard let record = try pendingRecord(progress: nil) else {
-      (planned, retry, lastWarning) = (nil, nil, nil)
+      (planned, retry) = (nil, PurgeRetry())
       guard nextFollowUp <= .now else { return }
       nextFollowUp = .now + .seconds(60)
       for step in steps { try? step.followUp?(store) }
       return
     }
-    guard !record.isResting, isRetryDue else { return }
+    guard !record.isResting, retry.isDue else { return }
     if planned == nil, !isSmall { planned = (record.erasures, .now + Self.flushDelay) }
     guard planned.map({ $0.start <= .now }) != false else { return }
     try run(upTo: planned.take()?.erasures, patience: .zero, progress: nil)
-    (retry, lastWarning) = (nil, nil)
+    retry = PurgeRetry()
   }
 
   /// Nil if no purge is pending. The read also makes an idle process release views that a purge has replaced.
@@ -128,7 +126,7 @@ package final class Purger: @unchecked Sendable {
   /// Only the views count the erasures. If they are lost or unreadable, that is left to the next request, unless
   /// a purge has failed or the log has grown. The new events may hold an erasure, and no request may follow.
   private func pendingRecord(progress: ProgressReport?) throws -> PurgeRecord? {
-    let mustKnow = retry != nil || hasLogGrown
+    let mustKnow = retry.isPending || hasLogGrown
     guard areViewsCurrent ?? mustKnow else { return nil }
     do {
       try store.views.catchUp(progress: progress)
@@ -141,14 +139,11 @@ package final class Purger: @unchecked Sendable {
   }
 
   private func retryLater(after error: any Error) {
-    let isPostponed = error is PurgeStep.Postponed
-    let doubled = isPostponed ? nil : retry.map { min($0.delay * 2, Self.retryDelays.upperBound) }
-    let delay = doubled ?? Self.retryDelays.lowerBound
-    retry = (delay, .now + delay)
+    guard !(error is PurgeStep.Postponed) else { return retry.notePostponed() }
     let warning =
       (error as? UnreadableViews).map { "A purge may be pending, but the views cannot be read: \($0.cause)" }
       ?? "The purge is still pending, and will be tried again: \(error)"
-    if !isPostponed, exchange(&lastWarning, with: warning) != warning { store.warn(warning) }
+    if retry.noteFailure(warning) { store.warn(warning) }
   }
 
   /// A failing step does not stop the others. The first failure is thrown at the end.
@@ -181,8 +176,6 @@ package final class Purger: @unchecked Sendable {
   private var isSmall: Bool { store.folder["log"].size + store.views.directory.folder.size <= smallSize }
 
   private var hasLogGrown: Bool { (try? store.position) != startPosition }
-
-  private var isRetryDue: Bool { retry.map { $0.start <= .now } ?? true }
 
   /// Whether the views match this build's projections; nil if they are lost or cannot be opened.
   private var areViewsCurrent: Bool? { (try? store.views.directory.linked())?.stale.isEmpty }

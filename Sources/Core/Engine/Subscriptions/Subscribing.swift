@@ -15,13 +15,7 @@ public struct DeliveryPolicy: Sendable {
     DeliveryPolicy(delays: delays)
   }
 
-  package func delay(afterAttempts attempts: Int) -> Duration? {
-    delays.map { delays in
-      (1..<max(1, min(attempts, 64))).reduce(delays.lowerBound) { delay, _ in
-        delay > delays.upperBound / 2 ? delays.upperBound : delay * 2
-      }
-    }
-  }
+  package func delay(afterAttempts attempts: Int) -> Duration? { delays?.delay(afterFailures: attempts) }
 }
 
 extension Book {

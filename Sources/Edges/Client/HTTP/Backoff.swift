@@ -10,7 +10,7 @@ final class Backoff: Sendable {
   /// - Parameter demanded: The delay that the server asked for. Only cancellation shortens it.
   func wait(atLeast demanded: Duration) async {
     let pause = state.withLock { state in
-      let delay = min(delays.lowerBound * (1 << min(state.failures, 20)), delays.upperBound)
+      let delay = delays.delay(afterFailures: state.failures + 1)
       let pause = Task { _ = try? await Task.sleep(for: demanded + delay * Double.random(in: 0.5...1)) }
       state = (state.failures + 1, pause)
       return pause

@@ -22,7 +22,7 @@ public struct ServerTask: Sendable {
 
 /// Runs a program's tasks, and knows which of them fail.
 final class CustomTasks: Sendable {
-  private static let longestDelay = Duration.seconds(60)
+  private static let retryDelays = Duration.seconds(1)...Duration.seconds(60)
   /// A task that has run for this long since its last failure has recovered.
   private static let recovery = Duration.seconds(120)
 
@@ -47,7 +47,7 @@ final class CustomTasks: Sendable {
   }
 
   private func keepRunning(_ task: ServerTask, on book: Book, log: ServerLog) async {
-    var delay = Duration.zero
+    var failures = 0
     repeat {
       do {
         try await task.work(book)
@@ -56,9 +56,9 @@ final class CustomTasks: Sendable {
         guard !Task.isCancelled else { return }
         let earlier = lastFailures.withLock { $0.updateValue(.now, forKey: task.name) }
         let keepsFailing = earlier.map { $0.duration(to: .now) < Self.recovery } == true
-        delay = keepsFailing ? min(max(delay * 2, .seconds(1)), Self.longestDelay) : .seconds(1)
+        failures = keepsFailing ? failures + 1 : 1
         log.note("Task '\(task.name)' has failed, and will start again: \(error)")
       }
-    } while (try? await Task.sleep(for: delay)) != nil
+    } while (try? await Task.sleep(for: Self.retryDelays.delay(afterFailures: failures))) != nil
   }
 }
