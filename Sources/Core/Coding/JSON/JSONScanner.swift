@@ -1,5 +1,5 @@
 /// Checks JSON and cuts it into tokens. It is several times as fast as `JSONDecoder`, which also hides repeated names.
-struct JSONScanner: ~Copyable {
+@usableFromInline struct JSONScanner: ~Copyable {
   private let bytes: Bytes
   private var offset = 0
   /// The tokens, one after another.
@@ -13,14 +13,16 @@ struct JSONScanner: ~Copyable {
     self.tokens = tokens
   }
 
-  /// Lends `body` the first token of the text. The tokens of a usual line fit on the stack.
-  static func scan(_ text: Bytes, _ body: (UnsafePointer<JSONView.Token>) throws -> Void) throws {
+  /// Lends `body` the text's value. The tokens of a usual line fit on the stack.
+  ///
+  /// Not generic, since unspecialized code would look up the result's type for every text.
+  @usableFromInline static func scan(_ text: Bytes, _ body: (JSONView) throws -> Void) throws {
     try withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 8) { stack in
       var scanner = JSONScanner(
         text, tokens: ByteWriter(lent: stack.baseAddress.unsafelyUnwrapped, capacity: stack.count))
       try scanner.value(depth: 1)
       guard scanner.skipSpace() == nil else { throw scanner.fault("text follows the value") }
-      try body(scanner.token(at: 0))
+      try body(JSONView(token: scanner.token(at: 0)))
       _ = consume scanner
     }
   }

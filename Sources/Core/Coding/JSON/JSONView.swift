@@ -44,14 +44,8 @@
   @inlinable
   package static func read<Result>(_ text: Bytes, _ body: (JSONView) throws -> Result) throws -> Result {
     var result: Result?
-    try visit(text) { result = try body($0) }
+    try JSONScanner.scan(text) { result = try body($0) }
     return result.unsafelyUnwrapped
-  }
-
-  /// Not generic, since unspecialized code would look up the result's type for every text.
-  @usableFromInline
-  static func visit(_ text: Bytes, _ body: (JSONView) throws -> Void) throws {
-    try JSONScanner.scan(text) { try body(JSONView(token: $0)) }
   }
 
   @inlinable package var kind: Kind { token.pointee.kind }

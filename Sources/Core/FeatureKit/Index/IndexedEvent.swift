@@ -15,9 +15,7 @@ package struct IndexedEvent {
     let fields = try Fields(clear, of: plan.schema)
     for number in plan.userFields {
       guard var value = fields.reader(number), value.nextMajor == .text else { continue }
-      let id = try BorrowedText(cbor: &value)
-      if number != plan.enrolled, sender?.rawValue.withBytes(id.bytes.isSame) == true { continue }
-      let user = UserID(id.description)
+      let user = try UserID(String(cbor: &value))
       if user != sender { named.append(user) }
       if number == plan.enrolled { enrolled = user }
     }
