@@ -91,7 +91,8 @@ class Cluster:
 def _kill_children(parent: int) -> None:
     with suppress(FileNotFoundError, ProcessLookupError):
         for child in Path(f"/proc/{parent}/task/{parent}/children").read_text().split():
-            os.kill(int(child), signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.kill(int(child), signal.SIGKILL)
 
 
 @contextmanager

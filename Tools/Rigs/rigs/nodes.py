@@ -7,7 +7,7 @@ the system.
 import signal
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -18,17 +18,10 @@ from .cluster import Cluster, cluster, url
 from .kills import random_kill
 from .oracle import Oracle
 from .proxy import Proxy, proxy
-from .tally import TIMEOUT, Line, Tally, during, require
+from .tally import TIMEOUT, Line, Tally, during, require, until
 from .workload import PROBE, Step, Workload, verb
 
 STEPS, POSTS = 6, 100
-
-
-def until(what: str, has_happened: Callable[[], object]) -> None:
-    end = time.monotonic() + TIMEOUT
-    while not has_happened():
-        require(time.monotonic() < end, f"It never came to pass that {what}")
-        time.sleep(0.02)
 
 
 @dataclass(frozen=True)

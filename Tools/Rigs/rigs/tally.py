@@ -7,7 +7,8 @@ import select
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -42,6 +43,13 @@ def during(what: str) -> Iterator[None]:
     except Violation as failure:
         failure.add_note(what)
         raise
+
+
+def until(what: str, has_happened: Callable[[], object]) -> None:
+    end = time.monotonic() + TIMEOUT
+    while not has_happened():
+        require(time.monotonic() < end, f"It never came to pass that {what}")
+        time.sleep(0.005)
 
 
 def require_advice(message: str) -> None:

@@ -1,21 +1,12 @@
-import time
 import unittest
 from random import Random
 
 from ..disk import trace_step
 from ..oracle import Oracle
-from ..tally import REPOSITORY, TIMEOUT, temporary_tally
+from ..tally import REPOSITORY, temporary_tally
 from ..workload import Workload, verb
 
 TALLY = REPOSITORY / ".build/debug/tally"
-
-
-def wait_for(find):
-    deadline = time.monotonic() + TIMEOUT
-    while not (found := find()):
-        assert time.monotonic() < deadline, "It never happened"
-        time.sleep(0.005)
-    return found
 
 
 class RigTest(unittest.TestCase):

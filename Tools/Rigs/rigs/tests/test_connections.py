@@ -11,7 +11,7 @@ import unittest
 from contextlib import contextmanager, suppress
 
 from ..cluster import SOCKET, USER, cluster, private_folder, url
-from ..nodes import until
+from ..tally import until
 from ..workload import PROBE
 from .fixtures import RigTest
 

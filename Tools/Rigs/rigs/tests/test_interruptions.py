@@ -7,8 +7,9 @@ from random import Random
 from .. import failing_disks
 from ..disk import read_journal, trace_step
 from ..oracle import check_copy, live_keys
+from ..tally import until
 from ..workload import PROBE, Step, Workload, verb
-from .fixtures import StoreTest, wait_for
+from .fixtures import StoreTest
 
 LOG, VIEWS = "log/data.mdb", "views/*/data.mdb"
 
@@ -107,7 +108,7 @@ class Failures(StoreTest):
         failing = self.tally.on(fault="once", flag=flag, at=header)
         with failing.session(*step.words) as session:
             session.ask(step.lines)
-            wait_for(flag.exists)
+            until("the fault strikes", flag.exists)
             # The flush holds this lock until it has ended.
             with (self.tally.store / "locks/views").open() as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)

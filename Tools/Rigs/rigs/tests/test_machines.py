@@ -13,9 +13,9 @@ from pathlib import Path
 
 import lmdb
 
-from ..tally import TIMEOUT, finish
+from ..tally import TIMEOUT, finish, until
 from ..workload import PROBE
-from .fixtures import StoreTest, wait_for
+from .fixtures import StoreTest
 
 MIB = 1 << 20
 OWNER = 4242
@@ -42,7 +42,7 @@ class MachineTest(StoreTest):
         """Makes the process write the views, which it flushes only when it exits."""
         self.assertTrue(session.ask([register(user)])[0]["ok"])
         mark = self.tally.store / "views/current/unflushed"
-        wait_for(lambda: mark.exists() and mark.read_text().endswith("\n"))
+        until("the views are marked", lambda: mark.exists() and mark.read_text().endswith("\n"))
 
 
 class Root(MachineTest):
@@ -96,7 +96,7 @@ class Containers(MachineTest):
         with (self.tally.store / "locks/writer").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             with self.first.started("backup", name, stdin=subprocess.DEVNULL) as process:
-                wait_for(lambda: list(self.tally.root.glob(f".{name}.draft-1-*")))
+                until("the backup begins", lambda: list(self.tally.root.glob(f".{name}.draft-1-*")))
                 yield process
 
     def test_two_first_processes_share_a_store(self):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from .. import nodes
 from ..cluster import cluster, url
-from ..nodes import pair, until
+from ..nodes import pair
 from ..proxy import Interception, proxy
-from ..tally import TIMEOUT, Violation
+from ..tally import TIMEOUT, Violation, until
 from ..workload import PROBE
 from .fixtures import RigTest
 

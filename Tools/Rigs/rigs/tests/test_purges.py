@@ -8,9 +8,9 @@ from random import Random
 from .. import failing_disks, power_cuts
 from ..disk import Disk, random_survival, read_journal, trace_step
 from ..oracle import check_purged, live_keys
-from ..tally import Violation, during, finish
+from ..tally import Violation, during, finish, until
 from ..workload import BACKUP, PROBE, Step, Workload, verb
-from .fixtures import RigTest, StoreTest, wait_for
+from .fixtures import RigTest, StoreTest
 
 # How many moments of a purge each test tries.
 MOMENTS = 12
@@ -60,7 +60,7 @@ class Interrupted(StoreTest):
         with self.tally.session("run", "-") as resident:
             resident.ask([PROBE])
             self.tally.on(fault="kill-before", at=number).run("run", "-", lines=self.erasure.lines)
-            wait_for((self.tally.store / "purged").exists)
+            until("the store is purged", (self.tally.store / "purged").exists)
             check_purged(self.tally.store, ["u0"])
 
 
@@ -76,7 +76,7 @@ class FailingViews(StoreTest):
                 failing = replace(failing, settings={**failing.settings, "TALLYBOOK_CACHE_KIB": "1"})
                 with failing.session(*erasure.words) as session:
                     session.ask(erasure.lines)
-                    wait_for(flag.exists)
+                    until("the fault strikes", flag.exists)
                     run = finish(session.process)
                 if not run.errors:
                     check_purged(copy.store, ["u0"])
