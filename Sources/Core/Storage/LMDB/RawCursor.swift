@@ -80,11 +80,12 @@ struct RawCursor {
     let key = storedKey.bytes
     guard checksumSeed != 0 else { return (key, stored.bytes) }
 
-    if let pageSize = transaction.mappedPageSize,
-      !RowChecksum.isInBounds(key, pageSize: pageSize)
-        || !RowChecksum.isInBounds(stored.bytes, pageSize: pageSize)
-    {
-      throw transaction.damaged("a row reaches past its page")
+    if let pageSize = transaction.mappedPageSize {
+      guard RowChecksum.isInBounds(key, pageSize: pageSize),
+        RowChecksum.isInBounds(stored.bytes, pageSize: pageSize)
+      else { throw transaction.damaged("a row reaches past its page") }
+    } else {
+      try transaction.checkLeaf(of: key)
     }
     let value = Bytes(start: stored.mv_data, count: max(0, stored.mv_size &- RowChecksum.size))
     guard stored.mv_size >= RowChecksum.size,

@@ -38,6 +38,9 @@ final class RawTransaction {
   let mappedPageSize: Int?
   @exclusivity(unchecked) private var handle: OpaquePointer?
   private var isNested = false
+  private var hasFailed = false
+  /// Only a write transaction on views has one.
+  @exclusivity(unchecked) private var leafGuard: LeafGuard?
   /// By the table's handle.
   @exclusivity(unchecked) private var tables: [TableState] = []
   @exclusivity(unchecked) private(set) var damage: StoreError?
@@ -58,10 +61,12 @@ final class RawTransaction {
       code = mdb_txn_begin(environment.handle, nil, flags, &handle)
     }
     try environment.check(code)
+    if writes, environment.durability == .unflushed { leafGuard = LeafGuard(for: handle, of: environment) }
   }
 
   private init(within parent: RawTransaction) throws {
     (environment, mappedPageSize, isNested) = (parent.environment, nil, true)
+    leafGuard = parent.leafGuard
     parent.closeCursors()
     try check(mdb_txn_begin(environment?.handle, parent.handle, 0, &handle))
   }
@@ -172,6 +177,11 @@ final class RawTransaction {
     if code != MDB_SUCCESS { try fail(code, isCommit: isCommit) }
   }
 
+  /// Throws unless the page that holds a stored key is safe for this transaction to change.
+  func checkLeaf(of key: Bytes) throws {
+    if leafGuard?.isSound(leafOf: key) == false { throw damaged("a page is unsound") }
+  }
+
   /// Notes that a row is not what was written.
   @inline(never)
   func damaged(_ what: String) -> any Error {
@@ -184,6 +194,9 @@ final class RawTransaction {
   private func fail(_ code: Int32, isCommit: Bool) throws {
     if let absence { throw absence }
     if isNested, code == MDB_TXN_FULL { throw NoRoomToNest() }
+    // LMDB reports no error if it cannot find a table's root. It only refuses every call after that.
+    let code = code == MDB_BAD_TXN && (!hasFailed || damage != nil) ? MDB_CORRUPTED : code
+    hasFailed = true
     do { try environment?.check(code, isCommit: isCommit) } catch let error as StoreError
       where error.kind == .damaged
     {

@@ -31,25 +31,31 @@ struct TreePage {
       && bytes.integer(UInt16.self, at: 10) == kind.rawValue
   }
 
-  /// Nil unless the bytes are that page, and its nodes fill its end exactly, as LMDB packs them.
+  /// Nil unless the page is sound.
   init?(_ bytes: Bytes, number: Int, of kind: Kind) {
-    guard Self.isPage(bytes, number: number, of: kind) else { return nil }
+    guard Self.isSound(bytes, number: number, of: kind, visiting: { nodes.append($0) }) else { return nil }
+  }
+
+  /// Whether the bytes are that page, and its nodes fill its end exactly, as LMDB packs them.
+  static func isSound(_ bytes: Bytes, number: Int, of kind: Kind, visiting visit: (Node) -> Void = { _ in })
+    -> Bool
+  {
+    guard isPage(bytes, number: number, of: kind) else { return false }
     let (offsetsEnd, nodesStart) = (bytes.integer(UInt16.self, at: 12), bytes.integer(UInt16.self, at: 14))
-    guard offsetsEnd > Self.headerSize, offsetsEnd.isMultiple(of: 2), offsetsEnd <= nodesStart,
+    guard offsetsEnd > headerSize, offsetsEnd.isMultiple(of: 2), offsetsEnd <= nodesStart,
       nodesStart <= bytes.count
-    else { return nil }
+    else { return false }
 
     var filled = 0
-    nodes.reserveCapacity((offsetsEnd - Self.headerSize) / 2)
-    for place in stride(from: Self.headerSize, to: offsetsEnd, by: 2) {
+    for place in stride(from: headerSize, to: offsetsEnd, by: 2) {
       let start = bytes.integer(UInt16.self, at: place)
       guard (nodesStart..<bytes.count).contains(start), start.isMultiple(of: 2),
-        case var reader = ByteReader(bytes, at: start), let node = try? Self.node(&reader, in: kind)
-      else { return nil }
-      nodes.append(node)
+        case var reader = ByteReader(bytes, at: start), let node = try? node(&reader, in: kind)
+      else { return false }
+      visit(node)
       filled += (reader.offset - start + 1) & ~1
     }
-    guard filled == bytes.count - nodesStart else { return nil }
+    return filled == bytes.count - nodesStart
   }
 
   private static func node(_ reader: inout ByteReader, in kind: Kind) throws -> Node? {

@@ -32,7 +32,9 @@ class Rounds(RigTest):
         self.assertGreater(damage.run(self.tally, 0)["found, and a backup is needed"], 0)
 
     def test_bit_flips(self):
-        self.assertGreater(bit_flips.run(self.tally, 0)["repaired automatically"], 0)
+        counts = bit_flips.run(self.tally, 0)
+        self.assertGreater(counts["repaired automatically"], 0)
+        self.assertGreater(counts["writers repaired the views"], 0)
 
     def test_limits(self):
         self.assertEqual(limits.run(self.tally, 0).total(), 6)
