@@ -19,9 +19,10 @@ package final class Log: Sendable {
     var tree: TableID { ids[3] }
   }
 
-  private struct OpenEnvironment {
+  private final class OpenEnvironment: Sendable {
     let environment: Environment
     let tables: Tables
+    private let isEndChecked = Atomic(false)
 
     init(_ folder: Folder, _ durability: Environment.Durability) throws {
       environment = try Environment(folder, durability)
@@ -35,6 +36,9 @@ package final class Log: Sendable {
     }
 
     func write<Result>(_ body: (inout LogState) throws -> Result) throws -> Result {
+      // On a damaged page, LMDB may put a new record over an old one. Later appends change pages that were just written.
+      if !isEndChecked.load(ordering: .relaxed) { try environment.checkLastPages() }
+      isEndChecked.store(true, ordering: .relaxed)
       // LMDB rolls back the header of a failed commit, but does not flush the rollback.
       defer { if environment.hasFailed { try? environment.flush() } }
       return try environment.write { transaction in

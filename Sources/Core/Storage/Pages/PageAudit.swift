@@ -5,6 +5,13 @@ import TallybookCoding
 ///
 /// It reads the file and not the map, and throws `Malformed`. A read transaction must keep the pages from changing.
 final class PageAudit {
+  /// The pages of a table to check.
+  enum Extent {
+    case whole
+    /// The last leaf and the branches above it, which an append changes.
+    case end
+  }
+
   private typealias Visit = (TreePage.Node) throws -> Void
 
   /// The flag of a tree whose keys are numbers, as those of the free list are.
@@ -22,11 +29,11 @@ final class PageAudit {
   }
 
   /// Checks the list of tables, and those that `isWanted` chooses by name.
-  func checkTables(where isWanted: (String) -> Bool) throws {
+  func checkTables(_ extent: Extent = .whole, where isWanted: (String) -> Bool) throws {
     try walk(meta.catalog) { entry in
       guard case .table(let tree) = entry.content else { throw Malformed("its list of tables holds a row") }
       guard isWanted(String(decoding: entry.key, as: UTF8.self)) else { return }
-      try walk(tree) { row in
+      try walk(tree, extent) { row in
         if case .table = row.content { throw Malformed("a row is marked as a table") }
       }
     }
@@ -59,16 +66,17 @@ final class PageAudit {
     return unwritten
   }
 
-  private func walk(_ tree: MetaPage.Tree, flags: Int = 0, _ visit: Visit) throws {
+  private func walk(_ tree: MetaPage.Tree, _ extent: Extent = .whole, flags: Int = 0, _ visit: Visit) throws {
     guard tree.flags == flags, tree.depth <= Self.depthLimit, (tree.depth == 0) == (tree.root == -1) else {
       throw Malformed("the record of a table is unsound")
     }
     guard tree.depth > 0 else { return }
-    try walk(tree.root, height: tree.depth, from: nil, before: nil, isNumeric: flags != 0, visit)
+    try walk(tree.root, height: tree.depth, from: nil, before: nil, isNumeric: flags != 0, extent, visit)
   }
 
   private func walk(
-    _ number: Int, height: Int, from lower: Bytes?, before upper: Bytes?, isNumeric: Bool, _ visit: Visit
+    _ number: Int, height: Int, from lower: Bytes?, before upper: Bytes?, isNumeric: Bool, _ extent: Extent,
+    _ visit: Visit
   ) throws {
     func precedes(_ first: Bytes?, _ second: Bytes?, orEquals: Bool = false) -> Bool {
       guard let first, let second else { return true }
@@ -90,7 +98,8 @@ final class PageAudit {
           throw Malformed("the keys of page \(number) are out of order")
         }
         if case .child(let child) = node.content {
-          try walk(child, height: height - 1, from: key, before: next, isNumeric: isNumeric, visit)
+          guard extent == .whole || index == nodes.count - 1 else { continue }
+          try walk(child, height: height - 1, from: key, before: next, isNumeric: isNumeric, extent, visit)
         } else {
           if case .overflow(let page, let size) = node.content { try checkOverflow(at: page, holding: size) }
           try visit(node)

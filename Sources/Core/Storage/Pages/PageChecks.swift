@@ -16,6 +16,11 @@ extension Environment {
     }
   }
 
+  /// Checks the pages that an append to any table changes.
+  package func checkLastPages() throws {
+    try withLastCommit { try PageAudit($0, at: $1).checkTables(.end) { _ in true } }
+  }
+
   /// Checks every page that is in use, and the list of those that are not. Others may write meanwhile.
   package func checkAllPages() throws {
     try withLastCommit { file, meta in
