@@ -36,7 +36,8 @@ package final class Log: Sendable {
     }
 
     func write<Result>(_ body: (inout LogState) throws -> Result) throws -> Result {
-      // On a damaged page, LMDB may put a new record over an old one. Later appends change pages that were just written.
+      // On a damaged page, LMDB may put a new record over an old one. One check is enough, since later appends
+      // change only these pages and newer ones.
       if !isEndChecked.load(ordering: .relaxed) { try environment.checkLastPages() }
       isEndChecked.store(true, ordering: .relaxed)
       // LMDB rolls back the header of a failed commit, but does not flush the rollback.

@@ -7,7 +7,7 @@ import TallybookCoding
 ///
 /// Sendable because one thread at a time changes it, and hands everything to readers through atomics.
 package final class MemTable: @unchecked Sendable {
-  /// Room for the indexes, the queue and a few rows, so that a small memtable allocates once.
+  /// The size of the arena's first block, which holds both indexes, the queue and a few rows.
   private static let initialSize = 12 << 10
 
   let index: RowIndex
